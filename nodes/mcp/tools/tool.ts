@@ -1,0 +1,11 @@
+import type { JsonObject } from '../json';
+
+/** A tool as its server describes it. */
+export interface Tool {
+	name: string;
+	title?: string;
+	description?: string;
+	inputSchema: JsonObject;
+	outputSchema?: JsonObject;
+	annotations?: JsonObject;
+}
