@@ -1,0 +1,95 @@
+import js from '@eslint/js';
+import { configs as communityNodes } from '@n8n/eslint-plugin-community-nodes';
+import nodesBase from 'eslint-plugin-n8n-nodes-base';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+const SOURCE = ['nodes/**/*.ts', 'credentials/**/*.ts'];
+
+const nodesBaseRules = (files, preset, overrides = {}) => ({
+	files,
+	plugins: { 'n8n-nodes-base': nodesBase },
+	rules: { ...nodesBase.configs[preset].rules, ...overrides },
+});
+
+const forbidImports = (folder, regex, message) => ({
+	files: [`${folder}/**/*.ts`],
+	rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
+});
+
+export default tseslint.config(
+	{ ignores: ['dist/', 'test-output/'] },
+	{
+		files: ['**/*.{js,mjs,ts}'],
+		extends: [js.configs.recommended, tseslint.configs.recommended],
+		languageOptions: { globals: globals.node },
+		rules: {
+			eqeqeq: 'error',
+			'@typescript-eslint/no-unused-vars': [
+				'error',
+				{ argsIgnorePattern: '^_', ignoreRestSiblings: true },
+			],
+		},
+	},
+	{
+		files: ['**/*.js'],
+		languageOptions: { sourceType: 'commonjs' },
+		rules: { '@typescript-eslint/no-require-imports': 'off' },
+	},
+	{ files: ['test/**/*.js'], languageOptions: { globals: globals.jest } },
+	{
+		files: SOURCE,
+		rules: {
+			'@typescript-eslint/consistent-type-assertions': ['error', { assertionStyle: 'never' }],
+			'@typescript-eslint/no-non-null-assertion': 'error',
+		},
+	},
+
+	// Imports point one way: the nodes, then nodes/shared, then nodes/mcp.
+	forbidImports(
+		'nodes/mcp',
+		'^(n8n|@n8n/)|\\.\\./(shared|McpClient|McpToolkit|credentials)(/|$)',
+		'nodes/mcp knows nothing of n8n or of the code that uses it.',
+	),
+	forbidImports(
+		'nodes/shared',
+		'\\.\\./(McpClient|McpToolkit)(/|$)',
+		'nodes/shared serves both nodes and imports neither.',
+	),
+	forbidImports('nodes/McpClient', '\\.\\./McpToolkit(/|$)', 'Move it to nodes/shared.'),
+	forbidImports('nodes/McpToolkit', '\\.\\./McpClient(/|$)', 'Move it to nodes/shared.'),
+
+	// n8n's rules for community nodes. Those for n8n Cloud are left out: it allows no child processes.
+	{
+		files: ['package.json'],
+		languageOptions: {
+			parser: tseslint.parser,
+			parserOptions: { extraFileExtensions: ['.json'] },
+		},
+	},
+	{ ...communityNodes.recommendedWithoutN8nCloudSupport, files: [...SOURCE, 'package.json'] },
+	nodesBaseRules(['package.json'], 'community'),
+	nodesBaseRules(['credentials/**/*.ts'], 'credentials', {
+		// It wants the short slug that only n8n's own credentials can use in place of a URL.
+		'n8n-nodes-base/cred-class-field-documentation-url-miscased': 'off',
+	}),
+	nodesBaseRules(['nodes/**/*.ts'], 'nodes', {
+		// These want the literal 'main', which the newer node-connection-type-literal forbids.
+		'n8n-nodes-base/node-class-description-inputs-wrong-regular-node': 'off',
+		'n8n-nodes-base/node-class-description-outputs-wrong': 'off',
+	}),
+	{
+		files: ['package.json'],
+		rules: {
+			// The official MCP SDK speaks the protocol, and a self-hosted n8n installs dependencies.
+			'@n8n/community-nodes/no-runtime-dependencies': 'off',
+			// An install from a git URL builds through `prepare`.
+			'@n8n/community-nodes/no-forbidden-lifecycle-scripts': 'off',
+		},
+	},
+	{
+		files: ['nodes/mcp/**/*.ts'],
+		// This layer cannot import n8n's error classes: it throws Faults, which nodes/shared converts.
+		rules: { '@n8n/community-nodes/require-node-api-error': 'off' },
+	},
+);
