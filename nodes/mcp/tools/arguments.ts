@@ -1,0 +1,2 @@
+export { readArguments } from './readArguments';
+export { repairArguments } from './repairArguments';

@@ -1,0 +1,41 @@
+const MAX_SUGGESTIONS = 5;
+const MAX_COMPARED_LENGTH = 200;
+const MIN_LIKENESS = 0.3;
+
+/** Up to five names that look like the given one, the nearest first. */
+export function nearestNames(name: string, names: readonly string[]): string[] {
+	const wanted = plain(name);
+	if (wanted === '') return [];
+	const wantedPairs = pairsOf(wanted);
+	const likeness = (candidate: string): number => {
+		const pairs = pairsOf(plain(candidate));
+		const shared = [...pairs].filter((pair) => wantedPairs.has(pair)).length;
+		return (2 * shared) / (pairs.size + wantedPairs.size);
+	};
+	return [...new Set(names)]
+		.map((candidate) => ({
+			candidate,
+			// The `<server>__` before a tool's name is easily left out.
+			score: Math.max(
+				likeness(candidate),
+				0.99 * likeness(candidate.slice(candidate.indexOf('__') + 1)),
+			),
+		}))
+		.filter(({ score }) => score >= MIN_LIKENESS)
+		.sort((a, b) => b.score - a.score)
+		.slice(0, MAX_SUGGESTIONS)
+		.map(({ candidate }) => candidate);
+}
+
+function plain(name: string): string {
+	return name
+		.slice(0, MAX_COMPARED_LENGTH)
+		.toLowerCase()
+		.replace(/[^\p{L}\p{N}]/gu, '');
+}
+
+/** Neighbouring characters, which survive typos and swapped words. The ends count too. */
+function pairsOf(text: string): Set<string> {
+	const padded = ` ${text} `;
+	return new Set(Array.from({ length: padded.length - 1 }, (_, at) => padded.slice(at, at + 2)));
+}

@@ -1,0 +1,48 @@
+import { unescape } from 'node:querystring';
+
+import { isObject, type JsonObject } from '../json';
+
+export const JSON_TYPES = [
+	'string',
+	'number',
+	'integer',
+	'boolean',
+	'array',
+	'object',
+	'null',
+] as const;
+export type JsonType = (typeof JSON_TYPES)[number];
+
+export function typeOf(value: unknown): JsonType {
+	if (value === null || value === undefined) return 'null';
+	if (Array.isArray(value)) return 'array';
+	if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'number';
+	if (typeof value === 'string') return 'string';
+	return typeof value === 'boolean' ? 'boolean' : 'object';
+}
+
+export function listOf(value: unknown): readonly unknown[] {
+	return Array.isArray(value) ? value : [];
+}
+
+/** A member that the object itself holds, so that `constructor` is a name like any other. */
+export function own(holder: unknown, key: string): unknown {
+	return isObject(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined;
+}
+
+/** The values that `const` or `enum` allows, or undefined where the schema has neither. */
+export function allowedValues(schema: JsonObject): readonly unknown[] | undefined {
+	if (schema.const !== undefined) return [schema.const];
+	return Array.isArray(schema.enum) && schema.enum.length > 0 ? schema.enum : undefined;
+}
+
+/** What a `$ref` points to inside the same schema. Nothing is ever fetched. */
+export function resolveRef(root: JsonObject, ref: string): unknown {
+	if (ref !== '#' && !ref.startsWith('#/')) return undefined;
+	let target: unknown = root;
+	for (const step of ref.split('/').slice(1)) {
+		const key = unescape(step).replaceAll('~1', '/').replaceAll('~0', '~');
+		target = Array.isArray(target) ? target[Number(key)] : own(target, key);
+	}
+	return target;
+}
