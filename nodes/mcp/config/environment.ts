@@ -1,0 +1,184 @@
+import { findCloser, findGaps, findPairs } from './enclosed';
+import { isJsonObjectText, parseNamedValues, type NamedValue } from './namedValues';
+import {
+	cleanField,
+	closersOf,
+	invalid,
+	linesOf,
+	refuseBlankMarker,
+	refuseMasked,
+	unquote,
+	withoutFence,
+	type Line,
+} from './text';
+
+/** What stands before a variable in a shell script, a Docker command or a Compose file. */
+const PREFIX = /^(?:(?:export|set|env|-e|--env|-)\s+|\$env:|--env=)/i;
+const ASSIGNMENT = /^(?:([A-Za-z_][\w.-]*)\s*=|([A-Z_][A-Z\d_]*):(?=\s|$))/;
+const NEXT_VARIABLE = /(?:#\s?)?(?:(?:export|set|-e|--env)\s+|\$env:)?[A-Z_][A-Z\d_]*=/y;
+const DIRECTORY_NAME_PART = /^(?:CN|OU|DC|UID|O|L|ST|C)=/;
+const AFTER_QUOTE = /^\s*(?:[,;\\]\s*)?(?:#.*)?$/s;
+
+/** Reads variables from lines, from one line or from JSON. `field` is the label for messages. */
+export function parseEnvironment(text: string, field: string): Record<string, string> {
+	const body = withoutFence(cleanField(text, field));
+	if (isJsonObjectText(body)) {
+		return toEnvironment(parseNamedValues(body, field, ['env', 'environment']), field);
+	}
+	const lines = linesOf(body);
+	const filled = lines.filter((line) => line.text.trim() !== '');
+	if (filled.length !== 1) return toEnvironment(readLines(lines, field), field);
+	const variables = splitLine(filled[0]).flatMap((piece) => readLines([piece], field));
+	refuseRepeats(variables, field);
+	return toEnvironment(variables, field);
+}
+
+export function toEnvironment(variables: NamedValue[], field: string): Record<string, string> {
+	for (const { name, value, line } of variables) {
+		if (!/^[^\s=\0]+$/.test(name)) {
+			throw invalid(
+				`${field}, line ${line}: a variable's name is empty or holds a space or "=". Use a name such as API_KEY.`,
+			);
+		}
+		const where = `${field}, line ${line}: ${name}`;
+		refuseMasked(value, where);
+		if (value.includes('\0')) {
+			throw invalid(`${where} holds a null character, which no program accepts. Type it again.`);
+		}
+	}
+	return Object.fromEntries(variables.map(({ name, value }) => [name, value]));
+}
+
+/** A masked field turns pasted line breaks into spaces, so one line may hold several variables. */
+function splitLine({ text, number }: Line): Line[] {
+	const line = text.trim();
+	const pieces: string[] = [];
+	let start = 0;
+	let resumeAt = startsVariable(line, 0) ? NEXT_VARIABLE.lastIndex : 0;
+	for (const gap of findGaps(line)) {
+		if (gap.end < resumeAt || !startsVariable(line, gap.end)) continue;
+		const continuesDirectoryName =
+			line[gap.start] === ',' &&
+			DIRECTORY_NAME_PART.test(line.slice(resumeAt, resumeAt + 4)) &&
+			DIRECTORY_NAME_PART.test(line.slice(gap.end, gap.end + 4));
+		if (continuesDirectoryName) continue;
+		pieces.push(line.slice(start, gap.start).replace(/;$|\s\\$/, ''));
+		start = gap.end;
+		resumeAt = NEXT_VARIABLE.lastIndex;
+	}
+	pieces.push(line.slice(start));
+	return pieces.map((piece) => ({ text: piece, number }));
+}
+
+function startsVariable(line: string, at: number): boolean {
+	NEXT_VARIABLE.lastIndex = at;
+	return NEXT_VARIABLE.test(line);
+}
+
+function refuseRepeats(variables: NamedValue[], field: string): void {
+	const seen = new Map<string, string>();
+	for (const { name, value, line } of variables) {
+		if ((seen.get(name) ?? value) !== value) {
+			throw invalid(
+				`${field}, line ${line}: ${name} is set twice. Remove one or, if it is part of another variable's value, put that value in quotes.`,
+			);
+		}
+		seen.set(name, value);
+	}
+}
+
+function readLines(lines: Line[], field: string): NamedValue[] {
+	const variables: NamedValue[] = [];
+	const remaining = lines.values();
+	for (const { text, number } of remaining) {
+		const line = text.trimStart();
+		if (/^(?:$|#|\/\/|(?:env|environment):\s*$)/.test(line)) continue;
+		const where = `${field}, line ${number}`;
+		const bare = line.replace(PREFIX, '');
+		const statement = bare === line ? line : bare.trimEnd().replace(/\s\\$/, '').trimEnd();
+		const whole = closersOf(statement.charAt(0)) ? unquote(statement.trimEnd()) : statement;
+		const match = ASSIGNMENT.exec(whole);
+		refuseBlankMarker(match ? match[0] : line, where);
+		if (!match || isBase64(whole.trimEnd())) {
+			throw invalid(
+				`${where} is not of the form NAME=value. Put the variable's name and "=" before the value, or "#" before a comment.`,
+			);
+		}
+		const value = readValue(whole.slice(match[0].length), remaining, where);
+		variables.push({ name: match[1] ?? match[2], value, line: number });
+	}
+	return variables;
+}
+
+/** A key pasted alone may end in "=", and must not be shown later as a variable's name. */
+function isBase64(text: string): boolean {
+	return /^\w+==$/.test(text) || (/^[A-Za-z\d]{15,}=$/.test(text) && /[a-z]/.test(text));
+}
+
+function readValue(typed: string, following: Iterator<Line>, where: string): string {
+	const value = typed.trimStart();
+	const closers = closersOf(value.charAt(0));
+	if (closers) return readQuoted(value, closers, following, where);
+	if (/^[{[]\s*$/.test(value)) return readJsonLines(value, following, where);
+	return withoutComment(typed).trim();
+}
+
+function withoutComment(value: string): string {
+	if (!/\s#/.test(value)) return value;
+	const comment = findGaps(value).find(({ end }) =>
+		/^\s#(?:\s|$)/.test(value.slice(end - 1, end + 2)),
+	);
+	return comment ? value.slice(0, comment.end) : value;
+}
+
+function readQuoted(
+	first: string,
+	closers: string,
+	following: Iterator<Line>,
+	where: string,
+): string {
+	const parts: string[] = [];
+	let line = first.slice(1);
+	let end = findCloser(line, 0, closers);
+	while (end === -1) {
+		parts.push(line);
+		const next = following.next();
+		if (next.done) throw unclosed('quote', where);
+		line = next.value.text;
+		end = findCloser(line, 0, closers);
+	}
+	if (!AFTER_QUOTE.test(line.slice(end + 1))) {
+		if (parts.length > 0) throw unclosed('quote', where);
+		// As in "{"a": 1}": quotes around JSON whose own quotes were not escaped.
+		const whole = first.trimEnd();
+		return /^.[{[].*[}\]].$/s.test(whole) ? whole.slice(1, -1) : whole;
+	}
+	const value = [...parts, line.slice(0, end)].join('\n');
+	if (closers !== '"') return value;
+	// Other backslashes stay, for Windows paths; a PEM key is useless without its line breaks.
+	const unescaped = value.replaceAll('\\"', '"');
+	return value.startsWith('-----BEGIN') ? unescaped.replaceAll('\\n', '\n') : unescaped;
+}
+
+/** Reads a JSON value that is printed over several lines. */
+function readJsonLines(first: string, following: Iterator<Line>, where: string): string {
+	const parts = [first.trim()];
+	for (let depth = 1; depth > 0;) {
+		const next = following.next();
+		if (next.done) throw unclosed('bracket', where);
+		const { text } = next.value;
+		const pairs = findPairs(text);
+		for (let at = 0; at < text.length; at = (pairs.get(at) ?? at) + 1) {
+			if ('{['.includes(text[at]) && !pairs.has(at)) depth++;
+			if ('}]'.includes(text[at])) depth--;
+		}
+		parts.push(text);
+	}
+	return parts.join('\n').trim();
+}
+
+function unclosed(mark: string, where: string): Error {
+	return invalid(
+		`${where}: the value opens a ${mark} that is not closed. Close it or, if it belongs to the value, put the whole value in another kind of quotes.`,
+	);
+}

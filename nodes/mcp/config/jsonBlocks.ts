@@ -1,0 +1,63 @@
+import { findPairs } from './enclosed';
+import { startsWithKey } from './looseJson';
+import { invalid, lineAt } from './text';
+
+const KEY = /["'“”]\s*:|\b(?:command|url):/;
+const SERVER_KEY = /(?:command|url|Url|Servers|servers)["'“”]?\s*:/;
+const JSON_START =
+	/^[ \t\u00A0]*(?:\[\s*\{|["'“][^"'“”\n]*["'”]\s*:)|\{\s*(?:["'“”„‘}]|\/[/*]|\.{3}|\w+:|#)/m;
+
+/** Gives the JSON in a piece of a README, each block padded so that its line numbers stay. */
+export function findJsonBlocks(text: string, field: string): string[] {
+	const blocks = (
+		isJson(text) ? [text.replace(/```\s*$/, '')] : (fencedBlocks(text, field) ?? [text])
+	)
+		.map(withoutProse)
+		.filter((block) => block !== undefined);
+	if (blocks.length > 0) return blocks;
+	throw invalid(`${field} ${describe(text)}`);
+}
+
+function isJson(text: string): boolean {
+	return text.trimStart().startsWith('{') || startsWithKey(text);
+}
+
+function fencedBlocks(text: string, field: string): string[] | undefined {
+	const parts = text.split(/```+|~~~+/);
+	const blocks: string[] = [];
+	let line = 1;
+	for (const [index, part] of parts.entries()) {
+		if (index % 2 === 1 && SERVER_KEY.test(part)) blocks.push('\n'.repeat(line - 1) + part);
+		if (blocks.length > 20) {
+			throw invalid(
+				`${field} holds more than the limit of 20 code blocks. Paste only those you need.`,
+			);
+		}
+		line += lineAt(part, part.length) - 1;
+	}
+	return blocks.length > 0 ? blocks : undefined;
+}
+
+function withoutProse(block: string): string | undefined {
+	const text = block.replace(/^[ \t]*(?:\/\/|#)[^\n]*\n/gm, '\n');
+	const start = text.search(JSON_START);
+	if (start === -1) return undefined;
+	const body = text.slice(start).trimStart();
+	const end = startsWithKey(body) ? undefined : findPairs(body).get(0);
+	// What follows is dropped only when it cannot be more settings.
+	const json = end !== undefined && !KEY.test(body.slice(end)) ? body.slice(0, end + 1) : body;
+	return '\n'.repeat(lineAt(text, start) - 1) + json;
+}
+
+function describe(text: string): string {
+	const example = '{"mcpServers": {"name": {"command": "npx", "args": ["-y", "package"]}}}';
+	const body = text.trim();
+	if (body === '') return `is empty. Paste the JSON block from the server's README: ${example}`;
+	if (/^https?:\/\/\S+$/.test(body)) {
+		return 'holds a URL. Use the HTTP Streamable credential, or write {"url": "https://…"}.';
+	}
+	if (/^(?:\$ )?(?:npx|uvx|uv|docker|node|python3?|claude|codex)\s/m.test(body)) {
+		return `holds a command. Use the Command Line credential, or paste a JSON block: ${example}`;
+	}
+	return `holds no JSON block, and YAML and TOML are not read. Paste the block that the README gives for Claude Desktop, Cursor or VS Code: ${example}`;
+}

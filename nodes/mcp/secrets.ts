@@ -1,0 +1,191 @@
+import { unescape } from 'node:querystring';
+import type { ServerAddress } from './config/address';
+
+/** A shorter secret is hidden only as a whole word, since it also turns up inside other words. */
+const LONG_SECRET = 8;
+const SECRET_NAME =
+	/(?:key|token|secret|pass|pwd|auth|authorization|credentials?|cookie|signature|bearer|jwt|(?:^|[_.-])(?:pat|pin|pw|sig))(?:[_-]?\d{1,3})?$|secret|passw|passphrase/i;
+const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01])?$/i;
+const ORDINARY =
+	/^(?:.{1,3}|[a-z]{4,5}|\d{4,5}|v?\d{1,3}(?:\.\d{1,3}){1,2}|[a-z]{2}[-_][a-z]{2}(?:\.utf-?8)?|[a-z]{2}-[a-z]{4,9}-\d|utf-8|127\.0\.0\.1|0\.0\.0\.0|(?:application|text)\/[a-z-]{1,20}|production|development|staging|testing|sandbox|default|localhost|enabled|disabled|verbose|warning|silent|critical|public|private|readonly|read-only|stdout|stderr|server|client|remote)$/i;
+const ASSIGNMENT =
+	/(?<![\w.-])([\w.-]+)["']?\s?[=:]\s?(?:"([^"]*)"|'([^']*)'|([^\s;&,"'/=:][^\s;&,"']*))/g;
+
+/** Everything in an address that must not reach a log, an error or a model. */
+export function secretsOf(address: ServerAddress): string[] {
+	if (address.kind === 'command') {
+		return distinct([...secretsOfVariables(address.env), ...secretsOfArguments(address.args)]);
+	}
+	const urls = [address.url, address.messagesUrl ?? ''];
+	return distinct([...secretsOfVariables(address.headers), ...urls.flatMap(secretsOfUrl)]);
+}
+
+/** Every value but the short, ordinary ones. Under a name such as API_TOKEN, those count too. */
+export function secretsOfVariables(variables: Record<string, string>): string[] {
+	return distinct(
+		Object.entries(variables).flatMap(([name, value]) => secretsOfValue(name, value)),
+	);
+}
+
+function secretsOfValue(name: string, value: string): string[] {
+	if (!isSecret(name, value.trim())) return [];
+	const cookies = /cookie/i.test(name) ? value.split(';').flatMap(secretsOfPair) : [];
+	return [value.trim(), ...cookies, ...secretsInside(value)];
+}
+
+function isSecret(name: string, value: string): boolean {
+	return !SWITCH.test(value) && (SECRET_NAME.test(name) || !ORDINARY.test(value));
+}
+
+function secretsOfPair(pair: string): string[] {
+	const at = pair.indexOf('=');
+	const value = pair.slice(at + 1).trim();
+	return isSecret(pair.slice(0, Math.max(at, 0)), value) ? [value] : [];
+}
+
+/** The parts of a value that a server may quote alone: a token, a password, a line of a key. */
+function secretsInside(text: string): string[] {
+	const tokens = [...text.matchAll(/\b(bearer|basic|^token|^api-?key) +([^\s"',]+)/gi)].flatMap(
+		([, scheme, token]) => [token, ...(/basic/i.test(scheme) ? secretsOfBasic(token) : [])],
+	);
+	const assigned = [...text.matchAll(ASSIGNMENT)]
+		.map(([, name, ...values]) => ({ name, value: values.join('') }))
+		.filter(({ name, value }) => SECRET_NAME.test(name) && !SWITCH.test(value))
+		.map(({ value }) => value)
+		.filter((value) => !/^(?:bearer|basic|token)$/i.test(value));
+	const urls = text.match(/:\/\/[^\s"']+/g) ?? [];
+	const password = /^[\w.-]+:([^/\s]\S*)@(?:tcp|unix)\(/.exec(text)?.slice(1) ?? [];
+	const lines = text.includes('\n') ? text.split('\n').map((line) => line.trim()) : [];
+	return [
+		...tokens,
+		...assigned,
+		...password,
+		...urls.flatMap(secretsOfUrl),
+		...lines.filter((line) => line.length >= 2 * LONG_SECRET),
+	];
+}
+
+function secretsOfBasic(token: string): string[] {
+	const login = Buffer.from(token, 'base64').toString();
+	const at = login.indexOf(':');
+	return at === -1 ? [] : secretsOfLogin(login.slice(0, at), login.slice(at + 1));
+}
+
+/** With no password, the user name is the key. */
+function secretsOfLogin(user: string, password: string): string[] {
+	const login = `${user}:${password}`;
+	const name = password === '' || isSecret('', user) ? [user] : [];
+	return [...name, password, login, Buffer.from(login).toString('base64')];
+}
+
+/** Reads by hand, because a DSN is often no valid URL: several hosts, or # in its password. */
+function secretsOfUrl(url: string): string[] {
+	const rest = url.replace(/^[^/]*\/\//, '');
+	const login = /^([^:/?#]*)(?::(?!\d+[/?])([^]*?))?@(?=[^@/?]*(?:[/?]|$))/.exec(rest);
+	const [user, password] = [login?.[1] ?? '', login?.[2] ?? ''];
+	const [path, ...query] = rest.slice(login?.[0].length ?? 0).split(/[?&#]/);
+	const values = query.flatMap(secretsOfPair);
+	// Hosted servers often put the key in the path.
+	const keys = path
+		.split('/')
+		.slice(1)
+		.filter((part) => /^[\w=%-]{20,}$/.test(part) && /\d|[a-z][A-Z]/.test(part));
+	return [
+		...(login ? [password, ...secretsOfLogin(unescape(user), unescape(password))] : []),
+		...values.flatMap((value) => [value, unescape(value), unescape(value.replaceAll('+', ' '))]),
+		...keys,
+	];
+}
+
+function secretsOfArguments(args: string[]): string[] {
+	return args.flatMap((argument, index) => {
+		const inline = /^(--?[\w.-]+)=(.*)$/s.exec(argument);
+		const [option, value] = inline ? [inline[1], inline[2]] : [args[index - 1] ?? '', argument];
+		const named = /^([\w.-]+)\s?[:=](?!\/\/)(.*)$/s.exec(value);
+		if (named && (/^(?:-H|-e|--env|--headers?)$/.test(option) || SECRET_NAME.test(named[1]))) {
+			return [...secretsOfValue(named[1], named[2]), ...secretsOfOption(option, value)];
+		}
+		return [...secretsOfOption(option, value), ...secretsInside(value)];
+	});
+}
+
+function secretsOfOption(option: string, value: string): string[] {
+	if (/^(?:-u|--user)$/.test(option) && /^\D[^:]*:./.test(value))
+		return [value.slice(value.indexOf(':') + 1)];
+	const takesSecret = /^--?(?!no-)[\w.-]+$/.test(option) && SECRET_NAME.test(option);
+	if (takesSecret && !/^--?[a-z-]+$/.test(value)) return secretsOfValue(option, value);
+	return /^(?:sk|pk|rk|gh[pousr]|github_pat|xox[a-z]|glpat|sbp)[_-][\w-]{16,}$/.test(value)
+		? [value]
+		: [];
+}
+
+function distinct(secrets: string[]): string[] {
+	return [...new Set(secrets)].filter((secret) => secret.trim() !== '');
+}
+
+/** Gives a function that replaces each secret, also in its escaped and encoded forms, with `***`. */
+export function createMask(secrets: string[]): (text: string) => string {
+	let forms: Array<{ form: string; wholeWord: boolean }> | undefined;
+	return (text) => {
+		forms ??= distinct(secrets).flatMap((secret) =>
+			formsOf(secret).map((form) => ({ form, wholeWord: secret.length < LONG_SECRET })),
+		);
+		// All are found before any is replaced, so that overlapping secrets leave no remainder.
+		const hidden = new Uint8Array(text.length);
+		for (const { form, wholeWord } of forms) mark(text, form, wholeWord, hidden);
+		let masked = '';
+		let shown = 0;
+		for (let start = hidden.indexOf(1); start !== -1; start = hidden.indexOf(1, shown)) {
+			masked += `${text.slice(shown, start)}***`;
+			const end = hidden.indexOf(0, start);
+			shown = end === -1 ? text.length : end;
+		}
+		return masked + text.slice(shown);
+	};
+}
+
+function formsOf(secret: string): string[] {
+	const escape = (text: string): string => JSON.stringify(text).slice(1, -1);
+	const toUnicode = (unit: string): string =>
+		`\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+	const json = escape(secret);
+	// Through a buffer, because the URI functions throw on half a surrogate pair.
+	const wellFormed = Buffer.from(secret).toString();
+	const inQuery = new URLSearchParams([['', secret]]).toString().slice(1);
+	const encoded = [
+		encodeURIComponent(wellFormed),
+		encodeURI(wellFormed),
+		inQuery,
+		inQuery.replaceAll('+', '%20'),
+	];
+	return distinct([
+		secret,
+		json,
+		escape(json),
+		json.replaceAll('/', '\\/'),
+		json.replace(/[^ -~]/g, toUnicode),
+		json.replace(/[<>&]/g, toUnicode),
+		...encoded,
+		...encoded.map((form) => form.replace(/%[\dA-F]{2}/g, (code) => code.toLowerCase())),
+	]);
+}
+
+function mark(text: string, form: string, wholeWord: boolean, hidden: Uint8Array): void {
+	for (let at = text.indexOf(form); at !== -1;) {
+		const end = at + form.length;
+		if (!wholeWord || standsAlone(text, at, end)) hidden.fill(1, at, end);
+		// The last overlapping match covers those between, which keeps a run such as "aaaa…" linear.
+		const overlap = wholeWord ? at : text.lastIndexOf(form, end - 1);
+		at = overlap > at ? overlap : text.indexOf(form, wholeWord ? at + 1 : end);
+	}
+}
+
+function standsAlone(text: string, start: number, end: number): boolean {
+	const joins = (at: number): boolean =>
+		at > 0 && /^[\p{L}\d]{2}$/u.test(text.slice(at - 1, at + 1));
+	// The last letter of \n, %20 or a colour code is not part of a word.
+	const afterCode = /(?:\\[nrt]|\\u[\da-f]{4}|%[\da-f]{2}|\[[\d;]*m)$/i.test(
+		text.slice(Math.max(0, start - 12), start),
+	);
+	return (afterCode || !joins(start)) && !joins(end);
+}
