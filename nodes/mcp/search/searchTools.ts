@@ -1,24 +1,63 @@
 import type { Tool } from '../tools/tool';
-import { termsOf } from './terms';
+import { queryTerms } from './queryTerms';
+import { indexTools, type ToolIndex } from './toolIndex';
 
-const indexes = new WeakMap<readonly Tool[], Array<Set<string>>>();
+const MAX_QUERY_LENGTH = 2000;
+/** A tool whose whole name is among the query's words scores this much more. */
+const NAME_BONUS = 0.4;
+const LOOKS_LIKE_IDENTIFIER = /[_.-]|\p{Ll}\p{Lu}/u;
 
-/** The tools that match the query, the best first. */
+const indexes = new WeakMap<readonly Tool[], ToolIndex>();
+
+/** The tools that match the query, the best first. Pass the same array again to reuse its index. */
 export function searchTools<T extends Tool>(tools: readonly T[], query: string): T[] {
-	const index =
-		indexes.get(tools) ??
-		tools.map((tool) => new Set(termsOf(`${tool.name} ${tool.description ?? ''}`)));
+	const index = indexes.get(tools) ?? indexTools(tools);
 	indexes.set(tools, index);
-	const terms = termsOf(query);
-	return tools
-		.map((tool, at) => ({
-			tool,
-			score:
-				tool.name === query.trim()
-					? terms.length + 1
-					: terms.filter((term) => index[at].has(term)).length,
-		}))
-		.filter(({ score }) => score > 0)
-		.sort((a, b) => b.score - a.score)
-		.map(({ tool }) => tool);
+
+	const text = query.trim().slice(0, MAX_QUERY_LENGTH);
+	const positions = new Set([...named(text, tools, index), ...ranked(text, tools.length, index)]);
+	return repeatsLast([...positions].map((at) => tools[at]));
+}
+
+/** The tools that the query calls by name: as a whole, or with an identifier among its words. */
+function named(query: string, tools: readonly Tool[], index: ToolIndex): number[] {
+	const words = query
+		.split(/[\s,;:"'`()]+/)
+		.filter(Boolean)
+		.map((word) => word.replace(/[.?!]$/, ''));
+	const names = [
+		query,
+		...words.filter((word) => words.length === 1 || LOOKS_LIKE_IDENTIFIER.test(word)),
+	];
+	return [...new Set(names)].flatMap((name) => {
+		const positions = index.byName.get(name.toLowerCase()) ?? [];
+		return [...positions.filter((at) => tools[at].name === name), ...positions];
+	});
+}
+
+function ranked(query: string, toolCount: number, index: ToolIndex): number[] {
+	const scores = new Float64Array(toolCount);
+	const nameShares = new Float64Array(toolCount);
+	const matches: number[] = [];
+	for (const [term, weight] of queryTerms(query, index)) {
+		for (const { at, score, nameShare } of index.postings.get(term) ?? []) {
+			if (scores[at] === 0) matches.push(at);
+			scores[at] += weight * score;
+			nameShares[at] += Math.min(weight, 1) * nameShare;
+		}
+	}
+	for (const at of matches) scores[at] *= 1 + NAME_BONUS * nameShares[at];
+	return matches.sort((a, b) => scores[b] - scores[a] || a - b);
+}
+
+/** Tools are called by name, so a second one of the same name must not take a place at the top. */
+function repeatsLast<T extends Tool>(tools: readonly T[]): T[] {
+	const seen = new Set<string>();
+	const firsts: T[] = [];
+	const repeats: T[] = [];
+	for (const tool of tools) {
+		(seen.has(tool.name) ? repeats : firsts).push(tool);
+		seen.add(tool.name);
+	}
+	return [...firsts, ...repeats];
 }
