@@ -57,14 +57,19 @@ export function valuesOf(flat: Flat, type: Type): unknown[] | undefined {
 	return listed && [...new Set(listed.filter(fits))];
 }
 
-export function boundsFor(type: Type, { keywords }: Flat): Pick<Shape, 'min' | 'max'> {
+/** The type's bounds, with a note for one that a provider would refuse, such as a length of -1. */
+export function boundsFor(type: Type, { keywords }: Flat): Pick<Shape, 'min' | 'max' | 'notes'> {
 	const isCount = type === 'string' || type === 'array';
+	const notes: string[] = [];
 	const [min, max] = (BOUNDS[type] ?? []).map((keyword) => {
-		const bound = keywords.get(keyword);
-		if (typeof bound !== 'number' || !Number.isFinite(bound)) return undefined;
-		return !isCount || (Number.isSafeInteger(bound) && bound >= 0) ? bound : undefined;
+		const bound = keywords.get(keyword) ?? undefined;
+		const usable =
+			typeof bound === 'number' &&
+			(isCount ? Number.isSafeInteger(bound) && bound >= 0 : Number.isFinite(bound));
+		if (!usable) notes.push(...noteOn(keyword, bound));
+		return usable ? bound : undefined;
 	});
-	return { min, max };
+	return { min, max, notes };
 }
 
 export function descriptionOf({ keywords }: Flat, name: string): string | undefined {

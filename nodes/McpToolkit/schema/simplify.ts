@@ -80,7 +80,8 @@ function expand(flat: Flat, place: Place): Shape {
 function choose(flat: Flat, place: Place): Shape {
 	const [union] = flat.unions;
 	if (!union) return unite(typesOf(flat).map((type) => typedShape(type, flat, place)));
-	if (place.unions.length >= MAX_UNION_DEPTH) return { type: 'any', notes: [TOO_LARGE] };
+	const maxDepth = place.spent.size > MAX_NESTED_SIZE ? 1 : MAX_UNION_DEPTH;
+	if (place.unions.length >= maxDepth) return { type: 'any', notes: [TOO_LARGE] };
 
 	const common = commonPart(flat);
 	const inside = { ...place, unions: [...place.unions, union] };
@@ -100,7 +101,7 @@ function commonPart({ keywords, properties, required, unions }: Flat): JsonObjec
 }
 
 function typedShape(type: Shape['type'], flat: Flat, place: Place): Shape {
-	const shape: Shape = { type, notes: [], ...boundsFor(type, flat) };
+	const shape: Shape = { type, ...boundsFor(type, flat) };
 	const values = valuesOf(flat, type);
 	place.spent.size += (values ?? []).reduce<number>((size, value) => size + quote(value).length, 0);
 	if (values) shape.values = values;
@@ -109,7 +110,8 @@ function typedShape(type: Shape['type'], flat: Flat, place: Place): Shape {
 	const canNest =
 		place.depth === 0 || (place.depth < MAX_DEPTH && place.spent.size <= MAX_NESTED_SIZE);
 	if (!canNest) return { ...shape, notes: [TOO_LARGE] };
-	return { ...shape, ...(type === 'array' ? arrayParts(flat, place) : objectParts(flat, place)) };
+	const parts = type === 'array' ? arrayParts(flat, place) : objectParts(flat, place);
+	return { ...shape, ...parts, notes: [...shape.notes, ...(parts.notes ?? [])] };
 }
 
 function arrayParts({ keywords }: Flat, place: Place): Partial<Shape> {

@@ -27,7 +27,7 @@ function schemaOf(shape: Shape, z: Zod): ZodSchema {
 		return described(z.enum(values), shape, boundsOf(shape));
 	}
 	const notes = values ? [`Allowed values: ${values.map(quote).join(', ')}`] : [];
-	if (shape.type === 'any') notes.push('Any JSON value is accepted, not only a string');
+	if (shape.type === 'any') notes.push('Not limited to a string: give whichever JSON type fits');
 	if (shape.type === 'null') notes.push('Only null is accepted');
 	return described(typed(shape, z), shape, notes);
 }

@@ -24,6 +24,9 @@ const BOOKKEEPING =
 export function noteOn(keyword: string, value: unknown): string[] {
 	if (BOOKKEEPING.test(keyword) || value === undefined) return [];
 	if (value === false && keyword !== 'default') return [];
+	// Draft 4 sets a flag beside the bound.
+	if (value === true && keyword === 'exclusiveMinimum') return ['Not the minimum itself'];
+	if (value === true && keyword === 'exclusiveMaximum') return ['Not the maximum itself'];
 	const text = keyword === 'pattern' && typeof value === 'string' ? clip(value) : quote(value);
 	return [`${LABELS.get(keyword) ?? clip(keyword)}: ${text}`];
 }

@@ -8,6 +8,8 @@ const FIELD_WEIGHTS = [5, 1.5, 0.4, 0.4];
 /** BM25's usual constants. */
 const SATURATION = 1.2;
 const LENGTH_DISCOUNT = 0.75;
+/** Models pad a search with common words, so a rare one counts more than in plain BM25. */
+const RARITY_POWER = 1.5;
 const MAX_FIELD_LENGTH = 10_000;
 const MAX_PARAMETER_DEPTH = 4;
 
@@ -41,7 +43,7 @@ export function indexTools(tools: readonly Tool[]): ToolIndex {
 		for (const term of terms.keys()) holders.set(term, (holders.get(term) ?? 0) + 1);
 	const rarity = (term: string): number => {
 		const count = holders.get(term) ?? 0;
-		return Math.log(1 + (tools.length - count + 0.5) / (count + 0.5));
+		return Math.log(1 + (tools.length - count + 0.5) / (count + 0.5)) ** RARITY_POWER;
 	};
 
 	const postings = new Map<string, Posting[]>();

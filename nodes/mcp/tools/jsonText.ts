@@ -10,7 +10,7 @@ export function unfence(text: string): string {
 	const trimmed = text.trim();
 	if (!trimmed.startsWith(FENCE) || !trimmed.endsWith(FENCE)) return trimmed;
 	return trimmed
-		.replace(/^`+ ?[a-z]\w*|^`+/i, '')
+		.replace(/^`+ ?[a-z]\w*(?=[\s{["])|^`+/i, '')
 		.slice(0, -FENCE.length)
 		.replace(/`{1,8}$/, '')
 		.trim();

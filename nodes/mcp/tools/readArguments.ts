@@ -59,7 +59,10 @@ function syntaxFault(text: string): Fault {
 			onObjectEnd: leave,
 			onArrayEnd: leave,
 			onError(code, offset, _length, line, column) {
-				const cause = explain(printParseErrorCode(code), text.charAt(offset));
+				const cause =
+					depth === 0 && offset > 0 && offset < text.length
+						? 'more text follows the object'
+						: explain(printParseErrorCode(code), text.charAt(offset));
 				throw invalid(
 					`are not valid JSON: ${cause} at line ${line + 1}, column ${column + 1}. ${EXPECTED}`,
 				);
@@ -76,7 +79,6 @@ const CAUSES: Record<string, string> = {
 	ValueExpected: 'a comma is left over or a value is missing',
 	ColonExpected: 'a colon is missing',
 	CommaExpected: 'a comma is missing',
-	EndOfFileExpected: 'more text follows the object',
 	InvalidCommentToken: 'a comment is not allowed',
 	UnexpectedEndOfString:
 		'a closing quote is missing, or a line break is not written as \\n, in the text',
