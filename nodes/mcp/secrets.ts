@@ -3,6 +3,7 @@ import type { ServerAddress } from './config/address';
 
 /** A shorter secret is hidden only as a whole word, since it also turns up inside other words. */
 const LONG_SECRET = 8;
+const PIECE_LENGTH = 128;
 const SECRET_NAME =
 	/(?:key|token|secret|pass|pwd|auth|authorization|credentials?|cookie|signature|bearer|jwt|(?:^|[_.-])(?:pat|pin|pw|sig))(?:[_-]?\d{1,3})?$|secret|passw|passphrase/i;
 const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01])?$/i;
@@ -30,7 +31,8 @@ export function secretsOfVariables(variables: Record<string, string>): string[] 
 function secretsOfValue(name: string, value: string): string[] {
 	if (!isSecret(name, value.trim())) return [];
 	const cookies = /cookie/i.test(name) ? value.split(';').flatMap(secretsOfPair) : [];
-	return [value.trim(), ...cookies, ...secretsInside(value)];
+	const afterScheme = /auth/i.test(name) ? (/^\w+ +(\S+)$/.exec(value.trim())?.slice(1) ?? []) : [];
+	return [value.trim(), ...afterScheme, ...cookies, ...secretsInside(value)];
 }
 
 function isSecret(name: string, value: string): boolean {
@@ -112,7 +114,7 @@ function secretsOfArguments(args: string[]): string[] {
 function secretsOfOption(option: string, value: string): string[] {
 	if (/^(?:-u|--user)$/.test(option) && /^\D[^:]*:./.test(value))
 		return [value.slice(value.indexOf(':') + 1)];
-	const takesSecret = /^--?(?!no-)[\w.-]+$/.test(option) && SECRET_NAME.test(option);
+	const takesSecret = /^(?!--no-)-[\w.-]+$/.test(option) && SECRET_NAME.test(option);
 	if (takesSecret && !/^--?[a-z-]+$/.test(value)) return secretsOfValue(option, value);
 	return /^(?:sk|pk|rk|gh[pousr]|github_pat|xox[a-z]|glpat|sbp)[_-][\w-]{16,}$/.test(value)
 		? [value]
@@ -128,7 +130,10 @@ export function createMask(secrets: string[]): (text: string) => string {
 	let forms: Array<{ form: string; wholeWord: boolean }> | undefined;
 	return (text) => {
 		forms ??= distinct(secrets).flatMap((secret) =>
-			formsOf(secret).map((form) => ({ form, wholeWord: secret.length < LONG_SECRET })),
+			distinct(formsOf(secret).flatMap(piecesOf)).map((form) => ({
+				form,
+				wholeWord: secret.length < LONG_SECRET,
+			})),
 		);
 		// All are found before any is replaced, so that overlapping secrets leave no remainder.
 		const hidden = new Uint8Array(text.length);
@@ -170,6 +175,13 @@ function formsOf(secret: string): string[] {
 	]);
 }
 
+/** Short pieces keep the search quick, and still match where a long secret was cut off. */
+function piecesOf(form: string): string[] {
+	return Array.from({ length: Math.ceil(form.length / PIECE_LENGTH) }, (_, index) =>
+		form.slice(0, (index + 1) * PIECE_LENGTH).slice(-PIECE_LENGTH),
+	);
+}
+
 function mark(text: string, form: string, wholeWord: boolean, hidden: Uint8Array): void {
 	for (let at = text.indexOf(form); at !== -1;) {
 		const end = at + form.length;
@@ -182,7 +194,7 @@ function mark(text: string, form: string, wholeWord: boolean, hidden: Uint8Array
 
 function standsAlone(text: string, start: number, end: number): boolean {
 	const joins = (at: number): boolean =>
-		at > 0 && /^[\p{L}\d]{2}$/u.test(text.slice(at - 1, at + 1));
+		at > 0 && /^[\p{Script=Latin}\d]{2}$/u.test(text.slice(at - 1, at + 1));
 	// The last letter of \n, %20 or a colour code is not part of a word.
 	const afterCode = /(?:\\[nrt]|\\u[\da-f]{4}|%[\da-f]{2}|\[[\d;]*m)$/i.test(
 		text.slice(Math.max(0, start - 12), start),

@@ -1,16 +1,11 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { childOf, parseLooseJson, startsWithKey, textOf, type JsonNode } from './looseJson';
-import {
-	cleanField,
-	invalid,
-	linesOf,
-	refuseBlankMarker,
-	startsWithUrl,
-	unquote,
-	withoutFence,
-} from './text';
+import { argumentsOf, BRACKETED_LIST, configurationIn, splitArguments } from './argumentList';
+import { parseLooseJson, startsWithKey } from './looseJson';
+import { cleanField, invalid, refuseBlankMarker, startsWithUrl, withoutFence } from './text';
 import { splitWords } from './words';
+
+export { splitArguments };
 
 export interface CommandLine {
 	command: string;
@@ -18,45 +13,20 @@ export interface CommandLine {
 }
 
 const MAX_PATH_LENGTH = 4096;
-const QUOTED_LIST =
-	/^\s*(?:"(?:[^"\\\n]|\\.){0,4096}"|'[^'\n]*'|“[^”\n]*”)\s*,(?:\s*["'“\d/]|\s*$)/;
-const BRACKETED_LIST = /^\s*\[\s*(?:["'“‘\]]|\/\/)/;
-const ARGS_KEY = /^\s*(?:["'“]args["'”]|args)\s*[:=]\s*(?=\[)/;
 const WINDOWS_PROGRAM = /^[A-Za-z]:[\\/][^":]*?\.(?:exe|cmd|bat)(?=\s|$)/i;
 
 /** Reads the Command and Arguments fields. A relative program is looked for in `cwd`. */
 export function parseCommandLine(command: string, args: string, cwd = ''): CommandLine {
 	const text = withoutFence(cleanField(command, 'Command'))
 		.replace(/^[ \t]*#.*\n/gm, '\n')
-		.replace(/^(\s*)(?:[$>%]|PS>)\s/, '$1');
+		.replace(/^(\s*)(?:[$>%]|PS>)\s/, '$1')
+		.replace(/^(\s*"[^"]*"),\s*$/, '$1');
 	if (text.trimStart().startsWith('{') || startsWithKey(text)) throw configurationIn('Command');
 	refuseBlankMarker(text, 'Command');
 	const words = BRACKETED_LIST.test(text)
 		? argumentsOf(parseLooseJson(text, 'Command'), 'Command')
 		: splitCommand(text, 'Command', cwd);
-	return toCommandLine([...words, ...splitArguments(args)], 'Command');
-}
-
-/** Reads words on one line, a JSON list with or without its brackets, or one argument a line. */
-export function splitArguments(text: string, field = 'Arguments'): string[] {
-	const body = withoutFence(cleanField(text, field));
-	refuseBlankMarker(body, field);
-	if (/^\s*(?:\{\s*)?["“](?:mcpServers|servers|command)["”]\s*:/.test(body)) {
-		throw configurationIn(field);
-	}
-	if (/^\s*\{\s*"args"\s*:/.test(body) || startsWithKey(body)) {
-		const root = parseLooseJson(body, field);
-		const list = childOf(root, 'args');
-		if (!list || root.type !== 'object' || root.entries.length > 1) throw configurationIn(field);
-		return argumentsOf(list, field);
-	}
-	const list = body.replace(ARGS_KEY, (key) => key.replace(/[^\n]/g, ''));
-	if (BRACKETED_LIST.test(list)) return argumentsOf(parseLooseJson(list, field), field);
-	if (QUOTED_LIST.test(list)) return argumentsOf(parseLooseJson(`[${list}\n]`, field), field);
-	const lines = linesOf(body).filter((line) => line.text.trim() !== '');
-	const isOneLine = lines.length < 2 || lines.some((line) => /\s[\\^`]$/.test(line.text.trimEnd()));
-	if (isOneLine) return withoutListCommas(splitWords(body, field), body);
-	return lines.flatMap((line) => argumentsOnLine(line.text.trim(), field, line.number));
+	return toCommandLine(words.length > 0 ? [...words, ...splitArguments(args)] : [], 'Command');
 }
 
 /** Prints a line that `parseCommandLine` reads back the same: a JSON list where quotes cannot. */
@@ -77,16 +47,6 @@ export function splitCommand(text: string, field: string, cwd = ''): string[] {
 	return [program, ...splitWords(line.slice(program.length), field)];
 }
 
-export function argumentsOf(node: JsonNode, field: string): string[] {
-	if (node.type !== 'array') {
-		throw invalid(`${field}, line ${node.line}: write the arguments as a list: ["-y", "package"].`);
-	}
-	return node.items.map((item) => {
-		if (item.type !== 'null' && item.type !== 'array') return textOf(item);
-		throw invalid(`${field}, line ${item.line}: each argument must be text in double quotes.`);
-	});
-}
-
 export function toCommandLine(words: string[], field: string): CommandLine {
 	const [command = '', ...args] = withoutWindowsShell(words, field);
 	if (command.trim() === '') {
@@ -100,6 +60,11 @@ export function toCommandLine(words: string[], field: string): CommandLine {
 	if (/^[A-Za-z_]\w*=/.test(command) || command === 'export') {
 		throw invalid(
 			`${field} starts by setting a variable, which only a shell can do. Move each NAME=value to the environment variables, and start with the program.`,
+		);
+	}
+	if (command === 'cd' || command === 'source') {
+		throw invalid(
+			`${field} starts with "${command}", but no shell runs here. Start with the program, by its full path if need be, and set its folder as the working directory.`,
 		);
 	}
 	if (words.some((word) => word.includes('\0'))) {
@@ -117,7 +82,7 @@ function withoutWindowsShell(words: string[], field: string): string[] {
 }
 
 function findProgram(line: string, cwd: string): string | undefined {
-	if (!/^\S*[\\/]/.test(line)) return undefined;
+	if (!/[\\/]/.test(line)) return undefined;
 	return [...line.slice(0, MAX_PATH_LENGTH).matchAll(/\S+/g)]
 		.map((word) => line.slice(0, word.index + word[0].length))
 		.findLast((path) => isFile(resolve(cwd, path)));
@@ -131,35 +96,9 @@ function isFile(path: string): boolean {
 	}
 }
 
-/** A line is one argument, spaces and all, unless it shows options or quotes of its own. */
-function argumentsOnLine(line: string, field: string, number: number): string[] {
-	if (/^#\s/.test(line)) return [];
-	if (/^-\s/.test(line)) return [unquote(line.slice(1).trim())];
-	const hasWords = /^[-–—]+[\w-]*\w\s|\s--?[A-Za-z]|(?:^|[\s=])["'“‘]/.test(
-		line.replace(/^-+/, '-'),
-	);
-	return hasWords && !/^[{[]/.test(line) ? splitWords(line, field, number) : [line];
-}
-
-/** `-y, pkg` and `[-y, pkg]` are lists: every word but the last ends in a comma. */
-function withoutListCommas(words: string[], typed: string): string[] {
-	const isList = words.length > 1 && words.slice(0, -1).every((word) => word.endsWith(','));
-	if (!isList || /["'“‘]/.test(typed)) return words;
-	return words
-		.join(' ')
-		.replace(/^\[(.*)\]$/, '$1')
-		.split(', ');
-}
-
 function quote(word: string): string | undefined {
-	if (/^[\p{L}\w@+=:,./\\*~-]+$/u.test(word) && !/[\\,]$/.test(word)) return word;
+	if (/^[\p{L}\w@+=:,./\\*~-]+$/u.test(word) && !/^:|[\\,]$/.test(word)) return word;
 	if (/[\p{C}\u2028\u2029]/u.test(word)) return undefined;
 	if (!word.includes('"') && !word.endsWith('\\')) return `"${word}"`;
 	return word.includes("'") ? undefined : `'${word}'`;
-}
-
-function configurationIn(field: string): Error {
-	return invalid(
-		`${field} holds a JSON configuration. Paste that into a Pasted Configuration credential, or enter only the program and its arguments here.`,
-	);
 }

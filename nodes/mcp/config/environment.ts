@@ -15,7 +15,8 @@ import {
 /** What stands before a variable in a shell script, a Docker command or a Compose file. */
 const PREFIX = /^(?:(?:export|set|env|-e|--env|-)\s+|\$env:|--env=)/i;
 const ASSIGNMENT = /^(?:([A-Za-z_][\w.-]*)\s*=|([A-Z_][A-Z\d_]*):(?=\s|$))/;
-const NEXT_VARIABLE = /(?:#\s?)?(?:(?:export|set|-e|--env)\s+|\$env:)?[A-Z_][A-Z\d_]*=/y;
+const NEXT_VARIABLE =
+	/(?:#\s?)?(?:(?:-e|--env)\s+["']?|(?:export|set)\s+|\$env:)?[A-Z_][A-Z\d_]*(=|\s=|:\s)/y;
 const DIRECTORY_NAME_PART = /^(?:CN|OU|DC|UID|O|L|ST|C)=/;
 const AFTER_QUOTE = /^\s*(?:[,;\\]\s*)?(?:#.*)?$/s;
 
@@ -54,9 +55,12 @@ function splitLine({ text, number }: Line): Line[] {
 	const line = text.trim();
 	const pieces: string[] = [];
 	let start = 0;
-	let resumeAt = startsVariable(line, 0) ? NEXT_VARIABLE.lastIndex : 0;
+	// "NAME = " and "NAME: " also occur in plain text, so they split only a line that starts so.
+	const firstSign = signAt(line, 0);
+	let resumeAt = NEXT_VARIABLE.lastIndex;
 	for (const gap of findGaps(line)) {
-		if (gap.end < resumeAt || !startsVariable(line, gap.end)) continue;
+		const sign = gap.start < resumeAt ? undefined : signAt(line, gap.end);
+		if (sign === undefined || (sign !== '=' && sign !== firstSign)) continue;
 		const continuesDirectoryName =
 			line[gap.start] === ',' &&
 			DIRECTORY_NAME_PART.test(line.slice(resumeAt, resumeAt + 4)) &&
@@ -70,9 +74,10 @@ function splitLine({ text, number }: Line): Line[] {
 	return pieces.map((piece) => ({ text: piece, number }));
 }
 
-function startsVariable(line: string, at: number): boolean {
+/** The sign after the name of the variable that starts here, if one does. */
+function signAt(line: string, at: number): string | undefined {
 	NEXT_VARIABLE.lastIndex = at;
-	return NEXT_VARIABLE.test(line);
+	return NEXT_VARIABLE.exec(line)?.[1];
 }
 
 function refuseRepeats(variables: NamedValue[], field: string): void {

@@ -14,11 +14,11 @@ import {
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const FLAG = /^(?:-H\s*(?=["'“‘])|-H\s+|--header[\s=]\s*)/;
 const NEXT_FLAG = /(?:-H|--header)[\s="']/y;
-const NEXT_NAME = /([A-Za-z][\w-]*)(:(?:\s|$)|:(?!\/\/)|=(?![=\s]|$))/y;
+const NEXT_NAME = /(?:#\s?)?([A-Za-z][\w-]*)(:(?:\s|$)|:(?!\/\/)|=(?![=\s]|$))/y;
 const WELL_KNOWN_NAME =
 	/^(?:x-.+|authorization|accept|cookie|origin|apikey|.+[-_](?:key|token|id))$/i;
 const NAME_BY_SHAPE = /^(?:[A-Z][A-Za-z]*(?:-[A-Z][A-Za-z]*)+|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+)$/;
-const SCHEME_ALONE = /^[\w-]+\s*[:=]\s*(?:(?:bearer|basic|token)\s*)?$/i;
+const SCHEME_ALONE = /^[\w-]+\s*[:=]\s*(?:(?:bearer|basic|token|key)\s*)?$/i;
 /** Node's fetch sets these itself, and fails without a cause when given them. */
 const RESERVED = /^(?:content-length|transfer-encoding|keep-alive|upgrade|expect)$/i;
 
@@ -52,7 +52,7 @@ export function toHeaders(headers: NamedValue[], field: string): Record<string, 
 		if (!TOKEN.test(name)) throw notAHeader(`${field}, line ${line}`);
 		const where = `${field}, line ${line}: ${name}`;
 		const value = typed.trim().replace(/[\u00A0\u202F]/g, ' ');
-		refuseMasked(value, where);
+		refuseMasked(value.replace(/^(?:bearer|basic) /i, ''), where);
 		if (/[^\t\x20-\x7E\x80-\xFF]/.test(value)) {
 			throw invalid(
 				`${where} holds a character that a header cannot carry, such as a line break, a curly quote, "…" or a non-Latin letter. Copy the value again from where it was issued.`,
@@ -98,7 +98,8 @@ function startsHeader(line: string, at: number, before: string): boolean {
 	const [, name, separator] = match;
 	if (separator.length === 2) return true;
 	// Without ": " it may as well be a cookie or a parameter, so the name must look like a header's.
-	return !before.endsWith(';') && (WELL_KNOWN_NAME.test(name) || NAME_BY_SHAPE.test(name));
+	const isCookie = before.endsWith(';') && /^cookie/i.test(before);
+	return !isCookie && (WELL_KNOWN_NAME.test(name) || NAME_BY_SHAPE.test(name));
 }
 
 function readHeader({ text, number }: Line, field: string): NamedValue {

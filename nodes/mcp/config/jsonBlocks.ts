@@ -2,6 +2,7 @@ import { findPairs } from './enclosed';
 import { startsWithKey } from './looseJson';
 import { invalid, lineAt } from './text';
 
+const FENCE_ON_ITS_LINE = /^[ \t]*(?:```+|~~~+)(?=[ \t]*(?:[\w-]+[ \t]*)?$)/m;
 const KEY = /["'“”]\s*:|\b(?:command|url):/;
 const SERVER_KEY = /(?:command|url|Url|Servers|servers)["'“”]?\s*:/;
 const JSON_START =
@@ -23,7 +24,7 @@ function isJson(text: string): boolean {
 }
 
 function fencedBlocks(text: string, field: string): string[] | undefined {
-	const parts = text.split(/```+|~~~+/);
+	const parts = text.split(FENCE_ON_ITS_LINE.test(text) ? FENCE_ON_ITS_LINE : /```+/);
 	const blocks: string[] = [];
 	let line = 1;
 	for (const [index, part] of parts.entries()) {
@@ -39,7 +40,9 @@ function fencedBlocks(text: string, field: string): string[] | undefined {
 }
 
 function withoutProse(block: string): string | undefined {
-	const text = block.replace(/^[ \t]*(?:\/\/|#)[^\n]*\n/gm, '\n');
+	const text = block
+		.replace(/^[ \t]*(?:\/\/|#)[^\n]*\n/gm, '\n')
+		.replace(/^\s*\/\*[^]*?\*\//, (comment) => comment.replace(/[^\n]/g, ''));
 	const start = text.search(JSON_START);
 	if (start === -1) return undefined;
 	const body = text.slice(start).trimStart();

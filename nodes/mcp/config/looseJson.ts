@@ -40,7 +40,7 @@ const ADVICE = new Map([
 
 /** Whether the text starts as the inside of an object does, with `"name":`. */
 export function startsWithKey(text: string): boolean {
-	return /^\s*["'“”„‘][^"'“”‘’\n]*["'“”‘’]\s*:/.test(text);
+	return /^\s*(?:"(?:[^"\\\n]|\\.){0,500}"|'[^'\n]*'|[“”„‘][^"“”‘’\n]*["“”‘’])\s*:/.test(text);
 }
 
 /** Reads JSON with comments, trailing commas, any kind of quotes, or no outer braces. */
@@ -110,7 +110,7 @@ function straighten(text: string, field: string): string {
 	const comment = /(?:\/\/|#)[^\n]*|\/\*[^]*?(?:\*\/|$)|(?:\.{3}|…)[ \t]*,?/y;
 	const bareWord = /[A-Za-z_][\w-]*([ \t]*:)?/y;
 	const parts: string[] = [];
-	let depth = 0;
+	const closing: string[] = [];
 	for (let at = 0; at < text.length;) {
 		const character = text[at];
 		const closers = closersOf(character);
@@ -126,16 +126,27 @@ function straighten(text: string, field: string): string {
 			parts.push(text.slice(at, bareWord.lastIndex).replace(/^([\w-]+)[ \t]*:$/, '"$1":'));
 			at = bareWord.lastIndex;
 		} else {
-			if ('{['.includes(character)) depth++;
-			// A piece cut out of a larger file often ends with that file's closing braces.
-			const isSpare = character === '}' && depth === 0;
-			if ('}]'.includes(character) && depth > 0) depth--;
-			parts.push(isSpare || /[^\S\n]/.test(character) ? ' ' : character);
+			parts.push(straightenMark(text, at, closing));
 			at++;
 		}
 	}
 	const json = parts.join('').trimEnd().replace(/[,;]$/, '');
 	return startsWithKey(json) ? `{${json}}` : json;
+}
+
+/** `closing` holds the mark that ends each open bracket. */
+function straightenMark(text: string, at: number, closing: string[]): string {
+	const mark = text[at];
+	if (mark === '{' || mark === '[') {
+		// Some READMEs put named entries between square brackets.
+		const isObject = mark === '{' || startsWithKey(text.slice(at + 1, at + 200));
+		closing.push(isObject ? '}' : ']');
+		return isObject ? '{' : '[';
+	}
+	if (mark === ']') return closing.pop() ?? mark;
+	// A piece cut out of a larger file often ends with that file's closing braces.
+	if (mark === '}') return closing.pop() ? mark : ' ';
+	return /[^\S\n]/.test(mark) ? ' ' : mark;
 }
 
 function readString(

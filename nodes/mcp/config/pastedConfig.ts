@@ -1,6 +1,7 @@
+import { parseJson } from '../json';
 import type { ServerAddress } from './address';
 import { findJsonBlocks } from './jsonBlocks';
-import { childOf, parseLooseJson, textOf, type JsonNode } from './looseJson';
+import { childOf, parseLooseJson, textOf, type JsonNode, type JsonObject } from './looseJson';
 import { isEntry, readEntry } from './pastedEntry';
 import { createFill } from './placeholders';
 import { cleanField, invalid, refuseBlankMarker, refuseMasked } from './text';
@@ -23,7 +24,10 @@ export function parsePastedConfig(
 	config: string,
 	variables: Record<string, string>,
 ): NamedServer[] {
-	const text = cleanField(config, FIELD);
+	const typed = cleanField(config, FIELD);
+	// An export or an expression may deliver the block as one JSON string.
+	const decoded = typed.startsWith('"') ? parseJson(typed) : undefined;
+	const text = typeof decoded === 'string' ? decoded : typed;
 	if (!text.includes('{')) refuseMasked(text.trim(), FIELD);
 	const roots = findJsonBlocks(text, FIELD).map((block) => parseLooseJson(block, FIELD));
 	const entries = roots.flatMap(findEntries);
@@ -48,8 +52,12 @@ function findEntries(node: JsonNode): Entry[] {
 	if (node.type === 'array') return node.items.some(holdsServer) ? listed(node) : [];
 	if (node.type !== 'object') return [];
 	const lists = node.entries.filter(([key, value]) => SERVER_LIST.test(key) && !holdsServer(value));
-	if (lists.length > 0) return lists.flatMap(([, list]) => listed(list));
-	if (holdsServer(node)) return [[nameOf(node), node]];
+	if (lists.length > 0) {
+		refuseStrays(node);
+		return lists.flatMap(([, list]) => listed(list));
+	}
+	const entry = childOf(node, 'mcpServers') ?? node;
+	if (holdsServer(entry)) return [[nameOf(entry), entry]];
 	// A wrapper, such as "mcp", stands among an editor's other settings, and these are no servers.
 	const wrapper = childOf(node, 'mcp');
 	if (wrapper && !holdsServer(wrapper)) return findEntries(wrapper);
@@ -57,6 +65,17 @@ function findEntries(node: JsonNode): Entry[] {
 		return listed(node).filter(([, value]) => value.type === 'object');
 	}
 	return node.entries.flatMap(([, value]) => (value.type === 'object' ? findEntries(value) : []));
+}
+
+/** A server added after the list's closing brace would otherwise go missing without a word. */
+function refuseStrays(settings: JsonObject): void {
+	for (const [name, node] of settings.entries) {
+		if (!isEntry(node) || !(childOf(node, 'args') ?? childOf(node, 'url') ?? childOf(node, 'env')))
+			continue;
+		throw invalid(
+			`${FIELD}, line ${node.line}: "${name}" stands outside the list of servers. Move it inside, beside the others.`,
+		);
+	}
 }
 
 function holdsServer(node: JsonNode): boolean {

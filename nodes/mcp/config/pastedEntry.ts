@@ -1,5 +1,6 @@
 import type { CommandAddress, RemoteAddress, ServerAddress } from './address';
-import { argumentsOf, splitArguments, splitCommand, toCommandLine } from './commandLine';
+import { argumentsOf, splitArguments } from './argumentList';
+import { splitCommand, toCommandLine } from './commandLine';
 import { toEnvironment } from './environment';
 import { mergeHeaders, toHeaders } from './headers';
 import { childOf, textOf, type JsonNode, type JsonObject } from './looseJson';
@@ -34,6 +35,7 @@ export function isEntry(node: JsonNode): boolean {
 /** Turns one server's entry into its address. `label` names the entry in messages. */
 export function readEntry(entry: JsonObject, label: string, fill: Fill): ServerAddress {
 	refuseMaskedLeaves(entry, label, '');
+	refuseRepeatedKeys(entry, label);
 	const transport = childOf(entry, 'transport');
 	const node = transport && isEntry(transport) ? transport : entry;
 	const kind = readKind(entry, label);
@@ -61,6 +63,13 @@ function refuseMaskedLeaves(node: JsonNode, label: string, path: string): void {
 			refuseMaskedLeaves(item, label, `item ${index + 1} of ${path}`),
 		);
 	} else refuseMasked(node.text, `${label}, line ${node.line}: ${path}`);
+}
+
+function refuseRepeatedKeys(entry: JsonObject, label: string): void {
+	for (const key of ['command', 'args', 'env', 'headers', 'url']) {
+		const repeat = entry.entries.filter(([name]) => name === key).at(1)?.[1];
+		if (repeat) throw invalid(`${label}, line ${repeat.line}: "${key}" is given twice. Keep one.`);
+	}
 }
 
 function readKind(entry: JsonNode, label: string): ServerAddress['kind'] | 'remote' | undefined {
