@@ -8,7 +8,7 @@ const SECRET_NAME =
 	/(?:key|token|secret|pass|pwd|auth|authorization|credentials?|cookie|signature|bearer|jwt|(?:^|[_.-])(?:pat|pin|pw|sig))(?:[_-]?\d{1,3})?$|secret|passw|passphrase/i;
 const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01])?$/i;
 const ORDINARY =
-	/^(?:.{1,3}|[a-z]{4,5}|\d{4,5}|v?\d{1,3}(?:\.\d{1,3}){1,2}|[a-z]{2}[-_][a-z]{2}(?:\.utf-?8)?|[a-z]{2}-[a-z]{4,9}-\d|utf-8|127\.0\.0\.1|0\.0\.0\.0|(?:application|text)\/[a-z-]{1,20}|production|development|staging|testing|sandbox|default|localhost|enabled|disabled|verbose|warning|silent|critical|public|private|readonly|read-only|stdout|stderr|server|client|remote)$/i;
+	/^(?:.{1,3}|[a-z]{4,5}|\d{4,5}|v?\d{1,3}(?:\.\d{1,3}){1,2}|[a-z]{2}[-_][a-z]{2}(?:\.utf-?8)?|[a-z]{2}-[a-z]{4,9}-\d|utf-8|127\.0\.0\.1|0\.0\.0\.0|(?:application|text)\/[a-z-]{1,20}|production|development|staging|testing|sandbox|default|localhost|postgres|enabled|disabled|verbose|warning|silent|critical|public|private|readonly|read-only|stdout|stderr|server|client|remote)$/i;
 const ASSIGNMENT =
 	/(?<![\w.-])([\w.-]+)["']?\s?[=:]\s?(?:"([^"]*)"|'([^']*)'|([^\s;&,"'/=:][^\s;&,"']*))/g;
 
@@ -76,8 +76,9 @@ function secretsOfBasic(token: string): string[] {
 /** With no password, the user name is the key. */
 function secretsOfLogin(user: string, password: string): string[] {
 	const login = `${user}:${password}`;
-	const name = password === '' || isSecret('', user) ? [user] : [];
-	return [...name, password, login, Buffer.from(login).toString('base64')];
+	const name =
+		(password === '' && !/^(?:git|root|postgres)$/.test(user)) || isSecret('', user) ? [user] : [];
+	return [...name, password, password && login, Buffer.from(login).toString('base64')];
 }
 
 /** Reads by hand, because a DSN is often no valid URL: several hosts, or # in its password. */

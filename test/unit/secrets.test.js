@@ -64,6 +64,11 @@ test('leaves ordinary values and arguments readable', () => {
 	expect(createMask(secretsOf(command(args, env)))(text)).toBe(text);
 });
 
+test('leaves a well-known user name in a package name', () => {
+	const mask = createMask(secretsOf(command(['postgres://postgres:pw1@h', 'git+ssh://git@h/a'])));
+	expect(mask('server-postgres server-git pw1')).toBe('server-postgres server-git ***');
+});
+
 test('decides by the name whether a short variable is secret', () => {
 	expect(secretsOfVariables({ A_TOKEN: 'k1', ZONE: 'k2', EMPTY_KEY: '' })).toEqual(['k1']);
 });

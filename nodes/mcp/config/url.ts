@@ -39,7 +39,7 @@ export function parseUrl(text: string, field: string): string {
 }
 
 function unwrap(text: string): string {
-	const bare = unquote(text.replace(/(["'”]),$/, '$1')).trim();
+	const bare = unquote(text.replace(/^(["'“].*["'”]),$/, '$1')).trim();
 	const match = /^<(.*)>$/s.exec(bare) ?? /^\[[^\]]*\]\((.*)\)$/s.exec(bare);
 	return match ? match[1].trim() : bare;
 }

@@ -34,6 +34,10 @@ test.each([
 	expect(message).not.toContain('s3cret');
 });
 
+test('keeps a quote and a comma that end the URL itself', () => {
+	expect(read("http://h/?a='b',")).toBe("http://h/?a='b',");
+});
+
 test('a URL reads back the same', () => {
 	const urls = fc.webUrl({ withQueryParameters: true }).filter((url) => URL.canParse(url));
 	fc.assert(
