@@ -85,6 +85,9 @@ export default tseslint.config(
 			'@n8n/community-nodes/no-runtime-dependencies': 'off',
 			// An install from a git URL builds through `prepare`.
 			'@n8n/community-nodes/no-forbidden-lifecycle-scripts': 'off',
+			// These want an email address and a home page, which the project does not have yet.
+			'@n8n/community-nodes/valid-author': 'off',
+			'@n8n/community-nodes/require-homepage': 'off',
 		},
 	},
 	{

@@ -1,0 +1,23 @@
+# n8n, ready for this package. `docker compose config` accepts this file; it has not been run.
+#
+# To install the tarball that `npm pack` made:
+#   docker compose up -d
+#   docker compose cp ../n8n-nodes-mcp-toolkit-0.1.0.tgz n8n:/tmp/toolkit.tgz
+#   docker compose exec n8n npm install --prefix /home/node/.n8n/nodes /tmp/toolkit.tgz
+#   docker compose restart n8n
+services:
+  n8n:
+    image: n8nio/n8n:2.41.1
+    restart: unless-stopped
+    ports:
+      - '127.0.0.1:5678:5678'
+    environment:
+      # Before n8n 1.85, an agent cannot use a community node without this. Later versions ignore it.
+      N8N_COMMUNITY_PACKAGES_ALLOW_TOOL_USAGE: 'true'
+      # Command Line servers get each MCP_ variable without its prefix: this one as BRAVE_API_KEY.
+      MCP_BRAVE_API_KEY: ${BRAVE_API_KEY:-}
+    volumes:
+      - n8n_data:/home/node/.n8n
+
+volumes:
+  n8n_data:

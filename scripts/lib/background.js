@@ -1,0 +1,74 @@
+const { spawn } = require('node:child_process');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const net = require('node:net');
+const { withoutProjectSettings } = require('./run');
+const { waitFor } = require('./wait');
+
+const STOP_GRACE_MS = 15_000;
+
+/**
+ * A loopback port that nothing listens on.
+ * @param {number} [preferred]
+ * @returns {Promise<number>}
+ */
+async function freePort(preferred = 0) {
+	const server = net.createServer().listen(preferred, '127.0.0.1');
+	try {
+		await once(server, 'listening');
+	} catch (error) {
+		if (preferred === 0) throw error;
+		return freePort();
+	}
+	const { port } = /** @type {net.AddressInfo} */ (server.address());
+	await once(server.close(), 'close');
+	return port;
+}
+
+/**
+ * Starts a Node program that cannot outlive this process, with its output in a file.
+ * @param {{ name: string, node?: string, args: string[], env?: NodeJS.ProcessEnv, cwd?: string, logFile: string }} options
+ */
+function startInBackground({ name, node = process.execPath, args, env, cwd, logFile }) {
+	const output = fs.openSync(logFile, 'a');
+	const child = spawn(node, ['-r', require.resolve('./exit-with-parent'), ...args], {
+		cwd,
+		env: { ...withoutProjectSettings(process.env), ...env },
+		stdio: ['ignore', output, output],
+	});
+	fs.closeSync(output);
+	const exited = once(child, 'exit');
+	const hasExited = () => child.exitCode !== null || child.signalCode !== null;
+	const log = () => fs.readFileSync(logFile, 'utf8');
+
+	/** @param {NodeJS.Signals} [signal] */
+	async function stop(signal = 'SIGTERM') {
+		child.kill(signal);
+		const force = setTimeout(() => child.kill('SIGKILL'), STOP_GRACE_MS);
+		await exited.finally(() => clearTimeout(force));
+	}
+
+	/**
+	 * Waits until `isReady` gives something. Otherwise stops the program and quotes its log.
+	 * @template T
+	 * @param {() => T | Promise<T>} isReady
+	 */
+	async function ready(isReady) {
+		const ask = () => {
+			if (hasExited()) throw new Error(`${name} ended while starting`);
+			return isReady();
+		};
+		try {
+			return await waitFor(`${name} to start`, ask, 180_000);
+		} catch (error) {
+			await stop();
+			throw new Error(`${name} did not start. Its log ends:\n${log().slice(-3000)}`, {
+				cause: error,
+			});
+		}
+	}
+
+	return { pid: child.pid, logFile, log, exited, ready, stop };
+}
+
+module.exports = { freePort, startInBackground };

@@ -1,0 +1,23 @@
+// The fixture server as a program. test/support/servers.js starts it and explains its flags.
+const { parseArgs } = require('node:util');
+const { createFixture } = require('./fixture');
+const { openJournal } = require('./journal');
+
+const text = { type: 'string' };
+const { values: flags } = parseArgs({
+	options: {
+		transport: { ...text, default: 'stdio' },
+		revision: text,
+		log: text,
+		name: { ...text, default: 'fixture' },
+		pageSize: { ...text, default: '100' },
+		port: { ...text, default: '0' },
+		tools: text,
+	},
+});
+
+const journal = openJournal(flags.log);
+journal.record('start');
+
+const { serve } = flags.revision === '2026-07-28' ? require('./modern') : require('./legacy');
+serve({ ...flags, journal, fixture: createFixture(flags, journal) });

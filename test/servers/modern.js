@@ -1,0 +1,33 @@
+// The fixture as a server that speaks only 2026-07-28.
+const { toNodeHandler } = require('@modelcontextprotocol/node');
+const { Server, createMcpHandler } = require('@modelcontextprotocol/server');
+const { serveStdio } = require('@modelcontextprotocol/server/stdio');
+
+function serve({ transport, port, fixture, journal }) {
+	// This revision has no sessions, so state belongs to the process.
+	const state = {};
+
+	function createServer() {
+		const server = new Server(fixture.info, { capabilities: fixture.capabilities });
+		for (const method of fixture.methods) {
+			server.setRequestHandler(method, (request, { mcpReq, http }) =>
+				fixture.handle(request, {
+					state,
+					signal: mcpReq.signal,
+					notify: mcpReq.notify,
+					headers: http?.req && Object.fromEntries(http.req.headers),
+				}),
+			);
+		}
+		return server;
+	}
+
+	if (transport === 'stdio') {
+		serveStdio(createServer, { legacy: 'reject' });
+		return journal.watchStdin();
+	}
+	if (transport === 'sse') throw new Error('2026-07-28 has no SSE transport');
+	return journal.listen(port, toNodeHandler(createMcpHandler(createServer, { legacy: 'reject' })));
+}
+
+module.exports = { serve };

@@ -1,0 +1,109 @@
+// Runs workflows on n8n's real execution engine, in this process, with the nodes' TypeScript source.
+const { randomUUID } = require('node:crypto');
+const { tempFolder } = require('./cleanup');
+
+// n8n-core reads these as it loads.
+process.env.N8N_USER_FOLDER = tempFolder();
+process.env.N8N_ENCRYPTION_KEY = randomUUID();
+
+const { CredentialTestContext, ExecutionLifecycleHooks, WorkflowExecute } = require('n8n-core');
+const { NodeHelpers, Workflow } = require('n8n-workflow');
+const { describeExecution } = require('./execution');
+const { PACKAGE, node, startingWith, withSavedCredentials } = require('./workflows');
+
+const capitalised = (name) => name[0].toUpperCase() + name.slice(1);
+
+function loadNode(type) {
+	const name = capitalised(type.replace(`${PACKAGE}.`, ''));
+	return new (require(`../../nodes/${name}/${name}.node`)[name])();
+}
+
+/** The credential's data with the defaults of its fields, as n8n hands it to a node. */
+function decrypt({ type, data }) {
+	const name = capitalised(type);
+	const { properties } = new (require(`../../credentials/${name}.credentials`)[name])();
+	return { ...data, ...NodeHelpers.getNodeParameters(properties, data, true, false, null, null) };
+}
+
+const ids = new WeakMap();
+const credentialsById = new Map();
+
+function save(credential) {
+	if (!ids.has(credential)) ids.set(credential, credential.id ?? randomUUID());
+	credentialsById.set(ids.get(credential), credential);
+	return { id: ids.get(credential), name: credential.name ?? 'Test credential' };
+}
+
+function inputNodeType(items) {
+	return {
+		description: { name: 'input', version: 1, inputs: [], outputs: ['main'], properties: [] },
+		execute: async () => [items],
+	};
+}
+
+/**
+ * Starts an execution, and gives `{ id, finished(), stop() }`.
+ * @param {object} workflow from workflows.js
+ * @param {object} [options]
+ * @param {object[]} [options.items] the JSON of each input item
+ * @param {object[]} [options.binary] the binary data of each input item
+ * @param {object} [options.nodeTypes] more node types, by type name
+ * @param {object} [options.additionalData] more of what n8n gives the engine
+ */
+async function start(workflow, { items = [{}], binary = [], nodeTypes, additionalData } = {}) {
+	const id = randomUUID();
+	const input = items.map((json, i) => (binary[i] ? { json, binary: binary[i] } : { json }));
+	const types = { input: inputNodeType(input), ...nodeTypes };
+	const definition = await withSavedCredentials(
+		startingWith([node('Input', 'input')], workflow),
+		save,
+	);
+	const instance = new Workflow({
+		id: 'test-workflow',
+		active: false,
+		settings: { executionOrder: 'v1' },
+		...definition,
+		nodeTypes: { getByNameAndVersion: (type) => (types[type] ??= loadNode(type)) },
+	});
+
+	const engine = new WorkflowExecute(
+		{
+			executionId: id,
+			hooks: new ExecutionLifecycleHooks('trigger', id, definition),
+			credentialsHelper: {
+				getDecrypted: async (_, saved) => decrypt(credentialsById.get(saved.id)),
+				getParentTypes: () => [],
+			},
+			currentNodeExecutionIndex: 0,
+			webhookWaitingBaseUrl: 'http://127.0.0.1/webhook-waiting',
+			formWaitingBaseUrl: 'http://127.0.0.1/form-waiting',
+			variables: {},
+			...additionalData,
+		},
+		'trigger',
+	);
+	const running = engine.run({ workflow: instance, startNode: instance.getNode('Input') });
+	return {
+		id,
+		stop: async () => running.cancel(),
+		async finished() {
+			const { status, data } = await running;
+			return describeExecution({ id, status, resultData: data.resultData });
+		},
+	};
+}
+
+/** Runs a workflow to its end. */
+async function run(workflow, options) {
+	return (await start(workflow, options)).finished();
+}
+
+/** Runs what the credential's Test button runs, and gives `{ status, message }`. */
+async function testCredential(credential) {
+	const { description, methods } = loadNode('mcpClient');
+	const { testedBy } = description.credentials.find(({ name }) => name === credential.type);
+	const decrypted = { ...save(credential), type: credential.type, data: decrypt(credential) };
+	return methods.credentialTest[testedBy].call(new CredentialTestContext(), decrypted);
+}
+
+module.exports = { run, start, testCredential };

@@ -1,0 +1,22 @@
+// Jest's globalSetup for the e2e project: one build and one n8n for the whole run.
+const { ensureN8n } = require('../../scripts/lib/cache');
+const { buildTarball } = require('../../scripts/lib/package');
+const { step } = require('../../scripts/lib/run');
+const { cleanUp, tempFolder } = require('./cleanup');
+const { startN8n } = require('./n8n');
+
+module.exports = async () => {
+	await ensureN8n();
+	await step('\nBuilding the package and starting n8n', async () => {
+		try {
+			process.env.E2E_TARBALL = await buildTarball(tempFolder());
+			const { url, cookie, owner, pid, logFile, userFolder } = await startN8n();
+			process.env.E2E_N8N = JSON.stringify({ url, cookie, owner, pid, logFile, userFolder });
+		} catch (error) {
+			await cleanUp();
+			throw error;
+		}
+	});
+	// Jest does not promise that its teardown gets the same instance of a module.
+	globalThis.stopSharedN8n = cleanUp;
+};
