@@ -17,8 +17,10 @@ export type FaultCode =
 	| 'tool-withheld'
 	| 'tool-failed'
 	| 'server-error'
-	| 'input-required'
+	| 'unsupported-revision'
 	| 'unexpected';
+
+const BRAND = Symbol.for('n8n-nodes-mcp-toolkit.fault');
 
 /**
  * A failure with a known cause. The message holds both what happened and what to do next,
@@ -27,10 +29,32 @@ export type FaultCode =
 export class Fault extends Error {
 	override readonly name = 'Fault';
 
+	readonly [BRAND] = true;
+
+	/** @param status The HTTP status or JSON-RPC error code behind the fault, where there is one. */
 	constructor(
 		readonly code: FaultCode,
 		message: string,
+		readonly status?: number,
 	) {
 		super(message);
 	}
+
+	/** Pooled connections outlive a reload of this package, and throw the class they were made with. */
+	static override [Symbol.hasInstance](value: unknown): value is Fault {
+		return typeof value === 'object' && value !== null && BRAND in value;
+	}
+
+	reworded(message: string): Fault {
+		return new Fault(this.code, message, this.status);
+	}
+}
+
+export function messageOf(error: unknown): string {
+	const hasMessage = typeof error === 'object' && error !== null && 'message' in error;
+	return String(hasMessage ? error.message : error);
+}
+
+export function cancelled(): Fault {
+	return new Fault('cancelled', 'The request was cancelled because the execution ended.');
 }

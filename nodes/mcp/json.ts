@@ -12,3 +12,28 @@ export function parseJson(text: string): unknown {
 		return undefined;
 	}
 }
+
+export function objectsIn(value: unknown): JsonObject[] {
+	return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+export function textOrNothing(value: unknown): string | undefined {
+	return typeof value === 'string' ? value : undefined;
+}
+
+/** Whether objects and arrays nest more than `levels` deep. It never recurses further than that. */
+export function nestsDeeperThan(value: unknown, levels: number): boolean {
+	if (typeof value !== 'object' || value === null) return false;
+	return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
+}
+
+/** JSON text that does not depend on the order of keys. */
+export function canonicalJson(value: unknown): string {
+	if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+	if (!isObject(value)) return JSON.stringify(value ?? null);
+	const members = Object.keys(value)
+		.filter((key) => value[key] !== undefined)
+		.sort()
+		.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`);
+	return `{${members.join(',')}}`;
+}

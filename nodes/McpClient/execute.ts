@@ -1,0 +1,53 @@
+import { type IExecuteFunctions, type INodeExecutionData, NodeOperationError } from 'n8n-workflow';
+import type { ClientSettings } from '../mcp/config/settings';
+import { LIMITS } from '../mcp/limits';
+import { binaryOf } from '../shared/binary';
+import { readCallOptions } from '../shared/callOptions';
+import { toNodeError } from '../shared/errors';
+import { executionRun } from '../shared/executionRun';
+import { toDataObject } from '../shared/items';
+import { mapInOrder } from './itemLoop';
+import { operations } from './operations';
+import { parametersByItem, settingsByItem } from './parameters';
+
+function concurrencyIn(value: unknown): number {
+	const wanted = Math.floor(Number(value)) || 1;
+	return Math.min(Math.max(wanted, 1), LIMITS.concurrency);
+}
+
+export async function executeItems(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
+	const node = context.getNode();
+	const itemCount = context.getInputData().length;
+	const parameter = parametersByItem(context);
+	const operation = operations.find(({ option }) => option.value === parameter('operation', 0));
+	if (!operation)
+		throw new NodeOperationError(node, 'Choose an Operation from the list in the node.');
+
+	// `isToolExecution` is false under Agent 3.
+	const servesAgent = node.type.endsWith('Tool');
+	const settingsFor = settingsByItem(context, itemCount, parameter);
+	const run = executionRun(context);
+	const concurrency = concurrencyIn(context.getNodeParameter('options.concurrency', 0, 1));
+
+	return await mapInOrder(itemCount, concurrency, async (item) => {
+		let client: ClientSettings | undefined;
+		try {
+			client = await settingsFor(item);
+			const { json, blocks } = await operation.execute({
+				...readCallOptions(parameter('options', item)),
+				run,
+				client,
+				servesAgent,
+				parameter: (name) => parameter(name, item),
+			});
+			const binary = blocks && !servesAgent ? await binaryOf(context, blocks) : undefined;
+			return { json: toDataObject(json), ...(binary && { binary }), pairedItem: { item } };
+		} catch (cause) {
+			const error = toNodeError(node, cause, item, client?.mask);
+			// Under Agent 2, a thrown error reaches the model as an empty reply.
+			const continues = servesAgent || context.continueOnFail();
+			if (!continues || run.signal.aborted) throw error;
+			return { json: { error: error.message }, pairedItem: { item } };
+		}
+	});
+}

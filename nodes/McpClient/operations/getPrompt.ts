@@ -1,0 +1,65 @@
+import type { INodeProperties } from 'n8n-workflow';
+import { Fault } from '../../mcp/fault';
+import { objectsIn } from '../../mcp/json';
+import { readObjectField } from '../../shared/callOptions';
+import { asText } from '../../shared/credentialAddresses';
+import { type Operation, filledByModel, inWorkflow, textParameter } from './operation';
+import { readFromServer, serverField } from './servers';
+
+const promptName: INodeProperties = {
+	displayName: 'Prompt Name',
+	name: 'promptName',
+	type: 'string',
+	required: true,
+	default: '',
+	description: 'The name of the prompt, as List Prompts gives it',
+};
+
+const promptArguments: INodeProperties = {
+	displayName: 'Prompt Arguments',
+	name: 'promptArguments',
+	type: 'json',
+	default: '{}',
+	description: "The values for the prompt's arguments, as a JSON object",
+};
+
+export const getPrompt: Operation = {
+	option: {
+		name: 'Get Prompt',
+		value: 'getPrompt',
+		action: 'Get a prompt',
+		description: 'Fill in one prompt template',
+	},
+	toolDescription:
+		'Gets one prompt of an MCP server by its name, filled in with the given arguments.',
+	fields: [
+		serverField,
+		inWorkflow(promptName),
+		filledByModel(promptName, 'prompt_name', 'The exact name of the prompt'),
+		inWorkflow(promptArguments),
+		filledByModel(
+			promptArguments,
+			'prompt_arguments',
+			'The arguments of the prompt, as the text of a JSON object',
+			'{}',
+		),
+	],
+	async execute(request) {
+		const name = textParameter(request, 'promptName');
+		if (name === '')
+			throw new Fault('invalid-arguments', 'Prompt Name is empty. List Prompts shows the names.');
+		// The protocol takes only text for a prompt's arguments.
+		const given = Object.entries(
+			readObjectField(request.parameter('promptArguments'), 'Prompt Arguments'),
+		);
+		const texts = given
+			.filter(([, value]) => value !== null && value !== undefined)
+			.map(([key, value]) => [key, asText(value)]);
+		const params = { name, arguments: Object.fromEntries(texts) };
+		const { json, result } = await readFromServer(request, 'prompts/get', params, 'prompt');
+		return {
+			json,
+			blocks: objectsIn(objectsIn(result.messages).flatMap(({ content }) => content)),
+		};
+	},
+};

@@ -1,0 +1,53 @@
+import type { INodeProperties } from 'n8n-workflow';
+import { executeTool } from './executeTool';
+import { getPrompt } from './getPrompt';
+import { inspectServer } from './inspectServer';
+import { listPrompts } from './listPrompts';
+import { listResourceTemplates } from './listResourceTemplates';
+import { listResources } from './listResources';
+import { listTools } from './listTools';
+import type { Operation } from './operation';
+import { readResource } from './readResource';
+
+export const operations: Operation[] = [
+	executeTool,
+	getPrompt,
+	inspectServer,
+	listPrompts,
+	listResourceTemplates,
+	listResources,
+	listTools,
+	readResource,
+];
+
+/** n8n would add this field itself, with one default for all operations. */
+function toolDescriptionField({ toolDescription }: Operation): INodeProperties {
+	return {
+		displayName: 'Description',
+		name: 'toolDescription',
+		type: 'string',
+		typeOptions: { rows: 3 },
+		default: toolDescription,
+		displayOptions: { show: { '@tool': [true] } },
+		description: 'What the model is told about this tool. Say here what the server is for.',
+	};
+}
+
+export const operationFields: INodeProperties[] = [
+	{
+		displayName: 'Operation',
+		name: 'operation',
+		type: 'options',
+		noDataExpression: true,
+		options: operations.map(({ option }) => option),
+		default: 'listTools',
+	},
+	...operations.flatMap((operation) =>
+		[toolDescriptionField(operation), ...operation.fields].map((field) => ({
+			...field,
+			displayOptions: {
+				show: { ...field.displayOptions?.show, operation: [operation.option.value] },
+			},
+		})),
+	),
+];

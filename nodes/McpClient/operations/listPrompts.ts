@@ -1,0 +1,14 @@
+import type { Operation } from './operation';
+import { listFromServers, serverField } from './servers';
+
+export const listPrompts: Operation = {
+	option: {
+		name: 'List Prompts',
+		value: 'listPrompts',
+		action: 'List prompts',
+		description: "List the server's prompt templates",
+	},
+	toolDescription: 'Lists the prompts of an MCP server, each with its name and arguments.',
+	fields: [serverField],
+	execute: async (request) => await listFromServers(request, 'prompts'),
+};

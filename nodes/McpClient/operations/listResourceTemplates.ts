@@ -1,0 +1,15 @@
+import type { Operation } from './operation';
+import { listFromServers, serverField } from './servers';
+
+export const listResourceTemplates: Operation = {
+	option: {
+		name: 'List Resource Templates',
+		value: 'listResourceTemplates',
+		action: 'List resource templates',
+		description: "List the patterns of the server's resource URIs",
+	},
+	toolDescription:
+		'Lists the URI templates of an MCP server. Fill one in to get a URI that can be read.',
+	fields: [serverField],
+	execute: async (request) => await listFromServers(request, 'resourceTemplates'),
+};

@@ -1,0 +1,14 @@
+import type { Operation } from './operation';
+import { listFromServers, serverField } from './servers';
+
+export const listResources: Operation = {
+	option: {
+		name: 'List Resources',
+		value: 'listResources',
+		action: 'List resources',
+		description: "List the server's files and other data",
+	},
+	toolDescription: 'Lists the resources of an MCP server, each with the URI to read it by.',
+	fields: [serverField],
+	execute: async (request) => await listFromServers(request, 'resources'),
+};

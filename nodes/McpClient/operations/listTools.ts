@@ -1,0 +1,42 @@
+import type { INodeProperties } from 'n8n-workflow';
+import { searchTools } from '../../mcp/search/searchTools';
+import { listTools as listCatalogue } from '../../mcp/tools/catalogue';
+import { describeTool, toolListing } from '../../shared/model/toolListing';
+import { type Operation, filledByModel, inWorkflow, textParameter } from './operation';
+import { reportUnreachable } from './servers';
+
+const query: INodeProperties = {
+	displayName: 'Query',
+	name: 'query',
+	type: 'string',
+	default: '',
+	description: 'Words to search the tools for, best match first. Empty lists all.',
+};
+
+export const listTools: Operation = {
+	option: {
+		name: 'List Tools',
+		value: 'listTools',
+		action: 'List tools',
+		description: "List or search the server's tools, with their schemas",
+	},
+	toolDescription:
+		"Lists the tools of an MCP server, with each tool's name, description and argument schema. Call this first; then run a tool with the Execute Tool tool, giving its exact name and arguments that match its schema.",
+	fields: [
+		inWorkflow(query),
+		filledByModel(
+			query,
+			'query',
+			'A tool name or a few words for the task. Leave empty to list all tools.',
+			'',
+		),
+	],
+	async execute(request) {
+		const { tools, unreachable } = await listCatalogue(request.run, request.client);
+		const words = textParameter(request, 'query');
+		const listing = request.servesAgent
+			? toolListing(tools, words, request.maxResultTokens)
+			: { tools: (words === '' ? tools : searchTools(tools, words)).map(describeTool) };
+		return { json: { ...listing, ...reportUnreachable(unreachable) } };
+	},
+};

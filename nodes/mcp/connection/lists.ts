@@ -1,0 +1,155 @@
+import { Fault, cancelled } from '../fault';
+import { type JsonObject, isObject, nestsDeeperThan, objectsIn } from '../json';
+import { LIMITS } from '../limits';
+import { unlessAborted } from '../waiting';
+
+const KINDS = {
+	tools: { method: 'tools/list', capability: 'tools' },
+	prompts: { method: 'prompts/list', capability: 'prompts' },
+	resources: { method: 'resources/list', capability: 'resources' },
+	resourceTemplates: { method: 'resources/templates/list', capability: 'resources' },
+} as const;
+
+export type ListName = keyof typeof KINDS;
+export type ListKind = (typeof KINDS)[ListName];
+
+/**
+ * `current`: as old as the server allows. `recent`: a few seconds more, so that a run of calls
+ * does not list before each. `fresh`: asked for now, whatever the server says.
+ */
+export type Freshness = 'recent' | 'current' | 'fresh';
+
+const RECENT_MS = 10_000;
+const UNTIL_NOTICE_MS = 5 * 60_000;
+const LONGEST_TTL_MS = 24 * 3_600_000;
+const METHOD_NOT_FOUND = -32601;
+
+export interface ListSource {
+	fetchPage(kind: ListKind, cursor: string | undefined, signal: AbortSignal): Promise<JsonObject>;
+	declared: JsonObject;
+	hearsOfChanges: boolean;
+}
+
+interface Listing {
+	entries: JsonObject[];
+	fetchedAt: number;
+	ttlMs: number;
+}
+
+interface Fetch {
+	listing: Promise<Listing>;
+	stop: AbortController;
+	waiters: number;
+}
+
+function tooLong(name: ListName, limit: string): Fault {
+	return new Fault(
+		'limit',
+		`The server's list of ${name} goes past the limit of ${limit}. Report this to the server's maker.`,
+	);
+}
+
+/** One entry that nests too deeply loses those members, and does not cost the others. */
+function withinNesting(entry: JsonObject): JsonObject {
+	return Object.fromEntries(
+		Object.entries(entry).filter(([, value]) => !nestsDeeperThan(value, LIMITS.nesting)),
+	);
+}
+
+/** A connection's lists: fetched whole, shared while in flight, and kept as the server allows. */
+export class Lists {
+	private readonly kept = new Map<ListName, Listing>();
+	private readonly fetches = new Map<ListName, Fetch>();
+
+	constructor(private readonly source: ListSource) {}
+
+	/** The same array comes back for as long as the list is kept. */
+	async get(name: ListName, freshness: Freshness, signal: AbortSignal): Promise<JsonObject[]> {
+		const kept = this.kept.get(name);
+		if (kept && freshness !== 'fresh') {
+			const lifetime = freshness === 'recent' ? Math.max(kept.ttlMs, RECENT_MS) : kept.ttlMs;
+			if (Date.now() - kept.fetchedAt < lifetime) return kept.entries;
+		}
+		const fetch = this.fetches.get(name) ?? this.startFetch(name);
+		fetch.waiters++;
+		try {
+			const listing = await unlessAborted(fetch.listing, signal);
+			if (this.fetches.get(name) === fetch) this.kept.set(name, listing);
+			return listing.entries;
+		} finally {
+			const isAbandoned = --fetch.waiters === 0;
+			if (isAbandoned && signal.aborted) fetch.stop.abort(cancelled());
+			if ((isAbandoned || !signal.aborted) && this.fetches.get(name) === fetch)
+				this.fetches.delete(name);
+		}
+	}
+
+	notice(method: string): void {
+		for (const name of [...this.kept.keys(), ...this.fetches.keys()]) {
+			if (method === `notifications/${KINDS[name].capability}/list_changed`) this.discard(name);
+		}
+	}
+
+	discard(name: ListName): void {
+		this.kept.delete(name);
+		this.fetches.delete(name);
+	}
+
+	private startFetch(name: ListName): Fetch {
+		const stop = new AbortController();
+		const fetch = { listing: this.fetchIfOffered(name, stop.signal), stop, waiters: 0 };
+		this.fetches.set(name, fetch);
+		return fetch;
+	}
+
+	private async fetchIfOffered(name: ListName, signal: AbortSignal): Promise<Listing> {
+		const isDeclared = this.source.declared[KINDS[name].capability] !== undefined;
+		const none = { entries: [], fetchedAt: Date.now(), ttlMs: 0 };
+		// Hand-written servers forget to declare their tools, so those are asked for anyway.
+		if (!isDeclared && name !== 'tools') return none;
+		try {
+			return await this.fetchAllPages(name, signal);
+		} catch (error) {
+			if (!(error instanceof Fault)) throw error;
+			const isRefusal =
+				error.code === 'server-error' || (error.code === 'http-status' && error.status === 404);
+			if (error.status === METHOD_NOT_FOUND || (!isDeclared && isRefusal)) return none;
+			throw error;
+		}
+	}
+
+	private async fetchAllPages(name: ListName, signal: AbortSignal): Promise<Listing> {
+		const listing: Listing = { entries: [], fetchedAt: Date.now(), ttlMs: LONGEST_TTL_MS };
+		const seenPages = new Set<string>();
+		let characters = 0;
+		let cursor: string | undefined;
+		for (let pages = 0; pages < LIMITS.listPages; pages++) {
+			const page = await this.source.fetchPage(KINDS[name], cursor, signal);
+			const entries = objectsIn(page[name]).map(withinNesting);
+			const next = typeof page.nextCursor === 'number' ? String(page.nextCursor) : page.nextCursor;
+			listing.ttlMs = Math.min(listing.ttlMs, this.lifetimeOf(name, page));
+
+			// The same entries with the same cursor again: the server is going round in a circle.
+			const text = JSON.stringify([next, entries]);
+			if (seenPages.has(text)) return listing;
+			seenPages.add(text);
+			characters += text.length;
+			if (characters > LIMITS.listCharacters)
+				throw tooLong(name, `${LIMITS.listCharacters / 2 ** 20} MB`);
+			if (listing.entries.length + entries.length > LIMITS.listEntries) {
+				throw tooLong(name, `${LIMITS.listEntries} entries`);
+			}
+			for (const entry of entries) listing.entries.push(entry);
+			if (typeof next !== 'string' || next === '') return listing;
+			cursor = next;
+		}
+		throw tooLong(name, `${LIMITS.listPages} pages`);
+	}
+
+	private lifetimeOf(name: ListName, page: JsonObject): number {
+		if (typeof page.ttlMs === 'number') return page.ttlMs;
+		const capability = this.source.declared[KINDS[name].capability];
+		const announcesChanges = isObject(capability) && capability.listChanged === true;
+		return announcesChanges && this.source.hearsOfChanges ? UNTIL_NOTICE_MS : 0;
+	}
+}

@@ -1,0 +1,74 @@
+import type { PriorDiscovery } from '@modelcontextprotocol/client';
+import { MODERN_REVISION, type ServerSettings } from '../config/settings';
+import type { Fault, FaultCode } from '../fault';
+import type { TransportKind } from '../transport/link';
+
+export interface Attempt {
+	kind: TransportKind;
+	/** `probe` asks `server/discover` and falls back; the other two speak one era only. */
+	era: 'probe' | 'legacy' | 'modern';
+	/** Set where the attempt repeats what worked before. */
+	prior?: PriorDiscovery;
+}
+
+export interface FailedAttempt extends Attempt {
+	fault: Fault;
+}
+
+const MAY_BE_THE_PROBE: FaultCode[] = [
+	'timeout',
+	'server-exited',
+	'server-error',
+	'http-status',
+	'not-mcp',
+	'connection-lost',
+];
+const WRONG_TRANSPORT_STATUSES = [400, 404, 405, 406, 415];
+
+export function firstAttempt(kind: TransportKind, revision?: string): Attempt {
+	if (revision === MODERN_REVISION) return { kind: kind === 'sse' ? 'http' : kind, era: 'modern' };
+	return { kind, era: revision !== undefined || kind === 'sse' ? 'legacy' : 'probe' };
+}
+
+function suggestsOtherTransport({ code, status }: Fault): boolean {
+	return (
+		code === 'not-mcp' || (code === 'http-status' && WRONG_TRANSPORT_STATUSES.includes(status ?? 0))
+	);
+}
+
+function followUp(last: FailedAttempt, { address, revision }: ServerSettings): Attempt | undefined {
+	const { kind, era, fault } = last;
+	if (last.prior) {
+		const mayHaveChanged = fault.code === 'unsupported-revision' || suggestsOtherTransport(fault);
+		return mayHaveChanged ? firstAttempt(address.kind, revision) : undefined;
+	}
+	// A server that starts slowly misses the probe, and then turns the old handshake down.
+	if (fault.code === 'unsupported-revision') return revision ? undefined : { kind, era: 'modern' };
+	if (era === 'probe') {
+		return MAY_BE_THE_PROBE.includes(fault.code) || fault.status === 403
+			? { kind, era: 'legacy' }
+			: undefined;
+	}
+	return kind !== 'command' && suggestsOtherTransport(fault)
+		? firstAttempt(kind === 'http' ? 'sse' : 'http', revision)
+		: undefined;
+}
+
+/** What to try after these failures, if anything. */
+export function nextAttempt(
+	failed: FailedAttempt[],
+	settings: ServerSettings,
+): Attempt | undefined {
+	const next = followUp(failed[failed.length - 1], settings);
+	const isRepeat = failed.some(
+		({ kind, era, prior }) => !prior && kind === next?.kind && era === next.era,
+	);
+	return isRepeat ? undefined : next;
+}
+
+/** The failure to report: that of the transport the user chose, unless the other says more. */
+export function mostTelling(failed: FailedAttempt[], { address }: ServerSettings): Fault {
+	const last = failed[failed.length - 1];
+	if (!suggestsOtherTransport(last.fault)) return last.fault;
+	return (failed.findLast(({ kind }) => kind === address.kind) ?? last).fault;
+}

@@ -1,0 +1,94 @@
+import { setMaxListeners } from 'node:events';
+import type { ServerSettings } from '../config/settings';
+import { Fault, type FaultCode, cancelled } from '../fault';
+import { waitAtMost } from '../waiting';
+import type { Connection } from './connection';
+import { Pool } from './pool';
+
+/** A running execution keeps its servers through long pauses; this only guards a missed end. */
+const HOLD_WHILE_RUNNING_MS = 3_600_000;
+/** A server that is slow to go is ended in the background, and does not hold up the reply. */
+const END_WAIT_MS = 1000;
+
+declare global {
+	var mcpToolkitRuns: { byId: Map<string, Run>; shared: Pool } | undefined;
+}
+
+/** On globalThis, as installing or updating a package makes n8n load this file again. */
+function registry(): { byId: Map<string, Run>; shared: Pool } {
+	return (globalThis.mcpToolkitRuns ??= { byId: new Map(), shared: new Pool() });
+}
+
+/** The owner of connections and requests: an execution, a credential test or an editor lookup. */
+export class Run {
+	/** Servers that timed out while others answered. They are not waited for again. */
+	readonly timedOut = new Map<string, Fault>();
+	private readonly stop = new AbortController();
+	private readonly pool = new Pool(() => this.forgetIfIdle());
+	private isHeld = false;
+
+	/** Without an id, the run is reachable only through the caller, which must end it. */
+	constructor(private readonly id?: string) {
+		setMaxListeners(0, this.stop.signal);
+	}
+
+	static withId(id: string): Run {
+		const run = registry().byId.get(id) ?? new Run(id);
+		registry().byId.set(id, run);
+		return run;
+	}
+
+	get signal(): AbortSignal {
+		return this.stop.signal;
+	}
+
+	/**
+	 * Runs a task on the server's connection. It runs again, once, where the server has said that
+	 * it did not act on it, or after a lost connection if it is `repeatable`.
+	 */
+	async use<T>(
+		server: ServerSettings,
+		task: (connection: Connection) => Promise<T>,
+		{ repeatable = false } = {},
+	): Promise<T> {
+		const pool = server.reuse === 'shared' ? registry().shared : this.pool;
+		const retried: FaultCode[] = repeatable
+			? ['session-expired', 'connection-lost']
+			: ['session-expired'];
+		try {
+			return await pool.use(server, this.signal, task);
+		} catch (error) {
+			if (!(error instanceof Fault) || !retried.includes(error.code)) throw error;
+			return await pool.use(server, this.signal, task);
+		} finally {
+			if (this.id !== undefined && !this.signal.aborted) registry().byId.set(this.id, this);
+			this.forgetIfIdle();
+		}
+	}
+
+	/** For a run whose end will be announced. Until then its connections do not idle out. */
+	hold(): void {
+		this.isHeld = true;
+		this.pool.holdFor(HOLD_WHILE_RUNNING_MS);
+	}
+
+	/** For a run that waits and may never resume: its connections last until their idle time-out. */
+	release(): void {
+		this.isHeld = false;
+		this.pool.holdFor(0);
+		this.forgetIfIdle();
+	}
+
+	async end(): Promise<void> {
+		this.stop.abort(cancelled());
+		this.isHeld = false;
+		const drained = this.pool.drain();
+		this.forgetIfIdle();
+		await waitAtMost(END_WAIT_MS, drained);
+	}
+
+	private forgetIfIdle(): void {
+		if (this.id === undefined || this.isHeld || !this.pool.isEmpty) return;
+		if (registry().byId.get(this.id) === this) registry().byId.delete(this.id);
+	}
+}

@@ -1,0 +1,28 @@
+import { Fault } from './fault';
+
+const MIB = 1024 * 1024;
+
+/** docs/reference.md states each of these. */
+export const LIMITS = {
+	messageBytes: 80 * MIB,
+	nesting: 256,
+	listPages: 1000,
+	listEntries: 100_000,
+	listCharacters: 32 * MIB,
+	keptOutputBytes: 16 * 1024,
+	quotedCharacters: 2000,
+	inputRounds: 10,
+	redirects: 5,
+	connectionsPerOwner: 100,
+	concurrency: 100,
+};
+
+export function messageTooLarge(): Fault {
+	return new Fault(
+		'limit',
+		`The server sent a message larger than the limit of ${LIMITS.messageBytes / MIB} MB, so the connection was closed. Ask it for less at a time.`,
+	);
+}
+
+/** In milliseconds; a credential can change each. */
+export const DEFAULT_TIME = { start: 120_000, request: 60_000, ceiling: 3_600_000, idle: 300_000 };

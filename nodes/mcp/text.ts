@@ -1,0 +1,13 @@
+/** The start of the text, with an ellipsis where more followed. */
+export function shorten(text: string, length: number): string {
+	return text.length <= length ? text : `${withoutSplitCharacter(text.slice(0, length))}…`;
+}
+
+/** A cut through an emoji leaves half of it, which model providers reject. */
+export function withoutSplitCharacter(text: string): string {
+	return /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(0, -1) : text;
+}
+
+export function describeDuration(ms: number): string {
+	return ms < 1000 ? `${ms} ms` : `${Number((ms / 1000).toFixed(1))} s`;
+}

@@ -1,0 +1,58 @@
+import type { Readable } from 'node:stream';
+import { LIMITS, messageTooLarge } from '../limits';
+
+const EVENT_ENDS = ['\n\n', '\n\r\n', '\r\r'];
+const EXCERPT_BYTES = 64 * 1024;
+const EXCERPT_WAIT_MS = 2000;
+
+export async function readWhole(body: Readable): Promise<Buffer<ArrayBuffer>> {
+	const chunks: Buffer[] = [];
+	let bytes = 0;
+	for await (const chunk of body) {
+		chunks.push(chunk);
+		bytes += chunk.length;
+		if (bytes > LIMITS.messageBytes) throw messageTooLarge();
+	}
+	return Buffer.concat(chunks, bytes);
+}
+
+/** As much of a body as is needed to explain a failure, even if the body never ends. */
+export async function readExcerpt(body: Readable): Promise<string> {
+	const chunks: Buffer[] = [];
+	let bytes = 0;
+	const timer = setTimeout(() => body.destroy(), EXCERPT_WAIT_MS);
+	try {
+		for await (const chunk of body) {
+			chunks.push(chunk);
+			bytes += chunk.length;
+			if (bytes > EXCERPT_BYTES) break;
+		}
+	} catch {
+		// What arrived before the break still explains the most.
+	}
+	clearTimeout(timer);
+	return Buffer.concat(chunks).toString();
+}
+
+/** An event stream may run for ever; the size limit applies to each event. */
+export function limitEvents(body: Readable, onOverflow: () => void): ReadableStream<Uint8Array> {
+	const chunks: AsyncIterator<Buffer> = body[Symbol.asyncIterator]();
+	let eventBytes = 0;
+	let seam: Buffer = Buffer.alloc(0);
+	return new ReadableStream({
+		async pull(controller): Promise<void> {
+			const { done, value: chunk } = await chunks.next();
+			if (done) return controller.close();
+			const joined = Buffer.concat([seam, chunk]);
+			const lastEnd = Math.max(...EVENT_ENDS.map((end) => joined.lastIndexOf(end)));
+			eventBytes = lastEnd === -1 ? eventBytes + chunk.length : joined.length - lastEnd;
+			seam = joined.subarray(-2);
+			if (eventBytes <= LIMITS.messageBytes) return controller.enqueue(chunk);
+			onOverflow();
+			controller.error(messageTooLarge());
+		},
+		cancel(): void {
+			body.destroy();
+		},
+	});
+}

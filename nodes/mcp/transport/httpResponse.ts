@@ -1,0 +1,68 @@
+import type { Dispatcher } from 'undici';
+import type { ServerSettings } from '../config/settings';
+import { Fault } from '../fault';
+import { limitEvents, readExcerpt, readWhole } from './httpBody';
+import type { HttpRequest } from './httpClient';
+import { networkFault, statusFault, webPageFault } from './httpFaults';
+
+function headersOf(reply: Dispatcher.ResponseData): Headers {
+	const headers = new Headers();
+	for (const name of ['content-type', 'mcp-session-id', 'www-authenticate', 'retry-after']) {
+		const value = reply.headers[name];
+		if (value !== undefined) headers.set(name, [value].flat().join(', '));
+	}
+	return headers;
+}
+
+/** The protocol says 404. Servers built on the SDK's first examples say 400 and name the session. */
+function forgotSession(request: HttpRequest, status: number, body: string): boolean {
+	const hasSession =
+		request.headers.has('mcp-session-id') || /[?&]session_?id=/i.test(request.url.search);
+	return hasSession && (status === 404 || (status === 400 && /session/i.test(body)));
+}
+
+async function refusal(
+	request: HttpRequest,
+	reply: Dispatcher.ResponseData,
+	settings: ServerSettings,
+): Promise<Response> {
+	const status = reply.statusCode;
+	const body = await readExcerpt(reply.body);
+	const response = new Response(status === 304 ? null : body, {
+		status,
+		headers: headersOf(reply),
+	});
+	// A 2026-07-28 server sends JSON-RPC errors with status 400, and the SDK reads those.
+	if (status === 400 && request.headers.has('mcp-method')) return response;
+	const fault = statusFault(response, body, settings);
+	if (request.method !== 'POST' || !forgotSession(request, status, body)) throw fault;
+	throw new Fault('session-expired', fault.message, status);
+}
+
+/** What the SDK expects of fetch, with sizes limited and each refusal turned into a Fault. */
+export async function toResponse(
+	request: HttpRequest,
+	reply: Dispatcher.ResponseData,
+	settings: ServerSettings,
+	onOverflow: () => void,
+): Promise<Response> {
+	const status = reply.statusCode;
+	if (status >= 300) return await refusal(request, reply, settings);
+	const headers = headersOf(reply);
+	const type = headers.get('content-type')?.toLowerCase() ?? '';
+	if (status === 202 || status === 204 || status === 205 || request.method === 'DELETE') {
+		await reply.body.dump();
+		return new Response(null, { status: 202, headers });
+	}
+	if (type.startsWith('text/event-stream')) {
+		return new Response(limitEvents(reply.body, onOverflow), { status, headers });
+	}
+	try {
+		const body = await readWhole(reply.body);
+		const start = body.subarray(0, 64 * 1024).toString();
+		if (/^\s*</.test(start)) throw webPageFault(request.url, start, settings);
+		return new Response(body, { status, headers });
+	} catch (error) {
+		throw networkFault(error, request.url);
+	}
+}

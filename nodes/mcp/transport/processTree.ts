@@ -1,0 +1,103 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync, readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const GRACE_AFTER_INPUT_ENDS_MS = 500;
+const GRACE_AFTER_SIGTERM_MS = 2000;
+const POLL_MS = 10;
+
+declare global {
+	var mcpToolkitProcessTrees: Set<ProcessTree> | undefined;
+}
+
+function liveTrees(): Set<ProcessTree> {
+	if (!globalThis.mcpToolkitProcessTrees) {
+		const trees = new Set<ProcessTree>();
+		// n8n ends by process.exit, after which nothing asynchronous runs.
+		process.on('exit', () => trees.forEach((tree) => tree.kill()));
+		globalThis.mcpToolkitProcessTrees = trees;
+	}
+	return globalThis.mcpToolkitProcessTrees;
+}
+
+interface ProcessRow {
+	pid: number;
+	parent: number;
+	group: number;
+}
+
+function linuxProcesses(): ProcessRow[] {
+	if (process.platform !== 'linux') return [];
+	return readdirSync('/proc')
+		.filter((name) => /^\d+$/.test(name))
+		.flatMap((name) => {
+			try {
+				const stat = readFileSync(`/proc/${name}/stat`, 'latin1');
+				const [, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+				return [{ pid: Number(name), parent: Number(parent), group: Number(group) }];
+			} catch {
+				return []; // It ended while the table was being read.
+			}
+		});
+}
+
+/** A server's process and all that it started. The server must lead its own process group. */
+export class ProcessTree {
+	private readonly groups: Set<number>;
+
+	constructor(private readonly rootPid: number) {
+		this.groups = new Set([rootPid]);
+		liveTrees().add(this);
+	}
+
+	/** Asks nicely, then firmly, then kills. */
+	async end(endInput: () => void): Promise<void> {
+		if (process.platform !== 'win32') {
+			this.findDetachedGroups();
+			endInput();
+			await this.waitUntilGone(GRACE_AFTER_INPUT_ENDS_MS);
+			this.signal('SIGTERM');
+			await this.waitUntilGone(GRACE_AFTER_SIGTERM_MS);
+		}
+		this.kill();
+		liveTrees().delete(this);
+	}
+
+	kill(): void {
+		if (process.platform === 'win32') {
+			spawnSync('taskkill', ['/pid', String(this.rootPid), '/t', '/f'], { windowsHide: true });
+		} else if (this.groups.size > 0) {
+			this.findDetachedGroups();
+			this.signal('SIGKILL');
+		}
+	}
+
+	/** Browser servers start the browser in a group of its own, which only its parent leads to. */
+	private findDetachedGroups(): void {
+		const rows = linuxProcesses();
+		for (let known = 0; known < this.groups.size;) {
+			known = this.groups.size;
+			const members = new Set(
+				rows.filter((row) => this.groups.has(row.group)).map((row) => row.pid),
+			);
+			for (const row of rows) if (members.has(row.parent)) this.groups.add(row.group);
+		}
+	}
+
+	private signal(signal: NodeJS.Signals | 0): void {
+		for (const group of this.groups) {
+			try {
+				process.kill(-group, signal);
+			} catch {
+				this.groups.delete(group);
+			}
+		}
+	}
+
+	private async waitUntilGone(ms: number): Promise<void> {
+		const deadline = Date.now() + ms;
+		for (this.signal(0); this.groups.size > 0 && Date.now() < deadline; this.signal(0)) {
+			await sleep(POLL_MS);
+		}
+	}
+}

@@ -1,0 +1,54 @@
+import type { INodeCredentialDescription, INodeProperties } from 'n8n-workflow';
+
+export const CONNECTION_TYPES = [
+	{
+		value: 'cmd',
+		name: 'Command Line',
+		credential: 'mcpToolkitStdioApi',
+		description: 'Start a local server, such as one run by npx or uvx',
+	},
+	{
+		value: 'http',
+		name: 'HTTP Streamable',
+		credential: 'mcpToolkitHttpApi',
+		description: 'Reach a server by its URL',
+	},
+	{
+		value: 'sse',
+		name: 'Server-Sent Events',
+		credential: 'mcpToolkitSseApi',
+		description: 'Reach an older server, whose URL often ends in /sse',
+	},
+	{
+		value: 'config',
+		name: 'Pasted Configuration',
+		credential: 'mcpToolkitConfigApi',
+		description: "Use the mcpServers block from a server's README",
+	},
+	{
+		value: 'oauth',
+		name: 'OAuth2',
+		credential: 'mcpToolkitOAuth2Api',
+		description: 'Sign in to a server by its URL',
+	},
+] as const;
+
+export type ConnectionType = (typeof CONNECTION_TYPES)[number];
+
+export const nodeCredentials: INodeCredentialDescription[] = CONNECTION_TYPES.map(
+	({ value, credential }) => ({
+		name: credential,
+		required: true,
+		testedBy: 'testConnection',
+		displayOptions: { show: { connectionType: [value] } },
+	}),
+);
+
+export const connectionTypeField: INodeProperties = {
+	displayName: 'Connection Type',
+	name: 'connectionType',
+	type: 'options',
+	noDataExpression: true,
+	options: CONNECTION_TYPES.map(({ name, value, description }) => ({ name, value, description })),
+	default: 'cmd',
+};

@@ -1,0 +1,90 @@
+import type { RemoteAddress, ServerAddress } from '../mcp/config/address';
+import { parseCommandLine } from '../mcp/config/commandLine';
+import { parseEnvironment } from '../mcp/config/environment';
+import { mergeHeaders, parseHeaders } from '../mcp/config/headers';
+import { parsePastedConfig } from '../mcp/config/pastedConfig';
+import { parseUrl } from '../mcp/config/url';
+import { Fault } from '../mcp/fault';
+import type { JsonObject } from '../mcp/json';
+import { SERVER_SEPARATOR } from '../mcp/tools/policy';
+import type { ConnectionType } from './connectionTypes';
+
+export interface NamedAddress {
+	name?: string;
+	address: ServerAddress;
+}
+
+/** A field's text. An expression can put an object or a list there, which the parsers read as JSON. */
+export function asText(value: unknown): string {
+	return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
+}
+
+function variablesIn(list: unknown, changes: unknown, label: string): Record<string, string> {
+	return {
+		...parseEnvironment(asText(list), label),
+		...parseEnvironment(asText(changes), `Add or Change ${label}`),
+	};
+}
+
+export function configVariables(data: JsonObject): Record<string, string> {
+	return variablesIn(data.variables, data.variableChanges, 'Variables');
+}
+
+function remoteAddress(kind: RemoteAddress['kind'], url: unknown, data: JsonObject): RemoteAddress {
+	const headers = mergeHeaders(
+		parseHeaders(asText(data.headers), 'Headers'),
+		parseHeaders(asText(data.headerChanges), 'Add or Change Headers'),
+	);
+	return { kind, url: parseUrl(asText(url), 'URL'), headers };
+}
+
+function sseAddress(data: JsonObject): RemoteAddress {
+	const address = remoteAddress('sse', data.sseUrl, data);
+	const entered = asText(data.messagesPostEndpoint).trim();
+	if (entered === '') return address;
+	const absolute = entered.startsWith('/') ? new URL(address.url).origin + entered : entered;
+	return { ...address, messagesUrl: parseUrl(absolute, 'Messages URL') };
+}
+
+function pastedAddresses(data: JsonObject): NamedAddress[] {
+	const servers = parsePastedConfig(asText(data.config), configVariables(data));
+	const prefixes = servers.map(({ name }) => name + SERVER_SEPARATOR);
+	const hidden = prefixes.findIndex((prefix) =>
+		prefixes.some((other) => other !== prefix && prefix.startsWith(other)),
+	);
+	if (hidden === -1) return servers;
+	throw new Fault(
+		'invalid-settings',
+		`The server name "${servers[hidden].name}" starts with another server's name and an underscore, so their tools could not be told apart. Rename it in Configuration.`,
+	);
+}
+
+export function credentialAddresses({ value }: ConnectionType, data: JsonObject): NamedAddress[] {
+	switch (value) {
+		case 'cmd': {
+			const env = variablesIn(data.environments, data.environmentChanges, 'Environment Variables');
+			const cwd =
+				asText(data.cwd)
+					.trim()
+					.replace(/^(["'])(.*)\1$/, '$2') || undefined;
+			const commandLine = parseCommandLine(asText(data.command), asText(data.args), cwd);
+			return [{ address: { kind: 'command', ...commandLine, env, cwd } }];
+		}
+		case 'http':
+			return [{ address: remoteAddress('http', data.httpStreamUrl, data) }];
+		case 'sse':
+			return [{ address: sseAddress(data) }];
+		case 'oauth':
+			return [
+				{
+					address: {
+						kind: 'http',
+						url: parseUrl(asText(data.serverUrl), 'Server URL'),
+						headers: {},
+					},
+				},
+			];
+		case 'config':
+			return pastedAddresses(data);
+	}
+}

@@ -1,0 +1,81 @@
+import type { ICredentialsDecrypted, INodeCredentialTestResult } from 'n8n-workflow';
+import type { ClientSettings, ServerSettings } from '../mcp/config/settings';
+import { forget } from '../mcp/connection/revisionMemory';
+import type { Run } from '../mcp/connection/run';
+import { Fault } from '../mcp/fault';
+import { catalogueOf } from '../mcp/tools/catalogue';
+import { whereaboutsOf } from '../mcp/tools/inspect';
+import { clientSettings } from './clientSettings';
+import { CONNECTION_TYPES } from './connectionTypes';
+import { describeFailure } from './errors';
+import { inOwnRun } from './executionRun';
+import { hostEgressFilter } from './networkRules';
+
+/** Shows how the settings were read, so that a wrong split is seen at once. */
+function describeSettings(server: ServerSettings): string {
+	const { commandLine, url, variables = [], headers = [] } = whereaboutsOf(server);
+	return [
+		commandLine === undefined ? `URL: ${url}` : `Command line: ${commandLine}`,
+		...(variables.length > 0 ? [`Variables: ${variables.join(', ')}`] : []),
+		...(headers.length > 0 ? [`Headers: ${headers.join(', ')}`] : []),
+	].join('\n');
+}
+
+async function describeServer(
+	run: Run,
+	client: ClientSettings,
+	server: ServerSettings,
+): Promise<string> {
+	// A test must really connect: no shared connection, and no remembered revision.
+	forget(server.identity);
+	return await run.use({ ...server, reuse: 'execution' }, async (connection) => {
+		const { entries, tools } = await catalogueOf(connection, client, 'fresh', run.signal);
+		const { name, version, revision } = connection.facts;
+		const withheld = entries.length - tools.length;
+		const count = `${entries.length} ${entries.length === 1 ? 'tool' : 'tools'}`;
+		const policy = withheld > 0 ? `, of which this credential withholds ${withheld}` : '';
+		return `Connected to ${`${name} ${version}`.trim() || 'the server'} (MCP ${revision}): ${count}${policy}.`;
+	});
+}
+
+async function testServer(
+	run: Run,
+	client: ClientSettings,
+	server: ServerSettings,
+): Promise<{ ok: boolean; text: string }> {
+	const label = server.name === undefined ? '' : `"${server.name}": `;
+	const outcome = await describeServer(run, client, server).then(
+		(text) => ({ ok: true, text: client.mask(text) }),
+		(error: unknown) => ({ ok: false, text: describeFailure(error, client.mask) }),
+	);
+	return { ok: outcome.ok, text: `${label}${outcome.text}\n${describeSettings(server)}` };
+}
+
+export async function testConnection(
+	credential: ICredentialsDecrypted,
+): Promise<INodeCredentialTestResult> {
+	try {
+		const type = CONNECTION_TYPES.find((known) => known.credential === credential.type);
+		if (!type)
+			throw new Fault('invalid-settings', `${credential.type} is not an MCP Toolkit credential.`);
+		const source = {
+			type,
+			id: credential.id,
+			data: credential.data ?? {},
+			egressFilter: hostEgressFilter(),
+		};
+		const client = clientSettings(source);
+		const outcomes = await inOwnRun(
+			async (run) =>
+				await Promise.all(
+					client.servers.map(async (server) => await testServer(run, client, server)),
+				),
+		);
+		return {
+			status: outcomes.every(({ ok }) => ok) ? 'OK' : 'Error',
+			message: outcomes.map(({ text }) => text).join('\n\n'),
+		};
+	} catch (error) {
+		return { status: 'Error', message: describeFailure(error) };
+	}
+}

@@ -1,0 +1,102 @@
+import {
+	type JsonObject,
+	canonicalJson,
+	isObject,
+	nestsDeeperThan,
+	objectsIn,
+	parseJson,
+	textOrNothing,
+} from '../../mcp/json';
+import { LIMITS } from '../../mcp/limits';
+import { capText, fits } from './tokens';
+import { withoutBase64 } from './withoutBase64';
+
+/** Servers wrap the value that they also send as text, as in `{ result: [item, item] }`. */
+const WRAPPING_LEVELS = 2;
+const LONG_TEXT = 200;
+
+function spellingsOf(blocks: JsonObject[]): Set<string> {
+	return new Set(
+		blocks.flatMap((block) => {
+			const text = textOrNothing(block.text);
+			const json = text === undefined ? undefined : parseJson(text);
+			const readable = json !== undefined && !nestsDeeperThan(json, LIMITS.nesting);
+			return [block, text, ...(readable ? [json] : [])]
+				.filter((value) => value !== undefined)
+				.map(canonicalJson);
+		}),
+	);
+}
+
+function isCopy(value: unknown, spellings: Set<string>, levels: number): boolean {
+	if (spellings.has(canonicalJson(value))) return true;
+	const parts = typeof value === 'object' && value !== null ? Object.values(value) : [];
+	return (
+		levels > 0 && parts.length > 0 && parts.every((part) => isCopy(part, spellings, levels - 1))
+	);
+}
+
+/** What the structured content adds to the content blocks, if anything. */
+function withoutCopies(structured: unknown, blocks: JsonObject[]): unknown {
+	const spellings = spellingsOf(blocks);
+	if (isCopy(structured, spellings, WRAPPING_LEVELS)) return undefined;
+	if (!isObject(structured)) return structured;
+	return Object.fromEntries(
+		Object.entries(structured).map(([key, member]) => {
+			const isLongCopy = canonicalJson(member).length > LONG_TEXT && isCopy(member, spellings, 1);
+			return [key, isLongCopy ? '[as in the text]' : member];
+		}),
+	);
+}
+
+interface LeanResult {
+	content: JsonObject[];
+	structuredContent?: unknown;
+}
+
+function lean({
+	content,
+	structuredContent,
+	_meta,
+	isError: _isError,
+	...rest
+}: JsonObject): LeanResult {
+	const blocks = objectsIn(
+		typeof content === 'string' ? [{ type: 'text', text: content }] : content,
+	);
+	// A server that follows no shape at all still said something.
+	const structured =
+		structuredContent ?? (blocks.length === 0 && Object.keys(rest).length > 0 ? rest : undefined);
+	return {
+		content: objectsIn(withoutBase64(blocks)),
+		structuredContent:
+			structured === undefined ? undefined : withoutBase64(withoutCopies(structured, blocks)),
+	};
+}
+
+function asPlainText({ content, structuredContent }: LeanResult): string {
+	const parts = content.map(
+		(block) => (block.type === 'text' && textOrNothing(block.text)) || JSON.stringify(block),
+	);
+	if (structuredContent !== undefined) parts.push(JSON.stringify(structuredContent));
+	return parts.join('\n') || 'The tool ran and returned nothing.';
+}
+
+/** A tool's result as text for a model: no base64, nothing twice, and no longer than the cap. */
+export function resultText(result: JsonObject, maxTokens: number): string {
+	return capText(asPlainText(lean(result)), maxTokens);
+}
+
+/** The same, in the shape of the protocol's result. */
+export function fitResult(result: JsonObject, maxTokens: number): JsonObject {
+	const kept = lean(result);
+	if (fits(JSON.stringify(kept), maxTokens)) return { ...kept };
+	return { content: [{ type: 'text', text: capText(asPlainText(kept), maxTokens) }] };
+}
+
+/** Any other value, such as a resource or a prompt. Past the cap it becomes the start of its JSON. */
+export function fitValue(value: unknown, maxTokens: number): unknown {
+	const kept = withoutBase64(value);
+	const text = JSON.stringify(kept);
+	return fits(text, maxTokens) ? kept : capText(text, maxTokens);
+}
