@@ -24,6 +24,8 @@ export function textOrNothing(value: unknown): string | undefined {
 /** Whether objects and arrays nest more than `levels` deep. It never recurses further than that. */
 export function nestsDeeperThan(value: unknown, levels: number): boolean {
 	if (typeof value !== 'object' || value === null) return false;
+	// A date from an expression is sent as text, whatever it holds inside.
+	if ('toJSON' in value && typeof value.toJSON === 'function') return false;
 	return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
 }
 

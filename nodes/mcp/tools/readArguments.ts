@@ -1,7 +1,7 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 
 import { Fault } from '../fault';
-import { isObject, type JsonObject } from '../json';
+import { isObject, type JsonObject, nestsDeeperThan } from '../json';
 import { parseJsonKeepingDigits, unfence } from './jsonText';
 
 export const MAX_NESTING = 100;
@@ -21,13 +21,6 @@ export function readArguments(input: unknown): JsonObject {
 	}
 	if (nestsDeeperThan(value, MAX_NESTING)) throw tooDeep();
 	return value;
-}
-
-export function nestsDeeperThan(value: unknown, levels: number): boolean {
-	if (typeof value !== 'object' || value === null) return false;
-	// A date from an expression is sent as text, whatever it holds inside.
-	if ('toJSON' in value && typeof value.toJSON === 'function') return false;
-	return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
 }
 
 function decode(text: string): unknown {

@@ -1,6 +1,6 @@
-import { isObject, type JsonObject } from '../json';
+import { isObject, type JsonObject, nestsDeeperThan } from '../json';
 import { parseJsonKeepingDigits, unfence } from './jsonText';
-import { MAX_NESTING, nestsDeeperThan } from './readArguments';
+import { MAX_NESTING } from './readArguments';
 import { allowedValues, listOf, own, typeOf, type JsonType } from './schemaKeywords';
 import { admits, SchemaReader, tupleOf, type Reading } from './schemaReadings';
 
