@@ -62,7 +62,8 @@ function startInBackground({ name, node = process.execPath, args, env, cwd, logF
 			return await waitFor(`${name} to start`, ask, 180_000);
 		} catch (error) {
 			await stop();
-			throw new Error(`${name} did not start. Its log ends:\n${log().slice(-3000)}`, {
+			const reason = error instanceof Error ? error.message : error;
+			throw new Error(`${reason}. Its log ends:\n${log().slice(-3000)}`, {
 				cause: error,
 			});
 		}

@@ -1,5 +1,6 @@
 const { randomUUID } = require('node:crypto');
 const path = require('node:path');
+const { name: PACKAGE } = require('../../package.json');
 const { freePort, startInBackground } = require('./background');
 const { ensureN8n } = require('./cache');
 const { setUpOwner } = require('./n8n-api');
@@ -77,6 +78,8 @@ async function launchN8n({ userFolder, version, env = {}, nodeFlags = [], prefer
 	const main = await startCommand(['start']);
 	await main.ready(() => isServing(url));
 	const { owner, cookie } = await main.ready(() => setUpOwner(url));
+	// n8n only logs a package that it cannot load, and carries on without it.
+	await main.ready(() => requireThisPackage(url, cookie));
 	return { ...main, url, owner, cookie, startWorker };
 }
 
@@ -92,6 +95,17 @@ async function isServing(url) {
 	} catch {
 		return false;
 	}
+}
+
+/**
+ * @param {string} url
+ * @param {string} cookie
+ */
+async function requireThisPackage(url, cookie) {
+	const response = await fetch(`${url}/types/nodes.json`, { headers: { cookie } });
+	if (!response.ok) return false;
+	if ((await response.text()).includes(`"${PACKAGE}.`)) return true;
+	throw new Error(`n8n did not load ${PACKAGE}`);
 }
 
 module.exports = { launchN8n };

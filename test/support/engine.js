@@ -73,6 +73,7 @@ async function start(workflow, { items = [{}], binary = [], nodeTypes, additiona
 			credentialsHelper: {
 				getDecrypted: async (_, saved) => decrypt(credentialsById.get(saved.id)),
 				getParentTypes: () => [],
+				isCredentialUsableByNode: () => true,
 			},
 			currentNodeExecutionIndex: 0,
 			webhookWaitingBaseUrl: 'http://127.0.0.1/webhook-waiting',
