@@ -5,6 +5,7 @@ const { tempFolder } = require('./cleanup');
 // n8n-core reads these as it loads.
 process.env.N8N_USER_FOLDER = tempFolder();
 process.env.N8N_ENCRYPTION_KEY = randomUUID();
+process.env.N8N_LOG_LEVEL ??= 'silent';
 
 const { CredentialTestContext, ExecutionLifecycleHooks, WorkflowExecute } = require('n8n-core');
 const { NodeHelpers, Workflow } = require('n8n-workflow');
