@@ -8,7 +8,7 @@ import {
 	textOrNothing,
 } from '../../mcp/json';
 import { LIMITS } from '../../mcp/limits';
-import { capText, fits } from './tokens';
+import { DEFAULT_RESULT_TOKENS, capText, fits } from './tokens';
 import { withoutBase64 } from './withoutBase64';
 
 /** Servers wrap the value that they also send as text, as in `{ result: [item, item] }`. */
@@ -99,4 +99,9 @@ export function fitValue(value: unknown, maxTokens: number): unknown {
 	const kept = withoutBase64(value);
 	const text = JSON.stringify(kept);
 	return fits(text, maxTokens) ? kept : capText(text, maxTokens);
+}
+
+/** Plain text, such as the message of a failure. */
+export function fitText(text: string, maxTokens = DEFAULT_RESULT_TOKENS): string {
+	return capText(String(withoutBase64(text)), maxTokens);
 }

@@ -1,0 +1,93 @@
+import {
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+	type ISupplyDataFunctions,
+	NodeConnectionTypes,
+	type SupplyData,
+} from 'n8n-workflow';
+import { answerOptions, resultLimitOption } from '../shared/callOptions';
+import { connectionTypeField, nodeCredentials } from '../shared/connectionTypes';
+import { testConnection } from '../shared/credentialTest';
+import { executeCall } from './executeCall';
+import { supplyTools } from './supplyTools';
+import { choiceFields, getTools } from './toolChoice';
+
+// eslint-disable-next-line @n8n/community-nodes/node-usable-as-tool -- It is a tool node already.
+export class McpToolkit implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'MCP Toolkit',
+		name: 'mcpToolkit',
+		icon: {
+			light: 'file:../../icons/mcpToolkit.svg',
+			dark: 'file:../../icons/mcpToolkit.dark.svg',
+		},
+		group: ['output'],
+		version: 1,
+		subtitle: '',
+		description: 'Give an agent the tools of any MCP server, local or remote, of any size',
+		defaults: { name: 'MCP Toolkit' },
+		inputs: [],
+		outputs: [{ type: NodeConnectionTypes.AiTool, displayName: 'Tools' }],
+		credentials: nodeCredentials,
+		properties: [
+			connectionTypeField,
+			...choiceFields,
+			{
+				displayName: 'How to Offer Tools',
+				name: 'exposure',
+				type: 'options',
+				noDataExpression: true,
+				options: [
+					{
+						name: 'Automatic',
+						value: 'auto',
+						description: 'Each tool by itself for up to a few dozen, and by search for more',
+					},
+					{
+						name: 'Each Tool by Itself',
+						value: 'all',
+						description: 'The model gets every schema on every turn',
+					},
+					{
+						name: 'By Search',
+						value: 'search',
+						description: 'The model gets one tool to find tools, and one to call them',
+					},
+				],
+				default: 'auto',
+			},
+			{
+				displayName: 'Options',
+				name: 'options',
+				type: 'collection',
+				placeholder: 'Add Option',
+				default: {},
+				options: [
+					...answerOptions,
+					resultLimitOption,
+					{
+						displayName: 'Skip Unreachable Server',
+						name: 'skipUnreachable',
+						type: 'boolean',
+						default: false,
+						description:
+							"Whether the agent goes on without these tools when the server does not answer. The cause is shown in this node's log.",
+					},
+				],
+			},
+		],
+	};
+
+	methods = { credentialTest: { testConnection }, loadOptions: { getTools } };
+
+	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
+		return await supplyTools(this, itemIndex);
+	}
+
+	/** Agent 3 runs the node for each call, where other callers invoke a supplied tool. */
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return [[await executeCall(this)]];
+	}
+}

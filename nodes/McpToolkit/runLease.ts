@@ -1,0 +1,41 @@
+import type { ISupplyDataFunctions } from 'n8n-workflow';
+import { Run } from '../mcp/connection/run';
+import { executionRun, inOwnRun } from '../shared/executionRun';
+
+/** The run behind a set of supplied tools. */
+export interface RunLease {
+	use<T>(task: (run: Run) => Promise<T>): Promise<T>;
+	close(): Promise<void>;
+}
+
+/** Lasts for one request. A call that outlasts the request finishes, and a later one gets its own run. */
+function requestLease(): RunLease {
+	const run = new Run();
+	let users = 0;
+	let isClosed = false;
+	const endIfUnused = async (): Promise<void> => {
+		if (isClosed && users === 0) await run.end();
+	};
+	return {
+		async use(task) {
+			if (run.signal.aborted) return await inOwnRun(task);
+			users++;
+			try {
+				return await task(run);
+			} finally {
+				users--;
+				await endIfUnused();
+			}
+		},
+		async close() {
+			isClosed = true;
+			await endIfUnused();
+		},
+	};
+}
+
+/** The MCP Server Trigger uses tools before its execution starts or, on a worker, after it ends. */
+export function leaseRun(context: ISupplyDataFunctions): RunLease {
+	if (!context.getExecutionId() || !context.getExecutionCancelSignal()) return requestLease();
+	return { use: async (task) => await task(executionRun(context)), close: async () => {} };
+}

@@ -1,0 +1,119 @@
+import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import type { ClientSettings } from '../mcp/config/settings';
+import { Fault } from '../mcp/fault';
+import { shorten } from '../mcp/text';
+import { listTools } from '../mcp/tools/catalogue';
+import { SERVER_SEPARATOR } from '../mcp/tools/policy';
+import type { Tool } from '../mcp/tools/tool';
+import { clientSettings } from '../shared/clientSettings';
+import { toNodeError } from '../shared/errors';
+import { inOwnRun } from '../shared/executionRun';
+import { readCredential } from '../shared/nodeCredential';
+
+const SUMMARY_CHARACTERS = 200;
+
+const fromServer = { loadOptionsMethod: 'getTools', loadOptionsDependsOn: ['connectionType'] };
+
+export const choiceFields: INodeProperties[] = [
+	{
+		displayName: 'Tools to Include',
+		name: 'include',
+		type: 'options',
+		noDataExpression: true,
+		options: [
+			{ name: 'All', value: 'all', description: 'Every tool that the credential allows' },
+			{ name: 'Selected', value: 'selected', description: 'Only the tools that you pick' },
+			{
+				name: 'All Except',
+				value: 'except',
+				description: 'All but those that you pick, including tools that the server adds later',
+			},
+		],
+		default: 'all',
+	},
+	{
+		displayName: 'Selected Tools',
+		name: 'includeTools',
+		type: 'multiOptions',
+		typeOptions: fromServer,
+		default: [],
+		displayOptions: { show: { include: ['selected'] } },
+		description: 'The only tools that the agent can find and call through this node',
+	},
+	{
+		displayName: 'Excluded Tools',
+		name: 'excludeTools',
+		type: 'multiOptions',
+		typeOptions: fromServer,
+		default: [],
+		displayOptions: { show: { include: ['except'] } },
+		description: 'Tools that the agent can neither find nor call through this node',
+	},
+];
+
+export interface ToolChoice {
+	/** Whether the names are the only tools, or those left out. */
+	isSelection: boolean;
+	names: string[];
+}
+
+export function readChoice(parameter: (name: string) => unknown): ToolChoice {
+	const include = parameter('include') ?? 'all';
+	if (include === 'all') return { isSelection: false, names: [] };
+	const isSelection = include !== 'except';
+	const value = parameter(isSelection ? 'includeTools' : 'excludeTools') ?? [];
+	// An expression may give the names as text.
+	const names = (Array.isArray(value) ? value : String(value).split(/[,\n]/))
+		.map((name) => String(name).trim())
+		.filter((name) => name !== '');
+	if (isSelection && names.length === 0) {
+		throw new Fault(
+			'invalid-settings',
+			'No tool is selected. Pick some under Selected Tools, or set Tools to Include to All.',
+		);
+	}
+	return { isSelection, names };
+}
+
+/** A tool gains or loses its server's prefix as servers are added or removed, and stays excluded. */
+function excludes(name: string, tool: Tool): boolean {
+	return (
+		name === tool.name ||
+		tool.name.endsWith(SERVER_SEPARATOR + name) ||
+		name.endsWith(SERVER_SEPARATOR + tool.name)
+	);
+}
+
+export function chosenTools(tools: Tool[], { isSelection, names }: ToolChoice): Tool[] {
+	if (names.length === 0) return tools;
+	return tools.filter((tool) =>
+		isSelection ? names.includes(tool.name) : !names.some((name) => excludes(name, tool)),
+	);
+}
+
+/** Selected tools that the server no longer has, or that the credential withholds. */
+export function missingTools(chosen: Tool[], { isSelection, names }: ToolChoice): string[] {
+	const present = new Set(chosen.map(({ name }) => name));
+	return isSelection ? names.filter((name) => !present.has(name)) : [];
+}
+
+/** The editor shows a description as HTML. */
+function asInertText(text: string): string {
+	return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+export async function getTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	let client: ClientSettings | undefined;
+	try {
+		const settings = (client = clientSettings(await readCredential(this)));
+		const { tools } = await inOwnRun(async (run) => await listTools(run, settings));
+		const options = tools.map(({ name, description = '' }) => ({
+			name,
+			value: name,
+			description: asInertText(shorten(description.trim(), SUMMARY_CHARACTERS)),
+		}));
+		return [...new Map(options.map((option) => [option.value, option])).values()];
+	} catch (error) {
+		throw toNodeError(this.getNode(), error, 0, client?.mask);
+	}
+}

@@ -1,0 +1,76 @@
+import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
+import type { ClientSettings } from '../mcp/config/settings';
+import type { Freshness } from '../mcp/connection/lists';
+import { describeDeclined } from '../mcp/connection/questions';
+import type { Run } from '../mcp/connection/run';
+import { Fault } from '../mcp/fault';
+import { type JsonObject, isObject } from '../mcp/json';
+import { callTool, unknownToolFault } from '../mcp/tools/call';
+import { type Catalogue, listTools } from '../mcp/tools/catalogue';
+import { type CallOptions, readCallOptions } from '../shared/callOptions';
+import { clientSettings } from '../shared/clientSettings';
+import { toolNodeNames } from '../shared/engineState';
+import { resultText } from '../shared/model/fitResult';
+import { readCredential } from '../shared/nodeCredential';
+import { type ToolChoice, chosenTools, readChoice } from './toolChoice';
+
+/** All that the node's parameters and credential say. */
+export interface Toolkit extends CallOptions {
+	nodeName: string;
+	/** The workflow's tool nodes, whose tools' names must differ from this one's. */
+	toolNodeNames: string[];
+	client: ClientSettings;
+	choice: ToolChoice;
+	exposure: unknown;
+	skipUnreachable: boolean;
+}
+
+export async function readToolkit(
+	context: IExecuteFunctions | ISupplyDataFunctions,
+	itemIndex: number,
+): Promise<Toolkit> {
+	const parameter = (name: string): unknown => context.getNodeParameter(name, itemIndex, null);
+	const options = parameter('options');
+	return {
+		...readCallOptions(options),
+		nodeName: context.getNode().name,
+		toolNodeNames: toolNodeNames(context),
+		client: clientSettings(await readCredential(context, itemIndex)),
+		choice: readChoice(parameter),
+		exposure: parameter('exposure'),
+		skipUnreachable: isObject(options) && options.skipUnreachable === true,
+	};
+}
+
+/** The tools that both the credential and the node let through. */
+export async function listChosen(
+	run: Run,
+	{ client, choice }: Toolkit,
+	options: { freshness?: Freshness; skipUnreachable?: boolean } = {},
+): Promise<Catalogue> {
+	const { tools, unreachable } = await listTools(run, client, { freshness: 'recent', ...options });
+	return { tools: chosenTools(tools, choice), unreachable };
+}
+
+/** Calls a tool that the node's choice lets through, and gives its result as the model gets it. */
+export async function callChosen(
+	run: Run,
+	toolkit: Toolkit,
+	name: string,
+	args: JsonObject,
+): Promise<string> {
+	const { client, choice, answers, maxResultTokens } = toolkit;
+	const unknownTool = async (): Promise<Fault> =>
+		unknownToolFault(name, (await listChosen(run, toolkit)).tools);
+	if (chosenTools([{ name, inputSchema: {} }], choice).length === 0) throw await unknownTool();
+	try {
+		const { result, declined } = await callTool(run, client, { name, args, answers });
+		const text = resultText(result, maxResultTokens);
+		return declined.length > 0 ? `${text}\n${describeDeclined(declined)}` : text;
+	} catch (error) {
+		// The names that it suggests may be of tools that this node leaves out.
+		const suggestsOthers =
+			choice.names.length > 0 && error instanceof Fault && error.code === 'unknown-tool';
+		throw suggestsOthers ? await unknownTool() : error;
+	}
+}
