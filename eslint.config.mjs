@@ -91,8 +91,19 @@ export default tseslint.config(
 		},
 	},
 	{
-		files: ['nodes/mcp/**/*.ts'],
-		// This layer cannot import n8n's error classes: it throws Faults, which nodes/shared converts.
+		files: ['nodes/{mcp,shared}/**/*.ts'],
+		// These layers also serve credential tests, which have no node to build n8n's errors from.
+		// They throw Faults, which nodes/shared/errors.ts converts.
 		rules: { '@n8n/community-nodes/require-node-api-error': 'off' },
+	},
+	{
+		files: ['nodes/mcp/transport/**/*.ts'],
+		// Starting and ending a local server is this package's job.
+		rules: { 'no-eval': 'error', '@n8n/community-nodes/no-dangerous-functions': 'off' },
+	},
+	{
+		files: ['credentials/**/*.ts'],
+		// It sees `testedBy` only in a node's own file, and both nodes take theirs from one shared list.
+		rules: { '@n8n/community-nodes/credential-test-required': 'off' },
 	},
 );
