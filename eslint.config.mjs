@@ -38,7 +38,7 @@ export default tseslint.config(
 	},
 	{ files: ['test/**/*.js'], languageOptions: { globals: globals.jest } },
 	{
-		files: SOURCE,
+		files: [...SOURCE, 'cli/**/*.ts'],
 		rules: {
 			'@typescript-eslint/consistent-type-assertions': ['error', { assertionStyle: 'never' }],
 			'@typescript-eslint/no-non-null-assertion': 'error',
@@ -55,6 +55,11 @@ export default tseslint.config(
 		'nodes/shared',
 		'\\.\\./(McpClient|McpToolkit)(/|$)',
 		'nodes/shared serves both nodes and imports neither.',
+	),
+	forbidImports(
+		'cli',
+		'^(n8n|@n8n/)|\\.\\./(credentials|nodes/(?!mcp/))',
+		'The command runs outside n8n, so it imports only nodes/mcp.',
 	),
 	forbidImports('nodes/McpClient', '\\.\\./McpToolkit(/|$)', 'Move it to nodes/shared.'),
 	forbidImports('nodes/McpToolkit', '\\.\\./McpClient(/|$)', 'Move it to nodes/shared.'),

@@ -19,6 +19,20 @@ const searchInput = fromJsonSchema({
 	required: ['city'],
 });
 
+/** @type {import('@modelcontextprotocol/server').StandardSchemaWithJSON<{ flatId: number, guest: string }>} */
+const bookingInput = fromJsonSchema({
+	type: 'object',
+	properties: {
+		flatId: { type: 'integer', description: 'The id that search_flats gave' },
+		guest: { type: 'string', description: 'The name to book under' },
+	},
+	required: ['flatId', 'guest'],
+});
+
+/** @type {Set<number>} */
+const bookedIds = new Set();
+const freeFlats = () => FLATS.filter((flat) => !bookedIds.has(flat.id));
+
 /**
  * @param {Record<string, unknown>} data
  * @returns {import('@modelcontextprotocol/server').CallToolResult}
@@ -40,8 +54,19 @@ serveStdio(() => {
 		'search_flats',
 		{ description: 'Finds flats to rent in a city', inputSchema: searchInput, annotations },
 		({ city, guests = 1 }) => {
-			const inCity = FLATS.filter((flat) => flat.city.toLowerCase() === city.toLowerCase());
+			const inCity = freeFlats().filter((flat) => flat.city.toLowerCase() === city.toLowerCase());
 			return reply({ flats: inCity.filter((flat) => flat.sleeps >= guests) });
+		},
+	);
+	server.registerTool(
+		'book_flat',
+		{ description: 'Books a flat', inputSchema: bookingInput },
+		({ flatId, guest }) => {
+			if (!freeFlats().some((flat) => flat.id === flatId)) {
+				throw new Error(`No free flat has the id ${flatId}. Find one with search_flats.`);
+			}
+			bookedIds.add(flatId);
+			return reply({ booked: { flatId, guest } });
 		},
 	);
 	return server;

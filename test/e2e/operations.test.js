@@ -14,6 +14,6 @@ test('the examples import, and list-then-call finds flats for six on the sample 
 
 	const { tools, result } = await runListThenCall(api, await importExamples(api));
 
-	expect(tools).toEqual(['list_cities', 'search_flats']);
+	expect(tools).toEqual(['list_cities', 'search_flats', 'book_flat']);
 	expect(result.flats.map(({ sleeps }) => sleeps)).toEqual([6, 8]);
 });

@@ -35,6 +35,30 @@ function save(credential) {
 	return { id: ids.get(credential), name: credential.name ?? 'Test credential' };
 }
 
+/** As in n8n, expressions in a credential are resolved for the item at hand unless `raw` is set. */
+async function getDecrypted(_, { id }, _type, mode, executeData, raw, at) {
+	const credential = credentialsById.get(id);
+	if (raw) return credential.data;
+	const data = decrypt(credential);
+	if (!at) return data;
+	const item = [
+		at.runExecutionData,
+		at.runIndex,
+		at.itemIndex,
+		at.node.name,
+		at.connectionInputData,
+	];
+	return at.workflow.expression.getParameterValue(
+		data,
+		...item,
+		mode,
+		{},
+		executeData,
+		false,
+		data,
+	);
+}
+
 function inputNodeType(items) {
 	return {
 		description: { name: 'input', version: 1, inputs: [], outputs: ['main'], properties: [] },
@@ -72,7 +96,7 @@ async function start(workflow, { items = [{}], binary = [], nodeTypes, additiona
 			executionId: id,
 			hooks: new ExecutionLifecycleHooks('trigger', id, definition),
 			credentialsHelper: {
-				getDecrypted: async (_, saved) => decrypt(credentialsById.get(saved.id)),
+				getDecrypted,
 				getParentTypes: () => [],
 				isCredentialUsableByNode: () => true,
 			},
