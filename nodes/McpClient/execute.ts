@@ -1,11 +1,14 @@
 import { type IExecuteFunctions, type INodeExecutionData, NodeOperationError } from 'n8n-workflow';
 import type { ClientSettings } from '../mcp/config/settings';
+import type { JsonObject } from '../mcp/json';
 import { LIMITS } from '../mcp/limits';
 import { binaryOf } from '../shared/binary';
-import { readCallOptions } from '../shared/callOptions';
+import { type CallOptions, readCallOptions } from '../shared/callOptions';
 import { toNodeError } from '../shared/errors';
 import { executionRun } from '../shared/executionRun';
 import { toDataObject } from '../shared/items';
+import { fitText } from '../shared/model/fitResult';
+import { assertAsReviewed } from '../shared/review';
 import { mapInOrder } from './itemLoop';
 import { operations } from './operations';
 import { parametersByItem, settingsByItem } from './parameters';
@@ -31,23 +34,31 @@ export async function executeItems(context: IExecuteFunctions): Promise<INodeExe
 
 	return await mapInOrder(itemCount, concurrency, async (item) => {
 		let client: ClientSettings | undefined;
+		let options: CallOptions | undefined;
 		try {
+			if (servesAgent) assertAsReviewed(context);
 			client = await settingsFor(item);
+			options = readCallOptions(parameter('options', item));
 			const { json, blocks } = await operation.execute({
-				...readCallOptions(parameter('options', item)),
+				...options,
 				run,
 				client,
 				servesAgent,
 				parameter: (name) => parameter(name, item),
 			});
 			const binary = blocks && !servesAgent ? await binaryOf(context, blocks) : undefined;
-			return { json: toDataObject(json), ...(binary && { binary }), pairedItem: { item } };
+			// A list is kept for later executions, and the next node may change its input in place.
+			const own: JsonObject = blocks ? json : JSON.parse(JSON.stringify(json));
+			return { json: toDataObject(own), ...(binary && { binary }), pairedItem: { item } };
 		} catch (cause) {
 			const error = toNodeError(node, cause, item, client?.mask);
 			// Under Agent 2, a thrown error reaches the model as an empty reply.
 			const continues = servesAgent || context.continueOnFail();
 			if (!continues || run.signal.aborted) throw error;
-			return { json: { error: error.message }, pairedItem: { item } };
+			const message = servesAgent
+				? fitText(error.message, options?.maxResultTokens)
+				: error.message;
+			return { json: { error: message }, pairedItem: { item } };
 		}
 	});
 }

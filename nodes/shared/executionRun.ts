@@ -1,26 +1,24 @@
 import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
 import { Run } from '../mcp/connection/run';
 import { isObject } from '../mcp/json';
+import { lifecycleHooks } from './hostInternals';
 
 type ExecutionContext = IExecuteFunctions | ISupplyDataFunctions;
 
-/** An execution that resumes after waiting has the same id, but new hooks and a new signal. */
-const watchedBy = new WeakMap<Run, WeakRef<object>>();
+/** By hooks and by signal: an execution that resumes after waiting has its old id, but new ones. */
+const reportsTo = new WeakMap<object, Run>();
 
-/** n8n's own `onExecutionFinish` is missing from 1.x and is silent when an execution waits. */
-function lifecycleHooks(
-	context: object,
-): { addHandler(name: string, handler: (run: unknown) => Promise<void>): void } | undefined {
-	const additionalData = 'additionalData' in context ? context.additionalData : undefined;
-	const hooks = isObject(additionalData) ? additionalData.hooks : undefined;
-	if (!isObject(hooks) || typeof hooks.addHandler !== 'function') return undefined;
-	return { addHandler: hooks.addHandler.bind(hooks) };
+function isNewTo(run: Run, reporter: object): boolean {
+	const isNew = reportsTo.get(reporter) !== run;
+	reportsTo.set(reporter, run);
+	return isNew;
 }
 
-function watch(context: ExecutionContext, run: Run): void {
+function endWithExecution(context: ExecutionContext, run: Run): void {
 	const hooks = lifecycleHooks(context);
 	if (!hooks) return context.onExecutionFinish?.(async () => await run.end());
 	run.hold();
+	if (!isNewTo(run, hooks)) return;
 	hooks.addHandler('workflowExecuteAfter', async (outcome) => {
 		if (isObject(outcome) && outcome.status === 'waiting') run.release();
 		else await run.end();
@@ -29,14 +27,18 @@ function watch(context: ExecutionContext, run: Run): void {
 
 /** The run that owns this execution's connections, and ends with it. */
 export function executionRun(context: ExecutionContext): Run {
-	const run = Run.withId(context.getExecutionId());
+	const id = context.getExecutionId();
 	const signal = context.getExecutionCancelSignal();
-	if (signal?.aborted) {
+	// MCP Server Trigger calls its tools before there is an execution or, on a worker, after its end.
+	if (!id || !signal) return Run.brief();
+	const run = Run.withId(id);
+	if (signal.aborted) {
 		void run.end();
-	} else if (!signal || watchedBy.get(run)?.deref() !== signal) {
-		watch(context, run);
-		signal?.addEventListener('abort', () => void run.end(), { once: true });
-		if (signal) watchedBy.set(run, new WeakRef(signal));
+		return run;
+	}
+	endWithExecution(context, run);
+	if (isNewTo(run, signal)) {
+		signal.addEventListener('abort', () => void run.end(), { once: true });
 	}
 	return run;
 }

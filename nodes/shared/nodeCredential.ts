@@ -1,10 +1,37 @@
-import { isDeepStrictEqual } from 'node:util';
+import { createHash } from 'node:crypto';
 import type { IExecuteFunctions, ILoadOptionsFunctions, ISupplyDataFunctions } from 'n8n-workflow';
 import { Fault } from '../mcp/fault';
+import { canonicalJson } from '../mcp/json';
 import type { CredentialSource } from './clientSettings';
-import { CONNECTION_TYPES } from './connectionTypes';
+import { CONNECTION_TYPES, type ConnectionType } from './connectionTypes';
+import { savedWithExpression } from './hostInternals';
 
 export type NodeContext = IExecuteFunctions | ISupplyDataFunctions | ILoadOptionsFunctions;
+
+async function hasExpression(
+	context: NodeContext,
+	{ credential }: ConnectionType,
+): Promise<boolean | undefined> {
+	return await savedWithExpression(
+		context,
+		credential,
+		context.getNode().credentials?.[credential],
+	);
+}
+
+/**
+ * New values under the same id count as an edit, which ends the shared program that had the old
+ * ones. Where they come from an expression they are no edit, so each set gets an id of its own.
+ */
+async function variantOf(
+	context: NodeContext,
+	type: ConnectionType,
+	data: CredentialSource['data'],
+): Promise<string> {
+	const sharesProgram = data.reuse === 'shared' && ['cmd', 'config'].includes(type.value);
+	if (!sharesProgram || !(await hasExpression(context, type))) return '';
+	return `:${createHash('sha256').update(canonicalJson(data)).digest('hex')}`;
+}
 
 /** The node's credential, with its expressions resolved for one item. */
 export async function readCredential(
@@ -19,10 +46,11 @@ export async function readCredential(
 		await context.getCredentials(type.credential, itemIndex);
 	const refresh = async (): Promise<unknown> =>
 		await context.helpers.refreshOAuth2Token.call(context, type.credential);
+	const data = await read();
 	return {
 		type,
-		id: credentials?.[type.credential]?.id ?? '',
-		data: await read(),
+		id: (credentials?.[type.credential]?.id ?? '') + (await variantOf(context, type, data)),
+		data,
 		// n8n 1.x has no egress filter.
 		egressFilter: context.helpers.getSecureEgressFilter?.(),
 		tokenStore: type.value === 'oauth' ? { read, refresh } : undefined,
@@ -30,20 +58,18 @@ export async function readCredential(
 }
 
 /**
- * Reading a credential costs a database query, more than a call does. So it is read once, unless it
- * has expressions on the item: those give something else, or fail, for an item that does not exist.
+ * Reading a credential costs a database query, more than a call does. So it is read once, where it
+ * is known to hold no expression.
  */
 export function credentialsByItem(
 	context: NodeContext,
 	itemCount: number,
 ): (itemIndex: number) => Promise<CredentialSource> {
 	const readIfConstant = async (): Promise<CredentialSource | undefined> => {
-		const [first, beyond] = await Promise.all([
-			readCredential(context, 0),
-			readCredential(context, itemCount),
-		]);
-		return isDeepStrictEqual(first.data, beyond.data) ? first : undefined;
+		const first = await readCredential(context, 0);
+		return (await hasExpression(context, first.type)) === false ? first : undefined;
 	};
+	// A failure comes again, and is reported, when the item reads for itself.
 	const constant = itemCount > 2 ? readIfConstant().catch(() => undefined) : undefined;
 	return async (itemIndex) => (await constant) ?? (await readCredential(context, itemIndex));
 }

@@ -1,45 +1,22 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ServerSettings } from '../config/settings';
-import { Fault, cancelled } from '../fault';
+import { Fault } from '../fault';
 import { LIMITS } from '../limits';
 import { unlessAborted } from '../waiting';
 import type { Connection } from './connection';
+import { Entry } from './poolEntry';
 
-/** A pool's connection, from the moment that it is asked for. */
-class Entry {
-	readonly opening: Promise<Connection>;
-	connection?: Connection;
-	users = 0;
-	idleTimer?: NodeJS.Timeout;
-	readonly closed: Promise<void>;
-	private readonly stop = new AbortController();
+/** Long enough for a node that still works with the old settings to go on to its next item. */
+const OUTDATED_IDLE_MS = 1000;
 
-	constructor(readonly settings: ServerSettings) {
-		this.opening = this.open();
-		this.closed = new Promise((resolve) => {
-			this.stop.signal.addEventListener('abort', () => {
-				resolve(this.opening.then(async (connection) => await connection.close()).catch(() => {}));
-			});
-		});
-	}
-
-	close(): void {
-		clearTimeout(this.idleTimer);
-		this.stop.abort(cancelled());
-	}
-
-	private async open(): Promise<Connection> {
-		// The SDK is loaded on first use, so that it adds nothing to n8n's start.
-		const { connect } = await import('./connect');
-		this.connection = await connect(this.settings, this.stop.signal);
-		return this.connection;
-	}
-}
+/** A promise, timer, socket or process keeps alive the asynchronous context that it was made in. */
+const outsideAnyExecution = AsyncLocalStorage.snapshot();
 
 /** The connections of one owner: an execution, or all executions that share theirs. */
 export class Pool {
 	/** In order of last use. */
 	private readonly entries = new Map<string, Entry>();
-	private leastIdleMs = 0;
+	private idleMs?: number;
 
 	constructor(private readonly onEmpty: () => void = () => {}) {}
 
@@ -53,26 +30,26 @@ export class Pool {
 		task: (connection: Connection) => Promise<T>,
 	): Promise<T> {
 		signal.throwIfAborted();
-		const entry = this.find(settings) ?? this.add(settings);
+		const entry = this.find(settings) ?? outsideAnyExecution(() => this.add(settings));
 		this.entries.delete(settings.identity);
 		this.entries.set(settings.identity, entry);
 		clearTimeout(entry.idleTimer);
-		entry.users++;
+		const leave = entry.join(settings);
 		try {
 			return await task(entry.connection ?? (await unlessAborted(entry.opening, signal)));
 		} catch (error) {
 			if (error instanceof Fault && error.code === 'session-expired') this.retire(entry);
 			throw error;
 		} finally {
-			entry.users--;
+			leave();
 			this.settle(entry);
 		}
 	}
 
-	/** Keeps idle connections for at least this long, whatever their own time-out. */
-	holdFor(ms: number): void {
-		if (ms === this.leastIdleMs) return;
-		this.leastIdleMs = ms;
+	/** Keeps idle connections for this long, in place of their own time-out. */
+	overrideIdleTime(ms: number | undefined): void {
+		if (ms === this.idleMs) return;
+		this.idleMs = ms;
 		for (const entry of [...this.entries.values()]) this.settle(entry);
 	}
 
@@ -91,14 +68,9 @@ export class Pool {
 	}
 
 	private add(settings: ServerSettings): Entry {
-		// A program started before the credential was edited may hold a port or a file.
-		if (settings.reuse === 'shared' && settings.address.kind === 'command') {
-			for (const entry of [...this.entries.values()]) {
-				if (entry.settings.slot === settings.slot) this.retire(entry);
-			}
-		}
+		const predecessorsClosed = this.retireOutdated(settings);
 		if (this.entries.size >= LIMITS.connectionsPerOwner) {
-			const idle = [...this.entries.values()].find((entry) => entry.users === 0);
+			const idle = [...this.entries.values()].find((entry) => entry.isIdle);
 			if (!idle) {
 				throw new Fault(
 					'limit',
@@ -107,23 +79,35 @@ export class Pool {
 			}
 			this.retire(idle);
 		}
-		return new Entry(settings);
+		return new Entry(settings, predecessorsClosed);
+	}
+
+	/** A program started before its credential was edited may hold a port or a file. */
+	private retireOutdated({ reuse, address, slot }: ServerSettings): Promise<unknown> {
+		if (reuse !== 'shared' || address.kind !== 'command') return Promise.resolve();
+		const outdated = [...this.entries.values()].filter((entry) => entry.settings.slot === slot);
+		outdated.forEach((entry) => (entry.isOutdated = true));
+		const idle = outdated.filter((entry) => entry.isIdle);
+		idle.forEach((entry) => this.retire(entry));
+		return Promise.all(idle.map(async (entry) => await entry.closed));
 	}
 
 	private settle(entry: Entry): void {
-		if (entry.users > 0) return;
+		if (!entry.isIdle) return;
 		const isListed = this.entries.get(entry.settings.identity) === entry;
 		if (!isListed || !entry.connection?.isOpen) return this.retire(entry);
 		clearTimeout(entry.idleTimer);
-		const idleMs = Math.max(entry.settings.time.idle, this.leastIdleMs);
-		entry.idleTimer = setTimeout(() => this.retire(entry), idleMs).unref();
+		const idleMs = entry.isOutdated ? OUTDATED_IDLE_MS : (this.idleMs ?? entry.settings.time.idle);
+		entry.idleTimer = outsideAnyExecution(() =>
+			setTimeout(() => this.retire(entry), idleMs).unref(),
+		);
 	}
 
 	/** Takes the entry out of use without cutting a request short. */
 	private retire(entry: Entry): void {
 		if (this.entries.get(entry.settings.identity) === entry)
 			this.entries.delete(entry.settings.identity);
-		if (entry.users === 0) entry.close();
+		if (entry.isIdle) entry.close();
 		if (this.isEmpty) this.onEmpty();
 	}
 }

@@ -9,6 +9,8 @@ import { Pool } from './pool';
 const HOLD_WHILE_RUNNING_MS = 3_600_000;
 /** A server that is slow to go is ended in the background, and does not hold up the reply. */
 const END_WAIT_MS = 1000;
+/** Long enough for the call that follows a listing. */
+const BRIEF_IDLE_MS = 1000;
 
 declare global {
 	var mcpToolkitRuns: { byId: Map<string, Run>; shared: Pool } | undefined;
@@ -25,7 +27,7 @@ export class Run {
 	readonly timedOut = new Map<string, Fault>();
 	private readonly stop = new AbortController();
 	private readonly pool = new Pool(() => this.forgetIfIdle());
-	private isHeld = false;
+	private heldUntil?: NodeJS.Timeout;
 
 	/** Without an id, the run is reachable only through the caller, which must end it. */
 	constructor(private readonly id?: string) {
@@ -35,6 +37,13 @@ export class Run {
 	static withId(id: string): Run {
 		const run = registry().byId.get(id) ?? new Run(id);
 		registry().byId.set(id, run);
+		return run;
+	}
+
+	/** For a caller that cannot say when it is done: its connections close soon after their use. */
+	static brief(): Run {
+		const run = new Run();
+		run.pool.overrideIdleTime(BRIEF_IDLE_MS);
 		return run;
 	}
 
@@ -61,6 +70,7 @@ export class Run {
 			if (!(error instanceof Fault) || !retried.includes(error.code)) throw error;
 			return await pool.use(server, this.signal, task);
 		} finally {
+			this.heldUntil?.refresh();
 			if (this.id !== undefined && !this.signal.aborted) registry().byId.set(this.id, this);
 			this.forgetIfIdle();
 		}
@@ -68,27 +78,32 @@ export class Run {
 
 	/** For a run whose end will be announced. Until then its connections do not idle out. */
 	hold(): void {
-		this.isHeld = true;
-		this.pool.holdFor(HOLD_WHILE_RUNNING_MS);
+		this.heldUntil ??= setTimeout(() => this.release(), HOLD_WHILE_RUNNING_MS).unref();
+		this.pool.overrideIdleTime(HOLD_WHILE_RUNNING_MS);
 	}
 
 	/** For a run that waits and may never resume: its connections last until their idle time-out. */
 	release(): void {
-		this.isHeld = false;
-		this.pool.holdFor(0);
+		this.stopHolding();
+		this.pool.overrideIdleTime(undefined);
 		this.forgetIfIdle();
 	}
 
 	async end(): Promise<void> {
 		this.stop.abort(cancelled());
-		this.isHeld = false;
+		this.stopHolding();
 		const drained = this.pool.drain();
 		this.forgetIfIdle();
 		await waitAtMost(END_WAIT_MS, drained);
 	}
 
+	private stopHolding(): void {
+		clearTimeout(this.heldUntil);
+		this.heldUntil = undefined;
+	}
+
 	private forgetIfIdle(): void {
-		if (this.id === undefined || this.isHeld || !this.pool.isEmpty) return;
+		if (this.id === undefined || this.heldUntil || !this.pool.isEmpty) return;
 		if (registry().byId.get(this.id) === this) registry().byId.delete(this.id);
 	}
 }

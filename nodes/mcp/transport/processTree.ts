@@ -26,24 +26,29 @@ interface ProcessRow {
 	group: number;
 }
 
+/** A zombie does not count: in a container without an init, nothing ever collects it. */
+function rowIfRunning(pid: number): ProcessRow | undefined {
+	try {
+		const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+		const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+		return state === 'Z' ? undefined : { pid, parent: Number(parent), group: Number(group) };
+	} catch {
+		return undefined;
+	}
+}
+
 function linuxProcesses(): ProcessRow[] {
 	if (process.platform !== 'linux') return [];
 	return readdirSync('/proc')
 		.filter((name) => /^\d+$/.test(name))
-		.flatMap((name) => {
-			try {
-				const stat = readFileSync(`/proc/${name}/stat`, 'latin1');
-				const [, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-				return [{ pid: Number(name), parent: Number(parent), group: Number(group) }];
-			} catch {
-				return []; // It ended while the table was being read.
-			}
-		});
+		.flatMap((name) => rowIfRunning(Number(name)) ?? []);
 }
 
 /** A server's process and all that it started. The server must lead its own process group. */
 export class ProcessTree {
 	private readonly groups: Set<number>;
+	/** As of the last look at the process table, which only Linux offers. */
+	private members: number[] = [];
 
 	constructor(private readonly rootPid: number) {
 		this.groups = new Set([rootPid]);
@@ -55,9 +60,10 @@ export class ProcessTree {
 		if (process.platform !== 'win32') {
 			this.findDetachedGroups();
 			endInput();
-			await this.waitUntilGone(GRACE_AFTER_INPUT_ENDS_MS);
-			this.signal('SIGTERM');
-			await this.waitUntilGone(GRACE_AFTER_SIGTERM_MS);
+			if (!(await this.endsWithin(GRACE_AFTER_INPUT_ENDS_MS))) {
+				this.signal('SIGTERM');
+				await this.endsWithin(GRACE_AFTER_SIGTERM_MS);
+			}
 		}
 		this.kill();
 		liveTrees().delete(this);
@@ -77,9 +83,8 @@ export class ProcessTree {
 		const rows = linuxProcesses();
 		for (let known = 0; known < this.groups.size;) {
 			known = this.groups.size;
-			const members = new Set(
-				rows.filter((row) => this.groups.has(row.group)).map((row) => row.pid),
-			);
+			this.members = rows.filter((row) => this.groups.has(row.group)).map((row) => row.pid);
+			const members = new Set(this.members);
 			for (const row of rows) if (members.has(row.parent)) this.groups.add(row.group);
 		}
 	}
@@ -94,10 +99,20 @@ export class ProcessTree {
 		}
 	}
 
-	private async waitUntilGone(ms: number): Promise<void> {
+	private isRunning(): boolean {
+		this.signal(0);
+		if (this.groups.size === 0) return false;
+		if (process.platform !== 'linux' || this.members.some(rowIfRunning)) return true;
+		this.findDetachedGroups();
+		return this.members.length > 0;
+	}
+
+	private async endsWithin(ms: number): Promise<boolean> {
 		const deadline = Date.now() + ms;
-		for (this.signal(0); this.groups.size > 0 && Date.now() < deadline; this.signal(0)) {
+		while (this.isRunning()) {
+			if (Date.now() >= deadline) return false;
 			await sleep(POLL_MS);
 		}
+		return true;
 	}
 }
