@@ -12,6 +12,9 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 
 	extends = ['oAuth2Api'];
 
+	/** In an HTTP Request node, the token would call tools past Allowed, Blocked and Pinned Tools. */
+	restrictToSupportedNodes = true as const;
+
 	properties: INodeProperties[] = [
 		{
 			displayName: 'Register Automatically',
@@ -19,7 +22,7 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 			type: 'boolean',
 			default: true,
 			description:
-				'Whether n8n registers itself with the server. Turn off to enter a client ID by hand.',
+				'Whether n8n registers itself with the server. Turn off to enter a client ID by hand, or to choose the scopes.',
 		},
 		{
 			displayName: 'Server URL',
@@ -30,12 +33,33 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 			placeholder: 'https://example.com/mcp',
 		},
 		{
+			displayName: 'Client Secret',
+			name: 'clientSecret',
+			type: 'string',
+			typeOptions: { password: true },
+			default: '',
+			displayOptions: { show: { useDynamicClientRegistration: [false] } },
+			description: 'Leave empty if the client has none',
+		},
+		// Always shown: where the field is hidden, n8n asks for "openid" in its place.
+		{
+			displayName: 'Scope',
+			name: 'scope',
+			type: 'string',
+			default: '',
+			hint: 'While Register Automatically is on, n8n replaces this with all scopes that the server announces',
+			description:
+				'Separated by spaces. To ask for fewer or other scopes, connect once, turn Register Automatically off, edit this and connect again.',
+		},
+		// MCP requires PKCE of every client, also of one that has a secret.
+		{ displayName: 'Use PKCE', name: 'usePkce', type: 'hidden', default: true },
+		{
 			displayName: 'Resource URL',
 			name: 'resourceUrl',
 			type: 'string',
 			default: '',
 			description:
-				'The resource that the token is asked for, if it is not the one the server announces',
+				'The resource that the token is asked for. Needed only if the server announces none, or with the Client Credentials grant.',
 		},
 		timeoutField('timeout'),
 		...commonFields,

@@ -74,7 +74,7 @@ export function clientSettings(
 		name,
 		...applyOverrides(address, overrides, data),
 	}));
-	const token = tokenStore && new OAuthToken(data, tokenStore);
+	const token = tokenStore && new OAuthToken(id, data, tokenStore);
 	const mask = maskFor([...entered, ...aimed], data, token);
 	const reuse = data.reuse === 'shared' ? 'shared' : 'execution';
 	// A refresh must not cost a run its session, but across runs a token may be another person's.

@@ -1,4 +1,4 @@
-import type { TokenSource } from '../mcp/config/settings';
+import type { Mask, TokenSource } from '../mcp/config/settings';
 import { Fault, messageOf } from '../mcp/fault';
 import { type JsonObject, isObject, textOrNothing } from '../mcp/json';
 import { createMask } from '../mcp/secrets';
@@ -9,27 +9,41 @@ export interface TokenStore {
 	refresh(): Promise<unknown>;
 }
 
+/** Refreshes under way, by credential and token. Executions that hold the same token share one. */
+const refreshes = new Map<string, Promise<void>>();
+
+function tokenIn(data: JsonObject): JsonObject {
+	return isObject(data.oauthTokenData) ? data.oauthTokenData : {};
+}
+
+function accessTokenIn(data: JsonObject): string {
+	return textOrNothing(tokenIn(data).access_token) ?? '';
+}
+
 export class OAuthToken implements TokenSource {
 	private value = '';
 	private expiresAt = Infinity;
 	private renewal?: Promise<void>;
 	private readonly secrets = new Set<string>();
+	private maskSecrets?: Mask;
 
 	constructor(
-		data: JsonObject,
+		private readonly credentialId: string,
+		private readonly data: JsonObject,
 		private readonly store: TokenStore,
 	) {
 		this.adopt(data);
 	}
 
 	async current(): Promise<string> {
-		if (this.value === '') {
+		// Only this grant gets its first token without a person.
+		if (this.value === '' && this.data.grantType !== 'clientCredentials') {
 			throw new Fault(
 				'unauthorized',
 				'The OAuth2 credential is not connected. Open it and press Connect.',
 			);
 		}
-		if (Date.now() >= this.expiresAt) await this.renew(this.value);
+		if (this.value === '' || Date.now() >= this.expiresAt) await this.renew(this.value);
 		return this.value;
 	}
 
@@ -41,35 +55,47 @@ export class OAuthToken implements TokenSource {
 
 	/** Hides every token that has been seen, old ones too. */
 	mask(text: string): string {
-		return createMask([...this.secrets])(text);
+		this.maskSecrets ??= createMask([...this.secrets]);
+		return this.maskSecrets(text);
 	}
 
 	private async replace(rejected: string): Promise<void> {
+		const key = `${this.credentialId} ${rejected}`;
+		const refresh =
+			refreshes.get(key) ??
+			this.refreshUnlessReplaced(rejected).finally(() => refreshes.delete(key));
+		refreshes.set(key, refresh);
+		let stored: JsonObject;
 		try {
-			// Another execution may have refreshed it already.
-			this.adopt(await this.store.read());
-			if (this.value !== rejected) return;
-			await this.store.refresh();
-			this.adopt(await this.store.read());
+			await refresh;
+			stored = await this.store.read();
 		} catch (error) {
 			throw new Fault(
 				'unauthorized',
 				`The OAuth token has expired or was turned down, and could not be refreshed (${this.mask(messageOf(error))}). Open the credential and connect again.`,
 			);
 		}
+		// The stored token would now be another server's.
+		if (stored.serverUrl !== this.data.serverUrl) {
+			throw new Fault(
+				'unauthorized',
+				"The credential's Server URL was changed while it was in use. Run the workflow again.",
+			);
+		}
+		this.adopt(stored);
+	}
+
+	private async refreshUnlessReplaced(rejected: string): Promise<void> {
+		if (accessTokenIn(await this.store.read()) === rejected) await this.store.refresh();
 	}
 
 	private adopt(data: JsonObject): void {
-		const token = isObject(data.oauthTokenData) ? data.oauthTokenData : {};
-		this.value = textOrNothing(token.access_token) ?? '';
+		const token = tokenIn(data);
+		this.value = accessTokenIn(data);
 		this.expiresAt = Number(token.n8n_expires_at) || Infinity;
-		for (const secret of [
-			token.access_token,
-			token.refresh_token,
-			token.id_token,
-			data.clientSecret,
-		]) {
+		for (const secret of [this.value, token.refresh_token, token.id_token, data.clientSecret]) {
 			if (typeof secret === 'string') this.secrets.add(secret);
 		}
+		this.maskSecrets = undefined;
 	}
 }

@@ -2,34 +2,54 @@ import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../fault';
 import { parseJson } from '../json';
 import type { CommandAddress } from './address';
-import { formatCommandLine, splitArguments } from './commandLine';
+import { type CommandLine, formatCommandLine, parseCommandLine } from './commandLine';
 import type { Mask } from './settings';
 
 const COMMANDS = 'N8N_NODES_MCP_ALLOWED_COMMANDS';
 const VARIABLES = 'N8N_NODES_MCP_ALLOWED_VARIABLES';
 
 /**
- * A comma or semicolon separates two command lines only where both sides look like one.
- * Else `server --shells sh,bash` would allow a bare `bash`.
+ * A comma or semicolon ends a command line only before a space or before the first line's program.
+ * Else `server --tools read,list --read-only` would allow `server --tools read`.
  */
-function splitOneLine(line: string): string[] {
-	const pieces = line.match(/(?:"[^"]*"|'[^']*'|[^,;])+/g) ?? [];
-	return pieces.every((piece) => /^\s*[^\s-]\S*\s+\S/.test(piece)) ? pieces : [line];
+function splitOneLine(text: string): string[] {
+	const [program] = text.split(/\s/, 1);
+	const lines = [''];
+	for (const { 0: piece, index } of text.matchAll(/"[^"]*"|'[^']*'|[^]/g)) {
+		const rest = text.slice(index + 1, index + program.length + 2);
+		const endsLine = /^[,;]$/.test(piece) && (/^(\s|$)/.test(rest) || rest === `${program} `);
+		if (endsLine) lines.push('');
+		else lines[lines.length - 1] += piece;
+	}
+	return lines;
 }
 
-function listedCommandLines(setting: string): string[][] {
+function linesIn(setting: string): string[] {
 	const text = setting.trim();
-	if (/^(none)?$/i.test(text)) return [];
+	if (/^none$/i.test(text)) return [];
 	const json = parseJson(text);
-	const lines = text.includes('\n') ? text.split('\n') : splitOneLine(text);
-	try {
-		return (Array.isArray(json) ? json.map(String) : lines).map((line) => splitArguments(line));
-	} catch {
-		throw new Fault(
-			'not-allowed',
-			`No command may start, because ${COMMANDS} cannot be read. Ask the admin of this n8n to check its quotes.`,
-		);
+	if (Array.isArray(json)) {
+		return json.map((line) => (typeof line === 'string' ? line : JSON.stringify(line)));
 	}
+	return text.includes('\n') ? text.split('\n') : splitOneLine(text);
+}
+
+/** Read as a credential's Command is, so that the same text means the same in both. */
+function listedCommandLines(setting: string): CommandLine[] {
+	const lines = linesIn(setting).filter((line) => !/^\s*(#|$)/.test(line));
+	return lines.map((line, index) => {
+		const unreadable = new Fault(
+			'not-allowed',
+			`No command may start, because entry ${index + 1} of ${COMMANDS} is not a whole command line. Ask the admin of this n8n to correct it.`,
+		);
+		// One command line has been cut up, and its first piece must not count as a whole one.
+		if (/^\s*-/.test(line)) throw unreadable;
+		try {
+			return parseCommandLine(line, '');
+		} catch {
+			throw unreadable;
+		}
+	});
 }
 
 /**
@@ -44,9 +64,9 @@ export function assertCommandAllowed(
 	const setting = hostEnv[COMMANDS];
 	if (setting === undefined) return;
 
-	const words = [address.command, ...address.args];
-	if (!listedCommandLines(setting).some((listed) => isDeepStrictEqual(listed, words))) {
-		const line = mask(formatCommandLine(address.command, address.args));
+	const { command, args } = address;
+	if (!listedCommandLines(setting).some((listed) => isDeepStrictEqual(listed, { command, args }))) {
+		const line = formatCommandLine(mask(command), args.map(mask));
 		throw new Fault(
 			'not-allowed',
 			`This n8n does not allow the command line: ${line}\nAsk its admin to add exactly that line to ${COMMANDS} (one command line per line).`,
@@ -58,8 +78,8 @@ export function assertCommandAllowed(
 			`A working folder is not allowed while ${COMMANDS} is set, because it can change what a command runs. Remove it from the credential.`,
 		);
 	}
-	const allowedNames = (hostEnv[VARIABLES] ?? '').split(/[\s,;]+/);
-	const refused = Object.keys(address.env).filter((name) => !allowedNames.includes(name));
+	const allowedNames = (hostEnv[VARIABLES] ?? '').match(/[^\s,;"'[\]]+/g);
+	const refused = Object.keys(address.env).filter((name) => !allowedNames?.includes(name));
 	if (refused.length > 0) {
 		throw new Fault(
 			'not-allowed',

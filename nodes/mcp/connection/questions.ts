@@ -34,16 +34,25 @@ function isFormValue(value: unknown): value is FormValue {
 		: ['string', 'number', 'boolean'].includes(typeof value);
 }
 
+/** JSON has made a number of the postcode or the year that the server wants as text. */
+function asDeclared(value: unknown, field: unknown): unknown {
+	const wantsText = isObject(field) && field.type === 'string';
+	return wantsText && typeof value === 'number' ? String(value) : value;
+}
+
 function fillForm(
 	schema: JsonObject,
 	fields: JsonObject,
 	answers: Answers,
 ): ElicitResult['content'] {
-	if (Object.keys(fields).length === 0) return answers.values[CONSENT] === true ? {} : undefined;
+	if (Object.keys(fields).length === 0) {
+		const consent = answers.values[CONSENT];
+		return consent === true || consent === 'true' ? {} : undefined;
+	}
 	const values = repairArguments(answers.values, schema);
 	const filled = Object.entries(fields).flatMap(([name, field]): Array<[string, FormValue]> => {
 		const suggested = answers.acceptDefaults && isObject(field) ? field.default : undefined;
-		const value = Object.hasOwn(values, name) ? values[name] : suggested;
+		const value = Object.hasOwn(values, name) ? asDeclared(values[name], field) : suggested;
 		return isFormValue(value) ? [[name, value]] : [];
 	});
 	const content = Object.fromEntries(filled);
@@ -73,10 +82,13 @@ export function answerQuestion(request: JsonObject, askers: Interview[]): Elicit
 
 export function describeDeclined(declined: DeclinedQuestion[]): string {
 	return declined
-		.map(
-			({ question, fields }) =>
-				`The server asked "${shorten(question, LIMITS.quotedCharacters)}" and was declined, as the node has no answer for it. To answer, set ${fields.join(', ') || 'it'} under Options > Answers to Server Questions.`,
-		)
+		.map(({ question, fields }) => {
+			const advice =
+				fields.length > 0
+					? `To answer, set ${shorten(fields.join(', '), LIMITS.quotedCharacters)} under Options > Answers to Server Questions.`
+					: 'It needs a person with a browser.';
+			return `The server asked "${shorten(question, LIMITS.quotedCharacters)}" and was declined, as the node has no answer for it. ${advice}`;
+		})
 		.join('\n');
 }
 

@@ -1,10 +1,12 @@
 import { formatCommandLine } from '../config/commandLine';
 import { type ClientSettings, REVISIONS, type ServerSettings } from '../config/settings';
+import type { ServerFacts } from '../connection/connection';
 import type { Run } from '../connection/run';
 import type { JsonObject } from '../json';
-import { forwardedVariables } from '../transport/childEnvironment';
-import { type CatalogueEntry, askEachServer, catalogueOf } from './catalogue';
-import { formatPin } from './pins';
+import { forwardedVariables, inheritedVariables } from '../transport/childEnvironment';
+import { type CatalogueEntry, askEachServer, catalogueOf, namesOf } from './catalogue';
+import { changedParts, formatPin, joinPins } from './pins';
+import { type Policy, unmatchedPatterns } from './policy';
 import type { Tool } from './tool';
 
 /** What a model reads and a reviewer does not see. */
@@ -14,14 +16,20 @@ export interface Whereabouts {
 	commandLine?: string;
 	workingFolder?: string;
 	url?: string;
+	messagesUrl?: string;
 	variables?: string[];
 	headers?: string[];
 }
 
 /** Where a server is and what it is given: names, never values. */
 export function whereaboutsOf({ address, mask }: ServerSettings): Whereabouts {
-	if (address.kind !== 'command')
-		return { url: mask(address.url), headers: Object.keys(address.headers) };
+	if (address.kind !== 'command') {
+		return {
+			url: mask(address.url),
+			messagesUrl: address.messagesUrl && mask(address.messagesUrl),
+			headers: Object.keys(address.headers),
+		};
+	}
 	return {
 		commandLine: formatCommandLine(mask(address.command), address.args.map(mask)),
 		workingFolder: address.cwd && mask(address.cwd),
@@ -69,62 +77,84 @@ function claimsOf({ annotations = {} }: Tool): JsonObject {
 	};
 }
 
-function describeTool({ offered, withheld }: CatalogueEntry): JsonObject {
-	const { name, title, description, inputSchema } = offered;
+/** Shows all that a pin vouches for. The pin itself is left unmasked, or it would not match. */
+function describeTool(entry: CatalogueEntry, client: ClientSettings): JsonObject {
+	const { offered, definition, withheld } = entry;
+	const { inputSchema: schema, ...rest } = offered;
+	const shown = masked({ ...rest, schema, serverClaims: claimsOf(offered), withheld }, client);
+	return Object.assign({}, shown, { pin: formatPin(offered.name, definition) });
+}
+
+function describeWithheld(entry: CatalogueEntry, { pins }: Policy): JsonObject[] {
+	const { offered, definition, withheld: reason } = entry;
+	if (!reason) return [];
+	const changed = pins && reason === 'changed' && changedParts(pins, offered.name, definition);
+	return [{ tool: offered.name, reason, ...(changed && { changed }) }];
+}
+
+function describeServer(facts: ServerFacts, settings: ServerSettings): JsonObject {
+	const whereabouts = whereaboutsOf(settings);
+	const { variables } = whereabouts;
 	return {
-		name,
-		title,
-		description,
-		schema: inputSchema,
-		serverClaims: claimsOf(offered),
-		withheld,
-	};
-}
-
-function maskStrings(value: unknown, client: ClientSettings): unknown {
-	return JSON.parse(JSON.stringify(value), (_key, member) =>
-		typeof member === 'string' ? client.mask(member) : member,
-	);
-}
-
-/** What to know before trusting a credential's servers. */
-export async function inspectServers(run: Run, client: ClientSettings): Promise<JsonObject> {
-	const { answers, unreachable } = await askEachServer(run, client, async (connection) => {
-		const { entries } = await catalogueOf(connection, client, 'fresh', run.signal);
-		return { entries, facts: connection.facts, settings: connection.settings };
-	});
-	const entries = answers.flatMap((answer) => answer.entries);
-	const servers = answers.map(({ facts, settings, entries: own }) => ({
 		configuredAs: settings.name,
 		name: facts.name,
 		version: facts.version,
 		transport: facts.transport,
-		...whereaboutsOf(settings),
+		...whereabouts,
+		basicVariables:
+			variables && Object.keys(inheritedVariables()).filter((name) => !variables.includes(name)),
 		authentication: authenticationOf(settings),
 		revisions: {
 			inUse: facts.revision,
 			server: facts.revisions ?? [facts.revision],
 			client: settings.revision === undefined ? REVISIONS : [settings.revision],
 		},
-		toolCount: own.length,
-	}));
+	};
+}
+
+function masked(value: unknown, { mask }: ClientSettings): unknown {
+	return JSON.parse(JSON.stringify(value), (_key, member) =>
+		typeof member === 'string' ? mask(member) : member,
+	);
+}
+
+/** This report is where new pins come from, so unreadable ones only make every tool new. */
+function tolerantOfPins(client: ClientSettings): ClientSettings {
+	const { pins } = client.policy;
+	return { ...client, policy: { ...client.policy, pins: pins && { byName: pins.byName } } };
+}
+
+/** What to know before trusting a credential's servers. */
+export async function inspectServers(run: Run, given: ClientSettings): Promise<JsonObject> {
+	const client = tolerantOfPins(given);
+	const { answers, unreachable } = await askEachServer(run, client, async (connection) => {
+		const { facts, settings } = connection;
+		const { entries } = await catalogueOf(connection, client, 'fresh', run.signal);
+		return {
+			entries,
+			names: entries.map(({ definition }) => namesOf(definition.name, settings, client)),
+			server: { ...describeServer(facts, settings), toolCount: entries.length },
+		};
+	});
+	const entries = answers.flatMap((answer) => answer.entries);
+	const servers = answers.map(({ server }) => server);
+	const names = answers.flatMap((answer) => answer.names);
+	const withheld = entries.flatMap((entry) => describeWithheld(entry, client.policy));
 	const invisible = entries
 		.map(({ offered }) => ({ tool: offered.name, characters: invisibleCharactersIn(offered) }))
 		.filter(({ characters }) => characters.length > 0);
-	const reviewable = entries.filter(
-		({ withheld }) => withheld !== 'blocked' && withheld !== 'not allowed',
-	);
+	const pins = entries
+		.filter((entry) => entry.withheld !== 'blocked' && entry.withheld !== 'not allowed')
+		.map(({ offered, definition }) => formatPin(offered.name, definition));
 	return {
-		servers: maskStrings(servers, client),
+		servers: masked(servers, client),
 		unreachableServers: unreachable,
 		note: "serverClaims are the server's own claims, and nothing checks them. Where it states none, the worst is assumed.",
-		tools: maskStrings(entries.map(describeTool), client),
-		withheld: entries.flatMap(({ offered, withheld }) =>
-			withheld ? [{ tool: offered.name, reason: withheld }] : [],
-		),
-		invisibleCharacters: invisible,
-		pinnedTools: reviewable
-			.map(({ offered, definition }) => formatPin(offered.name, definition))
-			.join(' '),
+		tools: entries.map((entry) => describeTool(entry, client)),
+		withheld: masked(withheld, client),
+		patternsThatMatchNoTool: unmatchedPatterns(client.policy, names),
+		invisibleCharacters: masked(invisible, client),
+		...(given.policy.pins?.problem && { pinsProblem: given.policy.pins.problem }),
+		pinnedTools: joinPins(pins),
 	};
 }

@@ -1,6 +1,6 @@
 import { Fault } from '../fault';
 import { shorten } from '../text';
-import { type Pins, encodePinName, fingerprint, parsePins } from './pins';
+import { type Pins, fingerprint, parsePins, pinnedFingerprints } from './pins';
 import type { Tool } from './tool';
 
 export const SERVER_SEPARATOR = '__';
@@ -24,19 +24,30 @@ export interface ToolNames {
 
 export type Reason = 'blocked' | 'not allowed' | 'new' | 'changed';
 
-/** A pattern with a space may be one name or several, so it counts as both. */
-function parsePatterns(text: string): string[] {
-	return text
-		.toLowerCase()
-		.split(/[,;\r\n]+/)
-		.map((entry) =>
-			entry
-				.replace(/["'`“”‘’[\]]/g, '')
-				.replace(/^\s*[-•]\s+/, '')
-				.trim(),
-		)
-		.flatMap((entry) => (/\s/.test(entry) ? [entry, ...entry.split(/\s+/)] : [entry]))
-		.filter((entry) => entry !== '');
+/** What pasting adds to a name. Names lose it too, so that one which has it can still be blocked. */
+const PASTED_NOISE = /["'`“”‘’[\]\\\p{Default_Ignorable_Code_Point}]/gu;
+
+function fold(text: string): string {
+	return text.replace(PASTED_NOISE, '').toLowerCase();
+}
+
+/** An entry with a space may be one name or several, so it counts as both. */
+function readingsOf(entry: string): string[] {
+	if (!/\s/.test(entry)) return [entry];
+	// "Get *" must not read as the pattern that matches everything.
+	return [entry, ...entry.split(/\s+/).filter((word) => /[^*?]/.test(word))];
+}
+
+/** The entries of a list as typed, without their bullets. */
+function entriesOf(text: string): string[] {
+	const entries = fold(text)
+		.split(/[,;|，、\r\n]/)
+		.map((entry) => entry.trim());
+	// In a Markdown list, a lone star is an empty bullet and not the pattern for everything.
+	const blank = entries.some((entry) => /^\*\s/.test(entry)) ? ['', '*'] : [''];
+	return entries
+		.filter((entry) => !blank.includes(entry))
+		.map((entry) => entry.replace(/^[-•*]\s+/, ''));
 }
 
 export function parsePolicy(
@@ -45,12 +56,8 @@ export function parsePolicy(
 	pinnedTools: string,
 ): Policy {
 	return {
-		// A Markdown bullet must not read as the pattern that allows everything.
-		allowed:
-			allowedTools.trim() === ''
-				? undefined
-				: parsePatterns(allowedTools.replace(/^[ \t]*\*[ \t]+(?=\S)/gm, '')),
-		blocked: parsePatterns(blockedTools.replace(/^[ \t]*\*[ \t]+(?=\S)/gm, '')),
+		allowed: allowedTools.trim() === '' ? undefined : entriesOf(allowedTools).flatMap(readingsOf),
+		blocked: entriesOf(blockedTools).flatMap(readingsOf),
 		pins: parsePins(pinnedTools),
 	};
 }
@@ -77,33 +84,54 @@ function matchesGlob(pattern: string, name: string): boolean {
 	return /^\**$/.test(pattern.slice(inPattern));
 }
 
-export function reasonByName(policy: Policy, names: ToolNames): Reason | undefined {
-	const own = names.own.toLowerCase();
-	const qualified = names.qualified?.toLowerCase() ?? own;
-	if (
-		policy.blocked.some((pattern) => matchesGlob(pattern, own) || matchesGlob(pattern, qualified))
-	) {
-		return 'blocked';
-	}
-	// Among several servers, none may pass for another by putting its prefix in a tool's name.
-	const allows = (pattern: string): boolean =>
-		pattern.includes(SERVER_SEPARATOR)
-			? matchesGlob(pattern, qualified) ||
-				(names.offered === names.own && matchesGlob(pattern, own))
-			: matchesGlob(pattern, own);
-	return policy.allowed && !policy.allowed.some(allows) ? 'not allowed' : undefined;
+function folded({ own, offered, qualified = own }: ToolNames): Required<ToolNames> {
+	return { own: fold(own), offered: fold(offered), qualified: fold(qualified) };
+}
+
+function blocks(pattern: string, { own, offered, qualified }: Required<ToolNames>): boolean {
+	// `*file*` is not about a lone server's name, which nobody sees in its tools' names.
+	const prefixed = pattern.includes(SERVER_SEPARATOR) ? qualified : offered;
+	return matchesGlob(pattern, own) || matchesGlob(pattern, prefixed);
+}
+
+/** Among several servers, none may pass for another by putting its prefix in a tool's name. */
+function allows(pattern: string, { own, offered, qualified }: Required<ToolNames>): boolean {
+	if (!pattern.includes(SERVER_SEPARATOR)) return matchesGlob(pattern, own);
+	return matchesGlob(pattern, qualified) || matchesGlob(pattern, offered);
+}
+
+/** Goes by the name alone, so a refusal does not tell whether such a tool exists. */
+export function reasonByName({ allowed, blocked }: Policy, given: ToolNames): Reason | undefined {
+	if (!allowed && blocked.length === 0) return undefined;
+	const names = folded(given);
+	if (blocked.some((pattern) => blocks(pattern, names))) return 'blocked';
+	return allowed && !allowed.some((pattern) => allows(pattern, names)) ? 'not allowed' : undefined;
+}
+
+/** A misspelt entry of Blocked Tools blocks nothing, and nothing else would show it. */
+export function unmatchedPatterns(
+	{ allowed = [], blocked }: Policy,
+	tools: ToolNames[],
+): { allowedTools: string[]; blockedTools: string[] } {
+	const known = tools.map(folded);
+	const unmatched = (patterns: string[], matches: typeof allows): string[] =>
+		patterns.filter(
+			(pattern) => !/\s/.test(pattern) && !known.some((names) => matches(pattern, names)),
+		);
+	return { allowedTools: unmatched(allowed, allows), blockedTools: unmatched(blocked, blocks) };
 }
 
 export function reasonByPin({ pins }: Policy, offeredName: string, tool: Tool): Reason | undefined {
 	if (!pins) return undefined;
-	const pinned = pins.get(encodePinName(offeredName));
+	if (pins.problem) throw new Fault('invalid-settings', pins.problem);
+	const pinned = pinnedFingerprints(pins, offeredName);
 	if (!pinned) return 'new';
 	return pinned.has(fingerprint(tool)) ? undefined : 'changed';
 }
 
 export function withheldFault(offeredName: string, reason: Reason): Fault {
 	const review =
-		'To review it, run Inspect Server and paste its pinnedTools into Pinned Tools in the credential.';
+		'To review it, run Inspect Server, and if you trust what it shows, paste its pinnedTools into Pinned Tools in the credential.';
 	const explanation = {
 		blocked: "is blocked by the credential's Blocked Tools, and was not run.",
 		'not allowed': "is not among the credential's Allowed Tools, and was not run.",

@@ -1,9 +1,11 @@
 import { setMaxListeners } from 'node:events';
+import { unescape } from 'node:querystring';
 import { getProxyForUrl } from 'proxy-from-env';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import type { RemoteAddress } from '../config/address';
 import type { ServerSettings } from '../config/settings';
-import { Fault } from '../fault';
+import { Fault, messageOf } from '../fault';
+import { isObject } from '../json';
 import { LIMITS } from '../limits';
 import { networkFault, redirectFault } from './httpFaults';
 
@@ -34,7 +36,7 @@ function fixedHeaders({ url, headers }: RemoteAddress): Headers {
 	const fixed = new Headers({ 'user-agent': 'n8n-nodes-mcp-toolkit' });
 	const { username, password } = new URL(url);
 	if (username !== '' || password !== '') {
-		const pair = `${decodeURIComponent(username)}:${decodeURIComponent(password)}`;
+		const pair = `${unescape(username)}:${unescape(password)}`;
 		fixed.set('authorization', `Basic ${Buffer.from(pair).toString('base64')}`);
 	}
 	for (const [name, value] of Object.entries(headers)) fixed.set(name, value);
@@ -42,6 +44,24 @@ function fixedHeaders({ url, headers }: RemoteAddress): Headers {
 	fixed.set('accept-encoding', 'identity');
 	fixed.delete('content-length');
 	return fixed;
+}
+
+function proxyRoute(uri: string): Route {
+	try {
+		return { dispatcher: new ProxyAgent({ uri, proxyTunnel: false }), proxy: new URL(uri) };
+	} catch {
+		throw new Fault(
+			'unreachable',
+			"n8n's proxy setting is not a usable URL. Ask the admin of this n8n to check HTTP_PROXY, HTTPS_PROXY and ALL_PROXY.",
+		);
+	}
+}
+
+function tunnelFault(error: unknown, url: URL): Fault {
+	return new Fault(
+		'unreachable',
+		`n8n's proxy refused to connect to ${url.host} (${messageOf(error)}). Ask the admin of this n8n to allow it there, or to add it to NO_PROXY.`,
+	);
 }
 
 /** Sends one server's requests with its credentials, within n8n's network rules and its origin. */
@@ -82,6 +102,9 @@ export class HttpClient {
 			const { location } = reply.headers;
 			if (!REDIRECTS.includes(reply.statusCode) || typeof location !== 'string') return reply;
 			await reply.body.dump();
+			if (!URL.canParse(location, request.url.href)) {
+				throw new Fault('not-mcp', 'The server redirects to an invalid address. Check the URL.');
+			}
 			const url = new URL(location, request.url);
 			if (!staysAtOrigin(request.url, url)) throw redirectFault(url);
 			// 303 says that the request was carried out; the others say that it belongs elsewhere.
@@ -105,9 +128,13 @@ export class HttpClient {
 		if (signal) setMaxListeners(0, signal);
 		const path = url.pathname + url.search;
 		try {
-			return await dispatcher.request({ origin: url.origin, path, method, headers, body, signal });
+			const options = { origin: url.origin, path, method, headers, body, signal };
+			return await dispatcher.request({ ...options, ...NO_TIME_LIMITS });
 		} catch (error) {
-			throw signal?.aborted ? error : networkFault(error, url, proxy);
+			if (signal?.aborted) throw error;
+			// Only a tunnel that the proxy turned down is aborted without our signal.
+			const isRefused = proxy && isObject(error) && error.code === 'UND_ERR_ABORTED';
+			throw isRefused ? tunnelFault(error, url) : networkFault(error, url, proxy);
 		}
 	}
 
@@ -120,12 +147,12 @@ export class HttpClient {
 
 	private async openRoute(url: URL): Promise<Route> {
 		const { network } = this.settings;
-		await network?.assertAllowed(url);
+		await network?.assertAllowed(url).catch((error: unknown) => {
+			// The rules look the host's name up, which can fail as it does on connecting.
+			throw networkFault(error, url);
+		});
 		const proxy = getProxyForUrl(url.origin);
-		if (proxy === '') {
-			return { dispatcher: new Agent({ ...NO_TIME_LIMITS, connect: { lookup: network?.lookup } }) };
-		}
-		const dispatcher = new ProxyAgent({ ...NO_TIME_LIMITS, uri: proxy, proxyTunnel: false });
-		return { dispatcher, proxy: new URL(proxy) };
+		if (proxy !== '') return proxyRoute(proxy);
+		return { dispatcher: new Agent({ connect: { lookup: network?.lookup } }) };
 	}
 }

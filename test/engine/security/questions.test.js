@@ -1,0 +1,108 @@
+const { startAskingServer } = require('./askingServers');
+const { call, runNode } = require('./steps');
+
+const form = (properties, required) => ({
+	message: 'Book the room?',
+	requestedSchema: { type: 'object', properties, ...(required && { required }) },
+});
+const BOOKING = form(
+	{
+		guests: { type: 'integer' },
+		zip: { type: 'string' },
+		agree: { type: 'boolean', default: true },
+	},
+	['guests', 'agree'],
+);
+const DECLINE = { action: 'decline' };
+const accept = (content) => ({ action: 'accept', content });
+const answerIn = ({ result, error }) => error ?? JSON.parse(result.content[0].text);
+
+describe.each(['2025-11-25', '2026-07-28'])('a question from a %s server', (revision) => {
+	let credential;
+	beforeAll(async () => {
+		credential = await startAskingServer(revision);
+	});
+
+	const ask = (question, options = {}) =>
+		call(credential, 'ask', { toolParameters: JSON.stringify(question), options });
+
+	test('is answered from the node, with only the fields that it asks for', async () => {
+		const answers = '{"guests": "2", "zip": 8001, "agree": false, "password": "for another"}';
+
+		const item = await ask(BOOKING, { answers });
+
+		expect(answerIn(item)).toEqual(accept({ guests: 2, zip: '8001', agree: false }));
+		expect(item).not.toHaveProperty('declinedQuestions');
+	});
+
+	test('is declined and reported where the node has no answers', async () => {
+		const item = await ask(BOOKING);
+
+		expect(answerIn(item)).toEqual(DECLINE);
+		expect(item.declinedQuestions).toEqual([
+			{ question: 'Book the room?', fields: ['guests', 'zip', 'agree'] },
+		]);
+	});
+
+	test('is in the error where the tool fails without an answer', async () => {
+		const { error } = await ask({ ...BOOKING, insist: true });
+
+		expect(error).toMatch(/asked "Book the room\?".*set guests, zip, agree under Options/);
+	});
+
+	test("gets the server's suggested yes only where the user has opted in", async () => {
+		const answers = '{"guests": 2}';
+
+		expect(answerIn(await ask(BOOKING, { answers }))).toEqual(DECLINE);
+		expect(answerIn(await ask(BOOKING, { answers, acceptDefaults: true }))).toEqual(
+			accept({ guests: 2, agree: true }),
+		);
+	});
+
+	test('with only optional fields is not accepted on answers to something else', async () => {
+		const question = form({ toString: { type: 'string' } });
+
+		expect(answerIn(await ask(question, { answers: '{"guests": 2}' }))).toEqual(DECLINE);
+	});
+
+	test.each([
+		[{ answers: '{"confirm": true}' }, accept({})],
+		[{ answers: '{"confirm": false}' }, DECLINE],
+		[{ answers: '{"confirm": "no"}' }, DECLINE],
+		[{ answers: '{"guests": 2}', acceptDefaults: true }, DECLINE],
+	])('that asks only for consent, given %j, gets %j', async (options, answer) => {
+		expect(answerIn(await ask(form({}), options))).toEqual(answer);
+	});
+
+	test('that wants a page opened is never accepted', async () => {
+		const question = {
+			mode: 'url',
+			message: 'Pay',
+			url: 'http://127.0.0.1/pay',
+			elicitationId: '1',
+		};
+
+		const item = await ask(question, { answers: '{"confirm": true}', acceptDefaults: true });
+
+		expect(item.error).toMatch(/url/i);
+	});
+
+	test("gets its own item's answer, never that of a call beside it", async () => {
+		const guests = [1, 2, undefined, 4, 4, undefined];
+
+		const items = await runNode(
+			credential,
+			{
+				operation: 'executeTool',
+				toolName: 'ask',
+				toolParameters: JSON.stringify(form({ guests: { type: 'integer' } }, ['guests'])),
+				options: { answers: '={{ $json }}', concurrency: 6 },
+			},
+			guests.map((count) => (count ? { guests: count } : {})),
+		);
+
+		expect(items.map(answerIn)).toEqual(
+			guests.map((count) => (count ? accept({ guests: count }) : DECLINE)),
+		);
+	});
+});
