@@ -4,6 +4,7 @@ import type { ServerAddress } from './config/address';
 /** A shorter secret is hidden only as a whole word, since it also turns up inside other words. */
 const LONG_SECRET = 8;
 const PIECE_LENGTH = 128;
+const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot' };
 const SECRET_NAME =
 	/(?:key|token|secret|pass|pwd|auth|authorization|credentials?|cookie|signature|bearer|jwt|(?:^|[_.-])(?:pat|pin|pw|sig))(?:[_-]?\d{1,3})?$|secret|passw|passphrase/i;
 const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01])?$/i;
@@ -155,6 +156,7 @@ function formsOf(secret: string): string[] {
 	const toUnicode = (unit: string): string =>
 		`\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 	const json = escape(secret);
+	const html = secret.replace(/[&<>"]/g, (character) => `&${ENTITIES[character]};`);
 	// Through a buffer, because the URI functions throw on half a surrogate pair.
 	const wellFormed = Buffer.from(secret).toString();
 	const inQuery = new URLSearchParams([['', secret]]).toString().slice(1);
@@ -171,6 +173,7 @@ function formsOf(secret: string): string[] {
 		json.replaceAll('/', '\\/'),
 		json.replace(/[^ -~]/g, toUnicode),
 		json.replace(/[<>&]/g, toUnicode),
+		...['&#39;', '&#x27;'].map((apostrophe) => html.replaceAll("'", apostrophe)),
 		...encoded,
 		...encoded.map((form) => form.replace(/%[\dA-F]{2}/g, (code) => code.toLowerCase())),
 	]);

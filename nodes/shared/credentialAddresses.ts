@@ -2,16 +2,20 @@ import type { RemoteAddress, ServerAddress } from '../mcp/config/address';
 import { parseCommandLine } from '../mcp/config/commandLine';
 import { parseEnvironment } from '../mcp/config/environment';
 import { mergeHeaders, parseHeaders } from '../mcp/config/headers';
+import { parseLooseJson, textOf } from '../mcp/config/looseJson';
 import { parsePastedConfig } from '../mcp/config/pastedConfig';
 import { parseUrl } from '../mcp/config/url';
 import { Fault } from '../mcp/fault';
-import type { JsonObject } from '../mcp/json';
+import { type JsonObject, parseJson } from '../mcp/json';
 import { SERVER_SEPARATOR } from '../mcp/tools/policy';
 import type { ConnectionType } from './connectionTypes';
+
+const HEADER_CHANGES = 'Add or Change Headers';
 
 export interface NamedAddress {
 	name?: string;
 	address: ServerAddress;
+	ignoredKeys?: string[];
 }
 
 /** A field's text. An expression can put an object or a list there, which the parsers read as JSON. */
@@ -19,10 +23,30 @@ export function asText(value: unknown): string {
 	return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
 }
 
+/** When a credential is edited, n8n parses and prints these fields, which rounds such numbers. */
+function changesText(changes: unknown, label: string): string {
+	const text = asText(changes);
+	if (parseJson(text) === undefined) return text;
+	const root = parseLooseJson(text, label);
+	const fragile = (root.type === 'object' ? root.entries : []).find(([, value]) => {
+		const number = value.type === 'string' ? NaN : Number.parseFloat(textOf(value));
+		return (
+			Math.abs(number) > Number.MAX_SAFE_INTEGER ||
+			(!isNaN(number) && String(number) !== textOf(value))
+		);
+	});
+	if (!fragile) return text;
+	throw new Fault(
+		'invalid-settings',
+		`${label}: type the number for "${fragile[0]}" again, in double quotes. Without them, n8n may change its digits when the credential is saved.`,
+	);
+}
+
 function variablesIn(list: unknown, changes: unknown, label: string): Record<string, string> {
+	const changesLabel = `Add or Change ${label}`;
 	return {
 		...parseEnvironment(asText(list), label),
-		...parseEnvironment(asText(changes), `Add or Change ${label}`),
+		...parseEnvironment(changesText(changes, changesLabel), changesLabel),
 	};
 }
 
@@ -33,7 +57,7 @@ export function configVariables(data: JsonObject): Record<string, string> {
 function remoteAddress(kind: RemoteAddress['kind'], url: unknown, data: JsonObject): RemoteAddress {
 	const headers = mergeHeaders(
 		parseHeaders(asText(data.headers), 'Headers'),
-		parseHeaders(asText(data.headerChanges), 'Add or Change Headers'),
+		parseHeaders(changesText(data.headerChanges, HEADER_CHANGES), HEADER_CHANGES),
 	);
 	return { kind, url: parseUrl(asText(url), 'URL'), headers };
 }

@@ -7,6 +7,7 @@ import { catalogueOf } from '../mcp/tools/catalogue';
 import { whereaboutsOf } from '../mcp/tools/inspect';
 import { clientSettings } from './clientSettings';
 import { CONNECTION_TYPES } from './connectionTypes';
+import { type NamedAddress, credentialAddresses } from './credentialAddresses';
 import { describeFailure } from './errors';
 import { inOwnRun } from './executionRun';
 import { hostEgressFilter } from './networkRules';
@@ -19,6 +20,13 @@ function describeSettings(server: ServerSettings): string {
 		...(variables.length > 0 ? [`Variables: ${variables.join(', ')}`] : []),
 		...(headers.length > 0 ? [`Headers: ${headers.join(', ')}`] : []),
 	].join('\n');
+}
+
+function describeIgnored({ name, ignoredKeys }: NamedAddress): string[] {
+	if (!ignoredKeys) return [];
+	return [
+		`Note on "${name}": these keys have no effect here: ${ignoredKeys.join(', ')}. Use the credential's Timeout, Allowed Tools and Blocked Tools instead.`,
+	];
 }
 
 async function describeServer(
@@ -71,9 +79,10 @@ export async function testConnection(
 					client.servers.map(async (server) => await testServer(run, client, server)),
 				),
 		);
+		const notes = credentialAddresses(type, source.data).flatMap(describeIgnored);
 		return {
 			status: outcomes.every(({ ok }) => ok) ? 'OK' : 'Error',
-			message: outcomes.map(({ text }) => text).join('\n\n'),
+			message: [...outcomes.map(({ text }) => text), ...notes].join('\n\n'),
 		};
 	} catch (error) {
 		return { status: 'Error', message: describeFailure(error) };

@@ -21,8 +21,15 @@ export function toNodeError(
 		hasDescription && typeof error.description === 'string'
 			? describeFailure(error.description, mask)
 			: undefined;
-	const nodeError = new NodeOperationError(node, message, { itemIndex, description });
+	// n8n records an error that says "canceled", or is named "…Cancelled…", as a stop by the user.
+	const respelled = message.replaceAll('canceled', 'cancelled');
+	const nodeError = new NodeOperationError(node, respelled, {
+		itemIndex,
+		description: description ?? (respelled === message ? undefined : message),
+	});
+	if (error instanceof Fault && error.code === 'cancelled')
+		nodeError.name = 'RequestCancelledError';
 	// n8n swaps a message that mentions a code such as ECONNREFUSED for a general sentence.
-	nodeError.message = message;
+	nodeError.message = respelled;
 	return nodeError;
 }

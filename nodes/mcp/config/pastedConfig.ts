@@ -9,6 +9,8 @@ import { cleanField, invalid, refuseBlankMarker, refuseMasked } from './text';
 export interface NamedServer {
 	name: string;
 	address: ServerAddress;
+	/** A desktop client's keys that a user may count on, and that do nothing here. */
+	ignoredKeys?: string[];
 }
 
 type Entry = [name: string, node: JsonNode];
@@ -18,6 +20,7 @@ const UNNAMED = 'server';
 export const MAX_SERVERS = 100;
 /** Also with an editor's prefix, as in "amp.mcpServers". */
 const SERVER_LIST = /(?:^|\.)(?:mcp[_-]?servers|servers|context_servers)$/i;
+const CLIENT_KEY = /timeout|^(?:(?:dis|en)abled|(?:in|ex)clude|allowed|blocked)?_?tools$/i;
 
 /** Reads the servers in a block from a README or a desktop client, in the order they are written. */
 export function parsePastedConfig(
@@ -42,10 +45,19 @@ export function parsePastedConfig(
 	const fill = createFill(variables, new Map(roots.flatMap(inputDefaults)));
 	return enabled.map(([name, node]) => {
 		const label = `${FIELD}, server "${name}"`;
-		if (node.type === 'object') return { name, address: readEntry(node, label, fill) };
+		if (node.type === 'object') {
+			return { name, address: readEntry(node, label, fill), ignoredKeys: ignoredKeysOf(node) };
+		}
 		refuseMasked(textOf(node), label);
 		throw invalid(`${label}, line ${node.line} must be an object with "command" or "url".`);
 	});
+}
+
+function ignoredKeysOf({ entries }: JsonObject): string[] | undefined {
+	const ignored = entries
+		.filter(([key, value]) => CLIENT_KEY.test(key) && !/^(?:\[("\*")?\])?$/.test(textOf(value)))
+		.map(([key]) => key);
+	return ignored.length > 0 ? ignored : undefined;
 }
 
 function findEntries(node: JsonNode): Entry[] {

@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/client';
 import { name, version } from '../../../package.json';
 import { LEGACY_REVISIONS, MODERN_REVISION, type ServerSettings } from '../config/settings';
-import { Fault } from '../fault';
+import { Fault, type FaultCode } from '../fault';
 import { describeDuration } from '../text';
 import type { Link, TransportKind } from '../transport/link';
 import { unlessAborted } from '../waiting';
@@ -18,6 +18,12 @@ import { forget, recall, remember } from './revisionMemory';
 import { toFault } from './sdkFaults';
 
 const PROBE_MS = 3000;
+const BEFORE_ANY_REVISION: FaultCode[] = [
+	'unreachable',
+	'start-failed',
+	'not-allowed',
+	'unauthorized',
+];
 
 /** Each transport is loaded on first use, so that a local server never pays for the HTTP client. */
 async function createLink(kind: TransportKind, settings: ServerSettings): Promise<Link> {
@@ -43,7 +49,8 @@ function createClient({ era }: Attempt, { revision, time }: ServerSettings): Cli
 			versionNegotiation: {
 				probe: { mode: 'auto' as const, probe },
 				legacy: { mode: 'legacy' as const },
-				modern: { mode: { pin: MODERN_REVISION } },
+				// With nothing to fall back on, the probe may take as long as the start.
+				modern: { mode: { pin: MODERN_REVISION }, probe: { timeoutMs: time.start + 1000 } },
 			}[era],
 			// The SDK would print a server's text to n8n's log.
 			logger: {},
@@ -113,7 +120,7 @@ export async function connect(settings: ServerSettings, signal: AbortSignal): Pr
 			}
 		}
 		const fault = mostTelling(failed, settings);
-		const isPinned = settings.revision !== undefined && fault.code !== 'unreachable';
+		const isPinned = settings.revision !== undefined && !BEFORE_ANY_REVISION.includes(fault.code);
 		throw isPinned
 			? fault.reworded(
 					`${fault.message}\nThe credential allows only revision ${settings.revision}; try Protocol Revision: Automatic.`,

@@ -1,6 +1,7 @@
 import type { PriorDiscovery } from '@modelcontextprotocol/client';
 import { MODERN_REVISION, type ServerSettings } from '../config/settings';
 import type { Fault, FaultCode } from '../fault';
+import { WEB_PAGE_STATUS } from '../transport/httpFaults';
 import type { TransportKind } from '../transport/link';
 
 export interface Attempt {
@@ -9,6 +10,8 @@ export interface Attempt {
 	era: 'probe' | 'legacy' | 'modern';
 	/** Set where the attempt repeats what worked before. */
 	prior?: PriorDiscovery;
+	/** Set where the same attempt failed on a process that had been sent the probe. */
+	isRestart?: boolean;
 }
 
 export interface FailedAttempt extends Attempt {
@@ -23,7 +26,8 @@ const MAY_BE_THE_PROBE: FaultCode[] = [
 	'not-mcp',
 	'connection-lost',
 ];
-const WRONG_TRANSPORT_STATUSES = [400, 404, 405, 406, 415];
+const WRONG_TRANSPORT_STATUSES = [400, 404, 405, 406, 415, 500, 501];
+const METHOD_NOT_FOUND = -32601;
 
 export function firstAttempt(kind: TransportKind, revision?: string): Attempt {
 	if (revision === MODERN_REVISION) return { kind: kind === 'sse' ? 'http' : kind, era: 'modern' };
@@ -36,14 +40,23 @@ function suggestsOtherTransport({ code, status }: Fault): boolean {
 	);
 }
 
-function followUp(last: FailedAttempt, { address, revision }: ServerSettings): Attempt | undefined {
+function followUp(
+	failed: FailedAttempt[],
+	{ address, revision }: ServerSettings,
+): Attempt | undefined {
+	const last = failed[failed.length - 1];
 	const { kind, era, fault } = last;
 	if (last.prior) {
 		const mayHaveChanged = fault.code === 'unsupported-revision' || suggestsOtherTransport(fault);
 		return mayHaveChanged ? firstAttempt(address.kind, revision) : undefined;
 	}
-	// A server that starts slowly misses the probe, and then turns the old handshake down.
 	if (fault.code === 'unsupported-revision') return revision ? undefined : { kind, era: 'modern' };
+	// A server that starts slowly meets the probe late. It may know only that, or exit on it.
+	const before = failed.at(-2);
+	if (before?.era === 'probe' && before.fault.code === 'timeout') {
+		if (fault.status === METHOD_NOT_FOUND) return { kind, era: 'modern' };
+		if (fault.code === 'server-exited') return { kind, era: 'legacy', isRestart: true };
+	}
 	if (era === 'probe') {
 		return MAY_BE_THE_PROBE.includes(fault.code) || fault.status === 403
 			? { kind, era: 'legacy' }
@@ -59,16 +72,18 @@ export function nextAttempt(
 	failed: FailedAttempt[],
 	settings: ServerSettings,
 ): Attempt | undefined {
-	const next = followUp(failed[failed.length - 1], settings);
+	const next = followUp(failed, settings);
 	const isRepeat = failed.some(
 		({ kind, era, prior }) => !prior && kind === next?.kind && era === next.era,
 	);
-	return isRepeat ? undefined : next;
+	return isRepeat && !next?.isRestart ? undefined : next;
 }
 
 /** The failure to report: that of the transport the user chose, unless the other says more. */
 export function mostTelling(failed: FailedAttempt[], { address }: ServerSettings): Fault {
 	const last = failed[failed.length - 1];
 	if (!suggestsOtherTransport(last.fault)) return last.fault;
-	return (failed.findLast(({ kind }) => kind === address.kind) ?? last).fault;
+	const chosen = (failed.findLast(({ kind }) => kind === address.kind) ?? last).fault;
+	// A login page often turns a POST down, and shows itself only to the other transport's GET.
+	return last.fault.status === WEB_PAGE_STATUS && chosen.code !== 'not-mcp' ? last.fault : chosen;
 }

@@ -7,7 +7,7 @@ import {
 } from '@modelcontextprotocol/client';
 import type { ServerSettings } from '../config/settings';
 import { Fault, messageOf } from '../fault';
-import { isObject } from '../json';
+import { isObject, nestsDeeperThan } from '../json';
 import { LIMITS } from '../limits';
 import { describeDuration, shorten } from '../text';
 import type { Link } from '../transport/link';
@@ -15,7 +15,8 @@ import { statusFault } from '../transport/httpFaults';
 
 function protocolFault(error: ProtocolError, { mask }: ServerSettings): Fault {
 	if (error.data instanceof Fault) return error.data;
-	const data = error.data ? ` ${JSON.stringify(error.data)}` : '';
+	const isQuotable = error.data && !nestsDeeperThan(error.data, LIMITS.nesting);
+	const data = isQuotable ? ` ${JSON.stringify(error.data)}` : '';
 	const words = shorten(mask(error.message + data), LIMITS.quotedCharacters);
 	const code =
 		error.code === ProtocolErrorCode.UnsupportedProtocolVersion

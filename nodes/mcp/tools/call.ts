@@ -3,15 +3,22 @@ import type { Connection } from '../connection/connection';
 import { type Answers, type Interview, type Outcome, interviewing } from '../connection/questions';
 import type { Run } from '../connection/run';
 import { Fault, type FaultCode } from '../fault';
-import { type JsonObject, objectsIn, textOrNothing } from '../json';
+import { type JsonObject, isObject, objectsIn, textOrNothing } from '../json';
 import { shorten } from '../text';
 import { repairArguments } from './arguments';
-import { type CatalogueEntry, catalogueOf, listTools, namesOf } from './catalogue';
+import {
+	type CatalogueEntry,
+	catalogueOf,
+	describeUnreachable,
+	listTools,
+	namesOf,
+} from './catalogue';
 import { nearestNames } from './nearestNames';
 import { SERVER_SEPARATOR, reasonByName, withheldFault } from './policy';
 import type { Tool } from './tool';
 
 const INVALID_PARAMS = -32602;
+const BAD_REQUEST_STATUSES = [400, 422];
 const QUOTED_WORDS = 20_000;
 const QUOTED_SCHEMA = 8000;
 const OUTCOME_UNKNOWN: FaultCode[] = [
@@ -21,6 +28,7 @@ const OUTCOME_UNKNOWN: FaultCode[] = [
 	'limit',
 	'not-mcp',
 ];
+const NAMES_ITS_TOOL: FaultCode[] = ['tool-failed', 'tool-withheld'];
 
 export interface ToolCall {
 	name: string;
@@ -28,10 +36,12 @@ export interface ToolCall {
 	answers?: Answers;
 }
 
-function route(
-	name: string,
-	{ servers }: ClientSettings,
-): { server: ServerSettings; own: string } | undefined {
+interface Target {
+	server: ServerSettings;
+	own: string;
+}
+
+function route(name: string, { servers }: ClientSettings): Target | undefined {
 	if (servers.length === 1) return { server: servers[0], own: name };
 	const server = servers.find((candidate) => name.startsWith(candidate.name + SERVER_SEPARATOR));
 	return server && { server, own: name.slice(`${server.name}${SERVER_SEPARATOR}`.length) };
@@ -57,9 +67,13 @@ function expectedSchema({ inputSchema }: Tool): string {
 /** Servers report bad arguments as ordinary tool errors, in words of their own. */
 function blamesArguments(words: string, tool: Tool, args: JsonObject): boolean {
 	const required = Array.isArray(tool.inputSchema.required) ? tool.inputSchema.required : [];
+	const { properties } = tool.inputSchema;
+	const said = new Set(words.toLowerCase().split(/[^\p{L}\p{N}_-]+/u));
+	const names = Object.keys({ ...(isObject(properties) && properties), ...args });
 	return (
-		required.some((name) => !Object.hasOwn(args, name)) ||
-		/-32602|valid|argument|parameter|schema|required|expected|must /i.test(words)
+		required.some((name) => typeof name === 'string' && !Object.hasOwn(args, name)) ||
+		names.some((name) => name.length > 1 && said.has(name.toLowerCase())) ||
+		/-32602|valid|argument|param|schema|required|expected|missing|must |should be/i.test(words)
 	);
 }
 
@@ -78,8 +92,11 @@ function toolFailure(
 	return new Fault('tool-failed', `The tool "${entry.offered.name}" failed: ${words}${schema}`);
 }
 
-function afterSending(fault: Fault, entry: CatalogueEntry): Fault {
-	if (fault.status === INVALID_PARAMS)
+function afterSending(fault: Fault, entry: CatalogueEntry, args: JsonObject): Fault {
+	const isRejection =
+		[INVALID_PARAMS, ...BAD_REQUEST_STATUSES].includes(fault.status ?? 0) ||
+		(fault.code === 'server-error' && blamesArguments(fault.message, entry.definition, args));
+	if (isRejection && fault.code !== 'session-expired')
 		return fault.reworded(fault.message + expectedSchema(entry.definition));
 	const isUnknown =
 		OUTCOME_UNKNOWN.includes(fault.code) ||
@@ -109,20 +126,39 @@ async function send(
 		if (!(error instanceof Fault)) throw error;
 		// The refusal may come from a schema that has changed unannounced.
 		if (error.code === 'server-error') connection.lists.discard('tools');
-		throw afterSending(error, entry);
+		throw afterSending(error, entry, repaired);
 	}
 	if (result.isError === true) throw toolFailure(result, entry, repaired, connection);
 	return result;
 }
 
+/** Among several servers, the tool may be on another one, or on one that is down. */
+async function unknownAmongAll(run: Run, client: ClientSettings, name: string): Promise<Fault> {
+	const { tools, unreachable } = await listTools(run, client, { freshness: 'recent' });
+	const fault = unknownToolFault(name, tools);
+	return fault.reworded(`${fault.message}\n${describeUnreachable(unreachable)}`.trimEnd());
+}
+
 /** The only path by which a tool is called. */
 export async function callTool(run: Run, client: ClientSettings, call: ToolCall): Promise<Outcome> {
 	const target = route(call.name, client);
-	if (!target)
-		throw unknownToolFault(
-			call.name,
-			(await listTools(run, client, { freshness: 'recent' })).tools,
-		);
+	if (!target) throw await unknownAmongAll(run, client, call.name);
+	try {
+		return await callOn(run, client, target, call);
+	} catch (error) {
+		if (client.servers.length === 1 || !(error instanceof Fault)) throw error;
+		if (error.code === 'unknown-tool') throw await unknownAmongAll(run, client, call.name);
+		if (NAMES_ITS_TOOL.includes(error.code)) throw error;
+		throw error.reworded(`"${target.server.name}": ${error.message}`);
+	}
+}
+
+async function callOn(
+	run: Run,
+	client: ClientSettings,
+	target: Target,
+	call: ToolCall,
+): Promise<Outcome> {
 	const reason = reasonByName(client.policy, namesOf(target.own, target.server, client));
 	if (reason) throw withheldFault(call.name, reason);
 

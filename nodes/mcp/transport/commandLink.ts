@@ -1,55 +1,27 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
-import {
-	type JSONRPCMessage,
-	parseJSONRPCMessage,
-	serializeMessage,
-} from '@modelcontextprotocol/client';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type JSONRPCMessage, serializeMessage } from '@modelcontextprotocol/client';
 import spawn from 'cross-spawn';
 import type { CommandAddress } from '../config/address';
 import { assertCommandAllowed } from '../config/allowedCommands';
 import type { Mask } from '../config/settings';
-import { Fault, cancelled, messageOf } from '../fault';
-import { isObject, parseJson } from '../json';
+import { Fault, cancelled } from '../fault';
 import { messageTooLarge } from '../limits';
 import { waitAtMost } from '../waiting';
 import { inheritedVariables } from './childEnvironment';
+import { exitFault, startFault } from './commandFaults';
 import { LineReader } from './lineReader';
 import type { Link } from './link';
 import { OutputTail } from './outputTail';
 import { ProcessTree } from './processTree';
+import { readMessage } from './readMessage';
 
 /** A grandchild can hold the pipes open after the server has gone. */
 const LAST_OUTPUT_WAIT_MS = 250;
-
-function startFault(error: unknown, command: string): Fault {
-	const code = isObject(error) ? error.code : undefined;
-	if (code === 'ENOENT') {
-		return new Fault(
-			'start-failed',
-			`The command "${command}" was not found. It must be installed where n8n runs (in Docker: in the n8n image, not on the host). Install it there, or enter its full path.`,
-		);
-	}
-	const reason =
-		code === 'EACCES'
-			? 'it is not a program that the user who runs n8n may execute. Check the path and its permissions, or put its interpreter (node, python) in Command'
-			: messageOf(error);
-	return new Fault('start-failed', `The command "${command}" could not be started: ${reason}.`);
-}
-
-/** Reads a message that follows a banner on the same line, or has members the protocol lacks. */
-function readMessage(line: string): JSONRPCMessage | undefined {
-	const value = line.includes('"jsonrpc"') ? parseJson(line.slice(line.indexOf('{'))) : undefined;
-	if (!isObject(value)) return undefined;
-	const { jsonrpc, id, method, params, result, error } = value;
-	const members = Object.entries({ jsonrpc, id, method, params, result, error });
-	try {
-		return parseJSONRPCMessage(Object.fromEntries(members.filter(([, member]) => (member ?? null) !== null)));
-	} catch {
-		return undefined;
-	}
-}
+/** An interpreter closes its output some time before it exits, and the exit code says more. */
+const EXIT_WAIT_MS = 2000;
 
 /** A server that runs as a child process. The SDK's own transport leaves grandchildren behind. */
 export class CommandLink implements Link {
@@ -90,7 +62,7 @@ export class CommandLink implements Link {
 			this.watch(this.child);
 			await once(this.child, 'spawn');
 		} catch (error) {
-			throw startFault(error, command);
+			throw startFault(error, this.address);
 		}
 	}
 
@@ -100,7 +72,8 @@ export class CommandLink implements Link {
 	}
 
 	lastOutput(): string {
-		const output = this.stderr.quote(this.mask) || this.strayStdout.quote(this.mask);
+		const tails = [this.strayStdout, this.stderr].map((tail) => tail.quote(this.mask));
+		const output = tails.filter(Boolean).join('\n');
 		return output === '' ? '' : `\nIts last output:\n${output}`;
 	}
 
@@ -120,14 +93,13 @@ export class CommandLink implements Link {
 		});
 		child.stdout?.on('end', () => {
 			lines.flush();
-			void this.endWithoutOutput(child);
+			void this.endWithin(EXIT_WAIT_MS, child);
 		});
 		child.stderr?.setEncoding('utf8').on('data', (text: string) => this.stderr.add(text));
 		// A write to a dead server fails, and its exit then says why.
 		child.stdin?.on('error', () => {});
-		child.on('error', (error) => this.end(startFault(error, this.address.command)));
-		child.on('close', () => this.end(this.exitFault(child)));
-		child.on('exit', () => void this.endWithoutOutput(child));
+		child.on('error', (error) => this.end(startFault(error, this.address)));
+		child.on('exit', () => void this.endWithin(LAST_OUTPUT_WAIT_MS, child));
 	}
 
 	private receive(line: string): void {
@@ -136,20 +108,12 @@ export class CommandLink implements Link {
 		else this.strayStdout.add(line);
 	}
 
-	private async endWithoutOutput(child: ChildProcess): Promise<void> {
+	private async endWithin(ms: number, child: ChildProcess): Promise<void> {
 		if (this.failure) return;
-		await waitAtMost(LAST_OUTPUT_WAIT_MS, once(child, 'close'));
-		this.end(this.exitFault(child));
-	}
-
-	private exitFault({ exitCode, signalCode }: ChildProcess): Fault {
-		let ending = 'closed its output';
-		if (exitCode !== null) ending = `exited with code ${exitCode}`;
-		if (signalCode !== null) ending = `was ended by the signal ${signalCode}`;
-		const output =
-			this.lastOutput() ||
-			' It printed nothing. Check its arguments and variables, and that it is an MCP server that speaks over stdio.';
-		return new Fault('server-exited', `The server "${this.address.command}" ${ending}.${output}`);
+		await waitAtMost(ms, once(child, 'close'));
+		// If n8n was busy for all that time, the pipes have not been read yet.
+		await nextTurn();
+		if (!this.failure) this.end(exitFault(child, this.address, this.lastOutput()));
 	}
 
 	private end(fault: Fault): void {

@@ -6,6 +6,8 @@ import { isObject, parseJson } from '../json';
 import { shorten } from '../text';
 
 const QUOTED_BODY_CHARACTERS = 400;
+/** Tells a web page from other answers that are not MCP. */
+export const WEB_PAGE_STATUS = 200;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 const NEVER_CONNECTED = ['EHOSTUNREACH', 'ENETUNREACH', 'EADDRNOTAVAIL', 'UND_ERR_CONNECT_TIMEOUT'];
 
@@ -65,6 +67,7 @@ export function webPageFault(url: URL, body: string, { mask }: ServerSettings): 
 	return new Fault(
 		'not-mcp',
 		`A web page${named} answered at ${url.origin}, not an MCP server. It may be a login page. Check the URL, which often ends in /mcp or /sse, and the headers.`,
+		WEB_PAGE_STATUS,
 	);
 }
 
@@ -81,7 +84,10 @@ function authorizationAdvice(reply: Response, settings: ServerSettings): string 
 		const scope = challenge.scope
 			? `the scope "${challenge.scope}"`
 			: 'a scope that it does not name';
-		return `The server requires ${scope}, which the token lacks. Add it to the credential's Scope and connect again.`;
+		const remedy = settings.token
+			? 'In the credential, turn Register Automatically off, add it to Scope and connect again.'
+			: "Put a token that has it in the credential's Headers.";
+		return `The server requires ${scope}, which the token lacks. ${remedy}`;
 	}
 	if (settings.withoutSecrets) {
 		return "URI Override points to another origin, so the credential's headers and token were not sent. Give that server a credential of its own, or use Headers Override.";
@@ -113,10 +119,23 @@ export function refusesRevision(body: string): boolean {
 	return code === ProtocolErrorCode.UnsupportedProtocolVersion;
 }
 
+/** A page's words, since its first few hundred characters are markup. */
+function pageText(html: string): string {
+	return html
+		.split(/<(?=[a-z/!])/i)
+		.filter((part) => !/^(?:style|script)\b/i.test(part))
+		.map((part) => part.slice(part.indexOf('>') + 1))
+		.join(' ');
+}
+
 export function statusFault(reply: Response, body: string, settings: ServerSettings): Fault {
 	const { status } = reply;
-	const start = shorten(settings.mask(body).replace(/\s+/g, ' ').trim(), QUOTED_BODY_CHARACTERS);
-	const answer = `The server answered HTTP ${status} (${STATUS_CODES[status] ?? 'unknown status'})${start ? `: ${start}` : '.'}`;
+	const isPage = /^\s*<(?:!doctype html|html|head|body)/i.test(body);
+	const masked = settings.mask(body);
+	const words = (isPage ? pageText(masked) : masked).replace(/\s+/g, ' ').trim();
+	const start = shorten(words, QUOTED_BODY_CHARACTERS);
+	const page = isPage ? ' with a web page, not as an MCP server' : '';
+	const answer = `The server answered HTTP ${status} (${STATUS_CODES[status] ?? 'unknown status'})${page}${start ? `: ${start}` : '.'}`;
 	if (refusesRevision(body)) return new Fault('unsupported-revision', answer, status);
 	const code = status === 401 || status === 403 ? 'unauthorized' : 'http-status';
 	return new Fault(code, `${answer}\n${statusAdvice(reply, settings)}`, status);
