@@ -4,7 +4,7 @@ import type { JsonObject } from '../mcp/json';
 import { LIMITS } from '../mcp/limits';
 import { binaryOf } from '../shared/binary';
 import { type CallOptions, readCallOptions } from '../shared/callOptions';
-import { toNodeError } from '../shared/errors';
+import { describeFailure, toNodeError } from '../shared/errors';
 import { executionRun } from '../shared/executionRun';
 import { toDataObject } from '../shared/items';
 import { fitText } from '../shared/model/fitResult';
@@ -51,13 +51,11 @@ export async function executeItems(context: IExecuteFunctions): Promise<INodeExe
 			const own: JsonObject = blocks ? json : JSON.parse(JSON.stringify(json));
 			return { json: toDataObject(own), ...(binary && { binary }), pairedItem: { item } };
 		} catch (cause) {
-			const error = toNodeError(node, cause, item, client?.mask);
 			// Under Agent 2, a thrown error reaches the model as an empty reply.
 			const continues = servesAgent || context.continueOnFail();
-			if (!continues || run.signal.aborted) throw error;
-			const message = servesAgent
-				? fitText(error.message, options?.maxResultTokens)
-				: error.message;
+			if (!continues || run.signal.aborted) throw toNodeError(node, cause, item, client?.mask);
+			const failure = describeFailure(cause, client?.mask);
+			const message = servesAgent ? fitText(failure, options?.maxResultTokens) : failure;
 			return { json: { error: message }, pairedItem: { item } };
 		}
 	});

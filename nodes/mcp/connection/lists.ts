@@ -130,10 +130,11 @@ export class Lists {
 			listing.ttlMs = Math.min(listing.ttlMs, this.lifetimeOf(name, page));
 
 			// The same entries with the same cursor again: the server is going round in a circle.
-			const text = JSON.stringify([next, entries]);
-			if (seenPages.has(text)) return listing;
-			seenPages.add(text);
-			characters += text.length;
+			const names = entries.map((entry) => entry.uri ?? entry.uriTemplate ?? entry.name);
+			const key = JSON.stringify([next, names]);
+			if (seenPages.has(key)) return listing;
+			seenPages.add(key);
+			characters += JSON.stringify([next, entries]).length;
 			if (characters > LIMITS.listCharacters)
 				throw tooLong(name, `${LIMITS.listCharacters / 2 ** 20} MB`);
 			if (listing.entries.length + entries.length > LIMITS.listEntries) {

@@ -2,10 +2,13 @@ import type { Readable } from 'node:stream';
 import { LIMITS, messageTooLarge } from '../limits';
 
 const EVENT_ENDS = ['\n\n', '\n\r\n', '\r\r'];
+const LINE_ENDS = [0x0a, 0x0d];
+/** What the SDK's parser spends on each line of an event, besides its text. */
+const BYTES_PER_LINE = 64;
 const EXCERPT_BYTES = 64 * 1024;
 const EXCERPT_WAIT_MS = 2000;
 
-export async function readWhole(body: Readable): Promise<Buffer<ArrayBuffer>> {
+export async function readWhole(body: Readable): Promise<Buffer> {
 	const chunks: Buffer[] = [];
 	let bytes = 0;
 	for await (const chunk of body) {
@@ -34,6 +37,15 @@ export async function readExcerpt(body: Readable): Promise<string> {
 	return Buffer.concat(chunks).toString();
 }
 
+function costOf(text: Buffer): number {
+	let cost = text.length;
+	for (const end of LINE_ENDS) {
+		for (let at = text.indexOf(end); at !== -1; at = text.indexOf(end, at + 1))
+			cost += BYTES_PER_LINE;
+	}
+	return cost;
+}
+
 /** An event stream may run for ever; the size limit applies to each event. */
 export function limitEvents(body: Readable, onOverflow: () => void): ReadableStream<Uint8Array> {
 	const chunks: AsyncIterator<Buffer> = body[Symbol.asyncIterator]();
@@ -45,7 +57,7 @@ export function limitEvents(body: Readable, onOverflow: () => void): ReadableStr
 			if (done) return controller.close();
 			const joined = Buffer.concat([seam, chunk]);
 			const lastEnd = Math.max(...EVENT_ENDS.map((end) => joined.lastIndexOf(end)));
-			eventBytes = lastEnd === -1 ? eventBytes + chunk.length : joined.length - lastEnd;
+			eventBytes = lastEnd === -1 ? eventBytes + costOf(chunk) : costOf(joined.subarray(lastEnd));
 			seam = joined.subarray(-2);
 			if (eventBytes <= LIMITS.messageBytes) return controller.enqueue(chunk);
 			onOverflow();

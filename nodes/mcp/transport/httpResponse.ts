@@ -5,6 +5,8 @@ import { limitEvents, readExcerpt, readWhole } from './httpBody';
 import type { HttpRequest } from './httpClient';
 import { networkFault, statusFault, webPageFault } from './httpFaults';
 
+const utf8 = new TextDecoder();
+
 function headersOf(reply: Dispatcher.ResponseData): Headers {
 	const headers = new Headers();
 	for (const name of ['content-type', 'mcp-session-id', 'www-authenticate', 'retry-after']) {
@@ -12,6 +14,14 @@ function headersOf(reply: Dispatcher.ResponseData): Headers {
 		if (value !== undefined) headers.set(name, [value].flat().join(', '));
 	}
 	return headers;
+}
+
+/** The SDK reads such a reply whole. A real body would cost a web stream and two more copies. */
+function responseOfText(body: string, init: ResponseInit): Response {
+	return Object.assign(new Response(null, init), {
+		text: async (): Promise<string> => body,
+		json: async (): Promise<unknown> => JSON.parse(body),
+	});
 }
 
 /** The protocol says 404. Servers built on the SDK's first examples say 400 and name the session. */
@@ -58,10 +68,10 @@ export async function toResponse(
 		return new Response(limitEvents(reply.body, onOverflow), { status, headers });
 	}
 	try {
-		const body = await readWhole(reply.body);
-		const start = body.subarray(0, 64 * 1024).toString();
+		const body = utf8.decode(await readWhole(reply.body));
+		const start = body.slice(0, 64 * 1024);
 		if (/^\s*</.test(start)) throw webPageFault(request.url, start, settings);
-		return new Response(body, { status, headers });
+		return responseOfText(body, { status, headers });
 	} catch (error) {
 		throw networkFault(error, request.url);
 	}

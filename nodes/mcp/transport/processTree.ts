@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { childrenOf, linuxProcesses, rowIfRunning } from './processTable';
 
 const GRACE_AFTER_INPUT_ENDS_MS = 500;
 const GRACE_AFTER_SIGTERM_MS = 2000;
 const POLL_MS = 10;
+const WATCH_MS = 1000;
 
 declare global {
 	var mcpToolkitProcessTrees: Set<ProcessTree> | undefined;
@@ -20,43 +21,27 @@ function liveTrees(): Set<ProcessTree> {
 	return globalThis.mcpToolkitProcessTrees;
 }
 
-interface ProcessRow {
-	pid: number;
-	parent: number;
-	group: number;
-}
-
-/** A zombie does not count: in a container without an init, nothing ever collects it. */
-function rowIfRunning(pid: number): ProcessRow | undefined {
-	try {
-		const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-		const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-		return state === 'Z' ? undefined : { pid, parent: Number(parent), group: Number(group) };
-	} catch {
-		return undefined;
-	}
-}
-
-function linuxProcesses(): ProcessRow[] {
-	if (process.platform !== 'linux') return [];
-	return readdirSync('/proc')
-		.filter((name) => /^\d+$/.test(name))
-		.flatMap((name) => rowIfRunning(Number(name)) ?? []);
-}
-
 /** A server's process and all that it started. The server must lead its own process group. */
 export class ProcessTree {
 	private readonly groups: Set<number>;
 	/** As of the last look at the process table, which only Linux offers. */
 	private members: number[] = [];
+	private readonly watch?: NodeJS.Timeout;
 
 	constructor(private readonly rootPid: number) {
 		this.groups = new Set([rootPid]);
 		liveTrees().add(this);
+		if (process.platform !== 'linux') return;
+		// After a crash nothing leads to a detached child any more, so it is noted beforehand.
+		this.watch = setInterval(() => {
+			this.signal(0);
+			this.noteGroupsUnder(rootPid);
+		}, WATCH_MS).unref();
 	}
 
 	/** Asks nicely, then firmly, then kills. */
 	async end(endInput: () => void): Promise<void> {
+		clearInterval(this.watch);
 		if (process.platform !== 'win32') {
 			this.findDetachedGroups();
 			endInput();
@@ -86,6 +71,13 @@ export class ProcessTree {
 			this.members = rows.filter((row) => this.groups.has(row.group)).map((row) => row.pid);
 			const members = new Set(this.members);
 			for (const row of rows) if (members.has(row.parent)) this.groups.add(row.group);
+		}
+	}
+
+	private noteGroupsUnder(pid: number): void {
+		for (const child of childrenOf(pid)) {
+			if (child.group === this.rootPid) this.noteGroupsUnder(child.pid);
+			else this.groups.add(child.group);
 		}
 	}
 
