@@ -26,7 +26,8 @@ export function offeredNames(
 	const claim = (name: string | undefined, foreign: readonly string[]): string | undefined => {
 		if (name === undefined || !ACCEPTED.test(name)) return undefined;
 		const key = name.toLowerCase();
-		if (taken.has(key) || foreign.some((other) => key.startsWith(other))) return undefined;
+		// A node that is a single tool goes by its prefix alone.
+		if (taken.has(key) || foreign.some((other) => `${key}_`.startsWith(other))) return undefined;
 		taken.add(key);
 		return name;
 	};

@@ -96,3 +96,8 @@ testWithRealTools('real tools get usable names that end in their own', (real) =>
 		[],
 	);
 });
+
+test('leaves its name to a node that is a single tool', () => {
+	const [name] = offeredNames('Files', ['read'], ['Files Read']);
+	expect(name).toMatch(/^Files_[a-z]{6}_read$/);
+});

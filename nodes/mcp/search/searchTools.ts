@@ -7,16 +7,29 @@ const MAX_QUERY_LENGTH = 2000;
 const NAME_BONUS = 0.4;
 const LOOKS_LIKE_IDENTIFIER = /[_.-]|\p{Ll}\p{Lu}/u;
 
-const indexes = new WeakMap<readonly Tool[], ToolIndex>();
+/** By first tool, as a list that is filtered or joined from several servers is a new array each time. */
+const indexes = new WeakMap<Tool, { tools: readonly Tool[]; index: ToolIndex }>();
 
-/** The tools that match the query, the best first. Pass the same array again to reuse its index. */
+function indexOf(tools: readonly Tool[]): ToolIndex {
+	const known = indexes.get(tools[0]);
+	const isSame =
+		known?.tools.length === tools.length && tools.every((tool, at) => tool === known.tools[at]);
+	if (isSame) return known.index;
+	const index = indexTools(tools);
+	indexes.set(tools[0], { tools: [...tools], index });
+	return index;
+}
+
+/** The tools that match the query, the best first. The same tools again reuse their index. */
 export function searchTools<T extends Tool>(tools: readonly T[], query: string): T[] {
-	const index = indexes.get(tools) ?? indexTools(tools);
-	indexes.set(tools, index);
-
+	if (tools.length === 0) return [];
+	const index = indexOf(tools);
 	const text = query.trim().slice(0, MAX_QUERY_LENGTH);
 	const positions = new Set([...named(text, tools, index), ...ranked(text, tools.length, index)]);
-	return repeatsLast([...positions].map((at) => tools[at]));
+	return repeatsLast(
+		[...positions].map((at) => tools[at]),
+		text,
+	);
 }
 
 /** The tools that the query calls by name: as a whole, or with an identifier among its words. */
@@ -50,13 +63,13 @@ function ranked(query: string, toolCount: number, index: ToolIndex): number[] {
 	return matches.sort((a, b) => scores[b] - scores[a] || a - b);
 }
 
-/** Tools are called by name, so a second one of the same name must not take a place at the top. */
-function repeatsLast<T extends Tool>(tools: readonly T[]): T[] {
+/** Tools are called by name, so a namesake takes a place at the top only when that name is asked for. */
+function repeatsLast<T extends Tool>(tools: readonly T[], query: string): T[] {
 	const seen = new Set<string>();
 	const firsts: T[] = [];
 	const repeats: T[] = [];
 	for (const tool of tools) {
-		(seen.has(tool.name) ? repeats : firsts).push(tool);
+		(seen.has(tool.name) && tool.name !== query ? repeats : firsts).push(tool);
 		seen.add(tool.name);
 	}
 	return [...firsts, ...repeats];

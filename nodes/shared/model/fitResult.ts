@@ -76,7 +76,8 @@ function lean({
 
 function asPlainText({ content, structuredContent }: LeanResult): string {
 	const parts = content.map(
-		(block) => (block.type === 'text' && textOrNothing(block.text)) || JSON.stringify(block),
+		(block) =>
+			(block.type === 'text' ? textOrNothing(block.text) : undefined) ?? JSON.stringify(block),
 	);
 	if (structuredContent !== undefined) parts.push(JSON.stringify(structuredContent));
 	return parts.join('\n') || 'The tool ran and returned nothing.';

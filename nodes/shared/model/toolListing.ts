@@ -2,7 +2,7 @@ import type { JsonObject } from '../../mcp/json';
 import { searchTools } from '../../mcp/search/searchTools';
 import { shorten } from '../../mcp/text';
 import type { Tool } from '../../mcp/tools/tool';
-import { fits } from './tokens';
+import { capText, fits } from './tokens';
 
 /** Room for a few dozen ordinary tools. */
 const WHOLE_CATALOGUE = { tools: 64, tokens: 15_000 };
@@ -29,6 +29,19 @@ function leadingThatFit<T>(entries: T[], maxTokens: number): T[] {
 	while (count > 1 && !fits(JSON.stringify(entries.slice(0, count)), maxTokens))
 		count = Math.floor(count * 0.9);
 	return entries.slice(0, count);
+}
+
+/** A tool that is over the cap by itself gets half of it for its description and half for its schema. */
+function describeWithin(tool: Tool, maxTokens: number): JsonObject {
+	const whole = describeTool(tool);
+	if (fits(JSON.stringify(whole), maxTokens)) return whole;
+	const half = Math.floor(maxTokens / 2);
+	const schema = JSON.stringify(tool.inputSchema);
+	return {
+		name: tool.name,
+		description: capText(String(whole.description), half),
+		schema: fits(schema, half) ? tool.inputSchema : capText(schema, half),
+	};
 }
 
 /** Names with summaries where they fit, else names alone, else the first names. */
@@ -65,7 +78,10 @@ export function toolListing(tools: readonly Tool[], query: string, maxTokens: nu
 			? { noMatch: 'No tool matches that query. Try other words, or pick from these.', ...all }
 			: all;
 	}
-	const best = leadingThatFit(matches.slice(0, MATCHES).map(describeTool), maxTokens);
+	const best = leadingThatFit(
+		matches.slice(0, MATCHES).map((tool) => describeWithin(tool, maxTokens)),
+		maxTokens,
+	);
 	const further = matches.slice(best.length, best.length + FURTHER_NAMES).map(({ name }) => name);
 	return further.length === 0
 		? { tools: best }

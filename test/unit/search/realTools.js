@@ -8,7 +8,7 @@ const file = path.join(folder, 'tools.json');
 /**
  * A test over LiveMCPBench's 527 tools, which are kept outside the project.
  * @param {string} title
- * @param {(tools: Array<{ server: string, name: string, inputSchema: object }>) => void} check
+ * @param {(tools: Array<{ server: string, name: string, inputSchema: object }>) => unknown} check
  */
 function testWithRealTools(title, check) {
 	if (!fs.existsSync(file)) {
@@ -17,11 +17,11 @@ function testWithRealTools(title, check) {
 		test.skip(`${title} (${reason})`, () => {});
 		return;
 	}
-	test(title, () => {
+	test(title, async () => {
 		const tools = JSON.parse(fs.readFileSync(file, 'utf8'));
 		expect(tools).toHaveLength(527);
-		check(tools);
+		await check(tools);
 	});
 }
 
-module.exports = { testWithRealTools };
+module.exports = { REAL_TOOLS_FILE: file, testWithRealTools };

@@ -60,10 +60,21 @@ test('returns the given objects, with a repeated name after the others', () => {
 	expect(searchTools(list, 'news').map((found) => list.indexOf(found))).toEqual([0, 2, 1]);
 });
 
-test('reads the descriptions of one array once', () => {
+test('a query that is a repeated name gives every tool of that name first', () => {
+	const list = [tool('get_news', 'News'), tool('feed', 'Has some news'), tool('get_news', 'More')];
+	expect(searchTools(list, 'get_news').map((found) => list.indexOf(found))).toEqual([0, 2, 1]);
+});
+
+test('a list that starts like an earlier one is searched as it is now', () => {
+	const [clock, calendar, timer] = [tool('clock'), tool('calendar'), tool('timer')];
+	expect(names('calendar', [clock, calendar])).toEqual(['calendar']);
+	expect(names('calendar', [clock, timer])).toEqual([]);
+});
+
+test('reads the descriptions of the same tools once', () => {
 	const read = jest.fn(() => 'Tells the time');
 	const list = [Object.defineProperty(tool('clock'), 'description', { get: read })];
-	expect([names('time', list), names('tell', list)]).toEqual([['clock'], ['clock']]);
+	expect([names('time', list), names('tell', [...list])]).toEqual([['clock'], ['clock']]);
 	expect(read).toHaveBeenCalledTimes(1);
 });
 

@@ -1,0 +1,147 @@
+const { createHash } = require('node:crypto');
+const fc = require('fast-check');
+const { fitResult, fitText, fitValue, resultText } = require('../../nodes/shared/model/fitResult');
+const { capText } = require('../../nodes/shared/model/tokens');
+const { isSmallCatalogue, toolListing } = require('../../nodes/shared/model/toolListing');
+
+const block = (text) => ({ type: 'text', text });
+const textOf = (result) => resultText(result, 25_000);
+const base64 = (bytes, encoding = 'base64') =>
+	createHash('shake256', { outputLength: bytes }).update('seed').digest(encoding);
+
+describe('base64', () => {
+	const data = base64(6000);
+
+	test.each([
+		['an image', { content: [{ type: 'image', mimeType: 'image/png', data }] }],
+		['a blob', { content: [{ type: 'resource', resource: { uri: 'a://b', blob: data } }] }],
+		['a data URI', { content: [block(`![shot](data:image/png;base64,${data})`)] }],
+		['JSON text', { content: [block(JSON.stringify({ file: data }))] }],
+		['structured content', { structuredContent: { files: [{ body: data }] } }],
+		['wrapped lines', { content: [block(data.replace(/.{76}/g, '$&\r\n'))] }],
+		[
+			'wrapped lines in JSON text',
+			{ content: [block(JSON.stringify(data.replace(/.{60}/g, '$&\n')))] },
+		],
+		['the URL alphabet', { content: [block(base64(6000, 'base64url'))] }],
+	])('is left out of %s', (_, result) => {
+		for (const text of [textOf(result), JSON.stringify(fitResult(result, 25_000))]) {
+			expect(text).toContain('bytes of binary data left out');
+			expect(text.length).toBeLessThan(250);
+		}
+	});
+
+	test('is left out of a 30 MB text', () => {
+		expect(textOf({ content: [block(data.repeat(4000))] })).toBe(
+			'[about 24000000 bytes of binary data left out]',
+		);
+	});
+
+	test.each([
+		['a gene sequence', 'ACGT'.repeat(500)],
+		['a gene sequence with masked parts', 'ACGTacgt'.repeat(300)],
+		['a list of hashes', `${base64(32, 'hex')}\n`.repeat(40)],
+		[
+			'a list of paths',
+			Array.from({ length: 30 }, (_, at) => `src/Main/${'a'.repeat(52 + (at % 9))}\n`).join(''),
+		],
+		['a short token', base64(300)],
+		['a rule', `Top${'-'.repeat(2000)}1`],
+	])('%s stays', (_, text) => {
+		expect(textOf({ content: [block(text)] })).toBe(text);
+	});
+
+	test('text beside a MIME type stays', () => {
+		const structuredContent = { mimeType: 'text/csv', data: 'city,flats\nOslo,3' };
+		expect(JSON.parse(textOf({ structuredContent }))).toEqual(structuredContent);
+	});
+
+	test('is left out of failures, resources and prompts', () => {
+		expect(fitText(`Bad image ${data}`)).toBe(
+			'Bad image [about 6000 bytes of binary data left out]',
+		);
+		expect(JSON.stringify(fitValue({ contents: [{ uri: 'a', blob: data }] }, 100))).toContain(
+			'left out',
+		);
+	});
+});
+
+describe('structured content', () => {
+	test.each([
+		['the same JSON, spelled otherwise', ['{ "b": 2, "a": 1 }'], { a: 1, b: 2 }],
+		['the text in a wrapper', ['Sunny'], { result: 'Sunny' }],
+		['a list of the blocks', ['{"a":1}', '{"a":2}'], { result: [{ a: 1 }, { a: 2 }] }],
+	])('is not repeated where it is %s', (_, texts, structuredContent) => {
+		expect(textOf({ content: texts.map(block), structuredContent })).toBe(texts.join('\n'));
+	});
+
+	test('is kept where it says more than the text', () => {
+		const result = { content: [block('Found 1')], structuredContent: { ids: [7] } };
+		expect(textOf(result)).toBe('Found 1\n{"ids":[7]}');
+	});
+
+	test('keeps a key named __proto__', () => {
+		const text = '{"__proto__":{"a":1}}';
+		expect(textOf({ structuredContent: JSON.parse(text) })).toBe(text);
+	});
+});
+
+test.each([[{ content: [] }], [{ content: [block('')] }], [{}]])(
+	'%j is said to be empty',
+	(result) => {
+		expect(textOf(result)).toBe('The tool ran and returned nothing.');
+	},
+);
+
+test('a cut keeps the start, splits no character and counts what is missing', () => {
+	fc.assert(
+		fc.property(fc.string({ unit: 'grapheme', maxLength: 80 }), fc.nat(30), (text, tokens) => {
+			const [kept, note] = capText(text, tokens).split('\n[Cut to about ');
+			expect(text.startsWith(kept) && kept.isWellFormed()).toBe(true);
+			expect(kept.length).toBeLessThanOrEqual(tokens * 4);
+			if (kept === text) expect(note).toBeUndefined();
+			else expect(note).toContain(`the last ${text.length - kept.length} of ${text.length} `);
+		}),
+		{ seed: 4 },
+	);
+});
+
+describe('a listing', () => {
+	const toolsOf = (count, description = 'Does a job') =>
+		Array.from({ length: count }, (_, at) => ({
+			name: `job_${at}`,
+			description,
+			inputSchema: { type: 'object' },
+		}));
+
+	test('is whole for a few dozen tools, but not for more or for wordy ones', () => {
+		const catalogues = [toolsOf(64), toolsOf(65), toolsOf(10, 'word '.repeat(2000))];
+		expect(catalogues.map((tools) => isSmallCatalogue(tools))).toEqual([true, false, false]);
+	});
+
+	test('of thousands of tools says how many it names', () => {
+		const { note, tools } = toolListing(toolsOf(5000), '', 25_000);
+		expect(note).toContain(`the first ${tools.length} of 5000`);
+		expect(JSON.stringify(tools).length).toBeLessThanOrEqual(16_000);
+	});
+
+	test('gives five schemas for a query, and names the next matches', () => {
+		const { note, tools } = toolListing(toolsOf(100), 'job', 25_000);
+		expect(tools.map(({ schema }) => schema)).toEqual(Array(5).fill({ type: 'object' }));
+		expect(note).toContain('job_5');
+	});
+
+	test('says when nothing matches, and shows what there is', () => {
+		expect(toolListing(toolsOf(2), 'zebra', 25_000)).toMatchObject({
+			noMatch: expect.stringContaining('No tool matches'),
+			tools: [{ name: 'job_0' }, { name: 'job_1' }],
+		});
+	});
+
+	test('keeps to the cap when one tool alone is over it, and keeps its schema', () => {
+		const listing = toolListing(toolsOf(3, 'word '.repeat(100_000)), 'job_1', 1000);
+		expect(listing.tools[0]).toMatchObject({ name: 'job_1', schema: { type: 'object' } });
+		expect(listing.tools[0].description).toContain('Cut to about');
+		expect(JSON.stringify(listing).length).toBeLessThan(4500);
+	});
+});
