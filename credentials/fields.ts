@@ -34,7 +34,7 @@ export function secretListFields({ changesName, ...list }: SecretList): INodePro
 			type: 'json',
 			typeOptions: { redactJsonLeaves: true, rows: 2 },
 			default: '{}',
-			hint: 'To change one entry and keep the rest: {"NAME": "value"}',
+			hint: 'Leave as it is at first. To change one entry later and keep the rest: {"NAME": "value"}',
 			description: `Entries here win over those in ${list.displayName}. Once saved, each value shows as *** and can be edited on its own.`,
 		},
 	];
@@ -55,7 +55,7 @@ function timeField(
 	description: string,
 ): INodeProperties {
 	return {
-		displayName: `${displayName} (Ms)`,
+		displayName: `${displayName} (Milliseconds)`,
 		name,
 		type: 'number',
 		typeOptions: { minValue: 1 },
@@ -108,6 +108,12 @@ export const domainFields: INodeProperties[] = [
 ];
 
 export const commonFields: INodeProperties[] = [
+	{
+		displayName: 'Most servers need none of the settings below.',
+		name: 'optionalNotice',
+		type: 'notice',
+		default: '',
+	},
 	{
 		displayName: 'Allowed Tools',
 		name: 'allowedTools',

@@ -10,6 +10,8 @@ import { answerOptions, resultLimitOption } from '../shared/callOptions';
 import { connectionTypeField, nodeCredentials } from '../shared/connectionTypes';
 import { testConnection } from '../shared/credentialTest';
 import { executeItems } from './execute';
+import { resourceMapping } from './methods/forms';
+import { listSearch, loadOptions } from './methods/lists';
 import { operationFields } from './operations';
 
 const remoteOnly = { show: { connectionType: ['http', 'sse', 'oauth'] } };
@@ -73,7 +75,7 @@ export class McpClient implements INodeType {
 		],
 	};
 
-	methods = { credentialTest: { testConnection } };
+	methods = { credentialTest: { testConnection }, listSearch, loadOptions, resourceMapping };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return [await executeItems(this)];

@@ -35,12 +35,18 @@ export const CONNECTION_TYPES = [
 
 export type ConnectionType = (typeof CONNECTION_TYPES)[number];
 
+/**
+ * Where every value plainly names a credential, the editor hides Connection Type and offers only
+ * "Connect to Command Line". One value written as a condition keeps the field in view.
+ */
 export const nodeCredentials: INodeCredentialDescription[] = CONNECTION_TYPES.map(
 	({ value, credential }) => ({
 		name: credential,
 		required: true,
 		testedBy: 'testConnection',
-		displayOptions: { show: { connectionType: [value] } },
+		displayOptions: {
+			show: { connectionType: [value === 'oauth' ? { _cnd: { eq: value } } : value] },
+		},
 	}),
 );
 

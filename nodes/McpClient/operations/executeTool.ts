@@ -4,7 +4,8 @@ import { objectsIn } from '../../mcp/json';
 import { readArguments } from '../../mcp/tools/arguments';
 import { callTool } from '../../mcp/tools/call';
 import { fitResult } from '../../shared/model/fitResult';
-import { type Operation, filledByModel, inWorkflow, textParameter } from './operation';
+import { TOOL_INPUT, argumentFields, givenArguments } from './argumentInput';
+import { type Operation, filledByModel, textParameter, withList } from './operation';
 import { reportDeclined } from './servers';
 
 const toolName: INodeProperties = {
@@ -34,9 +35,9 @@ export const executeTool: Operation = {
 	toolDescription:
 		'Runs one tool of an MCP server. First call the List Tools tool to get the tool names and their argument schemas; then give the exact name here, with arguments that match the schema.',
 	fields: [
-		inWorkflow(toolName),
+		withList(toolName, 'findTools', 'By Name'),
 		filledByModel(toolName, 'tool_name', 'The exact name of the tool, as List Tools gives it'),
-		inWorkflow(toolParameters),
+		...argumentFields(TOOL_INPUT, toolParameters),
 		filledByModel(
 			toolParameters,
 			'tool_parameters',
@@ -52,7 +53,7 @@ export const executeTool: Operation = {
 				'Tool Name is empty. Give the name of a tool, as List Tools shows it.',
 			);
 		}
-		const args = readArguments(request.parameter('toolParameters'));
+		const args = readArguments(givenArguments(request, TOOL_INPUT));
 		const { result, declined } = await callTool(request.run, request.client, {
 			name,
 			args,

@@ -3,7 +3,8 @@ import { Fault } from '../../mcp/fault';
 import { objectsIn } from '../../mcp/json';
 import { readObjectField } from '../../shared/callOptions';
 import { asText } from '../../shared/credentialAddresses';
-import { type Operation, filledByModel, inWorkflow, textParameter } from './operation';
+import { PROMPT_INPUT, argumentFields, givenArguments } from './argumentInput';
+import { type Operation, filledByModel, textParameter, withList } from './operation';
 import { readFromServer, serverField } from './servers';
 
 const promptName: INodeProperties = {
@@ -34,9 +35,9 @@ export const getPrompt: Operation = {
 		'Gets one prompt of an MCP server by its name, filled in with the given arguments.',
 	fields: [
 		serverField,
-		inWorkflow(promptName),
+		withList(promptName, 'findPrompts', 'By Name'),
 		filledByModel(promptName, 'prompt_name', 'The exact name of the prompt'),
-		inWorkflow(promptArguments),
+		...argumentFields(PROMPT_INPUT, promptArguments),
 		filledByModel(
 			promptArguments,
 			'prompt_arguments',
@@ -50,7 +51,7 @@ export const getPrompt: Operation = {
 			throw new Fault('invalid-arguments', 'Prompt Name is empty. List Prompts shows the names.');
 		// The protocol takes only text for a prompt's arguments.
 		const given = Object.entries(
-			readObjectField(request.parameter('promptArguments'), 'Prompt Arguments'),
+			readObjectField(givenArguments(request, PROMPT_INPUT), 'Prompt Arguments'),
 		);
 		const texts = given
 			.filter(([, value]) => value !== null && value !== undefined)

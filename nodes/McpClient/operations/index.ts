@@ -26,7 +26,7 @@ function toolDescriptionField({ toolDescription }: Operation): INodeProperties {
 		displayName: 'Description',
 		name: 'toolDescription',
 		type: 'string',
-		typeOptions: { rows: 3 },
+		typeOptions: { rows: 5 },
 		default: toolDescription,
 		displayOptions: { show: { '@tool': [true] } },
 		description: 'What the model is told about this tool. Say here what the server is for.',
@@ -46,6 +46,7 @@ export const operationFields: INodeProperties[] = [
 		[toolDescriptionField(operation), ...operation.fields].map((field) => ({
 			...field,
 			displayOptions: {
+				...field.displayOptions,
 				show: { ...field.displayOptions?.show, operation: [operation.option.value] },
 			},
 		})),

@@ -34,6 +34,24 @@ export function textParameter(request: Pick<ItemRequest, 'parameter'>, name: str
 	return String((isObject(value) ? value.value : value) ?? '').trim();
 }
 
+/** The field with a searchable list. A plain string in it stays valid. */
+export function withList(field: INodeProperties, method: string, typed: string): INodeProperties {
+	return inWorkflow({
+		...field,
+		type: 'resourceLocator',
+		default: { mode: 'list', value: '' },
+		modes: [
+			{
+				displayName: 'From List',
+				name: 'list',
+				type: 'list',
+				typeOptions: { searchListMethod: method, searchable: true },
+			},
+			{ displayName: typed, name: 'text', type: 'string' },
+		],
+	});
+}
+
 export function inWorkflow(field: INodeProperties): INodeProperties {
 	return {
 		...field,

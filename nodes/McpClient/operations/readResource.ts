@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { Fault } from '../../mcp/fault';
 import { objectsIn } from '../../mcp/json';
-import { type Operation, filledByModel, inWorkflow, textParameter } from './operation';
+import { type Operation, filledByModel, textParameter, withList } from './operation';
 import { readFromServer, serverField } from './servers';
 
 const resourceUri: INodeProperties = {
@@ -23,7 +23,7 @@ export const readResource: Operation = {
 	toolDescription: 'Reads one resource of an MCP server by its URI.',
 	fields: [
 		serverField,
-		inWorkflow(resourceUri),
+		withList(resourceUri, 'findResources', 'By URI'),
 		filledByModel(resourceUri, 'resource_uri', 'The URI of the resource'),
 	],
 	async execute(request) {

@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { ClientSettings } from '../../mcp/config/settings';
+import type { ClientSettings, ServerSettings } from '../../mcp/config/settings';
 import type { ListName } from '../../mcp/connection/lists';
 import { type DeclinedQuestion, interviewing } from '../../mcp/connection/questions';
 import { Fault } from '../../mcp/fault';
@@ -9,13 +9,16 @@ import { fitValue } from '../../shared/model/fitResult';
 import { type ItemOutput, type ItemRequest, textParameter } from './operation';
 
 export const serverField: INodeProperties = {
+	// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options -- a server has no ID
 	displayName: 'Server',
 	name: 'server',
-	type: 'string',
+	type: 'options',
+	typeOptions: { loadOptionsMethod: 'getServers' },
 	default: '',
 	displayOptions: { show: { connectionType: ['config'] } },
+	// eslint-disable-next-line n8n-nodes-base/node-param-description-wrong-for-dynamic-options -- as above
 	description:
-		'Which server of the pasted configuration to ask. A list operation asks all of them when this is empty.',
+		'Which server of the pasted configuration to ask. A list operation can ask all of them; reading needs one.',
 };
 
 export function reportUnreachable(unreachable: UnreachableServer[]): JsonObject {
@@ -39,6 +42,26 @@ export function narrowToServer(client: ClientSettings, name: string): ClientSett
 		client.servers.find((known) => known.name?.toLowerCase() === name.toLowerCase());
 	if (!server) throw chooseServerFault(`The configuration has no server named "${name}".`, client);
 	return { ...client, servers: [server] };
+}
+
+function chosenServer(request: Pick<ItemRequest, 'client' | 'parameter'>): ServerSettings {
+	const client = narrowToServer(request.client, textParameter(request, 'server'));
+	if (client.servers.length > 1)
+		throw chooseServerFault('The configuration has several servers.', client);
+	return client.servers[0];
+}
+
+/** What Read Resource or Get Prompt could be given, for the editor's lists. */
+export async function listOfChosenServer(
+	request: Pick<ItemRequest, 'run' | 'client' | 'parameter'>,
+	list: 'resources' | 'prompts',
+): Promise<JsonObject[]> {
+	const { run } = request;
+	return await run.use(
+		chosenServer(request),
+		async (connection) => await connection.lists.get(list, 'current', run.signal),
+		{ repeatable: true },
+	);
 }
 
 function fitted(request: ItemRequest, value: JsonObject): unknown {
@@ -74,14 +97,12 @@ export async function readFromServer(
 	key: string,
 ): Promise<{ json: JsonObject; result: JsonObject }> {
 	const { run, answers } = request;
-	const client = narrowToServer(request.client, textParameter(request, 'server'));
-	if (client.servers.length > 1)
-		throw chooseServerFault('The configuration has several servers.', client);
+	const server = chosenServer(request);
 	const { result, declined } = await interviewing(
 		answers,
 		async (interview) =>
 			await run.use(
-				client.servers[0],
+				server,
 				async (connection) =>
 					await connection.read(method, params, { signal: run.signal, interview }),
 				{ repeatable: true },

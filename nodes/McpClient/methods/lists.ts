@@ -1,0 +1,85 @@
+import type {
+	ILoadOptionsFunctions,
+	INodeListSearchItems,
+	INodeListSearchResult,
+	INodePropertyOptions,
+} from 'n8n-workflow';
+import { type JsonObject, textOrNothing } from '../../mcp/json';
+import { searchTools } from '../../mcp/search/searchTools';
+import { listTools } from '../../mcp/tools/catalogue';
+import { listOfChosenServer } from '../operations/servers';
+import { couldBecomeExpression, labelOf } from './inertText';
+import { lookUp } from './lookUp';
+
+const PAGE_SIZE = 1000;
+
+interface Choice {
+	value: string;
+	description?: string;
+}
+
+function containing(choices: Choice[], filter: string): Choice[] {
+	const words = filter.toLowerCase().split(/\s+/);
+	return choices.filter(({ value, description = '' }) => {
+		const text = `${value} ${description}`.toLowerCase();
+		return words.every((word) => text.includes(word));
+	});
+}
+
+function pageOf(choices: Choice[], token?: string): INodeListSearchResult {
+	const safe = choices.filter(({ value }) => value !== '' && !couldBecomeExpression(value));
+	const start = Number(token ?? 0);
+	const end = start + PAGE_SIZE;
+	const results: INodeListSearchItems[] = safe
+		.slice(start, end)
+		.map(({ value, description }) => ({ name: labelOf(value, description), value }));
+	return { results, paginationToken: end < safe.length ? String(end) : undefined };
+}
+
+async function findTools(
+	this: ILoadOptionsFunctions,
+	filter = '',
+	token?: string,
+): Promise<INodeListSearchResult> {
+	const { tools } = await lookUp(this, async ({ run, client }) => await listTools(run, client));
+	const choices = new Map(
+		tools.map((tool) => [tool, { value: tool.name, description: tool.description ?? tool.title }]),
+	);
+	// Whole words rank best; a word that is still being typed matches as a part.
+	const ranked = searchTools(tools, filter).flatMap((tool) => choices.get(tool) ?? []);
+	return pageOf([...new Set([...ranked, ...containing([...choices.values()], filter)])], token);
+}
+
+function finderOf(list: 'resources' | 'prompts', toChoice: (entry: JsonObject) => Choice) {
+	return async function find(
+		this: ILoadOptionsFunctions,
+		filter = '',
+		token?: string,
+	): Promise<INodeListSearchResult> {
+		const entries = await lookUp(this, async (lookup) => await listOfChosenServer(lookup, list));
+		return pageOf(containing(entries.map(toChoice), filter), token);
+	};
+}
+
+const findResources = finderOf('resources', ({ uri, title, name, description }) => ({
+	value: textOrNothing(uri) ?? '',
+	description: [title ?? name, description].flatMap((text) => textOrNothing(text) ?? []).join(': '),
+}));
+
+const findPrompts = finderOf('prompts', ({ name, title, description }) => ({
+	value: textOrNothing(name) ?? '',
+	description: textOrNothing(description ?? title),
+}));
+
+/** Reads the names from the credential, and starts no server. */
+async function getServers(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	const { servers } = await lookUp(this, async ({ client }) => client);
+	const names = servers.flatMap(({ name }) => name ?? []);
+	return [
+		{ name: 'All Servers', value: '' },
+		...names.filter((name) => !couldBecomeExpression(name)).map((name) => ({ name, value: name })),
+	];
+}
+
+export const listSearch = { findTools, findResources, findPrompts };
+export const loadOptions = { getServers };
