@@ -82,7 +82,11 @@ export function nextAttempt(
 /** The failure to report: that of the transport the user chose, unless the other says more. */
 export function mostTelling(failed: FailedAttempt[], { address }: ServerSettings): Fault {
 	const last = failed[failed.length - 1];
-	if (!suggestsOtherTransport(last.fault)) return last.fault;
+	const isMismatch = suggestsOtherTransport(last.fault);
+	// A server that refused the probe for lack of rights may refuse the old handshake for its age.
+	const denied = failed.findLast(({ fault }) => fault.code === 'unauthorized');
+	if (denied && (isMismatch || last.fault.code === 'unsupported-revision')) return denied.fault;
+	if (!isMismatch) return last.fault;
 	const chosen = (failed.findLast(({ kind }) => kind === address.kind) ?? last).fault;
 	// A login page often turns a POST down, and shows itself only to the other transport's GET.
 	return last.fault.status === WEB_PAGE_STATUS && chosen.code !== 'not-mcp' ? last.fault : chosen;
