@@ -59,7 +59,8 @@ function createApi({ url, cookie }) {
 	 */
 	function createWorkflow({ name, nodes, connections, settings }) {
 		const body = { name, nodes, connections, settings: { executionOrder: 'v1', ...settings } };
-		return rest('POST', 'workflows', body);
+		// n8n 1.x has no default for `active`.
+		return rest('POST', 'workflows', { ...body, active: false });
 	}
 
 	/**

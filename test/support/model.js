@@ -36,6 +36,8 @@ async function startModel(script) {
 
 	const server = http.createServer(async (request, response) => {
 		response.setHeader('content-type', 'application/json');
+		// A kept-alive socket can close just as the agent reuses it after a slow tool.
+		response.setHeader('connection', 'close');
 		try {
 			response.end(JSON.stringify(completion(await answer(await json(request)))));
 		} catch (error) {
