@@ -49,7 +49,7 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 			default: '',
 			hint: 'While Register Automatically is on, n8n replaces this with all scopes that the server announces',
 			description:
-				'Separated by spaces. To ask for fewer or other scopes, connect once, turn Register Automatically off, edit this and connect again.',
+				'Separated by spaces. To ask for fewer or other scopes, connect once, reopen the credential, turn Register Automatically off, edit this and connect again.',
 		},
 		// MCP requires PKCE of every client, also of one that has a secret.
 		{ displayName: 'Use PKCE', name: 'usePkce', type: 'hidden', default: true },
@@ -59,7 +59,7 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 			type: 'string',
 			default: '',
 			description:
-				'The resource that the token is asked for. Needed only if the server announces none, or with the Client Credentials grant.',
+				'The resource that the token is asked for. Needed only if the server announces none or one on another host, or with the Client Credentials grant.',
 		},
 		timeoutField('timeout'),
 		...commonFields,

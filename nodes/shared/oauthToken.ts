@@ -1,4 +1,5 @@
 import type { Mask, TokenSource } from '../mcp/config/settings';
+import { parseUrl } from '../mcp/config/url';
 import { Fault, messageOf } from '../mcp/fault';
 import { type JsonObject, isObject, textOrNothing } from '../mcp/json';
 import { createMask } from '../mcp/secrets';
@@ -23,6 +24,7 @@ function accessTokenIn(data: JsonObject): string {
 export class OAuthToken implements TokenSource {
 	private value = '';
 	private expiresAt = Infinity;
+	private resource?: string;
 	private renewal?: Promise<void>;
 	private readonly secrets = new Set<string>();
 	private maskSecrets?: Mask;
@@ -44,6 +46,7 @@ export class OAuthToken implements TokenSource {
 			);
 		}
 		if (this.value === '' || Date.now() >= this.expiresAt) await this.renew(this.value);
+		this.assertIsForServer();
 		return this.value;
 	}
 
@@ -57,6 +60,17 @@ export class OAuthToken implements TokenSource {
 	mask(text: string): string {
 		this.maskSecrets ??= createMask([...this.secrets]);
 		return this.maskSecrets(text);
+	}
+
+	/** n8n asks for whatever resource a server announces, which may be another server. */
+	private assertIsForServer(): void {
+		if (!this.resource || textOrNothing(this.data.resourceUrl)?.trim()) return;
+		const server = new URL(parseUrl(String(this.data.serverUrl), 'Server URL')).origin;
+		if (URL.canParse(this.resource) && new URL(this.resource).origin === server) return;
+		throw new Fault(
+			'not-allowed',
+			`The OAuth token is for ${this.resource}, so it was not sent to ${server}. If you changed Server URL, connect again. If you know that both are the same server, enter the first as Resource URL in the credential.`,
+		);
 	}
 
 	private async replace(rejected: string): Promise<void> {
@@ -92,6 +106,7 @@ export class OAuthToken implements TokenSource {
 	private adopt(data: JsonObject): void {
 		const token = tokenIn(data);
 		this.value = accessTokenIn(data);
+		this.resource = textOrNothing(token.resource);
 		this.expiresAt = Number(token.n8n_expires_at) || Infinity;
 		for (const secret of [this.value, token.refresh_token, token.id_token, data.clientSecret]) {
 			if (typeof secret === 'string') this.secrets.add(secret);

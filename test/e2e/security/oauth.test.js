@@ -173,6 +173,28 @@ describe('the token stays with its server', () => {
 		expect(JSON.stringify(other.requests)).not.toContain('authorization');
 	});
 
+	test('when Server URL is changed without connecting again', async () => {
+		const { credential } = await connected();
+		const other = await startPlainServer();
+
+		await edit(credential, { serverUrl: other.url });
+
+		expect((await call(credential, 'read')).error).toContain(`was not sent to ${other.origin}`);
+		expect(other.requests).toEqual([]);
+	});
+
+	test("when a server announces another's resource, unless the user vouches for it", async () => {
+		const site = await startProtectedServer();
+		site.resource = (await startPlainServer()).url;
+		const credential = oauthCredential(site.server.url);
+		await pressConnect(n8n, credential);
+
+		expect((await call(credential, 'read')).error).toContain(`token is for ${site.resource}`);
+		expect(JSON.stringify(site.server.requests)).not.toContain('access-');
+		await edit(credential, { resourceUrl: site.resource });
+		expect(await call(credential, 'read')).toEqual(RAN);
+	});
+
 	test('when the credential is connected to another one in mid-run', async () => {
 		const { site, credential } = await connected();
 		const next = await startProtectedServer();
