@@ -26,6 +26,7 @@ function readError(error: unknown): JsonObject {
 /** A reply that the SDK would drop leaves its caller waiting, so each becomes a result or an error. */
 function readOutcome({ result, error }: JsonObject): JsonObject {
 	if (error) return { error: readError(error) };
+	if (result === null) return { result: {} };
 	if (isObject(result)) {
 		const { _meta, ...rest } = result;
 		return { result: isObject(_meta) ? result : rest };
@@ -35,20 +36,27 @@ function readOutcome({ result, error }: JsonObject): JsonObject {
 	return { error: { code: INTERNAL_ERROR, message: reason, data: new Fault('not-mcp', reason) } };
 }
 
+function isReply(value: unknown): value is JsonObject {
+	return isObject(value) && 'jsonrpc' in value && ('result' in value || 'error' in value);
+}
+
+/** A reply in the one form that the SDK accepts. Any other value stays as it is. */
+export function repairReply(value: unknown): unknown {
+	if (!isReply(value)) return value;
+	return withoutNulls({ jsonrpc: value.jsonrpc, id: value.id, ...readOutcome(value) });
+}
+
 /** The message on a line of a program's output, where banners and logs also end up. */
 export function readMessage(line: string): JSONRPCMessage | undefined {
 	if (!line.includes('"jsonrpc"')) return undefined;
 	const whole = parseJson(line.trimStart());
 	const value = whole ?? parseJson(line.slice(line.search(MESSAGE_START)));
-	if (!isObject(value)) return undefined;
-	const { jsonrpc, id, method, params } = value;
-	const isReply = 'result' in value || 'error' in value;
-	// After other text, a request is the server's log of what it was sent.
-	if (!isReply && whole === undefined) return undefined;
 	try {
-		return parseJSONRPCMessage(
-			withoutNulls({ jsonrpc, id, ...(isReply ? readOutcome(value) : { method, params }) }),
-		);
+		if (isReply(value)) return parseJSONRPCMessage(repairReply(value));
+		// After other text, a request is the server's log of what it was sent.
+		if (!isObject(whole)) return undefined;
+		const { jsonrpc, id, method, params } = whole;
+		return parseJSONRPCMessage(withoutNulls({ jsonrpc, id, method, params }));
 	} catch {
 		return undefined;
 	}

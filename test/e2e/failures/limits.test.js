@@ -6,6 +6,12 @@ const { chain, executeTool, mcpClient, node } = require('../../support/workflows
 const MIB = 2 ** 20;
 /** A refusal that came only with a time-out would not name its limit. */
 const FIELDS = timeoutOf(30_000);
+const LISTS = [
+	['endless', '1000 pages'],
+	['endless and empty', '1000 pages'],
+	['endless and wide', '100000 entries'],
+	['endless and wordy', '32 MB'],
+];
 
 let n8n;
 beforeAll(async () => {
@@ -38,12 +44,9 @@ describe.each(Object.entries(WIRES))('under a 512 MB heap, over %s', (_, wire) =
 		});
 	}
 
-	test.each([
-		['endless', '1000 pages'],
-		['endless and empty', '1000 pages'],
-		['endless and wide', '100000 entries'],
-		['endless and wordy', '32 MB'],
-	])('a list that is %s is refused', async (list, limit) => {
+	// Above the transport, only 2026-07-28 HTTP reads lists in a way of its own.
+	const lists = wire.transport === 'stdio' || wire.modern ? LISTS : LISTS.slice(-1);
+	test.each(lists)('a list that is %s is refused', async (list, limit) => {
 		expect(await refusalOf({ list }, (credential) => mcpClient('MCP', credential))).toContain(
 			`limit of ${limit}`,
 		);
@@ -58,7 +61,7 @@ describe.each(Object.entries(WIRES))('under a 512 MB heap, over %s', (_, wire) =
 			{ typeVersion: 3.4 },
 		);
 		const workflow = chain(executeTool('MCP', credential, 'big', { bytes: 64 * MIB }), measure);
-		// Storing it is n8n's work, and takes several copies.
+		// Storing the result is n8n's work, and is left out.
 		const ask = await n8n.asFunction({
 			...workflow,
 			settings: { saveDataSuccessExecution: 'none' },

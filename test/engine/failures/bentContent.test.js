@@ -1,5 +1,5 @@
 const engine = require('../../support/engine');
-const { WIRES, startOddServer } = require('../../support/oddServers');
+const { WIRES, startOddServer, timeoutOf } = require('../../support/oddServers');
 const { chain, executeTool } = require('../../support/workflows');
 const { said, toolNames } = require('./support');
 
@@ -85,6 +85,25 @@ describe.each(Object.entries(WIRES))('over %s', (_wire, wire) => {
 			{ items },
 		);
 		expect(execution.json('MCP')).toEqual(items);
+	});
+
+	test('a reply with null members, or a bare error, is read', async () => {
+		const { credential } = await startOddServer(wire, timeoutOf(10_000));
+		const failed = { error: expect.stringContaining('disk full') };
+		const rows = [
+			[{ ...said('São Paulo'), error: null }, said('São Paulo')],
+			[{ result: { ...said('ok').result, _meta: null } }, said('ok')],
+			[{ result: null }, { result: {} }],
+			[{ result: null, error: { code: -32000, message: 'disk full', data: null } }, failed],
+			[{ error: { message: 'disk full' } }, failed],
+			[{ error: 'disk full' }, failed],
+		];
+		const step = executeTool('MCP', credential, 'reply', '={{ $json.reply }}', {
+			onError: 'continueRegularOutput',
+		});
+
+		const execution = await engine.run(chain(step), { items: rows.map(([reply]) => ({ reply })) });
+		expect(execution.json('MCP')).toEqual(rows.map(([, output]) => output));
 	});
 
 	test('parameters arrive as the schema wants them', async () => {

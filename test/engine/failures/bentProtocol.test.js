@@ -27,27 +27,10 @@ describe('a program that', () => {
 		['writes megabytes to stderr', { stderrBytes: 5_000_000 }],
 	])('%s works', (_, quirks) => works(quirks));
 
-	test.each([
-		['a null error beside its result', { ...said('ok'), error: null }, said('ok')],
-		['a null _meta', { result: { ...said('ok').result, _meta: null } }, said('ok')],
-		[
-			'an error that is only text',
-			{ error: 'disk full' },
-			{ error: expect.stringContaining('disk full') },
-		],
-		[
-			'an error with no code',
-			{ error: { message: 'disk full' } },
-			{ error: expect.stringContaining('disk full') },
-		],
-		[
-			'a result that is no object',
-			{ result: 'ok' },
-			{ error: expect.stringContaining('does not follow the MCP protocol') },
-		],
-	])('sends %s is not waited for', async (_, members, expected) => {
-		const { credential } = await startOddServer({}, { timeout: 10_000 });
-		expect(await call(credential, 'reply', members)).toEqual(expected);
+	test('sends a result that is no object is not waited for', async () => {
+		const { credential } = await startOddServer();
+		const { error } = await call(credential, 'reply', { result: 'ok' });
+		expect(error).toContain('does not follow the MCP protocol');
 	});
 });
 
