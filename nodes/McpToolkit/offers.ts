@@ -3,11 +3,12 @@ import { Fault } from '../mcp/fault';
 import type { JsonObject } from '../mcp/json';
 import { shorten } from '../mcp/text';
 import { readArguments } from '../mcp/tools/arguments';
+import { describeUnreachable } from '../mcp/tools/catalogue';
 import type { Tool } from '../mcp/tools/tool';
 import { asText } from '../shared/credentialAddresses';
 import { isSmallCatalogue, toolListing } from '../shared/model/toolListing';
 import { offerSchema } from './schema/offerSchema';
-import { type Toolkit, callChosen, listChosen } from './toolkit';
+import { type Toolkit, callChosen, listChosen, listChosenDespitePins } from './toolkit';
 import { offeredNames } from './toolNames';
 
 /** A tool as the model is offered it. */
@@ -119,12 +120,16 @@ export function offersFor(toolkit: Toolkit, tools: readonly Tool[]): Offer[] {
 /** The offer that the model called, though the catalogue or the way to offer it changed since. */
 export async function findOffer(run: Run, toolkit: Toolkit, name: string): Promise<Offer> {
 	const named = (offers: Offer[]): Offer | undefined => offers.find((offer) => offer.name === name);
+	const ofPair = named(searchPair(toolkit, []));
+	if (ofPair) return ofPair;
+	const { tools, unreachable } = await listChosen(run, toolkit);
 	const offer =
-		named(searchPair(toolkit, [])) ??
-		named(eachTool(toolkit, (await listChosen(run, toolkit)).tools));
+		named(eachTool(toolkit, tools)) ??
+		named(eachTool(toolkit, await listChosenDespitePins(run, toolkit)));
 	if (offer) return offer;
+	const advice = describeUnreachable(unreachable) || 'Use one of the tools that you are offered.';
 	throw new Fault(
 		'unknown-tool',
-		`The tool "${shorten(name, 200)}" is not available now, and was not run. Use one of the tools that you are offered.`,
+		`The tool "${shorten(name, 200)}" is not available now, and was not run. ${advice}`,
 	);
 }

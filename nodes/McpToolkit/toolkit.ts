@@ -1,12 +1,12 @@
 import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
 import type { ClientSettings } from '../mcp/config/settings';
-import type { Freshness } from '../mcp/connection/lists';
 import { describeDeclined } from '../mcp/connection/questions';
 import type { Run } from '../mcp/connection/run';
 import { Fault } from '../mcp/fault';
 import { type JsonObject, isObject } from '../mcp/json';
 import { callTool, unknownToolFault } from '../mcp/tools/call';
-import { type Catalogue, listTools } from '../mcp/tools/catalogue';
+import { type Catalogue, askEachServer, catalogueOf, listTools } from '../mcp/tools/catalogue';
+import type { Tool } from '../mcp/tools/tool';
 import { type CallOptions, readCallOptions } from '../shared/callOptions';
 import { clientSettings } from '../shared/clientSettings';
 import { toolNodeNames } from '../shared/engineState';
@@ -46,10 +46,32 @@ export async function readToolkit(
 export async function listChosen(
 	run: Run,
 	{ client, choice }: Toolkit,
-	options: { freshness?: Freshness; skipUnreachable?: boolean } = {},
+	{ skipUnreachable = false } = {},
 ): Promise<Catalogue> {
-	const { tools, unreachable } = await listTools(run, client, { freshness: 'recent', ...options });
+	const { tools, unreachable } = await listTools(run, client, {
+		freshness: 'recent',
+		skipUnreachable,
+	});
 	return { tools: chosenTools(tools, choice), unreachable };
+}
+
+/** The same, with the tools that only their pins hold back. A call of one is refused with the reason. */
+export async function listChosenDespitePins(
+	run: Run,
+	{ client, choice }: Toolkit,
+): Promise<Tool[]> {
+	const { answers } = await askEachServer(
+		run,
+		client,
+		async (connection) => (await catalogueOf(connection, client, 'recent', run.signal)).entries,
+	);
+	const entries = answers
+		.flat()
+		.filter(({ withheld }) => withheld !== 'blocked' && withheld !== 'not allowed');
+	return chosenTools(
+		entries.map(({ offered }) => offered),
+		choice,
+	);
 }
 
 /** Calls a tool that the node's choice lets through, and gives its result as the model gets it. */

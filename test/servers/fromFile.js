@@ -7,12 +7,18 @@ const {
 	ListToolsRequestSchema,
 } = require('@modelcontextprotocol/sdk/types.js');
 
-const readTools = () =>
-	JSON.parse(fs.readFileSync(process.argv[2], 'utf8')).map(({ server, ...tool }) => tool);
+const readFile = () => fs.readFileSync(process.argv[2], 'utf8');
+const capabilities = { tools: { listChanged: true } };
+const mcp = new Server({ name: 'from-file', version: '1.0.0' }, { capabilities });
+let listed;
 
-const server = new Server({ name: 'from-file', version: '1.0.0' }, { capabilities: { tools: {} } });
-server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: readTools() }));
-server.setRequestHandler(CallToolRequestSchema, ({ params }) => ({
-	content: [{ type: 'text', text: JSON.stringify({ ran: params.name, with: params.arguments }) }],
-}));
-server.connect(new StdioServerTransport());
+mcp.setRequestHandler(ListToolsRequestSchema, () => {
+	listed = readFile();
+	return { tools: JSON.parse(listed).map(({ server, ...tool }) => tool) };
+});
+mcp.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+	if (readFile() !== listed) await mcp.sendToolListChanged();
+	const text = JSON.stringify({ ran: params.name, with: params.arguments });
+	return { content: [{ type: 'text', text }] };
+});
+mcp.connect(new StdioServerTransport());

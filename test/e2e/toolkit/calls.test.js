@@ -1,7 +1,9 @@
+const { startAskingServer } = require('../../engine/security/askingServers');
 const { MEDIA } = require('../../servers/tools');
-const { call } = require('../../support/model');
+const { call, startModel } = require('../../support/model');
+const { sharedN8n } = require('../../support/n8n');
 const { waitFor, waitUntilGone } = require('../../support/processes');
-const { mcpToolkit } = require('../../support/workflows');
+const { agent, chain, mcpToolkit } = require('../../support/workflows');
 const { CALLERS, answers, callByName, runAgent, startAgentServer } = require('./support');
 
 describe.each(Object.keys(CALLERS))('%s', (caller) => {
@@ -97,4 +99,49 @@ describe.each(Object.keys(CALLERS))('%s', (caller) => {
 		expect(flood).toMatch(/^line 0\n.*\[Cut to about 25000 tokens: the last \d+ of 1088889 /s);
 		expect(flood.length).toBeLessThan(101_000);
 	});
+});
+
+test.each(['Agent 2', 'Agent 3'])(
+	'a stop under %s cancels the call and ends the server',
+	async (caller) => {
+		const server = await startAgentServer();
+		const model = await startModel([call('Kit_sleep', { ms: 50_000 })]);
+		const tools = [mcpToolkit('Kit', server.credential)];
+		const running = await sharedN8n().start(
+			chain(agent('Agent', { ...CALLERS[caller], model, tools })),
+		);
+		await waitFor('the call', () => server.calls().length === 1);
+
+		await running.stop();
+
+		await waitUntilGone(server.pids());
+		expect(server.events('cancel')).toMatchObject([{ tool: 'sleep' }]);
+		expect((await running.finished()).status).toBe('canceled');
+	},
+);
+
+test("a server's question is answered from the node's options, or declined in the model's sight", async () => {
+	const credential = await startAskingServer('2025-11-25');
+	const question = {
+		message: 'How many?',
+		requestedSchema: {
+			type: 'object',
+			properties: { guests: { type: 'number' } },
+			required: ['guests'],
+		},
+	};
+	const tools = [
+		mcpToolkit('Told', credential, { options: { answers: '{"guests": 2}' } }),
+		mcpToolkit('Untold', credential),
+	];
+
+	const { model } = await runAgent('Agent 3', tools, [
+		call('Told_ask', question),
+		call('Untold_ask', question),
+	]);
+
+	expect(answers(model)).toEqual([
+		expect.stringContaining('"guests":2'),
+		expect.stringContaining('The server asked "How many?" and was declined'),
+	]);
 });

@@ -50,6 +50,8 @@ testWithRealTools('each of the 527 is found with its schema, and called', async 
 		'Agent 2',
 		[mcpToolkit('Kit', realServer)],
 		[tools.flatMap(({ name }) => [call('Kit_search_tools', { query: name }), callByName(name)])],
+		// During so long a turn, the scripted model closes the connection that the agent then reuses.
+		{ modelRetries: 1 },
 	);
 
 	const results = answers(model).map((text) => JSON.parse(text));
@@ -88,6 +90,28 @@ test('four dozen ordinary tools are offered whole', async () => {
 	const { model } = await runAgent('Agent 3', [mcpToolkit('Kit', credential)], []);
 
 	expect(offeredNames(model)).toEqual(madeUpTools(48).map(({ name }) => `Kit_${name}`));
+});
+
+test('a call keeps its meaning when the catalogue changes under it', async () => {
+	const { credential, replace } = serveTools(madeUpTools(3));
+	const whileTheListGrows = () => {
+		replace(madeUpTools(200).slice(1).reverse());
+		return [call('Kit_job_1'), call('Kit_job_2'), call('Kit_job_0')];
+	};
+
+	const { model } = await runAgent(
+		'Agent 3',
+		[mcpToolkit('Kit', credential)],
+		[whileTheListGrows, callByName('job_150')],
+	);
+
+	expect(answers(model)).toEqual([
+		'{"ran":"job_1","with":{}}',
+		'{"ran":"job_2","with":{}}',
+		expect.stringContaining('"Kit_job_0" is not available now, and was not run'),
+		'{"ran":"job_150","with":{}}',
+	]);
+	expect(model.requests.map(({ tools }) => tools.length)).toEqual([3, 2, 2]);
 });
 
 test("a server's own call_tool is not taken for the toolkit's", async () => {

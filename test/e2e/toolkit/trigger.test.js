@@ -1,42 +1,14 @@
-const { randomUUID } = require('node:crypto');
-const { Client } = require('@modelcontextprotocol/sdk/client/index.js');
 const { SSEClientTransport } = require('@modelcontextprotocol/sdk/client/sse.js');
 const {
 	StreamableHTTPClientTransport,
 } = require('@modelcontextprotocol/sdk/client/streamableHttp.js');
-const example = require('../../../examples/workflows/offer-a-server-over-http.json');
-const { onCleanup } = require('../../support/cleanup');
 const { sharedN8n } = require('../../support/n8n');
-const { waitFor, waitUntilGone } = require('../../support/processes');
-const { chain, mcpClientTool, mcpToolkit } = require('../../support/workflows');
+const { waitUntilGone } = require('../../support/processes');
+const { mcpClientTool, mcpToolkit } = require('../../support/workflows');
 const { startAgentServer } = require('./support');
+const { ask, offerThroughTrigger, textOf } = require('./trigger');
 
-const n8n = sharedN8n();
-
-/** Publishes the example's trigger with these tools, and gives a function that connects a client. */
-async function offer(tools) {
-	const path = randomUUID();
-	const trigger = example.nodes.find(({ type }) => type.endsWith('.mcpTrigger'));
-	const parameters = { path, authentication: 'none' };
-	await n8n.publish(
-		chain({ ...trigger, parameters, webhookId: path, subNodes: { ai_tool: tools } }),
-	);
-	const url = new URL(`${n8n.url}/mcp/${path}`);
-	return (Transport = StreamableHTTPClientTransport) =>
-		waitFor('the trigger to answer', async () => {
-			const client = new Client({ name: 'test', version: '1.0.0' });
-			onCleanup(() => client.close());
-			try {
-				await client.connect(new Transport(url));
-				return client;
-			} catch (error) {
-				if (error.code !== 404) throw error;
-			}
-		});
-}
-
-const ask = (client, name, args = {}) => client.callTool({ name, arguments: args });
-const textOf = async (reply) => (await reply).content[0].text;
+const offer = (tools) => offerThroughTrigger(sharedN8n(), tools);
 
 test.each([
 	['HTTP Streamable', StreamableHTTPClientTransport],
