@@ -34,7 +34,7 @@ export function secretListFields({ changesName, ...list }: SecretList): INodePro
 			type: 'json',
 			typeOptions: { redactJsonLeaves: true, rows: 2 },
 			default: '{}',
-			hint: 'Leave as it is at first. To change one entry later and keep the rest: {"NAME": "value"}',
+			hint: 'Leave as it is at first. To change one entry later and keep the rest: {"NAME": "value"}. If you change a name, type its value again.',
 			description: `Entries here win over those in ${list.displayName}. Once saved, each value shows as *** and can be edited on its own.`,
 		},
 	];

@@ -7,8 +7,9 @@ import {
 } from 'n8n-workflow';
 import { LIMITS } from '../mcp/limits';
 import { answerOptions, resultLimitOption } from '../shared/callOptions';
-import { connectionTypeField, nodeCredentials } from '../shared/connectionTypes';
+import { connectionFields, nodeCredentials } from '../shared/connectionTypes';
 import { testConnection } from '../shared/credentialTest';
+import { noModelHintField } from '../shared/editorHint';
 import { executeItems } from './execute';
 import { resourceMapping } from './methods/forms';
 import { listSearch, loadOptions } from './methods/lists';
@@ -31,7 +32,8 @@ export class McpClient implements INodeType {
 		usableAsTool: true,
 		credentials: nodeCredentials,
 		properties: [
-			connectionTypeField,
+			...connectionFields,
+			noModelHintField,
 			...operationFields,
 			{
 				displayName: 'URI Override',

@@ -58,3 +58,9 @@ export const connectionTypeField: INodeProperties = {
 	options: CONNECTION_TYPES.map(({ name, value, description }) => ({ name, value, description })),
 	default: 'cmd',
 };
+
+/** The second entry marks where the editor puts the credential: after the choice that decides its type. */
+export const connectionFields: INodeProperties[] = [
+	connectionTypeField,
+	{ displayName: 'Credential', name: 'credentials', type: 'credentials', default: '' },
+];

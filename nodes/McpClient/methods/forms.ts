@@ -58,7 +58,7 @@ function formOf(
 			// An empty answer would make the editor drop the values of a form that is filled in.
 			const saved: unknown = this.getCurrentNodeParameter(form);
 			const fields = isObject(saved) ? objectsIn(saved.schema) : [];
-			const cause = (error instanceof NodeOperationError && error.description) || messageOf(error);
+			const cause = messageOf(error);
 			if (!fields.some(({ builtFor }) => builtFor === encodeText(name))) return notice(cause);
 			throw new NodeOperationError(this.getNode(), cause);
 		}

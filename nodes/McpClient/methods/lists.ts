@@ -1,21 +1,36 @@
-import type {
-	ILoadOptionsFunctions,
-	INodeListSearchItems,
-	INodeListSearchResult,
-	INodePropertyOptions,
+import {
+	type ILoadOptionsFunctions,
+	type INodeListSearchItems,
+	type INodeListSearchResult,
+	type INodePropertyOptions,
+	NodeApiError,
 } from 'n8n-workflow';
+import { messageOf } from '../../mcp/fault';
 import { type JsonObject, textOrNothing } from '../../mcp/json';
 import { searchTools } from '../../mcp/search/searchTools';
 import { listTools } from '../../mcp/tools/catalogue';
 import { listOfChosenServer } from '../operations/servers';
 import { couldBecomeExpression, labelOf } from './inertText';
-import { lookUp } from './lookUp';
+import { type Lookup, lookUp } from './lookUp';
 
 const PAGE_SIZE = 1000;
 
 interface Choice {
 	value: string;
 	description?: string;
+}
+
+/** A list takes the hyphens out of an error's message, and shows only a NodeApiError's description. */
+async function lookUpForList<T>(
+	context: ILoadOptionsFunctions,
+	task: (lookup: Lookup) => Promise<T>,
+): Promise<T> {
+	try {
+		return await lookUp(context, task);
+	} catch (error) {
+		const texts = { message: 'The server could not be asked.', description: messageOf(error) };
+		throw new NodeApiError(context.getNode(), {}, texts);
+	}
 }
 
 function containing(choices: Choice[], filter: string): Choice[] {
@@ -41,7 +56,10 @@ async function findTools(
 	filter = '',
 	token?: string,
 ): Promise<INodeListSearchResult> {
-	const { tools } = await lookUp(this, async ({ run, client }) => await listTools(run, client));
+	const { tools } = await lookUpForList(
+		this,
+		async ({ run, client }) => await listTools(run, client),
+	);
 	const choices = new Map(
 		tools.map((tool) => [tool, { value: tool.name, description: tool.description ?? tool.title }]),
 	);
@@ -56,7 +74,10 @@ function finderOf(list: 'resources' | 'prompts', toChoice: (entry: JsonObject) =
 		filter = '',
 		token?: string,
 	): Promise<INodeListSearchResult> {
-		const entries = await lookUp(this, async (lookup) => await listOfChosenServer(lookup, list));
+		const entries = await lookUpForList(
+			this,
+			async (lookup) => await listOfChosenServer(lookup, list),
+		);
 		return pageOf(containing(entries.map(toChoice), filter), token);
 	};
 }

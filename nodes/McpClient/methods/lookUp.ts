@@ -1,8 +1,8 @@
-import { type ILoadOptionsFunctions, NodeOperationError } from 'n8n-workflow';
+import type { ILoadOptionsFunctions } from 'n8n-workflow';
 import type { ClientSettings } from '../../mcp/config/settings';
 import { clientSettings } from '../../shared/clientSettings';
 import { asText } from '../../shared/credentialAddresses';
-import { describeFailure } from '../../shared/errors';
+import { toNodeError } from '../../shared/errors';
 import { inOwnRun } from '../../shared/executionRun';
 import { readCredential } from '../../shared/nodeCredential';
 import type { ItemRequest } from '../operations/operation';
@@ -25,9 +25,6 @@ export async function lookUp<T>(
 		known = client;
 		return await inOwnRun(async (run) => await task({ run, client, parameter }));
 	} catch (error) {
-		// The cause goes in the description, because the editor takes the hyphens out of a message.
-		throw new NodeOperationError(context.getNode(), 'The server could not be asked.', {
-			description: describeFailure(error, known?.mask),
-		});
+		throw toNodeError(context.getNode(), error, 0, known?.mask);
 	}
 }
