@@ -1,10 +1,12 @@
 import type { Readable } from 'node:stream';
 import { LIMITS, messageTooLarge } from '../limits';
+import { createEventRepair } from './eventRepair';
 
 const EVENT_ENDS = ['\n\n', '\n\r\n', '\r\r'];
 const LINE_ENDS = [0x0a, 0x0d];
 /** What the SDK's parser spends on each line of an event, besides its text. */
 const BYTES_PER_LINE = 64;
+const PEEK_ENDS = ['readable', 'error', 'close'];
 const EXCERPT_BYTES = 64 * 1024;
 const EXCERPT_WAIT_MS = 2000;
 
@@ -37,6 +39,22 @@ export async function readExcerpt(body: Readable): Promise<string> {
 	return Buffer.concat(chunks).toString();
 }
 
+/** The body's first chunk, which stays in the body. There is none if it ends or breaks first. */
+export async function peek(body: Readable): Promise<Buffer | undefined> {
+	if (body.readableLength === 0 && !body.destroyed) {
+		await new Promise<void>((resolve) => {
+			const done = (): void => {
+				for (const event of PEEK_ENDS) body.off(event, done);
+				resolve();
+			};
+			for (const event of PEEK_ENDS) body.on(event, done);
+		});
+	}
+	const chunk: Buffer | null = body.destroyed ? null : body.read();
+	if (chunk) body.unshift(chunk);
+	return chunk ?? undefined;
+}
+
 function costOf(text: Buffer): number {
 	let cost = text.length;
 	for (const end of LINE_ENDS) {
@@ -49,6 +67,7 @@ function costOf(text: Buffer): number {
 /** An event stream may run for ever; the size limit applies to each event. */
 export function limitEvents(body: Readable, onOverflow: () => void): ReadableStream<Uint8Array> {
 	const chunks: AsyncIterator<Buffer> = body[Symbol.asyncIterator]();
+	const repair = createEventRepair();
 	let eventBytes = 0;
 	let seam: Buffer = Buffer.alloc(0);
 	return new ReadableStream({
@@ -59,7 +78,7 @@ export function limitEvents(body: Readable, onOverflow: () => void): ReadableStr
 			const lastEnd = Math.max(...EVENT_ENDS.map((end) => joined.lastIndexOf(end)));
 			eventBytes = lastEnd === -1 ? eventBytes + costOf(chunk) : costOf(joined.subarray(lastEnd));
 			seam = joined.subarray(-2);
-			if (eventBytes <= LIMITS.messageBytes) return controller.enqueue(chunk);
+			if (eventBytes <= LIMITS.messageBytes) return controller.enqueue(repair(chunk));
 			onOverflow();
 			controller.error(messageTooLarge());
 		},

@@ -1,10 +1,13 @@
 import type { Dispatcher } from 'undici';
 import type { ServerSettings } from '../config/settings';
 import { Fault } from '../fault';
-import { limitEvents, readExcerpt, readWhole } from './httpBody';
+import { type JsonObject, isObject, parseJson } from '../json';
+import { limitEvents, peek, readExcerpt, readWhole } from './httpBody';
 import type { HttpRequest } from './httpClient';
 import { networkFault, statusFault, webPageFault } from './httpFaults';
+import { repairReply } from './readMessage';
 
+const LONE_EVENT = /^(?:event: message\r?\n)?data: ([^\r\n]*)\r?\n\r?\n$/;
 const utf8 = new TextDecoder();
 
 function headersOf(reply: Dispatcher.ResponseData): Headers {
@@ -17,11 +20,24 @@ function headersOf(reply: Dispatcher.ResponseData): Headers {
 }
 
 /** The SDK reads such a reply whole. A real body would cost a web stream and two more copies. */
-function responseOfText(body: string, init: ResponseInit): Response {
+function responseOfText(body: string, init: ResponseInit, parsed?: JsonObject): Response {
 	return Object.assign(new Response(null, init), {
 		text: async (): Promise<string> => body,
-		json: async (): Promise<unknown> => JSON.parse(body),
+		json: async (): Promise<unknown> => repairReply(parsed ?? JSON.parse(body)),
 	});
+}
+
+/** Most streams hold just the reply, and the SDK's stream parser costs more to set up than the call. */
+async function loneReply(
+	{ body }: Dispatcher.ResponseData,
+	headers: Headers,
+): Promise<Response | undefined> {
+	const [, text] = LONE_EVENT.exec((await peek(body))?.toString() ?? '') ?? [];
+	const message = text === undefined ? undefined : parseJson(text);
+	if (!isObject(message) || !isObject(message.result)) return undefined;
+	body.on('error', () => {}).resume();
+	headers.set('content-type', 'application/json');
+	return responseOfText(text, { headers }, message);
 }
 
 /** The protocol says 404. Servers built on the SDK's first examples say 400 and name the session. */
@@ -65,7 +81,8 @@ export async function toResponse(
 		return new Response(null, { status: 202, headers });
 	}
 	if (type.startsWith('text/event-stream')) {
-		return new Response(limitEvents(reply.body, onOverflow), { status, headers });
+		const lone = request.method === 'POST' ? await loneReply(reply, headers) : undefined;
+		return lone ?? new Response(limitEvents(reply.body, onOverflow), { status, headers });
 	}
 	try {
 		const body = utf8.decode(await readWhole(reply.body));
