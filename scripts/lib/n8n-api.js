@@ -71,10 +71,13 @@ function createApi({ url, cookie }) {
 	async function waitForExecution(id, timeoutMs = 120_000) {
 		const ask = async () => {
 			const execution = await rest('GET', `executions/${id}`);
-			return execution && !UNFINISHED.includes(execution.status) ? execution : undefined;
+			if (!execution || UNFINISHED.includes(execution.status)) return undefined;
+			const { resultData } = flatted.parse(execution.data);
+			// n8n 1.x saves the status first, and the data a moment later.
+			if (execution.status === 'success' && !resultData.lastNodeExecuted) return undefined;
+			return { id, status: execution.status, resultData };
 		};
-		const { status, data } = await waitFor(`execution ${id} to end`, ask, timeoutMs);
-		return { id, status, resultData: flatted.parse(data).resultData };
+		return waitFor(`execution ${id} to end`, ask, timeoutMs);
 	}
 
 	return { rest, createCredential, createWorkflow, waitForExecution };

@@ -51,9 +51,9 @@ function oneCall(title, reuse) {
 	};
 }
 
-function manyItems(title, url, { count, ms = 0, concurrency = 1 }) {
-	const items = range(count).map((n) => ({ n, ms }));
-	const args = `={ "n": {{ $json.n }}, "ms": ${ms} }`;
+function manyItems(title, url, { count, ms = 0, concurrency = 1, isFixed = false }) {
+	const items = range(count).map((n) => ({ n: isFixed ? 0 : n, ms }));
+	const args = isFixed ? JSON.stringify(items[0]) : `={ "n": {{ $json.n }}, "ms": ${ms} }`;
 	return {
 		title,
 		items,
@@ -88,6 +88,7 @@ async function createJobs(origin) {
 		oneCall('One stdio call, shared', 'shared'),
 		manyItems('1,000 items over HTTP, JSON replies', json, { count: 1000 }),
 		manyItems('1,000 items over HTTP, streamed replies', stream, { count: 1000 }),
+		manyItems('1,000 items over HTTP, no expression', json, { count: 1000, isFixed: true }),
 		manyItems('200 items of 20 ms, 16 at once', json, { count: 200, ms: 20, concurrency: 16 }),
 	];
 }

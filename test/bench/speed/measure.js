@@ -18,7 +18,7 @@ async function inTurn(sides, { rounds, warmUps = 0 }) {
 /** Gives a function that runs the step behind a webhook, checks its output, and gives both times. */
 async function timedStep(n8n, step, { items, sdk }) {
 	const post = await n8n.asFunction(chain(step));
-	const expected = sdk.calls.map((_, n) => `item ${n}`).join();
+	const expected = sdk.calls.map(({ arguments: { n, message } }) => message ?? `item ${n}`).join();
 	return async () => {
 		const started = performance.now();
 		const output = await post(items);

@@ -1,0 +1,109 @@
+// The main jobs on the latest n8n 1.x, which announces neither an execution's end nor egress rules.
+const { call, startModel } = require('../support/model');
+const { startN8n } = require('../support/n8n');
+const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
+const { startServer } = require('../support/servers');
+const { describeCredentialsByItem } = require('../support/suites/credentialsByItem');
+const { agent, chain, executeTool, mcpClientTool, mcpToolkit } = require('../support/workflows');
+
+const VERSION = '1.123.81';
+const INSTALL_TIMEOUT = 1_800_000;
+
+const n8n = {};
+beforeAll(async () => Object.assign(n8n, await startN8n({ version: VERSION })), INSTALL_TIMEOUT);
+
+test(`this is n8n ${VERSION}`, async () => {
+	expect((await n8n.rest('GET', 'settings')).versionCli).toBe(VERSION);
+});
+
+describe.each([2.2, 3])('AI Agent %s', (version) => {
+	async function resultsOf(tools, script) {
+		const model = await startModel(script);
+		const execution = await n8n.run(chain(agent('Agent', { version, model, tools })));
+		expect(execution.json('Agent')).toEqual([{ output: 'Done' }]);
+		return model.results();
+	}
+	const WORK = [
+		['add', { a: 19, b: 23 }],
+		['fail', { message: 'No flat is free in May' }],
+		['echo', { message: 'six guests' }],
+	];
+	const ANSWERS = ['42', 'No flat is free in May', 'six guests'].map((text) =>
+		expect.stringContaining(text),
+	);
+
+	async function expectOneProcessNowGone(server) {
+		expect(server.calls()).toEqual(WORK.map(([name, args]) => ({ name, arguments: args })));
+		expect(server.pids()).toHaveLength(1);
+		await waitUntilGone(server.pids());
+	}
+
+	test('lists and calls through two tool nodes', async () => {
+		const server = await startServer();
+		const tools = [
+			mcpClientTool('List', server.credential, { operation: 'listTools' }),
+			mcpClientTool('Execute', server.credential, { operation: 'executeTool' }),
+		];
+		const calls = WORK.map(([tool_name, args]) =>
+			call('Execute', { tool_name, tool_parameters: JSON.stringify(args) }),
+		);
+
+		const results = await resultsOf(tools, [call('List'), ...calls]);
+
+		expect(results).toEqual([expect.stringContaining('Adds two numbers'), ...ANSWERS]);
+		await expectOneProcessNowGone(server);
+	});
+
+	test('calls through the toolkit', async () => {
+		const server = await startServer();
+		const calls = WORK.map(([name, args]) => call(`Kit_${name}`, args));
+
+		expect(await resultsOf([mcpToolkit('Kit', server.credential)], calls)).toEqual(ANSWERS);
+		await expectOneProcessNowGone(server);
+	});
+});
+
+test.each(['http', 'sse'])('nodes share a session over %s, and end it', async (transport) => {
+	const server = await startServer({ transport });
+	const count = (name) => executeTool(name, server.credential, 'counter');
+
+	const execution = await n8n.run(chain(count('First'), count('Second')));
+
+	expect(execution.json('Second')[0].result.content[0].text).toBe('2');
+	await waitFor('the session to end', () => server.events('session-end').length === 1);
+});
+
+test.each(['stdio', 'http'])('a credential can be tested over %s', async (transport) => {
+	const { credential } = await startServer({ transport });
+
+	expect(await n8n.testCredential(credential)).toMatchObject({ status: 'OK' });
+});
+
+test('a stop cancels the call and ends the server', async () => {
+	const server = await startServer();
+	const running = await n8n.start(
+		chain(executeTool('Sleep', server.credential, 'sleep', { ms: 50_000 })),
+	);
+	await waitFor('the call', () => server.calls().length === 1);
+
+	await running.stop();
+
+	await waitUntilGone(server.pids());
+	expect(server.events('cancel')).toMatchObject([{ tool: 'sleep' }]);
+	expect((await running.finished()).status).toBe('canceled');
+});
+
+describeCredentialsByItem(n8n);
+
+describe('when n8n stops', () => {
+	test('a shared server and its child go with it', async () => {
+		const server = await startServer({ fields: { reuse: 'shared' } });
+		await n8n.run(chain(executeTool('Start', server.credential, 'start_child')));
+		const tree = [...server.pids(), server.events('child')[0].child];
+		expect(tree.map(isAlive)).toEqual([true, true]);
+
+		await n8n.stop();
+
+		await waitUntilGone(tree);
+	});
+});
