@@ -8,8 +8,9 @@ import {
 	type SupplyData,
 } from 'n8n-workflow';
 import { answerOptions, resultLimitOption } from '../shared/callOptions';
-import { connectionTypeField, nodeCredentials } from '../shared/connectionTypes';
+import { connectionFields, nodeCredentials } from '../shared/connectionTypes';
 import { testConnection } from '../shared/credentialTest';
+import { noModelHintField } from '../shared/editorHint';
 import { executeCall } from './executeCall';
 import { supplyTools } from './supplyTools';
 import { choiceFields, getTools } from './toolChoice';
@@ -32,7 +33,8 @@ export class McpToolkit implements INodeType {
 		outputs: [{ type: NodeConnectionTypes.AiTool, displayName: 'Tools' }],
 		credentials: nodeCredentials,
 		properties: [
-			connectionTypeField,
+			...connectionFields,
+			noModelHintField,
 			...choiceFields,
 			{
 				displayName: 'How to Offer Tools',

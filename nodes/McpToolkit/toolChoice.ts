@@ -107,7 +107,9 @@ export async function getTools(this: ILoadOptionsFunctions): Promise<INodeProper
 	try {
 		const settings = (client = clientSettings(await readCredential(this)));
 		const { tools } = await inOwnRun(async (run) => await listTools(run, settings));
-		const options = tools.map(({ name, description = '' }) => ({
+		// Once picked, such a name would be saved as an expression.
+		const inert = tools.filter(({ name }) => !name.startsWith('=') && !name.includes('{{'));
+		const options = inert.map(({ name, description = '' }) => ({
 			name,
 			value: name,
 			description: asInertText(shorten(description.trim(), SUMMARY_CHARACTERS)),

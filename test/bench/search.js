@@ -31,7 +31,8 @@ function load(name) {
 
 /** @type {Engine} */
 function product(tools) {
-	const fresh = [...tools];
+	// Copies, as the index of tools that were searched before is kept.
+	const fresh = tools.map((tool) => ({ ...tool }));
 	searchTools(fresh, 'build the index');
 	return (query) => searchTools(fresh, query);
 }

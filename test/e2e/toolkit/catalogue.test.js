@@ -50,8 +50,6 @@ testWithRealTools('each of the 527 is found with its schema, and called', async 
 		'Agent 2',
 		[mcpToolkit('Kit', realServer)],
 		[tools.flatMap(({ name }) => [call('Kit_search_tools', { query: name }), callByName(name)])],
-		// During so long a turn, the scripted model closes the connection that the agent then reuses.
-		{ modelRetries: 1 },
 	);
 
 	const results = answers(model).map((text) => JSON.parse(text));

@@ -19,8 +19,11 @@ const except = (...excludeTools) => ({ include: 'except', excludeTools });
 const errorsOf = (execution, name) => execution.runData[name].map(({ error }) => error?.message);
 
 describe('the choice of tools', () => {
-	test("the editor's list has the server's tools, and leaves no process", async () => {
-		const server = await startAgentServer({ fields: { blockedTools: 'delete_*' } });
+	test("the editor's list has the server's tools as inert text, and leaves no process", async () => {
+		const server = await startAgentServer({
+			tools: require.resolve('../../servers/markupTools'),
+			fields: { blockedTools: 'count*' },
+		});
 
 		const options = await n8n.rest('POST', 'dynamic-node-parameters/options', {
 			nodeTypeAndVersion: { name: `${PACKAGE}.mcpToolkit`, version: 1 },
@@ -31,7 +34,8 @@ describe('the choice of tools', () => {
 		});
 
 		expect(options).toContainEqual({ name: 'add', value: 'add', description: 'Adds two numbers' });
-		expect(options.map(({ value }) => value)).not.toContain('delete_note');
+		expect(options.find(({ value }) => value === 'bold').description).toBe('&#60;b&#62;Bold');
+		expect(options.filter(({ value }) => /counter|[={]/.test(value))).toEqual([]);
 		await waitUntilGone(server.pids());
 	});
 

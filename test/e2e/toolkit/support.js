@@ -22,10 +22,9 @@ const CALLERS = {
 	'sub-agent 3': { version: 3, type: 'agentTool' },
 };
 
-async function startAgent(caller, tools, script, { items, modelRetries = 0 } = {}) {
+async function startAgent(caller, tools, script, { items } = {}) {
 	const model = await startModel(script);
 	let top = agent('Agent', { ...CALLERS[caller], model, tools });
-	top.subNodes.ai_languageModel[0].parameters.options.maxRetries = modelRetries;
 	if (CALLERS[caller].type) {
 		top = agent('Lead', { model: await startModel([call('Agent')]), tools: [top] });
 	}
