@@ -1,0 +1,28 @@
+// Preload for the soak's n8n (node --expose-gc -r): reports on loopback what the process holds.
+const { subscribe } = require('node:diagnostics_channel');
+const http = require('node:http');
+const { isMainThread } = require('node:worker_threads');
+
+const sockets = new Set();
+let socketsSeen = 0;
+
+subscribe('net.client.socket', ({ socket }) => {
+	socketsSeen++;
+	sockets.add(socket);
+	socket.once('close', () => sockets.delete(socket));
+});
+
+function report(_, response) {
+	globalThis.gc();
+	response.end(
+		JSON.stringify({
+			heap: process.memoryUsage().heapUsed,
+			socketsSeen,
+			remotePorts: [...sockets].map(({ remotePort }) => remotePort),
+			runs: globalThis.mcpToolkitRuns?.byId.size,
+		}),
+	);
+}
+
+if (isMainThread)
+	http.createServer(report).listen(process.env.SOAK_PROBE_PORT, '127.0.0.1').unref();
