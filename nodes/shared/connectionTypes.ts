@@ -36,17 +36,21 @@ export const CONNECTION_TYPES = [
 export type ConnectionType = (typeof CONNECTION_TYPES)[number];
 
 /**
- * Where every value plainly names a credential, the editor hides Connection Type and offers only
- * "Connect to Command Line". One value written as a condition keeps the field in view.
+ * Where `show` names a credential for every value, the editor hides Connection Type and offers only
+ * "Connect to Command Line". So one credential is hidden for the other values instead.
  */
+function shownFor(value: ConnectionType['value']): INodeCredentialDescription['displayOptions'] {
+	if (value !== 'oauth') return { show: { connectionType: [value] } };
+	const others = CONNECTION_TYPES.map((type) => type.value).filter((other) => other !== value);
+	return { hide: { connectionType: others } };
+}
+
 export const nodeCredentials: INodeCredentialDescription[] = CONNECTION_TYPES.map(
 	({ value, credential }) => ({
 		name: credential,
 		required: true,
 		testedBy: 'testConnection',
-		displayOptions: {
-			show: { connectionType: [value === 'oauth' ? { _cnd: { eq: value } } : value] },
-		},
+		displayOptions: shownFor(value),
 	}),
 );
 

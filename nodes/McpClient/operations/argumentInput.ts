@@ -75,7 +75,7 @@ export function argumentFields(input: ArgumentInput, json: INodeProperties): INo
 			displayName: 'Fields that you leave empty are not sent',
 			name: json.name,
 			type: 'notice',
-			default: json.default,
+			default: '{}',
 			displayOptions: inMode('form'),
 		},
 	];

@@ -1,0 +1,122 @@
+// Drives n8n's editor in Chromium, signed in as the owner.
+const path = require('node:path');
+const { chromium } = require('playwright-core');
+const { ensureChromium } = require('../../scripts/lib/chromium');
+const { ROOT } = require('../../scripts/lib/run');
+const { waitFor } = require('../../scripts/lib/wait');
+const { onCleanup } = require('./cleanup');
+
+const executablePath = ensureChromium();
+/** A time-out for a test that uses the editor. */
+const EDITOR_TIMEOUT = 300_000;
+const STEP_TIMEOUT = 60_000;
+
+/** One window for a test file: `visit` a route, then act as a user does. */
+async function openEditor(n8n) {
+	const browser = await chromium.launch({
+		executablePath,
+		// No name resolves, so neither the browser nor the page reaches beyond loopback.
+		args: [
+			'--disable-background-networking',
+			'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+		],
+	});
+	onCleanup(() => browser.close());
+	const context = await browser.newContext({ viewport: { width: 1280, height: 860 } });
+	const cookies = n8n.cookie.split('; ').map((pair) => /^([^=]+)=(.*)$/.exec(pair));
+	await context.addCookies(cookies.map(([, name, value]) => ({ name, value, url: n8n.url })));
+	const page = await context.newPage();
+	page.setDefaultTimeout(STEP_TIMEOUT);
+	page.on('dialog', (leavingUnsaved) => leavingUnsaved.accept());
+
+	const byId = (id, within = page) => within.locator(`[data-test-id="${id}"]`);
+	const parameter = (name) => byId(`parameter-input-${name}`);
+	const input = (name) => parameter(name).locator('input, textarea').last();
+	const option = (label) =>
+		page.getByRole('option').filter({ has: page.getByText(label, { exact: true }) });
+	const creatorItem = (name) => byId('node-creator-item-name').getByText(name, { exact: true });
+
+	async function choose(name, label) {
+		await parameter(name).locator('input').first().click();
+		await option(label).click();
+	}
+
+	async function addNode(name, search = name) {
+		await byId('node-creator-search-bar').fill(search);
+		await creatorItem(name).click();
+	}
+
+	/** Opens a field's list, and picks the entry that starts with `label`. */
+	async function pick(name, label) {
+		await byId('rlc-input', parameter(name)).click();
+		await byId('rlc-item').getByText(`${label} – `).click();
+	}
+
+	/** In an open node. The editor may have chosen another test's credential, or none. */
+	async function useCredential(name) {
+		await byId('node-credentials-select').click();
+		await option(name).click();
+	}
+
+	async function newCredential() {
+		const select = byId('node-credentials-select');
+		const connect = byId('node-credentials-empty-state').getByRole('button').first();
+		await select.or(connect).click();
+		if (await select.isVisible()) await byId('node-credentials-select-item-new').click();
+		await byId('editCredential-modal').waitFor();
+	}
+
+	/** The editor saves by itself. Gives the saved nodes, by name, once they satisfy `isReady`. */
+	function savedNodes(isReady) {
+		return waitFor(
+			'the editor to save',
+			async () => {
+				const [, id] = /workflow\/(\w+)/.exec(page.url());
+				if (id === 'new' || page.url().includes('new=true')) return undefined;
+				const { nodes } = await n8n.rest('GET', `workflows/${id}`);
+				const byName = Object.fromEntries(nodes.map((node) => [node.name, node]));
+				return isReady(byName) && byName;
+			},
+			STEP_TIMEOUT,
+		);
+	}
+
+	return {
+		page,
+		byId,
+		parameter,
+		input,
+		option,
+		creatorItem,
+		choose,
+		addNode,
+		pick,
+		useCredential,
+		newCredential,
+		saveCredential: () =>
+			byId('credential-save-button').locator('xpath=descendant-or-self::button').click(),
+		savedNodes,
+		visit: (route) => page.goto(`${n8n.url}/${route}`),
+		openNode: (name) =>
+			byId('canvas-node')
+				.and(page.locator(`[data-node-name="${name}"]`))
+				.dblclick(),
+		closeNode: () => byId('ndv-close-button').click(),
+		screenshot: (name) =>
+			page.screenshot({
+				path: path.join(ROOT, 'test-output', `${name}.png`),
+				animations: 'disabled',
+				style: '.el-notification { display: none !important }',
+			}),
+	};
+}
+
+/** Keeps a picture of how each test ended, for when one fails. */
+function screenshotAfterEach(getEditor) {
+	afterEach(async () => {
+		const name = expect.getState().currentTestName.replace(/\W+/g, '-').slice(0, 60);
+		await getEditor()?.screenshot(`end-of-${name}`);
+	});
+}
+
+module.exports = { EDITOR_TIMEOUT, openEditor, screenshotAfterEach };
