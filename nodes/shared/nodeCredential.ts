@@ -19,18 +19,25 @@ async function hasExpression(
 	);
 }
 
+/** By credential id, a hash of its values when it was last found to hold no expression. */
+const plainValues = new Map<string, string>();
+
 /**
  * New values under the same id count as an edit, which ends the shared program that had the old
  * ones. Where they come from an expression they are no edit, so each set gets an id of its own.
  */
-async function variantOf(
+async function idOf(
 	context: NodeContext,
 	type: ConnectionType,
 	data: CredentialSource['data'],
 ): Promise<string> {
-	const sharesProgram = data.reuse === 'shared' && ['cmd', 'config'].includes(type.value);
-	if (!sharesProgram || !(await hasExpression(context, type))) return '';
-	return `:${createHash('sha256').update(canonicalJson(data)).digest('hex')}`;
+	const id = context.getNode().credentials?.[type.credential]?.id ?? '';
+	if (data.reuse !== 'shared' || !['cmd', 'config'].includes(type.value)) return id;
+	const values = createHash('sha256').update(canonicalJson(data)).digest('hex');
+	if (plainValues.get(id) === values) return id;
+	if (await hasExpression(context, type)) return `${id}:${values}`;
+	plainValues.set(id, values);
+	return id;
 }
 
 /** The node's credential, with its expressions resolved for one item. */
@@ -38,7 +45,7 @@ export async function readCredential(
 	context: NodeContext,
 	itemIndex?: number,
 ): Promise<CredentialSource> {
-	const { parameters, credentials } = context.getNode();
+	const { parameters } = context.getNode();
 	const type = CONNECTION_TYPES.find(({ value }) => value === (parameters.connectionType ?? 'cmd'));
 	if (!type)
 		throw new Fault('invalid-settings', 'Choose a Connection Type from the list in the node.');
@@ -49,7 +56,7 @@ export async function readCredential(
 	const data = await read();
 	return {
 		type,
-		id: (credentials?.[type.credential]?.id ?? '') + (await variantOf(context, type, data)),
+		id: await idOf(context, type, data),
 		data,
 		// n8n 1.x has no egress filter.
 		egressFilter: context.helpers.getSecureEgressFilter?.(),
