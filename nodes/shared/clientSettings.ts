@@ -105,6 +105,7 @@ export function clientSettings(
 		asText(data.allowedTools),
 		asText(data.blockedTools),
 		asText(data.pinnedTools),
+		servers.flatMap(({ name }) => name ?? []),
 	);
 	return { servers, policy, mask };
 }

@@ -10,6 +10,7 @@ export interface Policy {
 	allowed?: string[];
 	blocked: string[];
 	pins?: Pins;
+	serverNames: string[];
 }
 
 /** The names that a tool goes by. */
@@ -31,11 +32,18 @@ function fold(text: string): string {
 	return text.replace(PASTED_NOISE, '').toLowerCase();
 }
 
-/** An entry with a space may be one name or several, so it counts as both. */
-function readingsOf(entry: string): string[] {
-	if (!/\s/.test(entry)) return [entry];
+/** An entry with a space may be one name or several, and a closing mark may be part of a name. */
+function readingsOf(entry: string, serverNames: string[]): string[] {
+	const prefix = serverNames
+		.map((name) => fold(name) + SERVER_SEPARATOR)
+		.find((candidate) => entry.startsWith(candidate));
+	// The spaces in a server's name separate nothing.
+	const [first, ...others] = entry.slice(prefix?.length).split(/\s+/);
+	const words = [(prefix ?? '') + first, ...others].map((word) =>
+		word.replace(/(?:\(\))?[.:]?$/, ''),
+	);
 	// "Get *" must not read as the pattern that matches everything.
-	return [entry, ...entry.split(/\s+/).filter((word) => /[^*?]/.test(word))];
+	return [...new Set([entry, ...words.filter((word) => /[^*?]/.test(word))])];
 }
 
 /** The entries of a list as typed, without their bullets. */
@@ -47,18 +55,37 @@ function entriesOf(text: string): string[] {
 	const blank = entries.some((entry) => /^\*\s/.test(entry)) ? ['', '*'] : [''];
 	return entries
 		.filter((entry) => !blank.includes(entry))
-		.map((entry) => entry.replace(/^[-•*]\s+/, ''));
+		.map((entry) => entry.replace(/^(?:[-*]\s+|•\s*)/, ''));
+}
+
+/** A comment, or the description after a name that was copied from a README. */
+const REMARK = /(?:(?<!\S)(?:#|\/\/)|(?<!["']):[ \t]|(?<=\S) [-–—] ).*/g;
+const BOLD = /\*\*([^*\n]+)\*\*/g;
+const EXCEPTION = /(?:^|[\s,;])(?:[!-]\w|!\*|except\s|but\s)|^not\s/i;
+
+/** A word too many is harmless in Blocked Tools, but here it would allow a tool. */
+function allowedEntriesOf(text: string): string[] {
+	const names = text.replace(REMARK, '').replace(BOLD, '$1');
+	if (!EXCEPTION.test(names.trim())) return entriesOf(names);
+	throw new Fault(
+		'invalid-settings',
+		'Allowed Tools cannot hold an exception, such as "!name", "-name" or "except name". List only the tools to allow there, and put the others in Blocked Tools.',
+	);
 }
 
 export function parsePolicy(
 	allowedTools: string,
 	blockedTools: string,
 	pinnedTools: string,
+	serverNames: string[] = [],
 ): Policy {
+	const patternsOf = (entries: string[]): string[] =>
+		entries.flatMap((entry) => readingsOf(entry, serverNames));
 	return {
-		allowed: allowedTools.trim() === '' ? undefined : entriesOf(allowedTools).flatMap(readingsOf),
-		blocked: entriesOf(blockedTools).flatMap(readingsOf),
+		allowed: allowedTools.trim() === '' ? undefined : patternsOf(allowedEntriesOf(allowedTools)),
+		blocked: patternsOf(entriesOf(blockedTools)),
 		pins: parsePins(pinnedTools),
+		serverNames,
 	};
 }
 
@@ -110,13 +137,15 @@ export function reasonByName({ allowed, blocked }: Policy, given: ToolNames): Re
 
 /** A misspelt entry of Blocked Tools blocks nothing, and nothing else would show it. */
 export function unmatchedPatterns(
-	{ allowed = [], blocked }: Policy,
+	{ allowed = [], blocked, serverNames }: Policy,
 	tools: ToolNames[],
 ): { allowedTools: string[]; blockedTools: string[] } {
 	const known = tools.map(folded);
+	// An entry with several readings is reported by those.
+	const isPlain = (pattern: string): boolean => readingsOf(pattern, serverNames).length === 1;
 	const unmatched = (patterns: string[], matches: typeof allows): string[] =>
 		patterns.filter(
-			(pattern) => !/\s/.test(pattern) && !known.some((names) => matches(pattern, names)),
+			(pattern) => isPlain(pattern) && !known.some((names) => matches(pattern, names)),
 		);
 	return { allowedTools: unmatched(allowed, allows), blockedTools: unmatched(blocked, blocks) };
 }

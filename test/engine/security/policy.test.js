@@ -38,6 +38,15 @@ describe.each([
 	});
 });
 
+test("a server's name with a space is not read as another server's", async () => {
+	const { url } = await startPlainServer();
+	const config = { mcpServers: { 'Test DB': { url }, DB: { url } } };
+	const listedWith = (fields) => listed(configCredential(config, fields));
+
+	expect(await listedWith({ allowedTools: 'Test DB__*' })).toEqual(['Test DB__read']);
+	expect(await listedWith({ blockedTools: 'Test DB__*' })).toEqual(['DB__read']);
+});
+
 test('the policy holds under a URI Override', async () => {
 	const [own, other] = [await startPlainServer(), await startPlainServer({ tools })];
 	const credential = own.credential({ blockedTools: 'delete_*' });

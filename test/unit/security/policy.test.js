@@ -22,6 +22,12 @@ describe('a list of tools', () => {
 		'“delete_file”，“move_*”',
 		'DELETE_FILE, Move_*',
 		'delete\\_file, move\\_\\*',
+		'delete_file, move_*.',
+		'delete_file()\nmove_*()',
+		'•delete_file\n•move_*',
+		'- **delete_file**: Deletes a file\n- move_* - Moves a file',
+		'# The two\ndelete_file // for now\nmove_*',
+		'"tools": ["delete_file", "move_*"]',
 		'\ufeffdelete_file\u200b,\u00a0move_*',
 	];
 
@@ -37,6 +43,29 @@ describe('a list of tools', () => {
 
 	test.each([',', '[]', '""'])('%j allows nothing', (text) => {
 		expect(judge(text, '', 'read')).toBe('not allowed');
+	});
+
+	test.each([
+		'read\n# write',
+		'read\r\n// mark_read, write',
+		'read # but never write',
+		'- read: Reads, and does not write',
+		'- read - Cannot write',
+		'**read**',
+	])('%j allows nothing that it only mentions', (text) => {
+		const verdicts = ['read', 'write', 'mark_read'].map((name) => judge(text, '', name));
+		expect(verdicts).toEqual([undefined, 'not allowed', 'not allowed']);
+	});
+
+	test.each(['*, !write', '* !write', '*, -write', '* except write', 'All but write', 'not write'])(
+		'the exception in %j is refused, as it would allow that tool',
+		(text) => {
+			expect(() => judge(text, '', 'write')).toThrow('Allowed Tools cannot hold an exception');
+		},
+	);
+
+	test('a remark takes nothing out of Blocked Tools', () => {
+		expect(judge('', '# risky: write, drop', 'drop')).toBe('blocked');
 	});
 
 	test('a star after a space does not allow everything', () => {
@@ -81,12 +110,12 @@ describe('server prefixes', () => {
 });
 
 test('patterns that match no tool are found', () => {
-	const policy = parsePolicy('read_*, serach', 'delete_.*, write', '');
+	const policy = parsePolicy('read_* serach', 'delete_.*, My DB__x, write.', '', ['My DB']);
 	const tools = ['read_file', 'search', 'delete_file', 'write'].map((name) => lone(name));
 
 	expect(unmatchedPatterns(policy, tools)).toEqual({
 		allowedTools: ['serach'],
-		blockedTools: ['delete_.*'],
+		blockedTools: ['delete_.*', 'my db__x'],
 	});
 });
 
@@ -94,7 +123,8 @@ describe('globs', () => {
 	const textOf = (units) =>
 		fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 7 });
 	const names = textOf('abAB_.*');
-	const patterns = textOf('abAB_.**?');
+	// A closing full stop may be punctuation, and double stars bold type.
+	const patterns = textOf('abAB_.**?').filter((pattern) => !/\.$|\*\*[^*]+\*\*/.test(pattern));
 
 	test('match as the equivalent regular expression does', () => {
 		const agrees = (pattern, name) => {
