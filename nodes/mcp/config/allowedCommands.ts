@@ -24,14 +24,32 @@ function splitOneLine(text: string): string[] {
 	return lines;
 }
 
+/** An env file and a Compose list keep the quotes around a value. */
+function unquoted(text: string): string {
+	return text.trim().replace(/^"([^"]*)"$|^'([^']*)'$/, '$1$2');
+}
+
 function linesIn(setting: string): string[] {
-	const text = setting.trim();
+	const text = unquoted(setting);
 	if (/^none$/i.test(text)) return [];
 	const json = parseJson(text);
 	if (Array.isArray(json)) {
 		return json.map((line) => (typeof line === 'string' ? line : JSON.stringify(line)));
 	}
-	return text.includes('\n') ? text.split('\n') : splitOneLine(text);
+	const lines = text.includes('\n') ? text.split('\n') : splitOneLine(text);
+	return lines.map((line) => unquoted(line.trim().replace(/[,;]$/, '')));
+}
+
+/** The words of a text, whatever stands between them, each with a space on both sides. */
+function spaced(text: string): string {
+	return ` ${text} `.replaceAll('\\n', ' ').replace(/[\s,;|&"'[\]]+/g, ' ');
+}
+
+/** Asking the admin to add a line that seems to be there already would hide the cause. */
+function adviceOn({ command, args }: CommandLine, setting: string): string {
+	return spaced(setting).includes(spaced([command, ...args].join(' ')))
+		? `${COMMANDS} has it only as part of a longer entry. If that is meant as several command lines, ask the admin of this n8n to separate them with a comma and a space, or to put one on each line.`
+		: `Ask its admin to add exactly that line to ${COMMANDS} (one command line per line). A program's name alone or a * does not cover its arguments.`;
 }
 
 /** Read as a credential's Command is, so that the same text means the same in both. */
@@ -69,7 +87,7 @@ export function assertCommandAllowed(
 		const line = formatCommandLine(mask(command), args.map(mask));
 		throw new Fault(
 			'not-allowed',
-			`This n8n does not allow the command line: ${line}\nAsk its admin to add exactly that line to ${COMMANDS} (one command line per line).`,
+			`This n8n does not allow the command line: ${line}\n${adviceOn(address, setting)}`,
 		);
 	}
 	if (address.cwd !== undefined) {

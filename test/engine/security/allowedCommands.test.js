@@ -46,6 +46,17 @@ describe.each([
 		expect((await testCredential(credential)).status).toBe('OK');
 	});
 
+	test('takes a line behind cmd /c as that line, and no other', async () => {
+		const server = await listedServer();
+		const wrapped = (...more) => ({
+			command: 'cmd',
+			args: ['/c', server.command, ...server.args, ...more],
+		});
+
+		await expectRefusal(server, wrapped('&&', 'other'), 'does not allow');
+		expect(await call(credentialFor(wrapped()), 'echo')).toHaveProperty('result');
+	});
+
 	test('does not start a longer line', async () => {
 		const server = await listedServer();
 		await expectRefusal(server, { args: [...server.args, '--name=x'] }, 'does not allow');

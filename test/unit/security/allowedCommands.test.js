@@ -29,6 +29,11 @@ describe.each([
 	'npx -y one; npx -y two "/Team Docs";',
 	JSON.stringify(['npx -y one', 'npx -y two "/Team Docs"']),
 	JSON.stringify([FIRST, SECOND]),
+	'npx -y one,\nnpx -y two "/Team Docs";\n',
+	// An env file and a Compose list keep the quotes around a value.
+	`"npx -y one, npx -y two '/Team Docs'"`,
+	`'${JSON.stringify([FIRST, SECOND])}'`,
+	`"npx -y one", 'npx -y two "/Team Docs"'`,
 ])('%j', (setting) => {
 	test('allows both lines', () => {
 		expect(check(setting, FIRST)).not.toThrow();
@@ -57,6 +62,24 @@ test('a comma inside an argument does not make two lines', () => {
 	expect(check(setting, ['server', '--tools', 'read'])).toThrow('does not allow');
 	expect(check(setting, ['list', '--read-only'])).toThrow('does not allow');
 });
+
+test.each([',', ';', '|', ' | ', ' && ', ' ', '\\n'])(
+	'where %j stands between two programs, the refusal says how to separate them',
+	(separator) => {
+		const setting = `npx -y one${separator}uvx two`;
+
+		expect(check(setting, FIRST)).toThrow(/part of a longer entry.*a comma and a space/);
+		expect(check(setting, ['uvx', 'two'])).toThrow('part of a longer entry');
+		expect(check(setting, ['uvx', 'tw'])).toThrow('add exactly that line');
+	},
+);
+
+test.each(['npx', 'npx,uvx', 'npx *', '*'])(
+	'under %j, the refusal asks for whole lines',
+	(setting) => {
+		expect(check(setting, FIRST)).toThrow("A program's name alone or a * does not cover");
+	},
+);
 
 test.each(['npx -y one\nnpx "open', JSON.stringify(FIRST)])(
 	'%j cannot be read, and allows nothing',
