@@ -40,21 +40,32 @@ function asDeclared(value: unknown, field: unknown): unknown {
 	return wantsText && typeof value === 'number' ? String(value) : value;
 }
 
+/** A server may take any text for yes, and puts its own default where an answer is missing. */
+function couldPassForYes(value: unknown, field: unknown): boolean {
+	if (!isObject(field) || field.type !== 'boolean') return false;
+	return value === undefined ? field.default === true : typeof value !== 'boolean';
+}
+
 function fillForm(
 	schema: JsonObject,
 	fields: JsonObject,
 	answers: Answers,
 ): ElicitResult['content'] {
-	if (Object.keys(fields).length === 0) {
-		const consent = answers.values[CONSENT];
-		return consent === true || consent === 'true' ? {} : undefined;
-	}
+	const consent = answers.values[CONSENT];
+	const consents = consent === true || consent === 'true';
+	if (Object.keys(fields).length === 0) return consents ? {} : undefined;
+	// Accepting is itself consent where the question has no field that could carry the no.
+	if (consent !== undefined && !consents && !Object.hasOwn(fields, CONSENT)) return undefined;
 	const values = repairArguments(answers.values, schema);
 	const filled = Object.entries(fields).flatMap(([name, field]): Array<[string, FormValue]> => {
 		const suggested = answers.acceptDefaults && isObject(field) ? field.default : undefined;
 		const value = Object.hasOwn(values, name) ? asDeclared(values[name], field) : suggested;
 		return isFormValue(value) ? [[name, value]] : [];
 	});
+	const given = new Map(filled);
+	if (Object.entries(fields).some(([name, field]) => couldPassForYes(given.get(name), field))) {
+		return undefined;
+	}
 	const content = Object.fromEntries(filled);
 	const required = Array.isArray(schema.required) ? schema.required : [];
 	return filled.length > 0 && required.every((name) => Object.hasOwn(content, name))

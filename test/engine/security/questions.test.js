@@ -59,6 +59,28 @@ describe.each(['2025-11-25', '2026-07-28'])('a question from a %s server', (revi
 		);
 	});
 
+	test('is not accepted where the server would fill in its own yes', async () => {
+		const question = form(BOOKING.requestedSchema.properties, ['guests']);
+
+		expect(answerIn(await ask(question, { answers: '{"guests": 2}' }))).toEqual(DECLINE);
+	});
+
+	test('gets no text for a yes or no, as any text may pass for yes', async () => {
+		const answers = '{"guests": 2, "agree": "never"}';
+
+		expect(answerIn(await ask(BOOKING, { answers }))).toEqual(DECLINE);
+	});
+
+	test('is declined under "confirm": false, though its fields have answers', async () => {
+		const answers = '{"reason": "Old", "confirm": false}';
+		const reason = { type: 'string' };
+
+		expect(answerIn(await ask(form({ reason }), { answers }))).toEqual(DECLINE);
+		expect(
+			answerIn(await ask(form({ reason, confirm: { type: 'boolean' } }), { answers })),
+		).toEqual(accept({ reason: 'Old', confirm: false }));
+	});
+
 	test('with only optional fields is not accepted on answers to something else', async () => {
 		const question = form({ toString: { type: 'string' } });
 
