@@ -16,15 +16,15 @@ function requiredScenarios(revision) {
 	return /^client:\n((?: +[-#].*\n)+)/m.exec(yaml)[1].match(/(?<=^ +- )\S+/gm);
 }
 
-/** The suite's own verdict, with the ids of the checks that it did not accept. */
-async function runScenario(scenario, revision) {
+/** Whether the scenario passed, with the ids of the checks that failed. */
+async function runScenario(scenario, revision, client = USER) {
 	// The suite needs Node 22 or later, as n8n does.
 	const { node } = await ensureN8n();
 	const folder = tempFolder();
 	const args = ['-r', LOOPBACK_ONLY, path.join(SUITE, 'dist/index.js'), 'client'];
-	args.push('--command', USER, '--scenario', scenario, '--spec-version', revision);
+	args.push('--command', client, '--scenario', scenario, '--spec-version', revision);
 	args.push('--timeout', '50000', '--output-dir', folder);
-	const passed = await new Promise((resolve) => {
+	const isAccepted = await new Promise((resolve) => {
 		execFile(node, args, { env: process.env, maxBuffer: 2 ** 26 }, (error) => resolve(!error));
 	});
 	const files = fs.readdirSync(folder, { recursive: true });
@@ -36,11 +36,21 @@ async function runScenario(scenario, revision) {
 			),
 			'utf8',
 		);
-	const failed = JSON.parse(read('checks.json'))
-		.filter(({ status }) => status === 'FAILURE' || status === 'WARNING')
-		.map(({ id }) => id);
-	return { passed, failedChecks: [...new Set(failed)].sort(), error: read('stderr.txt') };
+	const checks = JSON.parse(read('checks.json'));
+	const idsOf = (...statuses) => [
+		...new Set(checks.filter(({ status }) => statuses.includes(status)).map(({ id }) => id)),
+	];
+	const failedChecks = idsOf('FAILURE', 'WARNING').sort();
+	// In some scenarios the suite accepts a client that sends nothing.
+	const passed = isAccepted && failedChecks.length === 0 && idsOf('SUCCESS').length > 0;
+	return { passed, failedChecks, error: read('stderr.txt') };
 }
+
+test('a client that sends nothing does not pass', async () => {
+	const idle = `"${process.execPath}" -e 0`;
+
+	expect(await runScenario('initialize', '2025-11-25', idle)).toMatchObject({ passed: false });
+});
 
 describe.each([
 	['2026-07-28', 7, 25],
