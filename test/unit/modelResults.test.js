@@ -23,6 +23,15 @@ describe('base64', () => {
 			'wrapped lines in JSON text',
 			{ content: [block(JSON.stringify(data.replace(/.{60}/g, '$&\n')))] },
 		],
+		['lines of another width', { content: [block(data.replace(/.{80}/g, '$&\n'))] }],
+		['indented lines', { content: [block(`key: |\n  ${data.replace(/.{64}/g, '$&\n  ')}`)] }],
+		["PHP's JSON text", { content: [block(`{"file":"${data.replaceAll('/', '\\/')}"}`)] }],
+		[".NET's JSON text", { content: [block(`{"file":"${data.replaceAll('+', '\\u002B')}"}`)] }],
+		[
+			'a short data URI with a parameter',
+			{ content: [block(`data:image/svg+xml;charset=utf-8;base64,${base64(300)}`)] },
+		],
+		['a field after a link', { content: [block(`{"url":"https://a.test/b","file":"${data}"}`)] }],
 		['the URL alphabet', { content: [block(base64(6000, 'base64url'))] }],
 	])('is left out of %s', (_, result) => {
 		for (const text of [textOf(result), JSON.stringify(fitResult(result, 25_000))]) {
@@ -45,14 +54,23 @@ describe('base64', () => {
 			'a list of paths',
 			Array.from({ length: 30 }, (_, at) => `src/Main/${'a'.repeat(52 + (at % 9))}\n`).join(''),
 		],
+		['an alignment', 'ACGTacgt-RY'.repeat(300)],
+		['hex', `0x${base64(800, 'hex').toUpperCase()}`],
+		['a signed link', `Get https://files.test/a.pdf?signature=${base64(900, 'base64url')}&v=1`],
+		['a cursor', `{"nextPageToken": "${base64(900)}"}`],
+		['an escaped cursor', `{"cursor":"${base64(900).replaceAll('/', '\\/')}"}`],
+		['escaped paths', JSON.stringify('src/Main/Shop\n'.repeat(200)).replaceAll('/', '\\/')],
 		['a short token', base64(300)],
 		['a rule', `Top${'-'.repeat(2000)}1`],
 	])('%s stays', (_, text) => {
 		expect(textOf({ content: [block(text)] })).toBe(text);
 	});
 
-	test('text beside a MIME type stays', () => {
-		const structuredContent = { mimeType: 'text/csv', data: 'city,flats\nOslo,3' };
+	test.each([
+		['text beside a MIME type', { mimeType: 'text/csv', data: 'city,flats\nOslo,3' }],
+		["an image's address", { type: 'image', data: 'https://files.test/cat.png' }],
+		['a cursor', { next_cursor: base64(900) }],
+	])('%s stays in structured content', (_, structuredContent) => {
 		expect(JSON.parse(textOf({ structuredContent }))).toEqual(structuredContent);
 	});
 
@@ -69,6 +87,8 @@ describe('base64', () => {
 describe('structured content', () => {
 	test.each([
 		['the same JSON, spelled otherwise', ['{ "b": 2, "a": 1 }'], { a: 1, b: 2 }],
+		['JSON after a lead', ['Found: [{"a":1}]'], { result: [{ a: 1 }] }],
+		['JSON in a code fence', ['```json\n{"a":1}\n```'], { a: 1 }],
 		['the text in a wrapper', ['Sunny'], { result: 'Sunny' }],
 		['a list of the blocks', ['{"a":1}', '{"a":2}'], { result: [{ a: 1 }, { a: 2 }] }],
 	])('is not repeated where it is %s', (_, texts, structuredContent) => {
@@ -78,6 +98,11 @@ describe('structured content', () => {
 	test('is kept where it says more than the text', () => {
 		const result = { content: [block('Found 1')], structuredContent: { ids: [7] } };
 		expect(textOf(result)).toBe('Found 1\n{"ids":[7]}');
+	});
+
+	test('is kept where its keys tell equal values apart', () => {
+		const result = { content: [block('3')], structuredContent: { adults: 3, children: 3 } };
+		expect(textOf(result)).toBe('3\n{"adults":3,"children":3}');
 	});
 
 	test('keeps a key named __proto__', () => {
@@ -92,6 +117,10 @@ test.each([[{ content: [] }], [{ content: [block('')] }], [{}]])(
 		expect(textOf(result)).toBe('The tool ran and returned nothing.');
 	},
 );
+
+test.each([['Sunny'], [['Sunny']], [block('Sunny')]])('the content %j is not lost', (content) => {
+	expect(textOf({ content })).toBe('Sunny');
+});
 
 test('a cut keeps the start, splits no character and counts what is missing', () => {
 	fc.assert(

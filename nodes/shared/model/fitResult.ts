@@ -15,11 +15,17 @@ import { withoutBase64 } from './withoutBase64';
 const WRAPPING_LEVELS = 2;
 const LONG_TEXT = 200;
 
+/** The JSON in a text, also after a lead such as "Found:" or inside a code fence. */
+function jsonIn(text: string): unknown {
+	const end = Math.max(text.lastIndexOf('}'), text.lastIndexOf(']'));
+	return parseJson(text) ?? parseJson(text.slice(text.search(/[{[]/), end + 1));
+}
+
 function spellingsOf(blocks: JsonObject[]): Set<string> {
 	return new Set(
 		blocks.flatMap((block) => {
 			const text = textOrNothing(block.text);
-			const json = text === undefined ? undefined : parseJson(text);
+			const json = text === undefined ? undefined : jsonIn(text);
 			const readable = json !== undefined && !nestsDeeperThan(json, LIMITS.nesting);
 			return [block, text, ...(readable ? [json] : [])]
 				.filter((value) => value !== undefined)
@@ -31,9 +37,9 @@ function spellingsOf(blocks: JsonObject[]): Set<string> {
 function isCopy(value: unknown, spellings: Set<string>, levels: number): boolean {
 	if (spellings.has(canonicalJson(value))) return true;
 	const parts = typeof value === 'object' && value !== null ? Object.values(value) : [];
-	return (
-		levels > 0 && parts.length > 0 && parts.every((part) => isCopy(part, spellings, levels - 1))
-	);
+	// With several keys, an object says which value is which.
+	const isWrapper = Array.isArray(value) ? parts.length > 0 : parts.length === 1;
+	return levels > 0 && isWrapper && parts.every((part) => isCopy(part, spellings, levels - 1));
 }
 
 /** What the structured content adds to the content blocks, if anything. */
@@ -62,7 +68,7 @@ function lean({
 	...rest
 }: JsonObject): LeanResult {
 	const blocks = objectsIn(
-		typeof content === 'string' ? [{ type: 'text', text: content }] : content,
+		[content].flat().map((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
 	);
 	// A server that follows no shape at all still said something.
 	const structured =
