@@ -19,7 +19,7 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 		if (typeof tool !== 'string') {
 			throw new Fault(
 				'invalid-arguments',
-				'No tool was named. Connect this node to the Tool input of an AI Agent, and run the agent.',
+				'No tool was named. Connect this node to the Tool input of an AI Agent, and run the agent. If an agent did call it, update this package to match your version of n8n.',
 			);
 		}
 		assertAsReviewed(context);
