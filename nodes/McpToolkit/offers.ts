@@ -94,6 +94,13 @@ function searchPair(toolkit: Toolkit, tools: readonly Tool[]): Offer[] {
 	];
 }
 
+/** A name that had to be respelled, such as a Chinese one, may have lost its meaning. */
+function descriptionFor({ name, title, description }: Tool, offeredName: string): string {
+	const text = description || title;
+	if (!text) return `Execute the ${name} tool`;
+	return offeredName.endsWith(name) ? text : `${shorten(name, 200)}: ${text}`;
+}
+
 function eachTool(toolkit: Toolkit, tools: readonly Tool[]): Offer[] {
 	// The pair's names are always kept free, so a name means the same whichever way tools are offered.
 	const names = offeredNames(
@@ -101,12 +108,12 @@ function eachTool(toolkit: Toolkit, tools: readonly Tool[]): Offer[] {
 		[...SEARCH_PAIR, ...tools.map(({ name }) => name)],
 		toolkit.toolNodeNames,
 	).slice(SEARCH_PAIR.length);
-	return tools.map(({ name, title, description, inputSchema }, index) => ({
+	return tools.map((tool, index) => ({
 		name: names[index],
-		description: description || title || `Execute the ${name} tool`,
-		inputSchema,
+		description: descriptionFor(tool, names[index]),
+		inputSchema: tool.inputSchema,
 		answer: async (run, args) =>
-			await callChosen(run, toolkit, name, offerSchema(inputSchema).restore(args)),
+			await callChosen(run, toolkit, tool.name, offerSchema(tool.inputSchema).restore(args)),
 	}));
 }
 

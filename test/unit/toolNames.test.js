@@ -1,5 +1,6 @@
 const fc = require('fast-check');
 
+const { offersFor } = require('../../nodes/McpToolkit/offers');
 const { offeredNames } = require('../../nodes/McpToolkit/toolNames.ts');
 const { testWithRealTools } = require('./search/realTools');
 
@@ -100,4 +101,14 @@ testWithRealTools('real tools get usable names that end in their own', (real) =>
 test('leaves its name to a node that is a single tool', () => {
 	const [name] = offeredNames('Files', ['read'], ['Files Read']);
 	expect(name).toMatch(/^Files_[a-z]{6}_read$/);
+});
+
+test('a name that cannot be offered leads its description', () => {
+	const tools = ['查询天气', 'forecast'].map((name) => ({
+		name,
+		description: 'By city',
+		inputSchema: {},
+	}));
+	const offers = offersFor({ nodeName: 'Kit', toolNodeNames: [], exposure: 'all' }, tools);
+	expect(offers.map(({ description }) => description)).toEqual(['查询天气: By city', 'By city']);
 });

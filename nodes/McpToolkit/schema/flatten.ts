@@ -49,6 +49,8 @@ export function flatten(schemas: readonly unknown[], root: JsonObject, maxParts:
 			if (target === undefined) flat.unresolved.push(part.$ref);
 			queue.push(target);
 		}
+		for (const ref of [part.$dynamicRef, part.$recursiveRef])
+			if (typeof ref === 'string') flat.unresolved.push(ref);
 		queue.push(...listOf(part.allOf).slice(0, maxParts));
 	}
 	return flat;

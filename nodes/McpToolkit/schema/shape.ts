@@ -2,6 +2,8 @@
 export interface Shape {
 	/** `any` and `null` occur only on the way: a provider is given neither. */
 	type: 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object' | 'null' | 'any';
+	/** Whether other types are accepted too, as a note says. */
+	isMixed?: boolean;
 	description?: string;
 	/** Sentences for whatever the other fields cannot say. */
 	notes: string[];

@@ -12,6 +12,7 @@ const MAX_PARTS = 64;
 /** Sizes are roughly characters. Past the first nothing is nested; past the second only names remain. */
 const MAX_NESTED_SIZE = 200_000;
 const MAX_SIZE = 400_000;
+const MAX_VALUES = 1000;
 const SIZE_OF_ENTRY = 10;
 const TOO_LARGE = 'Further details are left out, as the schema is too large or too deep';
 
@@ -71,7 +72,9 @@ function expand(flat: Flat, place: Place): Shape {
 			ancestor.parts.every((part) => flat.parts.has(part)),
 	);
 	if (repeated) {
-		const { type } = choose(flat, { ...place, depth: MAX_DEPTH, ancestors: [] });
+		const outer = choose(flat, { ...place, depth: MAX_DEPTH, ancestors: [] });
+		// Of "a text or a list of these", the list alone would never end.
+		const type = outer.type === 'array' && outer.isMixed ? 'any' : outer.type;
 		return { type, notes: [`Recursive: has the same structure as ${repeated.name}`] };
 	}
 	return choose(flat, { ...place, ancestors: [...place.ancestors, { name: place.name, parts }] });
@@ -103,8 +106,13 @@ function commonPart({ keywords, properties, required, unions }: Flat): JsonObjec
 function typedShape(type: Shape['type'], flat: Flat, place: Place): Shape {
 	const shape: Shape = { type, ...boundsFor(type, flat) };
 	const values = valuesOf(flat, type);
-	place.spent.size += (values ?? []).reduce<number>((size, value) => size + quote(value).length, 0);
-	if (values) shape.values = values;
+	if (values && values.length > MAX_VALUES) {
+		shape.notes.push(`One of ${values.length} values, too many to list: ${quote(values)}`);
+		place.spent.size += values.length + shape.notes.join().length;
+	} else if (values) {
+		shape.values = values;
+		place.spent.size += values.reduce<number>((size, value) => size + quote(value).length, 0);
+	}
 	if (type !== 'array' && type !== 'object') return shape;
 
 	const canNest =

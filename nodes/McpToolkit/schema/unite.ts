@@ -33,7 +33,7 @@ export function unite(choices: readonly Shape[]): Shape {
 	const notes = [...united.notes];
 	if (others.size > 0) notes.push(`Also accepts: ${[...others].join(' or ')}`);
 	if (real.length < choices.length) notes.push('May be null');
-	return { ...united, notes: [...new Set(notes)] };
+	return { ...united, isMixed: united.isMixed || others.size > 0, notes: [...new Set(notes)] };
 }
 
 function merge(type: Shape['type'], choices: readonly Shape[]): Shape {

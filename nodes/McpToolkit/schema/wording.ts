@@ -1,4 +1,5 @@
 import { isObject } from '../../mcp/json';
+import { shorten } from '../../mcp/text';
 import type { Shape } from './shape';
 
 const MAX_QUOTED = 2000;
@@ -55,7 +56,7 @@ export function quote(value: unknown): string {
 }
 
 export function clip(text: string, length = MAX_QUOTED): string {
-	return text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…` : text;
+	return shorten(text, length);
 }
 
 /** A shape in one line, such as `{id: integer, tags?: array of string}`. */

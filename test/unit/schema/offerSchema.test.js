@@ -1,11 +1,8 @@
-const { createRequire } = require('node:module');
-const { toJsonSchema } = require('@langchain/core/utils/json_schema');
 const fc = require('fast-check');
 
 const { offerSchema } = require('../../../nodes/McpToolkit/schema/offerSchema.ts');
-const { sent } = require('./providers');
+const { sent, toJsonSchema, z } = require('./providers');
 
-const z = createRequire(require.resolve('n8n-core'))('zod');
 const [string, number, integer] = ['string', 'number', 'integer'].map((type) => ({ type }));
 const object = (properties, more) => ({ type: 'object', properties, ...more });
 const offered = (v, more) => sent(object({ v }, more)).properties.v;
@@ -130,6 +127,27 @@ test.each([
 	expect(JSON.stringify(schema)).toContain('too large or too deep');
 	expect(JSON.stringify(schema).length).toBeLessThan(500_000);
 	expect(schema.properties.after).toEqual(integer);
+});
+
+test('a text or a list of the same is not offered as lists without end', () => {
+	const $ref = '#/properties/v';
+	const nullable = { anyOf: [{ type: 'null' }, { type: 'array', items: { $ref } }] };
+	expect(offered(nullable).items.type).toBe('array');
+	expect(offered({ anyOf: [string, { type: 'array', items: { $ref } }] }).items.type).toBe(
+		'string',
+	);
+});
+
+test('a dynamic reference is not dropped silently', () => {
+	expect(offered({ $dynamicRef: '#node' }).description).toContain('#node');
+});
+
+test('a huge enum is cut, and the next parameter stays', () => {
+	const code = { enum: Array.from({ length: 50_000 }, (_, at) => `code${at}`) };
+	const { properties } = sent(object({ code, after: object({ id: integer }) }));
+	expect(properties.code.description).toContain('50000 values, too many to list: ["code0",');
+	expect(JSON.stringify(properties).length).toBeLessThan(3000);
+	expect(properties.after.properties).toEqual({ id: integer });
 });
 
 test('very deep schemas, defaults and enums are cut', () => {

@@ -1,7 +1,11 @@
-// The converter that n8n's chat models use. It comes with n8n-core.
-const { toJsonSchema } = require('@langchain/core/utils/json_schema');
+const { createRequire } = require('node:module');
 
 const { offerSchema } = require('../../../nodes/McpToolkit/schema/offerSchema.ts');
+
+// The converter of n8n's chat models and its Zod, in the versions that n8n-core depends on.
+const fromN8n = createRequire(require.resolve('n8n-core'));
+const { toJsonSchema } = fromN8n('@langchain/core/utils/json_schema');
+const z = fromN8n('zod');
 
 /** The keywords of each type that all three providers take. docs/search.md gives the sources. */
 const KEYWORDS = {
@@ -48,4 +52,4 @@ function sent(inputSchema) {
 	return schema;
 }
 
-module.exports = { sent };
+module.exports = { sent, toJsonSchema, z };
