@@ -3,7 +3,8 @@ import type { ToolIndex } from './toolIndex';
 
 const MIN_PREFIX_LENGTH = 4;
 const MAX_COMPLETIONS = 50;
-const PREFIX_WEIGHT = 0.35;
+const MIN_MISSPELT_LENGTH = 5;
+const RELATIVE_WEIGHT = 0.35;
 
 /** The indexed terms that a query asks for, each with its weight. */
 export function queryTerms(query: string, index: ToolIndex): Map<string, number> {
@@ -20,8 +21,10 @@ export function queryTerms(query: string, index: ToolIndex): Map<string, number>
 	for (const [term, count] of counts) {
 		const weight = Math.sqrt(count);
 		add(term, weight);
-		for (const relative of relativesOf(term, index.sortedTerms))
-			add(relative, weight * PREFIX_WEIGHT);
+		const relatives = relativesOf(term, index.sortedTerms);
+		const isKnown = [term, ...relatives].some((each) => index.postings.has(each));
+		for (const relative of isKnown ? relatives : respellingsOf(term, index.sortedTerms))
+			add(relative, weight * RELATIVE_WEIGHT);
 	}
 	return weights;
 }
@@ -43,6 +46,24 @@ function relativesOf(term: string, sortedTerms: readonly string[]): string[] {
 		.slice(start, start + MAX_COMPLETIONS)
 		.filter((other) => other.startsWith(term));
 	return [...shorter, ...longer];
+}
+
+/** Terms one slip away, which also joins forms that no English stem does. The first letter is trusted. */
+function respellingsOf(term: string, sortedTerms: readonly string[]): string[] {
+	if (term.length < MIN_MISSPELT_LENGTH) return [];
+	return sortedTerms
+		.slice(firstAfter(term[0], sortedTerms), firstAfter(`${term[0]}\uffff`, sortedTerms))
+		.filter((other) => isOneSlipApart(term, other));
+}
+
+/** One letter changed, added or missing, or two swapped. */
+function isOneSlipApart(a: string, b: string): boolean {
+	if (Math.abs(a.length - b.length) > 1) return false;
+	let at = 0;
+	while (at < a.length && a[at] === b[at]) at++;
+	const restsMatch = (inA: number, inB: number): boolean => a.slice(at + inA) === b.slice(at + inB);
+	const isSwap = a[at] === b[at + 1] && a[at + 1] === b[at] && restsMatch(2, 2);
+	return isSwap || restsMatch(1, 1) || restsMatch(1, 0) || restsMatch(0, 1);
 }
 
 function firstAfter(term: string, sortedTerms: readonly string[]): number {
