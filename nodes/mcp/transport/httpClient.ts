@@ -97,7 +97,10 @@ export class HttpClient {
 
 	private async follow(first: HttpRequest, token?: string): Promise<Dispatcher.ResponseData> {
 		let request = first;
-		for (let hops = 0; hops <= LIMITS.redirects; hops++) {
+		const visited = new Set<string>();
+		// A call is not sent to the same place twice, whatever the server says.
+		while (visited.size <= LIMITS.redirects && !visited.has(request.method + request.url.href)) {
+			visited.add(request.method + request.url.href);
 			const reply = await this.dispatch(request, token);
 			const { location } = reply.headers;
 			if (!REDIRECTS.includes(reply.statusCode) || typeof location !== 'string') return reply;
@@ -115,7 +118,7 @@ export class HttpClient {
 		}
 		throw new Fault(
 			'limit',
-			`The server redirected more than ${LIMITS.redirects} times in a row. Check the URL.`,
+			`The server redirected in a circle, or more than ${LIMITS.redirects} times in a row. Check the URL.`,
 		);
 	}
 

@@ -136,7 +136,7 @@ describe('a redirect', () => {
 	});
 
 	test.each([
-		['/mcp', 'redirected more than 5 times'],
+		['/mcp', 'redirected in a circle, or more than 5 times'],
 		['http://[', 'invalid address'],
 	])('to %s ends in an error that says so', async (location, words) => {
 		const own = await listen((_, response) => response.writeHead(307, { location }).end());
