@@ -8,6 +8,7 @@ import type { Tool } from '../mcp/tools/tool';
 import { clientSettings } from '../shared/clientSettings';
 import { toNodeError } from '../shared/errors';
 import { inOwnRun } from '../shared/executionRun';
+import { couldBecomeExpression, escapeHtml } from '../shared/inertText';
 import { readCredential } from '../shared/nodeCredential';
 
 const SUMMARY_CHARACTERS = 200;
@@ -97,22 +98,16 @@ export function missingTools(chosen: Tool[], { isSelection, names }: ToolChoice)
 	return isSelection ? names.filter((name) => !present.has(name)) : [];
 }
 
-/** The editor shows a description as HTML. */
-function asInertText(text: string): string {
-	return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
 export async function getTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
 	let client: ClientSettings | undefined;
 	try {
 		const settings = (client = clientSettings(await readCredential(this)));
 		const { tools } = await inOwnRun(async (run) => await listTools(run, settings));
-		// Once picked, such a name would be saved as an expression.
-		const inert = tools.filter(({ name }) => !name.startsWith('=') && !name.includes('{{'));
+		const inert = tools.filter(({ name }) => !couldBecomeExpression(name));
 		const options = inert.map(({ name, description = '' }) => ({
 			name,
 			value: name,
-			description: asInertText(shorten(description.trim(), SUMMARY_CHARACTERS)),
+			description: escapeHtml(shorten(description.trim(), SUMMARY_CHARACTERS)),
 		}));
 		return [...new Map(options.map((option) => [option.value, option])).values()];
 	} catch (error) {

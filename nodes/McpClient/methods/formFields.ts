@@ -3,7 +3,7 @@ import { type JsonObject, isObject, textOrNothing } from '../../mcp/json';
 import { shorten } from '../../mcp/text';
 import { JSON_TYPES, allowedValues, listOf } from '../../mcp/tools/schemaKeywords';
 import { type Reading, SchemaReader, admits } from '../../mcp/tools/schemaReadings';
-import { encodeText, labelOf } from './inertText';
+import { encodeText, labelOf } from '../../shared/inertText';
 
 const DEFAULT_LENGTH = 40;
 const JSON_KINDS = new Map<FieldType | undefined, string>([

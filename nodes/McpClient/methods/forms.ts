@@ -11,7 +11,7 @@ import { type ArgumentInput, PROMPT_INPUT, TOOL_INPUT } from '../operations/argu
 import { textParameter } from '../operations/operation';
 import { listOfChosenServer } from '../operations/servers';
 import { formFields } from './formFields';
-import { encodeText, escapeHtml } from './inertText';
+import { encodeText, escapeHtml } from '../../shared/inertText';
 import { type Lookup, lookUp } from './lookUp';
 
 async function toolSchema({ run, client }: Lookup, name: string): Promise<JsonObject> {

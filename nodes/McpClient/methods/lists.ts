@@ -10,7 +10,7 @@ import { type JsonObject, textOrNothing } from '../../mcp/json';
 import { searchTools } from '../../mcp/search/searchTools';
 import { listTools } from '../../mcp/tools/catalogue';
 import { listOfChosenServer } from '../operations/servers';
-import { couldBecomeExpression, labelOf } from './inertText';
+import { couldBecomeExpression, labelOf } from '../../shared/inertText';
 import { type Lookup, lookUp } from './lookUp';
 
 const PAGE_SIZE = 1000;

@@ -2,7 +2,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { Fault } from '../../mcp/fault';
 import { type JsonObject, isObject, objectsIn } from '../../mcp/json';
-import { decodeText, encodeText } from '../methods/inertText';
+import { decodeText, encodeText } from '../../shared/inertText';
 import type { ItemRequest } from './operation';
 
 export const TOOL_INPUT = {

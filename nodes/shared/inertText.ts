@@ -1,7 +1,7 @@
 // The editor saves a server's names and labels inside the node, where n8n evaluates any text that
 // starts with "=", and puts that sign before a chosen value that holds "{{".
 import { escape, unescape } from 'node:querystring';
-import { shorten } from '../../mcp/text';
+import { shorten } from '../mcp/text';
 
 const ENCODED = '%:';
 const LABEL_LENGTH = 120;
@@ -31,6 +31,7 @@ export function labelOf(name: string, description = ''): string {
 	return label.startsWith('=') ? ` ${label}` : label;
 }
 
+/** The editor shows a description as HTML. */
 export function escapeHtml(text: string): string {
 	return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
