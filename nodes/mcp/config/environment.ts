@@ -52,7 +52,9 @@ export function toEnvironment(variables: NamedValue[], field: string): Record<st
 
 /** A masked field turns pasted line breaks into spaces, so one line may hold several variables. */
 function splitLine({ text, number }: Line): Line[] {
-	const line = text.trim();
+	const typed = text.trim().replace(/^(?:env|environment):\s+(?=-\s)/, '');
+	const isList = /^-\s/.test(typed);
+	const line = isList ? typed.slice(1).trimStart() : typed;
 	const pieces: string[] = [];
 	let start = 0;
 	// "NAME = " and "NAME: " also occur in plain text, so they split only a line that starts so.
@@ -66,7 +68,7 @@ function splitLine({ text, number }: Line): Line[] {
 			DIRECTORY_NAME_PART.test(line.slice(resumeAt, resumeAt + 4)) &&
 			DIRECTORY_NAME_PART.test(line.slice(gap.end, gap.end + 4));
 		if (continuesDirectoryName) continue;
-		pieces.push(line.slice(start, gap.start).replace(/;$|\s\\$/, ''));
+		pieces.push(line.slice(start, gap.start).replace(isList ? /\s-$/ : /;$|\s(?:\\|&&)$/, ''));
 		start = gap.end;
 		resumeAt = NEXT_VARIABLE.lastIndex;
 	}
@@ -100,7 +102,8 @@ function readLines(lines: Line[], field: string): NamedValue[] {
 		if (/^(?:$|#|\/\/|(?:env|environment):\s*$)/.test(line)) continue;
 		const where = `${field}, line ${number}`;
 		const bare = line.replace(PREFIX, '');
-		const statement = bare === line ? line : bare.trimEnd().replace(/\s\\$/, '').trimEnd();
+		const isContinued = bare !== line || /^\w+=\S+ \\$/.test(line.trimEnd());
+		const statement = isContinued ? bare.trimEnd().replace(/\s\\$/, '').trimEnd() : line;
 		const whole = closersOf(statement.charAt(0)) ? unquote(statement.trimEnd()) : statement;
 		const match = ASSIGNMENT.exec(whole);
 		refuseBlankMarker(match ? match[0] : line, where);

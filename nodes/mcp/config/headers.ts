@@ -98,8 +98,9 @@ function startsHeader(line: string, at: number, before: string): boolean {
 	const [, name, separator] = match;
 	if (separator.length === 2) return true;
 	// Without ": " it may as well be a cookie or a parameter, so the name must look like a header's.
+	const isParameter = /^[\w-]+: /.test(before) && /^[a-z\d_]+$/.test(name) && separator === '=';
 	const isCookie = before.endsWith(';') && /^cookie/i.test(before);
-	return !isCookie && (WELL_KNOWN_NAME.test(name) || NAME_BY_SHAPE.test(name));
+	return !isParameter && !isCookie && (WELL_KNOWN_NAME.test(name) || NAME_BY_SHAPE.test(name));
 }
 
 function readHeader({ text, number }: Line, field: string): NamedValue {

@@ -24,6 +24,8 @@ interface JsonLeaf {
 	text: string;
 }
 
+const RAW_PATH = /^(?:--?[\w-]+=)?(?:[A-Za-z]:|\.{1,2}(?=\\(?!u[\da-f]{4})\w\w))\\[^\\/"]/;
+
 const ADVICE = new Map([
 	['CommaExpected', 'a comma is missing before this point, or a quote is out of place'],
 	['ColonExpected', 'a colon is missing after a name'],
@@ -156,7 +158,7 @@ function readString(
 	field: string,
 ): { json: string; end: number } {
 	// In "C:\temp\new" the backslashes are meant as typed, not as a tab and a line break.
-	const isRawPath = /^[A-Za-z]:\\[^\\/"]/.test(text.slice(start + 1, start + 5));
+	const isRawPath = RAW_PATH.test(text.slice(start + 1, start + 60));
 	let json = '"';
 	for (let at = start + 1; at < text.length && text[at] !== '\n'; at++) {
 		const character = text[at];

@@ -23,7 +23,7 @@ export function createFill(variables: Record<string, string>, defaults: Map<stri
 				// Without braces it may as well be part of a password, or of a script for the server.
 				if (bare && !(bare.includes('_') && /^(?:Bearer )?\$\w+$/.test(text))) return typed;
 				throw invalid(
-					`${where} uses ${typed}, but the Variables field has no ${name}. Add ${name}=value there.`,
+					`${where} uses ${typed}, but the Variables field has no ${name}. Add ${asVariableName(name)}=value there.`,
 				);
 			}
 			added += value.length;

@@ -43,6 +43,8 @@ test.each([
 test.each([
 	['', []],
 	['[]', []],
+	['["--dir=D:\\temp\\new", ".\\new\\tools"]', ['--dir=D:\\temp\\new', '.\\new\\tools']],
+	['["--dir=D:\\\\temp", ".\\\\new"]', ['--dir=D:\\temp', '.\\new']],
 	[
 		'-y  pkg --root "/Team Docs" D:\\data\\in',
 		['-y', 'pkg', '--root', '/Team Docs', 'D:\\data\\in'],

@@ -23,6 +23,7 @@ test.each([
 test.each([
 	'Authorization: Bearer t1 X-Org: 7',
 	'Authorization: Bearer t1, X-Org: 7',
+	'Authorization: Bearer t1 X-Org=7',
 	'Authorization=Bearer t1 X-Org=7',
 	'Authorization=Bearer t1,X-Org=7',
 	'Authorization:Bearer t1 X-Org:7',
@@ -41,6 +42,8 @@ test.each([
 	['Authorization', 'Key my-key=1'],
 	['Authorization', 'Digest username="kim", realm="a: b"'],
 	['Authorization', 'AWS4-HMAC-SHA256 Credential=a/b, SignedHeaders=host, Signature=c'],
+	['Authorization', 'OAuth oauth_consumer_key="a", oauth_token="b"'],
+	['Authorization', 'ApiKey key_id=1'],
 	['Accept-Language', 'da, en;q=0.8'],
 	['Cookie', 'a=1; XSRF-TOKEN=2; user_id=3'],
 	['If-Match', '"v1"'],
