@@ -1,15 +1,19 @@
 import { unescape } from 'node:querystring';
 import type { ServerAddress } from './config/address';
+import { isObject, parseJson } from './json';
 
 /** A shorter secret is hidden only as a whole word, since it also turns up inside other words. */
 const LONG_SECRET = 8;
 const PIECE_LENGTH = 128;
 const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot' };
 const SECRET_NAME =
-	/(?:key|token|secret|pass|pwd|auth|authorization|credentials?|cookie|signature|bearer|jwt|(?:^|[_.-])(?:pat|pin|pw|sig))(?:[_-]?\d{1,3})?$|secret|passw|passphrase/i;
+	/(?:key|token|secret|pass|pwd|auth|authorization|credentials?|cookie|signature|bearer|jwt|(?:^|[_.-])(?:pat|pin|pw|sig))(?:[_-]?(?:\d{1,3}|value))?$|secret|passw|passphrase/i;
 const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01])?$/i;
 const ORDINARY =
 	/^(?:.{1,3}|[a-z]{4,5}|\d{4,5}|v?\d{1,3}(?:\.\d{1,3}){1,2}|[a-z]{2}[-_][a-z]{2}(?:\.utf-?8)?|[a-z]{2}-[a-z]{4,9}-\d|utf-8|127\.0\.0\.1|0\.0\.0\.0|(?:application|text)\/[a-z-]{1,20}|production|development|staging|testing|sandbox|default|localhost|postgres|enabled|disabled|verbose|warning|silent|critical|public|private|readonly|read-only|stdout|stderr|server|client|remote)$/i;
+/** Hiding these would garble the schema that an error quotes, and the words around it. */
+const SCHEMA_WORD =
+	/^(?:string|number|integer|boolean|object|properties|required|description|format|pattern|minimum|maximum|schema|arguments|markdown)$/;
 const ASSIGNMENT =
 	/(?<![\w.-])([\w.-]+)["']?\s?[=:]\s?(?:"([^"]*)"|'([^']*)'|([^\s;&,"'/=:][^\s;&,"']*))/g;
 
@@ -33,11 +37,28 @@ function secretsOfValue(name: string, value: string): string[] {
 	if (!isSecret(name, value.trim())) return [];
 	const cookies = /cookie/i.test(name) ? value.split(';').flatMap(secretsOfPair) : [];
 	const afterScheme = /auth/i.test(name) ? (/^\w+ +(\S+)$/.exec(value.trim())?.slice(1) ?? []) : [];
-	return [value.trim(), ...afterScheme, ...cookies, ...secretsInside(value)];
+	return [
+		value.trim(),
+		...afterScheme,
+		...cookies,
+		...secretsInside(value),
+		...secretsOfJson(value),
+	];
+}
+
+/** A program prints JSON that it has parsed in a form of its own, so each member counts alone. */
+function secretsOfJson(text: string): string[] {
+	const json = parseJson(text);
+	return Object.entries(isObject(json) ? json : {}).flatMap(([name, value]) =>
+		typeof value === 'string' ? secretsOfValue(name, value) : [],
+	);
 }
 
 function isSecret(name: string, value: string): boolean {
-	return !SWITCH.test(value) && (SECRET_NAME.test(name) || !ORDINARY.test(value));
+	return (
+		!SWITCH.test(value) &&
+		(SECRET_NAME.test(name) || !(ORDINARY.test(value) || SCHEMA_WORD.test(value)))
+	);
 }
 
 function secretsOfPair(pair: string): string[] {
@@ -51,7 +72,7 @@ function secretsInside(text: string): string[] {
 	const tokens = [...text.matchAll(/\b(bearer|basic|^token|^api-?key) +([^\s"',]+)/gi)].flatMap(
 		([, scheme, token]) => [token, ...(/basic/i.test(scheme) ? secretsOfBasic(token) : [])],
 	);
-	const assigned = [...text.matchAll(ASSIGNMENT)]
+	const assigned = [...`${text}\n${text.replaceAll('\\"', '"')}`.matchAll(ASSIGNMENT)]
 		.map(([, name, ...values]) => ({ name, value: values.join('') }))
 		.filter(({ name, value }) => SECRET_NAME.test(name) && !SWITCH.test(value))
 		.map(({ value }) => value)
@@ -93,7 +114,10 @@ function secretsOfUrl(url: string): string[] {
 	const keys = path
 		.split('/')
 		.slice(1)
-		.filter((part) => /^[\w=%-]{20,}$/.test(part) && /\d|[a-z][A-Z]/.test(part));
+		.flatMap((segment) => {
+			const pieces = segment.split(/[;:.]/).filter(looksLikeKey);
+			return pieces.length > 0 ? [segment, ...pieces] : [];
+		});
 	return [
 		...(login ? [password, ...secretsOfLogin(unescape(user), unescape(password))] : []),
 		...values.flatMap((value) => [value, unescape(value), unescape(value.replaceAll('+', ' '))]),
@@ -101,9 +125,13 @@ function secretsOfUrl(url: string): string[] {
 	];
 }
 
+function looksLikeKey(text: string): boolean {
+	return /^[\w=%-]{16,}$/.test(text) && /\d|[a-z][A-Z]/.test(text);
+}
+
 function secretsOfArguments(args: string[]): string[] {
 	return args.flatMap((argument, index) => {
-		const inline = /^(--?[\w.-]+)=(.*)$/s.exec(argument);
+		const inline = /^(--?[\w.-]+)[= ](.*)$/s.exec(argument);
 		const [option, value] = inline ? [inline[1], inline[2]] : [args[index - 1] ?? '', argument];
 		const named = /^([\w.-]+)\s?[:=](?!\/\/)(.*)$/s.exec(value);
 		if (named && (/^(?:-H|-e|--env|--headers?)$/.test(option) || SECRET_NAME.test(named[1]))) {

@@ -21,6 +21,15 @@ test.each([
 	['the header made from the URL', remote('https://kim:p%40w@h/mcp'), base64('kim:p@w')],
 	['a query value', remote('https://h/mcp?region=eu&profile=a%2Fb12345'), 'a/b12345'],
 	['a key in the path', remote('https://h/s/Zm9vYmFyMTIzNDU2Nzg5MA/mcp'), 'Zm9vYmFyMTIzNDU2Nzg5MA'],
+	[
+		'a dotted key in the path',
+		remote('https://h/eyJhbGciOiJIUzI1NiJ9.e30.c2ln/mcp'),
+		'eyJhbGciOiJIUzI1NiJ9.e30.c2ln',
+	],
+	['a named key in the path', remote('https://h/key:a1b2c3d4e5f6a7b8/mcp'), 'a1b2c3d4e5f6a7b8'],
+	['a key in JSON that is encoded twice', command([JSON.stringify('{"apiKey":"k1"}')]), 'k1'],
+	['an option and its key in one argument', command(['--api-key k1']), 'k1'],
+	['--token-value x', command(['--token-value', 'k1']), 'k1'],
 	['a key in the messages URL', { ...remote('http://h'), messagesUrl: 'http://h/m?key=k1' }, 'k1'],
 	['a DSN password', command([], { DB: 'postgres://kim:p#w@1@a:1,b:2/db' }), 'p#w@1'],
 	['a DSN password without a user', command(['redis://:pw1@h']), 'pw1'],
@@ -28,6 +37,7 @@ test.each([
 	['a Go DSN password', command([], { DB: 'kim:pw1@tcp(h:3306)/db' }), 'pw1'],
 	['an ODBC password', command(['Server=h;Password=pw1;User=kim']), 'pw1'],
 	['a token inside JSON', command([], { H: '{"Authorization": "Bearer k1"}' }), 'k1'],
+	['any member of JSON', command([], { H: '{"value": "hunter2"}' }), 'hunter2'],
 	['a key inside a JSON argument', command(['--config', '{"a":{"apiKey":"k1"}}']), 'k1'],
 	[
 		'a line of a key',
@@ -62,6 +72,12 @@ test('leaves ordinary values and arguments readable', () => {
 	];
 	const text = `true: eu queue on 8080 in production, 100 times: ${args.join(' ')}`;
 	expect(createMask(secretsOf(command(args, env)))(text)).toBe(text);
+});
+
+test('leaves the words of a schema readable, unless one is a password', () => {
+	const schema = '{"type":"object","properties":{"a":{"type":"string"}}}';
+	expect(createMask(secretsOfVariables({ IDS: 'string', OUT: 'object' }))(schema)).toBe(schema);
+	expect(secretsOfVariables({ PASSWORD: 'string' })).toEqual(['string']);
 });
 
 test('leaves a well-known user name in a package name', () => {
