@@ -3,14 +3,21 @@ import type { ClientSettings, ServerSettings } from '../mcp/config/settings';
 import { forget } from '../mcp/connection/revisionMemory';
 import type { Run } from '../mcp/connection/run';
 import { Fault } from '../mcp/fault';
-import { catalogueOf } from '../mcp/tools/catalogue';
+import { catalogueOf, namesOf } from '../mcp/tools/catalogue';
 import { whereaboutsOf } from '../mcp/tools/inspect';
+import { type ToolNames, unmatchedPatterns } from '../mcp/tools/policy';
 import { clientSettings } from './clientSettings';
 import { CONNECTION_TYPES } from './connectionTypes';
 import { type NamedAddress, credentialAddresses } from './credentialAddresses';
 import { describeFailure } from './errors';
 import { inOwnRun } from './executionRun';
 import { hostEgressFilter } from './networkRules';
+
+interface Finding {
+	text: string;
+	/** Its tools, where the server answered. */
+	names?: ToolNames[];
+}
 
 /** Shows how the settings were read, so that a wrong split is seen at once. */
 function describeSettings(server: ServerSettings): string {
@@ -29,11 +36,23 @@ function describeIgnored({ name, ignoredKeys }: NamedAddress): string[] {
 	];
 }
 
+/** A misspelt entry blocks nothing, and would otherwise pass the test in silence. */
+function describeUnmatched({ policy }: ClientSettings, findings: Finding[]): string[] {
+	const { blockedTools } = unmatchedPatterns(
+		policy,
+		findings.flatMap(({ names }) => names ?? []),
+	);
+	if (blockedTools.length === 0) return [];
+	return [
+		`Note: these entries of Blocked Tools match no tool: ${blockedTools.join(', ')}. Check their spelling.`,
+	];
+}
+
 async function describeServer(
 	run: Run,
 	client: ClientSettings,
 	server: ServerSettings,
-): Promise<string> {
+): Promise<Finding> {
 	// A test must really connect: no shared connection, and no remembered revision.
 	forget(server.identity);
 	return await run.use({ ...server, reuse: 'execution' }, async (connection) => {
@@ -42,7 +61,12 @@ async function describeServer(
 		const withheld = entries.length - tools.length;
 		const count = `${entries.length} ${entries.length === 1 ? 'tool' : 'tools'}`;
 		const policy = withheld > 0 ? `, of which this credential withholds ${withheld}` : '';
-		return `Connected to ${`${name} ${version}`.trim() || 'the server'} (MCP ${revision}): ${count}${policy}.`;
+		return {
+			text: client.mask(
+				`Connected to ${`${name} ${version}`.trim() || 'the server'} (MCP ${revision}): ${count}${policy}.`,
+			),
+			names: entries.map(({ definition }) => namesOf(definition.name, server, client)),
+		};
 	});
 }
 
@@ -50,13 +74,12 @@ async function testServer(
 	run: Run,
 	client: ClientSettings,
 	server: ServerSettings,
-): Promise<{ ok: boolean; text: string }> {
+): Promise<Finding> {
 	const label = server.name === undefined ? '' : `"${server.name}": `;
-	const outcome = await describeServer(run, client, server).then(
-		(text) => ({ ok: true, text: client.mask(text) }),
-		(error: unknown) => ({ ok: false, text: describeFailure(error, client.mask) }),
-	);
-	return { ok: outcome.ok, text: `${label}${outcome.text}\n${describeSettings(server)}` };
+	const outcome = await describeServer(run, client, server).catch((error: unknown): Finding => ({
+		text: describeFailure(error, client.mask),
+	}));
+	return { ...outcome, text: `${label}${outcome.text}\n${describeSettings(server)}` };
 }
 
 export async function testConnection(
@@ -79,9 +102,13 @@ export async function testConnection(
 					client.servers.map(async (server) => await testServer(run, client, server)),
 				),
 		);
-		const notes = credentialAddresses(type, source.data).flatMap(describeIgnored);
+		const allAnswered = outcomes.every(({ names }) => names);
+		const notes = [
+			...credentialAddresses(type, source.data).flatMap(describeIgnored),
+			...(allAnswered ? describeUnmatched(client, outcomes) : []),
+		];
 		return {
-			status: outcomes.every(({ ok }) => ok) ? 'OK' : 'Error',
+			status: allAnswered ? 'OK' : 'Error',
 			message: [...outcomes.map(({ text }) => text), ...notes].join('\n\n'),
 		};
 	} catch (error) {

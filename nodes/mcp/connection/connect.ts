@@ -62,7 +62,7 @@ function startTimeoutFault({ address, time }: ServerSettings, link?: Link): Faul
 	const waited = describeDuration(time.start);
 	const message =
 		address.kind === 'command'
-			? `The server "${address.command}" did not answer the MCP handshake within ${waited} of starting. A first run of npx or uvx downloads it, which can take longer: raise Start Timeout in the credential. Also check that its arguments make it speak over stdio.`
+			? `The server "${address.command}" did not answer the MCP handshake within ${waited} of starting. A first run of npx or uvx downloads it, which can take longer: raise Start Timeout in the credential. If it is installed already, check that its arguments make it speak over stdio; an old server may need Protocol Revision set to 2025-11-25.`
 			: `${new URL(address.url).host} did not answer the MCP handshake within ${waited}. Check the URL, or raise Timeout in the credential.`;
 	return new Fault('timeout', message + (link?.lastOutput?.() ?? ''));
 }

@@ -6,10 +6,14 @@ import { Fault, messageOf } from '../fault';
 import { isObject } from '../json';
 
 const BEYOND_NODE = /^(?:uvx?|pipx?|python[\d.]*|docker|podman|deno|bunx?|java|dotnet|go)$/;
+const BARE_ADDRESS = /^(?:[\w.-]+:\d+(?:\/|$)|(?:[\w-]+\.)+[a-z]{2,}\/)/i;
 
 function whyNotFound({ command, cwd = '' }: CommandAddress): string {
 	if (basename(command) !== command && existsSync(resolve(cwd, command))) {
 		return `The command "${command}" exists, but the program that should run it was not found. Check its first line (#!) and that it has no Windows line endings; a binary must be built for the system where n8n runs (in Docker: Alpine Linux).`;
+	}
+	if (BARE_ADDRESS.test(command)) {
+		return 'Command seems to hold a web address, and no such program was found. For a server with a URL, use the HTTP Streamable credential, and start the URL with https:// or http://.';
 	}
 	let advice = 'Install it there, or enter its full path.';
 	if (BEYOND_NODE.test(command)) {
@@ -30,6 +34,14 @@ export function startFault(error: unknown, address: CommandAddress): Fault {
 	return new Fault(
 		'start-failed',
 		`The command "${address.command}" could not be started: ${reason}.`,
+	);
+}
+
+/** Counts as an exit, so that the server is started again without the probe. */
+export function stallFault({ command }: CommandAddress, lastOutput: string): Fault {
+	return new Fault(
+		'server-exited',
+		`The server "${command}" stopped answering during the MCP handshake.${lastOutput}`,
 	);
 }
 

@@ -11,12 +11,13 @@ import { Fault, cancelled } from '../fault';
 import { messageTooLarge } from '../limits';
 import { waitAtMost } from '../waiting';
 import { inheritedVariables } from './childEnvironment';
-import { exitFault, startFault } from './commandFaults';
+import { exitFault, stallFault, startFault } from './commandFaults';
 import { LineReader } from './lineReader';
 import type { Link } from './link';
 import { OutputTail } from './outputTail';
 import { ProcessTree } from './processTree';
 import { readMessage } from './readMessage';
+import { StallWatch } from './stallWatch';
 
 /** A grandchild can hold the pipes open after the server has gone. */
 const LAST_OUTPUT_WAIT_MS = 250;
@@ -35,6 +36,9 @@ export class CommandLink implements Link {
 	private closing?: Promise<void>;
 	private readonly stderr = new OutputTail();
 	private readonly strayStdout = new OutputTail();
+	private readonly stall = new StallWatch(() =>
+		this.end(stallFault(this.address, this.lastOutput())),
+	);
 
 	constructor(
 		private readonly address: CommandAddress,
@@ -68,6 +72,7 @@ export class CommandLink implements Link {
 
 	async send(message: JSONRPCMessage): Promise<void> {
 		if (this.failure) throw this.failure;
+		this.stall.noteSent(message);
 		this.child?.stdin?.write(serializeMessage(message));
 	}
 
@@ -95,7 +100,7 @@ export class CommandLink implements Link {
 			lines.flush();
 			void this.endWithin(EXIT_WAIT_MS, child);
 		});
-		child.stderr?.setEncoding('utf8').on('data', (text: string) => this.stderr.add(text));
+		child.stderr?.setEncoding('utf8').on('data', (text: string) => this.keep(text, this.stderr));
 		// A write to a dead server fails, and its exit then says why.
 		child.stdin?.on('error', () => {});
 		child.on('error', (error) => this.end(startFault(error, this.address)));
@@ -104,8 +109,17 @@ export class CommandLink implements Link {
 
 	private receive(line: string): void {
 		const message = readMessage(line);
-		if (message) this.onmessage?.(message);
-		else this.strayStdout.add(line);
+		// An error without an id reaches no request, but may explain why one gets no answer.
+		if (!message || ('error' in message && message.id === undefined)) {
+			return this.keep(line, this.strayStdout);
+		}
+		if (!('method' in message)) this.stall.stop();
+		this.onmessage?.(message);
+	}
+
+	private keep(output: string, tail: OutputTail): void {
+		tail.add(output);
+		this.stall.noteOutput(output);
 	}
 
 	private async endWithin(ms: number, child: ChildProcess): Promise<void> {
@@ -119,6 +133,7 @@ export class CommandLink implements Link {
 	private end(fault: Fault): void {
 		if (this.failure) return;
 		this.failure = fault;
+		this.stall.stop();
 		this.closing = this.endProcesses();
 		this.onend?.();
 	}

@@ -1,3 +1,4 @@
+const { commandCredential } = require('../../support/credentials');
 const engine = require('../../support/engine');
 const { WIRES, startOddServer } = require('../../support/oddServers');
 const {
@@ -9,7 +10,7 @@ const {
 	expectCause,
 } = require('../../support/suites/causes');
 const { chain, executeTool } = require('../../support/workflows');
-const { call } = require('./support');
+const { call, toolNames } = require('./support');
 
 async function failureOf(credential, tool, args) {
 	const { status, error, runData } = await engine.run(
@@ -34,6 +35,29 @@ test.each(ON_CALLING)('$what, over $wire', async (cause) => {
 
 	expectCause(await failureOf(server.credential, cause.tool, cause.args), cause.holds);
 	expect(server.runs()).toHaveLength(cause.runs);
+});
+
+test.each(['localhost:3000/mcp', 'mcp.example.com/mcp'])(
+	'%s in Command points to the HTTP credential',
+	async (address) => {
+		expect(await toolNames(commandCredential(address))).toContain('HTTP Streamable credential');
+	},
+);
+
+test("a program's error that names no request is quoted", async () => {
+	const banner = '{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"No licence"}}\n';
+	const { credential } = await startOddServer({ banner });
+
+	expect((await call(credential, 'crash')).error).toContain('No licence');
+});
+
+test('the credential test names a blocked tool that does not exist', async () => {
+	const { credential } = await startOddServer({}, { blockedTools: 'drop, crsh' });
+
+	expect(await engine.testCredential(credential)).toEqual({
+		status: 'OK',
+		message: expect.stringContaining('Blocked Tools match no tool: crsh.'),
+	});
 });
 
 test('a failure that is not about the arguments comes without the schema', async () => {

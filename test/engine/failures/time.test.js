@@ -26,6 +26,9 @@ describe('a program that starts slowly', () => {
 			1,
 		],
 		['one that then exits on server/discover', { discover: 'exit' }, {}, 2],
+		['one that then hangs on it, saying so on stderr', { hangsSaying: 'stderr' }, {}, 2],
+		['one that then hangs on it, saying so on stdout', { hangsSaying: 'stdout' }, {}, 2],
+		['one that logs it, and answers late', { logsInput: true, thinkMs: 500 }, {}, 1],
 	])('is waited for beyond Timeout: %s', async (_, quirks, fields, starts) => {
 		const server = await startOddServer(
 			{ startMs: SLOW_START_MS, ...quirks },

@@ -20,13 +20,18 @@ function serveStdio() {
 		},
 		drop: () => process.exit(1),
 	};
+	let isStuck = false;
 	out.write(quirks.banner ?? '');
 	readline.createInterface(process.stdin).on('line', (line) => {
 		const message = JSON.parse(line);
 		if (message.method) journal.record('request', message);
 		if (quirks.logsInput) out.write(`DEBUG received ${line}\n`);
 		if (quirks.stderrBytes) process.stderr.write('x'.repeat(quirks.stderrBytes));
-		answer(message, wire);
+		if (quirks.hangsSaying && message.method === 'server/discover') {
+			isStuck = true;
+			process[quirks.hangsSaying].write(`Invalid request: input_value='${message.method}'\n`);
+		}
+		if (!isStuck) answer(message, wire);
 	});
 }
 
