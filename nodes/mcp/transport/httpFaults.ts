@@ -71,6 +71,17 @@ export function webPageFault(url: URL, body: string, { mask }: ServerSettings): 
 	);
 }
 
+export function foreignAnswerFault(url: URL, body: string, { mask }: ServerSettings): Fault {
+	const words = mask(body.slice(0, 64 * 1024))
+		.replace(/\s+/g, ' ')
+		.trim();
+	const quoted = words ? `: ${shorten(words, QUOTED_BODY_CHARACTERS)}` : '.';
+	return new Fault(
+		'not-mcp',
+		`${url.origin} answered with something that is not an MCP message${quoted}\nCheck the URL, which often ends in /mcp or /sse, and the headers.`,
+	);
+}
+
 export function redirectFault(target: URL): Fault {
 	return new Fault(
 		'not-allowed',
@@ -104,6 +115,7 @@ function statusAdvice(reply: Response, settings: ServerSettings): string {
 	const { status, headers } = reply;
 	if (status === 401 || status === 403) return authorizationAdvice(reply, settings);
 	if (status === 404 || status === 405) return 'Check the URL: it often ends in /mcp or /sse.';
+	if (status === 413) return 'The request is larger than the server accepts. Send less at a time.';
 	if (status === 429) {
 		const wait = headers.get('retry-after');
 		return `The server limits the rate of requests. Try again later${wait ? ` (Retry-After: ${wait})` : ''}.`;

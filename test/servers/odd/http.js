@@ -40,13 +40,14 @@ function serveHttp(quirks, journal, answer) {
 	const extras = (request) => ({ headers: request.headers, forgetSession: () => sessions.clear() });
 
 	function legacySse(request, response, body) {
-		if (request.method === 'GET') {
+		const isMessage = request.url.startsWith('/messages');
+		if (request.method === 'GET' || (quirks.post === 'stream' && !isMessage)) {
 			const session = randomUUID();
 			const wire = eventWire(response);
 			sessions.set(session, wire);
 			return wire.open().write(`event: endpoint\ndata: /messages?sessionId=${session}\n\n`);
 		}
-		if (!request.url.startsWith('/messages')) return refuse(response, quirks.post ?? 405);
+		if (!isMessage) return refuse(response, quirks.post ?? 405);
 		const wire = sessions.get(sessionOf(request));
 		if (!wire) return refuse(response, 404, 'Session not found');
 		response.writeHead(202).end();
