@@ -1,7 +1,8 @@
 import type { Dispatcher } from 'undici';
 import type { ServerSettings } from '../config/settings';
 import { Fault } from '../fault';
-import { type JsonObject, isObject, parseJson } from '../json';
+import { isObject, parseJson } from '../json';
+import { legacyStreamFault, opensLegacyStream, readAnswer, refusesSession } from './httpAnswers';
 import { limitEvents, peek, readExcerpt, readWhole } from './httpBody';
 import type { HttpRequest } from './httpClient';
 import { networkFault, statusFault, webPageFault } from './httpFaults';
@@ -20,31 +21,30 @@ function headersOf(reply: Dispatcher.ResponseData): Headers {
 }
 
 /** The SDK reads such a reply whole. A real body would cost a web stream and two more copies. */
-function responseOfText(body: string, init: ResponseInit, parsed?: JsonObject): Response {
+function responseOfText(body: string, init: ResponseInit, read: () => unknown): Response {
 	return Object.assign(new Response(null, init), {
 		text: async (): Promise<string> => body,
-		json: async (): Promise<unknown> => repairReply(parsed ?? JSON.parse(body)),
+		json: async (): Promise<unknown> => read(),
 	});
 }
 
 /** Most streams hold just the reply, and the SDK's stream parser costs more to set up than the call. */
 async function loneReply(
+	request: HttpRequest,
 	{ body }: Dispatcher.ResponseData,
 	headers: Headers,
 ): Promise<Response | undefined> {
-	const [, text] = LONE_EVENT.exec((await peek(body))?.toString() ?? '') ?? [];
+	const start = (await peek(body))?.toString() ?? '';
+	if (opensLegacyStream(start)) {
+		body.on('error', () => {}).destroy();
+		throw legacyStreamFault(request);
+	}
+	const [, text] = LONE_EVENT.exec(start) ?? [];
 	const message = text === undefined ? undefined : parseJson(text);
 	if (!isObject(message) || !isObject(message.result)) return undefined;
 	body.on('error', () => {}).resume();
 	headers.set('content-type', 'application/json');
-	return responseOfText(text, { headers }, message);
-}
-
-/** The protocol says 404. Servers built on the SDK's first examples say 400 and name the session. */
-function forgotSession(request: HttpRequest, status: number, body: string): boolean {
-	const hasSession =
-		request.headers.has('mcp-session-id') || /[?&]session_?id=/i.test(request.url.search);
-	return hasSession && (status === 404 || (status === 400 && /session/i.test(body)));
+	return responseOfText(text, { headers }, () => repairReply(message));
 }
 
 async function refusal(
@@ -61,7 +61,7 @@ async function refusal(
 	// A 2026-07-28 server sends JSON-RPC errors with status 400, and the SDK reads those.
 	if (status === 400 && request.headers.has('mcp-method')) return response;
 	const fault = statusFault(response, body, settings);
-	if (request.method !== 'POST' || !forgotSession(request, status, body)) throw fault;
+	if (request.method !== 'POST' || !refusesSession(request, status, body)) throw fault;
 	throw new Fault('session-expired', fault.message, status);
 }
 
@@ -81,14 +81,14 @@ export async function toResponse(
 		return new Response(null, { status: 202, headers });
 	}
 	if (type.startsWith('text/event-stream')) {
-		const lone = request.method === 'POST' ? await loneReply(reply, headers) : undefined;
+		const lone = request.method === 'POST' ? await loneReply(request, reply, headers) : undefined;
 		return lone ?? new Response(limitEvents(reply.body, onOverflow), { status, headers });
 	}
 	try {
 		const body = utf8.decode(await readWhole(reply.body));
 		const start = body.slice(0, 64 * 1024);
 		if (/^\s*</.test(start)) throw webPageFault(request.url, start, settings);
-		return responseOfText(body, { status, headers });
+		return responseOfText(body, { status, headers }, () => readAnswer(request, body, settings));
 	} catch (error) {
 		throw networkFault(error, request.url);
 	}
