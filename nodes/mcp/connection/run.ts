@@ -8,7 +8,7 @@ import { Pool } from './pool';
 /** A running execution keeps its servers through long pauses; this only guards a missed end. */
 const HOLD_WHILE_RUNNING_MS = 3_600_000;
 /** A server that is slow to go is ended in the background, and does not hold up the reply. */
-const END_WAIT_MS = 1000;
+const END_WAIT_MS = 150;
 /** Long enough for the call that follows a listing. */
 const BRIEF_IDLE_MS = 1000;
 
