@@ -3,6 +3,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { Fault } from '../../mcp/fault';
 import { type JsonObject, isObject, objectsIn } from '../../mcp/json';
 import { decodeText, encodeText } from '../../shared/inertText';
+import { fieldValue } from './fieldValue';
 import type { ItemRequest } from './operation';
 
 export const TOOL_INPUT = {
@@ -81,13 +82,6 @@ export function argumentFields(input: ArgumentInput, json: INodeProperties): INo
 	];
 }
 
-function valueOf(given: unknown, field: JsonObject | undefined): unknown {
-	if (field?.type === 'options' && typeof given === 'string') return decodeText(given);
-	// An expression may give a number, such as a postcode, for a field that is shown as text.
-	const isScalar = typeof given === 'number' || typeof given === 'boolean';
-	return field?.type === 'string' && isScalar ? String(given) : given;
-}
-
 function refuseOtherForm(input: ArgumentInput, picked: unknown, fields: JsonObject[]): void {
 	if (!isObject(picked) || picked.mode !== 'list') return;
 	const name = encodeText(String(picked.value));
@@ -107,12 +101,9 @@ export function givenArguments({ parameter }: ItemRequest, input: ArgumentInput)
 	refuseOtherForm(input, parameter(input.picker), fields);
 
 	const fieldsById = new Map(fields.map((field) => [field.id, field]));
-	const filled = Object.entries(form.value).filter(([id, given]) => {
-		const field = fieldsById.get(id);
-		if (given === undefined || field?.removed === true) return false;
-		return given !== null || field?.required === true;
-	});
-	return Object.fromEntries(
-		filled.map(([id, given]) => [decodeText(id), valueOf(given, fieldsById.get(id))]),
-	);
+	const values = Object.entries(form.value).map(([id, given]): [string, unknown] => [
+		decodeText(id),
+		fieldValue(given, fieldsById.get(id) ?? {}),
+	]);
+	return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }

@@ -73,3 +73,65 @@ test('names and choices that look like expressions reach the server as they are'
 
 	expect(sent).toEqual([{ '={{ 6 * 7 }}': 'text', sign: '=' }]);
 });
+
+test('a blank cell is sent only to a field that takes text', async () => {
+	const schema = fieldsOf('book_room').map((field) => ({ ...field, removed: false }));
+	const blanks = ['title', 'floor', 'wing', 'projector', 'guests'].map((id) => [
+		id,
+		'={{ $json.cell }}',
+	]);
+	const toolForm = form(schema, { ...Object.fromEntries(blanks), seats: 2 });
+	const { sent } = await send({ toolName: picked('book_room'), toolForm }, [
+		{ cell: '' },
+		{ cell: ' ' },
+	]);
+
+	expect(sent).toEqual([
+		{ title: '', seats: 2 },
+		{ title: ' ', seats: 2 },
+	]);
+});
+
+test.each([
+	[['1', '2'], 2, '2'],
+	[['true', 'false'], false, 'false'],
+	[['auto', 2], '2', 2],
+	[[2, '2'], '2', '2'],
+	[['', 'a'], '', ''],
+	[['%:a'], '%:a', '%:a'],
+	[['a'], 'unlisted', 'unlisted'],
+])('of the choices %j, an expression that gives %j picks %j', async (choices, cell, size) => {
+	const schema = formFields('echo', { properties: { size: { enum: choices } } });
+	const toolForm = form(schema, { size: '={{ $json.cell }}' });
+	const { sent } = await send({ toolName: picked('echo'), toolForm }, [{ cell }]);
+
+	expect(sent).toEqual([{ size }]);
+});
+
+// n8n's own check of the box lets the first through.
+test.each(["['Kim', 'Noor']", '=["{{ $json.name }}"]', '={{ $json.name }}'])(
+	'a JSON box that holds %s is refused by name, and not sent as text',
+	async (guests) => {
+		const schema = fieldsOf('book_room').map((field) => ({ ...field, removed: false }));
+		const toolForm = form(schema, { title: 'Plan', seats: 2, guests });
+		const { error, sent } = await send({ toolName: picked('book_room'), toolForm }, [
+			{ name: 'Kim "K" Lee' },
+		]);
+
+		expect(sent).toEqual([]);
+		expect(error.message).toContain('"guests" is not valid JSON');
+		expect(error.message).not.toContain('Kim');
+	},
+);
+
+test('a JSON box takes JSON text or the value of an expression', async () => {
+	const schema = fieldsOf('book_room').map((field) => ({ ...field, removed: false }));
+	const toolForm = form(schema, { title: 'Plan', seats: 2, guests: '={{ $json.guests }}' });
+	const { sent } = await send({ toolName: picked('book_room'), toolForm }, [
+		{ guests: '["Kim"]' },
+		{ guests: ['Noor'] },
+		{ guests: [] },
+	]);
+
+	expect(sent.map(({ guests }) => guests)).toEqual([['Kim'], ['Noor'], []]);
+});
