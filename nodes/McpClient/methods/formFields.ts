@@ -1,4 +1,5 @@
 import type { FieldType, INodePropertyOptions, ResourceMapperField } from 'n8n-workflow';
+import type { Mask } from '../../mcp/config/settings';
 import { type JsonObject, isObject, textOrNothing } from '../../mcp/json';
 import { shorten } from '../../mcp/text';
 import { JSON_TYPES, allowedValues, listOf } from '../../mcp/tools/schemaKeywords';
@@ -55,19 +56,29 @@ function inputOf(readings: readonly Reading[]): Pick<ResourceMapperField, 'type'
 	return types.length === 1 ? { type: types[0] } : {};
 }
 
-function describe(name: string, isRequired: boolean, readings: readonly Reading[]): string {
+/** Masked, since a server may take a default from its environment, and the label is saved. */
+function describe(
+	name: string,
+	isRequired: boolean,
+	readings: readonly Reading[],
+	mask: Mask,
+): string {
 	const parts = readings.flat();
 	const preset = parts.find((part) => (part.default ?? null) !== null)?.default;
 	const note =
 		preset === undefined
 			? 'optional'
-			: `default: ${shorten(JSON.stringify(preset), DEFAULT_LENGTH)}`;
+			: `default: ${shorten(mask(JSON.stringify(preset)), DEFAULT_LENGTH)}`;
 	const description = parts.map((part) => textOrNothing(part.description)).find(Boolean);
-	return labelOf(isRequired ? name : `${name} (${note})`, description);
+	return labelOf(isRequired ? name : `${name} (${note})`, mask(description ?? ''));
 }
 
 /** One field for each top-level parameter, the required ones first. None has a value to begin with. */
-export function formFields(builtFor: string, schema: JsonObject): FormField[] {
+export function formFields(
+	builtFor: string,
+	schema: JsonObject,
+	mask: Mask = (text) => text,
+): FormField[] {
 	const reader = new SchemaReader(schema);
 	const branches = reader.read(schema).filter((reading) => admits(reading, 'object'));
 	const propertiesOf = (reading: Reading): string[] =>
@@ -85,7 +96,7 @@ export function formFields(builtFor: string, schema: JsonObject): FormField[] {
 		const kind = JSON_KINDS.get(input.type);
 		return {
 			id: encodeText(name),
-			displayName: describe(kind ? `${name}: ${kind}` : name, required, readings),
+			displayName: describe(kind ? `${name}: ${kind}` : name, required, readings, mask),
 			required,
 			...input,
 			// An empty JSON box shows a syntax error, so an optional one waits under "Add".

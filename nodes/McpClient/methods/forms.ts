@@ -49,8 +49,9 @@ function formOf(
 		const name = textParameter({ parameter: (key) => this.getCurrentNodeParameter(key) }, picker);
 		if (name === '') return notice(`Choose a ${noun} to see its ${plural}.`);
 		try {
-			const schema = await lookUp(this, async (lookup) => await schemaOf(lookup, name));
-			const fields = formFields(name, schema);
+			const fields = await lookUp(this, async (lookup) =>
+				formFields(name, await schemaOf(lookup, name), lookup.client.mask),
+			);
 			return fields.length > 0
 				? { fields }
 				: notice(`This ${noun} lists no ${plural}. To send some anyway, set Input Mode to JSON.`);

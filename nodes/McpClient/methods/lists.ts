@@ -5,10 +5,12 @@ import {
 	type INodePropertyOptions,
 	NodeApiError,
 } from 'n8n-workflow';
+import type { Mask } from '../../mcp/config/settings';
 import { messageOf } from '../../mcp/fault';
 import { type JsonObject, textOrNothing } from '../../mcp/json';
 import { searchTools } from '../../mcp/search/searchTools';
 import { listTools } from '../../mcp/tools/catalogue';
+import type { Tool } from '../../mcp/tools/tool';
 import { listOfChosenServer } from '../operations/servers';
 import { couldBecomeExpression, labelOf } from '../../shared/inertText';
 import { type Lookup, lookUp } from './lookUp';
@@ -41,14 +43,24 @@ function containing(choices: Choice[], filter: string): Choice[] {
 	});
 }
 
-function pageOf(choices: Choice[], token?: string): INodeListSearchResult {
+/** n8n saves the chosen label in the workflow, so its description is masked. */
+function pageOf(choices: Choice[], mask: Mask, token?: string): INodeListSearchResult {
 	const safe = choices.filter(({ value }) => value !== '' && !couldBecomeExpression(value));
 	const start = Number(token ?? 0);
 	const end = start + PAGE_SIZE;
 	const results: INodeListSearchItems[] = safe
 		.slice(start, end)
-		.map(({ value, description }) => ({ name: labelOf(value, description), value }));
+		.map(({ value, description = '' }) => ({ name: labelOf(value, mask(description)), value }));
 	return { results, paginationToken: end < safe.length ? String(end) : undefined };
+}
+
+function matchingTools(tools: readonly Tool[], filter: string): Choice[] {
+	const choices = new Map(
+		tools.map((tool) => [tool, { value: tool.name, description: tool.description ?? tool.title }]),
+	);
+	// Whole words rank best; a word that is still being typed matches as a part.
+	const ranked = searchTools(tools, filter).flatMap((tool) => choices.get(tool) ?? []);
+	return [...new Set([...ranked, ...containing([...choices.values()], filter)])];
 }
 
 async function findTools(
@@ -56,16 +68,10 @@ async function findTools(
 	filter = '',
 	token?: string,
 ): Promise<INodeListSearchResult> {
-	const { tools } = await lookUpForList(
-		this,
-		async ({ run, client }) => await listTools(run, client),
-	);
-	const choices = new Map(
-		tools.map((tool) => [tool, { value: tool.name, description: tool.description ?? tool.title }]),
-	);
-	// Whole words rank best; a word that is still being typed matches as a part.
-	const ranked = searchTools(tools, filter).flatMap((tool) => choices.get(tool) ?? []);
-	return pageOf([...new Set([...ranked, ...containing([...choices.values()], filter)])], token);
+	return await lookUpForList(this, async ({ run, client }) => {
+		const { tools } = await listTools(run, client);
+		return pageOf(matchingTools(tools, filter), client.mask, token);
+	});
 }
 
 function finderOf(list: 'resources' | 'prompts', toChoice: (entry: JsonObject) => Choice) {
@@ -74,11 +80,10 @@ function finderOf(list: 'resources' | 'prompts', toChoice: (entry: JsonObject) =
 		filter = '',
 		token?: string,
 	): Promise<INodeListSearchResult> {
-		const entries = await lookUpForList(
-			this,
-			async (lookup) => await listOfChosenServer(lookup, list),
-		);
-		return pageOf(containing(entries.map(toChoice), filter), token);
+		return await lookUpForList(this, async (lookup) => {
+			const entries = await listOfChosenServer(lookup, list);
+			return pageOf(containing(entries.map(toChoice), filter), lookup.client.mask, token);
+		});
 	};
 }
 
