@@ -7,8 +7,9 @@ const MAX_MEGABYTES = 256;
 const MAX_NESTING = 1000;
 
 export interface MovedFile {
-	/** Absent where nothing in the file belongs to the old package. */
-	text?: string;
+	/** Empty where nothing in the file belongs to the old package. */
+	entries: JsonObject[];
+	isList: boolean;
 	/** The permissions of the original, which may hold secrets. */
 	mode: number;
 	report: string[];
@@ -68,9 +69,9 @@ export function moveFile(file: string, options: MoveOptions): MovedFile {
 		}
 		return result ? [result] : [];
 	});
-	const content = Array.isArray(json) ? moved : moved[0];
 	return {
-		text: moved.length > 0 ? `${JSON.stringify(content, null, 2)}\n` : undefined,
+		entries: moved,
+		isList: Array.isArray(json),
 		mode: mode & 0o666,
 		report,
 		hasWorkflows: moved.some(isWorkflow),

@@ -45,6 +45,12 @@ function isOldNode(node: unknown): node is JsonObject {
 	return isObject(node) && (node.type === OLD_TYPE || node.type === `${OLD_TYPE}Tool`);
 }
 
+/** Such as the old node under another name: from a fork, or from n8n's folder of custom nodes. */
+function staysOnOldCredential(node: JsonObject): boolean {
+	const types = isObject(node.credentials) ? Object.keys(node.credentials) : [];
+	return !isOldNode(node) && types.some((type) => movedCredentialType(type) !== undefined);
+}
+
 function moveNode(node: JsonObject, options: MoveOptions, note: Note): JsonObject {
 	const isTool = node.type !== OLD_TYPE;
 	const { credentials, parameters } = node;
@@ -65,8 +71,13 @@ export function moveWorkflow(
 	note: Note,
 ): JsonObject | undefined {
 	const nodes: unknown[] = Array.isArray(workflow.nodes) ? workflow.nodes : [];
-	for (const node of nodes) {
-		if (isObject(node) && JSON.stringify(node.parameters)?.includes(OLD_TYPE)) {
+	for (const node of nodes.filter(isObject)) {
+		if (staysOnOldCredential(node)) {
+			note(
+				`Node "${node.name}" uses an old credential, but its type is ${node.type}, so it was left. It loses that credential if you import with --keep-ids.`,
+			);
+		}
+		if (JSON.stringify(node.parameters)?.includes(OLD_TYPE)) {
 			note(`Node "${node.name}" names the old node type in a parameter. Change that by hand.`);
 		}
 	}

@@ -119,6 +119,15 @@ describe('workflows', () => {
 		});
 	});
 
+	test('a node of another package that uses an old credential is left, and named', () => {
+		const credentials = { mcpClientApi: { id: '7' } };
+		const nodes = [{ name: 'Fork', type: 'CUSTOM.mcpClient', credentials }];
+
+		expect(moved(moveWorkflow, { nodes })).toEqual({
+			notes: [expect.stringMatching(/"Fork".*CUSTOM\.mcpClient.*--keep-ids/)],
+		});
+	});
+
 	test("n8n's own MCP nodes are left alone", () => {
 		expect(movedNode({ type: '@n8n/n8n-nodes-langchain.mcpClientTool' })).toBeUndefined();
 	});
