@@ -1,6 +1,6 @@
 import { Fault } from '../../mcp/fault';
-import { type JsonObject, objectsIn, parseJson } from '../../mcp/json';
-import { unfence } from '../../mcp/tools/jsonText';
+import { type JsonObject, objectsIn } from '../../mcp/json';
+import { parseJsonKeepingDigits, unfence } from '../../mcp/tools/jsonText';
 import { decodeText } from '../../shared/inertText';
 
 function isScalar(value: unknown): value is string | number | boolean {
@@ -18,8 +18,9 @@ function choiceOf(given: unknown, { options }: JsonObject): unknown {
 }
 
 /** n8n lets single quotes and bare names through, and does not check an expression's result. */
-function refuseBrokenJson(text: string, { id, type }: JsonObject): void {
-	if (parseJson(unfence(text)) !== undefined) return;
+function readJsonBox(text: string, { id, type }: JsonObject): unknown {
+	const value = parseJsonKeepingDigits(unfence(text));
+	if (value !== undefined) return value;
 	const example = type === 'array' ? 'a list as ["a", "b"]' : 'an object as {"name": "value"}';
 	throw new Fault(
 		'invalid-arguments',
@@ -38,6 +39,5 @@ export function fieldValue(given: unknown, field: JsonObject): unknown {
 	if (typeof given !== 'string' || type === undefined) return given;
 	// A blank cell of a spreadsheet arrives as empty text.
 	if (given.trim() === '' && required !== true) return undefined;
-	if (type === 'array' || type === 'object') refuseBrokenJson(given, field);
-	return given;
+	return type === 'array' || type === 'object' ? readJsonBox(given, field) : given;
 }

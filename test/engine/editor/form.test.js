@@ -135,3 +135,14 @@ test('a JSON box takes JSON text or the value of an expression', async () => {
 
 	expect(sent.map(({ guests }) => guests)).toEqual([['Kim'], ['Noor'], []]);
 });
+
+test("a JSON box is parsed even where the server's schema would also allow text", async () => {
+	const schema = formFields('echo', {
+		properties: { filter: { type: 'object' } },
+		required: ['filter'],
+	});
+	const toolForm = form(schema, { filter: '{"ids": [1], "id": 1234567890123456789}' });
+	const { sent } = await send({ toolName: picked('echo'), toolForm });
+
+	expect(sent).toEqual([{ filter: { ids: [1], id: '1234567890123456789' } }]);
+});
