@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, RequestOptions } from '@modelcontextprotocol/client';
+import type { Client, ElicitResult, RequestOptions } from '@modelcontextprotocol/client';
 import type { ServerSettings } from '../config/settings';
 import { Fault } from '../fault';
 import { type JsonObject, canonicalJson, isObject, nestsDeeperThan, objectsIn } from '../json';
@@ -17,6 +17,7 @@ import { Turns } from './turns';
 
 /** A server that asks nothing and only wants the request again is polling. */
 const POLL_MS = 250;
+const UNQUOTED_QUESTION = '(not shown, as it may be meant for another execution)';
 
 type Send = (options: RequestOptions) => Promise<JsonObject>;
 
@@ -34,12 +35,23 @@ export interface ServerFacts {
 	revisions?: string[];
 }
 
+/** How a server answers a request of a revision that it does not speak. */
+function isRefusal({ code, status = 0 }: Fault): boolean {
+	return code === 'unsupported-revision' || [400, 404, 405].includes(status);
+}
+
+function castsDoubt(error: unknown): boolean {
+	return error instanceof Fault && (error.code === 'timeout' || isRefusal(error));
+}
+
 /** An open, negotiated connection to one server. Results come back as the server sent them. */
 export class Connection {
 	readonly lists: Lists;
 	private readonly isModern: boolean;
-	private readonly interviews = new Set<Interview>();
+	private readonly callers = new Set<Caller>();
 	private readonly turns = new Turns();
+	private replies = 0;
+	private isChecking = false;
 
 	/** @param isAssumed No handshake was sent, as the server's revision was remembered. */
 	constructor(
@@ -58,9 +70,7 @@ export class Connection {
 			hearsOfChanges: !this.isModern && link.kind !== 'http',
 		});
 		client.fallbackNotificationHandler = async ({ method }) => this.lists.notice(method);
-		client.setRequestHandler('elicitation/create', ({ params }) =>
-			answerQuestion(params, [...this.interviews]),
-		);
+		client.setRequestHandler('elicitation/create', ({ params }) => this.answerInTurn(params));
 	}
 
 	get isOpen(): boolean {
@@ -102,6 +112,23 @@ export class Connection {
 			(answers) => async (options) =>
 				await this.client.request({ method, params: { ...params, ...answers } }, options),
 		);
+	}
+
+	/** Whether the failure came from a server that has hung, or that has changed its revision. */
+	async provesDead(failure: unknown): Promise<boolean> {
+		if (this.isChecking || !castsDoubt(failure)) return false;
+		this.isChecking = true;
+		const { replies } = this;
+		try {
+			// 2026-07-28 has no ping.
+			await this.lists.get('tools', 'fresh', new AbortController().signal);
+			return false;
+		} catch (error) {
+			// A server that works through a queue is slow, but has not hung.
+			return castsDoubt(error) && this.replies === replies;
+		} finally {
+			this.isChecking = false;
+		}
 	}
 
 	async close(): Promise<void> {
@@ -148,16 +175,27 @@ export class Connection {
 	}
 
 	/** An older server's question does not name its call, so calls overlap only if their answers agree. */
-	private async inTurn({ signal, interview }: Caller, send: Send): Promise<JsonObject> {
+	private async inTurn(caller: Caller, send: Send): Promise<JsonObject> {
+		const { signal, interview } = caller;
 		const turn = this.turns.join(canonicalJson(interview.answers));
 		try {
 			await unlessAborted(turn.admitted, signal);
-			this.interviews.add(interview);
+			this.callers.add(caller);
 			return unseal(await this.exchange(send, signal));
 		} finally {
-			this.interviews.delete(interview);
+			this.callers.delete(caller);
 			turn.leave();
 		}
+	}
+
+	/** Every open call hears of a declined question, whose words may hold one execution's data. */
+	private answerInTurn(question: JsonObject): ElicitResult {
+		const callers = [...this.callers];
+		const isOneRun = callers.every(({ signal }) => signal === callers[0].signal);
+		return answerQuestion(
+			isOneRun ? question : { ...question, message: UNQUOTED_QUESTION, url: undefined },
+			callers.map(({ interview }) => interview),
+		);
 	}
 
 	private async inRounds(
@@ -212,6 +250,7 @@ export class Connection {
 			const progress = { onprogress: (): void => {}, resetTimeoutOnProgress: true };
 			const result = await send({ ...progress, timeout: request, signal: stop.signal });
 			this.isAssumed = false;
+			this.replies++;
 			return result;
 		} catch (error) {
 			throw this.explain(stop.signal.aborted ? stop.signal.reason : error);
@@ -223,9 +262,7 @@ export class Connection {
 
 	private explain(error: unknown): Fault {
 		const fault = toFault(error, this.link, this.settings);
-		const wasRefused =
-			fault.code === 'unsupported-revision' || [400, 404, 405].includes(fault.status ?? 0);
-		if (!this.isAssumed || !wasRefused) return fault;
+		if (!this.isAssumed || !isRefusal(fault)) return fault;
 		forget(this.settings.identity);
 		return new Fault('session-expired', fault.message);
 	}

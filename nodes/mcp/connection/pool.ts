@@ -4,7 +4,7 @@ import { Fault } from '../fault';
 import { LIMITS } from '../limits';
 import { unlessAborted } from '../waiting';
 import type { Connection } from './connection';
-import { Entry } from './poolEntry';
+import { Entry, rankOf } from './poolEntry';
 
 /** Long enough for a node that still works with the old settings to go on to its next item. */
 const OUTDATED_IDLE_MS = 1000;
@@ -16,9 +16,14 @@ const outsideAnyExecution = AsyncLocalStorage.snapshot();
 export class Pool {
 	/** In order of last use. */
 	private readonly entries = new Map<string, Entry>();
+	private readonly closing = new Set<Entry>();
 	private idleMs?: number;
 
-	constructor(private readonly onEmpty: () => void = () => {}) {}
+	/** @param shared Where a program may be left from before the credential stopped sharing it. */
+	constructor(
+		private readonly onEmpty: () => void = () => {},
+		private readonly shared?: Pool,
+	) {}
 
 	get isEmpty(): boolean {
 		return this.entries.size === 0;
@@ -35,10 +40,12 @@ export class Pool {
 		this.entries.set(settings.identity, entry);
 		clearTimeout(entry.idleTimer);
 		const leave = entry.join(settings);
+		if (settings.reuse === 'shared' && rankOf(settings) > entry.rank) this.renew(entry, settings);
 		try {
 			return await task(entry.connection ?? (await unlessAborted(entry.opening, signal)));
 		} catch (error) {
 			if (error instanceof Fault && error.code === 'session-expired') this.retire(entry);
+			else if (settings.reuse === 'shared') void this.retireIfDead(entry, error);
 			throw error;
 		} finally {
 			leave();
@@ -68,7 +75,8 @@ export class Pool {
 	}
 
 	private add(settings: ServerSettings): Entry {
-		const predecessorsClosed = this.retireOutdated(settings);
+		const shared = settings.reuse === 'shared' ? this : this.shared;
+		const predecessorsClosed = shared?.makeWayFor(settings) ?? Promise.resolve();
 		if (this.entries.size >= LIMITS.connectionsPerOwner) {
 			const idle = [...this.entries.values()].find((entry) => entry.isIdle);
 			if (!idle) {
@@ -79,17 +87,42 @@ export class Pool {
 			}
 			this.retire(idle);
 		}
-		return new Entry(settings, predecessorsClosed);
+		const entry = new Entry(settings, predecessorsClosed);
+		// An agent keeps the settings that it started with, and may bring them back after an edit.
+		entry.isOutdated =
+			shared === this && this.rivalsOf(settings).some(({ rank }) => rank > entry.rank);
+		return entry;
 	}
 
-	/** A program started before its credential was edited may hold a port or a file. */
-	private retireOutdated({ reuse, address, slot }: ServerSettings): Promise<unknown> {
-		if (reuse !== 'shared' || address.kind !== 'command') return Promise.resolve();
-		const outdated = [...this.entries.values()].filter((entry) => entry.settings.slot === slot);
-		outdated.forEach((entry) => (entry.isOutdated = true));
-		const idle = outdated.filter((entry) => entry.isIdle);
-		idle.forEach((entry) => this.retire(entry));
-		return Promise.all(idle.map(async (entry) => await entry.closed));
+	/** The programs that run under other values of the same credential. */
+	private rivalsOf({ slot, identity }: ServerSettings): Entry[] {
+		return [...this.entries.values()].filter(
+			(entry) => entry.isProgramOf(slot) && entry.settings.identity !== identity,
+		);
+	}
+
+	/** An earlier program may hold a port or a file. Resolves when those that are not in use have gone. */
+	private async makeWayFor(settings: ServerSettings): Promise<void> {
+		for (const rival of this.rivalsOf(settings)) {
+			if (rival.rank > rankOf(settings)) continue;
+			rival.isOutdated = true;
+			if (rival.isIdle) this.retire(rival);
+		}
+		const earlier = [...this.closing].filter((entry) => entry.isProgramOf(settings.slot));
+		await Promise.all(earlier.map(async (entry) => await entry.closed));
+	}
+
+	/** The credential gives the entry's values still, or again after an edit that was undone. */
+	private renew(entry: Entry, settings: ServerSettings): void {
+		entry.rank = rankOf(settings);
+		if (!entry.isOutdated) return;
+		entry.isOutdated = false;
+		void this.makeWayFor(settings);
+	}
+
+	/** Every use puts off the idle time-out, so that would never end a connection that only fails. */
+	private async retireIfDead(entry: Entry, failure: unknown): Promise<void> {
+		if (await entry.connection?.provesDead(failure)) this.retire(entry);
 	}
 
 	private settle(entry: Entry): void {
@@ -107,7 +140,11 @@ export class Pool {
 	private retire(entry: Entry): void {
 		if (this.entries.get(entry.settings.identity) === entry)
 			this.entries.delete(entry.settings.identity);
-		if (entry.isIdle) entry.close();
+		if (entry.isIdle) {
+			entry.close();
+			this.closing.add(entry);
+			void entry.closed.then(() => this.closing.delete(entry));
+		}
 		if (this.isEmpty) this.onEmpty();
 	}
 }

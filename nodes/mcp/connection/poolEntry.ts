@@ -2,6 +2,16 @@ import type { ServerSettings, TokenSource } from '../config/settings';
 import { cancelled } from '../fault';
 import type { Connection } from './connection';
 
+const ranks = new WeakMap<ServerSettings, number>();
+let lastRank = 0;
+
+/** Settings are first used just after they are read, so a higher rank means a later reading. */
+export function rankOf(settings: ServerSettings): number {
+	const rank = ranks.get(settings) ?? ++lastRank;
+	ranks.set(settings, rank);
+	return rank;
+}
+
 /** A pool's connection, from the moment that it is asked for. */
 export class Entry {
 	readonly settings: ServerSettings;
@@ -9,6 +19,8 @@ export class Entry {
 	readonly closed: Promise<void>;
 	connection?: Connection;
 	idleTimer?: NodeJS.Timeout;
+	/** That of the latest reading of the credential that gave these settings. */
+	rank: number;
 	isOutdated = false;
 	private readonly users: ServerSettings[] = [];
 	private readonly stop = new AbortController();
@@ -16,6 +28,7 @@ export class Entry {
 
 	constructor(settings: ServerSettings, mayStart: Promise<unknown>) {
 		this.settings = settings.token ? { ...settings, ...this.borrowedToken() } : settings;
+		this.rank = rankOf(settings);
 		this.opening = this.open(mayStart);
 		this.closed = new Promise((resolve) => {
 			this.stop.signal.addEventListener('abort', () => {
@@ -26,6 +39,10 @@ export class Entry {
 
 	get isIdle(): boolean {
 		return this.users.length === 0;
+	}
+
+	isProgramOf(slot: string): boolean {
+		return this.settings.address.kind === 'command' && this.settings.slot === slot;
 	}
 
 	/** Gives the function that ends the use. */

@@ -26,12 +26,15 @@ export class Run {
 	/** Servers that timed out while others answered. They are not waited for again. */
 	readonly timedOut = new Map<string, Fault>();
 	private readonly stop = new AbortController();
-	private readonly pool = new Pool(() => this.forgetIfIdle());
+	private readonly pool: Pool;
 	private heldUntil?: NodeJS.Timeout;
 
 	/** Without an id, the run is reachable only through the caller, which must end it. */
 	constructor(private readonly id?: string) {
 		setMaxListeners(0, this.stop.signal);
+		// A credential test may try values that are never saved, and must not end a shared program.
+		const shared = id === undefined ? undefined : registry().shared;
+		this.pool = new Pool(() => this.forgetIfIdle(), shared);
 	}
 
 	static withId(id: string): Run {
