@@ -70,7 +70,9 @@ export class Lists {
 			const lifetime = freshness === 'recent' ? Math.max(kept.ttlMs, RECENT_MS) : kept.ttlMs;
 			if (Date.now() - kept.fetchedAt < lifetime) return kept.entries;
 		}
-		const fetch = this.fetches.get(name) ?? this.startFetch(name);
+		// A list on its way was asked for earlier, and may be from before a change.
+		const underWay = freshness === 'fresh' ? undefined : this.fetches.get(name);
+		const fetch = underWay ?? this.startFetch(name);
 		fetch.waiters++;
 		try {
 			const listing = await unlessAborted(fetch.listing, signal);
