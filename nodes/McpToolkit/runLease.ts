@@ -1,6 +1,6 @@
 import type { ISupplyDataFunctions } from 'n8n-workflow';
 import { Run } from '../mcp/connection/run';
-import { executionRun, inOwnRun } from '../shared/executionRun';
+import { executionOf, executionRun, inOwnRun } from '../shared/executionRun';
 
 /** The run behind a set of supplied tools. */
 export interface RunLease {
@@ -34,8 +34,8 @@ function requestLease(): RunLease {
 	};
 }
 
-/** The MCP Server Trigger uses tools before its execution starts or, on a worker, after it ends. */
+/** n8n says when it is done with supplied tools, so they need not idle out as a brief run does. */
 export function leaseRun(context: ISupplyDataFunctions): RunLease {
-	if (!context.getExecutionId() || !context.getExecutionCancelSignal()) return requestLease();
+	if (!executionOf(context)) return requestLease();
 	return { use: async (task) => await task(executionRun(context)), close: async () => {} };
 }

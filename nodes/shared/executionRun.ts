@@ -25,12 +25,20 @@ function endWithExecution(context: ExecutionContext, run: Run): void {
 	});
 }
 
-/** The run that owns this execution's connections, and ends with it. */
-export function executionRun(context: ExecutionContext): Run {
+/** The MCP Server Trigger uses tools before its execution starts or, on a worker, after it ends. */
+export function executionOf(
+	context: ExecutionContext,
+): { id: string; signal: AbortSignal } | undefined {
 	const id = context.getExecutionId();
 	const signal = context.getExecutionCancelSignal();
-	// MCP Server Trigger calls its tools before there is an execution or, on a worker, after its end.
-	if (!id || !signal) return Run.brief();
+	return id && signal ? { id, signal } : undefined;
+}
+
+/** The run that owns this execution's connections, and ends with it. */
+export function executionRun(context: ExecutionContext): Run {
+	const execution = executionOf(context);
+	if (!execution) return Run.brief();
+	const { id, signal } = execution;
 	const run = Run.withId(id);
 	if (signal.aborted) {
 		void run.end();

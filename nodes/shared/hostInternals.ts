@@ -1,15 +1,9 @@
-import { type JsonObject, isObject } from '../mcp/json';
-
-// The two things that n8n's node API lacks. Each gives undefined on an n8n that has moved it.
+// Services that n8n keeps from nodes. Each function gives undefined on an n8n that has moved them.
+import { isObject } from '../mcp/json';
+import { valueAt } from './engineState';
 
 export interface LifecycleHooks {
 	addHandler(name: string, handler: (outcome: unknown) => Promise<void>): void;
-}
-
-function additionalDataOf(context: object): JsonObject {
-	return 'additionalData' in context && isObject(context.additionalData)
-		? context.additionalData
-		: {};
 }
 
 function isHooks(value: unknown): value is LifecycleHooks {
@@ -18,7 +12,7 @@ function isHooks(value: unknown): value is LifecycleHooks {
 
 /** n8n's own `onExecutionFinish` is missing from 1.x and is silent when an execution waits. */
 export function lifecycleHooks(context: object): LifecycleHooks | undefined {
-	const { hooks } = additionalDataOf(context);
+	const hooks = valueAt(context, 'additionalData', 'hooks');
 	return isHooks(hooks) ? hooks : undefined;
 }
 
@@ -28,10 +22,10 @@ export async function savedWithExpression(
 	type: string,
 	reference: unknown,
 ): Promise<boolean | undefined> {
-	const additionalData = additionalDataOf(context);
-	const helper = additionalData.credentialsHelper;
+	const additionalData = valueAt(context, 'additionalData');
+	const helper = valueAt(additionalData, 'credentialsHelper');
 	if (!isObject(helper) || typeof helper.getDecrypted !== 'function') return undefined;
-	const executeData = 'executeData' in context ? context.executeData : undefined;
+	const executeData = valueAt(context, 'executeData');
 	const unresolved = true;
 	try {
 		const args = [additionalData, reference, type, context.getMode?.(), executeData, unresolved];
