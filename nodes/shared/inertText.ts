@@ -10,12 +10,12 @@ export function couldBecomeExpression(text: string): boolean {
 	return text.startsWith('=') || text.includes('{{');
 }
 
-/** Also hides what n8n's form cannot hold: empty text, and keys that break its paths. */
+/** Also hides what n8n's form cannot hold: empty text, keys that break its paths, and markup. */
 export function encodeText(text: string): string {
 	const isPlain =
 		!couldBecomeExpression(text) &&
 		!text.startsWith(ENCODED) &&
-		!/^$|["\\]|^prototype$/.test(text) &&
+		!/^$|["\\<]|^prototype$/.test(text) &&
 		!(text in Object.prototype);
 	return isPlain ? text : ENCODED + escape(Buffer.from(text).toString());
 }

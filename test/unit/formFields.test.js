@@ -48,7 +48,7 @@ test('of a union, every parameter is offered, and required only if each branch r
 });
 
 const awkwardText = fc
-	.array(fc.constantFrom('=', '{{', '}}', '%:', '%3D', '"]', ' ', 'é', 'a', '__proto__'), {
+	.array(fc.constantFrom('=', '{{', '}}', '%:', '%3D', '"]', ' ', 'é', '<b>', '__proto__'), {
 		maxLength: 4,
 	})
 	.map((pieces) => pieces.join(''));
@@ -64,6 +64,8 @@ test('no text of a server is saved in a form that n8n would evaluate, and all of
 				expect(saved).not.toMatch(/^=/);
 			}
 			expect(field.options[0].value).not.toContain('{{');
+			// The editor quotes these two in its warnings, which it shows as HTML.
+			expect(id + options[0].value).not.toContain('<');
 			expect([decodeText(field.id), decodeText(field.options[0].value)]).toEqual([name, text]);
 		}),
 		{ seed: 4, numRuns: 500 },
