@@ -45,6 +45,7 @@ export async function executeItems(context: IExecuteFunctions): Promise<INodeExe
 				client,
 				servesAgent,
 				parameter: (name) => parameter(name, item),
+				entered: node.parameters,
 			});
 			const binary = blocks && !servesAgent ? await binaryOf(context, blocks) : undefined;
 			// A list is kept for later executions, and the next node may change its input in place.

@@ -21,6 +21,15 @@ export function textOrNothing(value: unknown): string | undefined {
 	return typeof value === 'string' ? value : undefined;
 }
 
+/** The value at a path of keys, or undefined where the path ends early. */
+export function valueAt(root: unknown, ...path: Array<string | number>): unknown {
+	return path.reduce<unknown>(
+		(value, key) =>
+			typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined,
+		root,
+	);
+}
+
 /** Whether objects and arrays nest more than `levels` deep. It never recurses further than that. */
 export function nestsDeeperThan(value: unknown, levels: number): boolean {
 	if (typeof value !== 'object' || value === null) return false;

@@ -1,6 +1,5 @@
 // Services that n8n keeps from nodes. Each function gives undefined on an n8n that has moved them.
-import { isObject } from '../mcp/json';
-import { valueAt } from './engineState';
+import { isObject, valueAt } from '../mcp/json';
 
 export interface LifecycleHooks {
 	addHandler(name: string, handler: (outcome: unknown) => Promise<void>): void;

@@ -1,7 +1,7 @@
 // The arguments of a tool or a prompt, entered in a form or as JSON.
 import type { INodeProperties } from 'n8n-workflow';
 import { Fault } from '../../mcp/fault';
-import { type JsonObject, isObject, objectsIn } from '../../mcp/json';
+import { type JsonObject, isObject, objectsIn, valueAt } from '../../mcp/json';
 import { decodeText, encodeText } from '../../shared/inertText';
 import { fieldValue } from './fieldValue';
 import type { ItemRequest } from './operation';
@@ -92,8 +92,13 @@ function refuseOtherForm(input: ArgumentInput, picked: unknown, fields: JsonObje
 	);
 }
 
+/** A field that was switched to Expression is saved as "=", and would give empty text. */
+function isLeftEmpty(entry: unknown): boolean {
+	return entry === '' || entry === '=';
+}
+
 /** The form's filled fields as an object, or else the JSON field as it stands. */
-export function givenArguments({ parameter }: ItemRequest, input: ArgumentInput): unknown {
+export function givenArguments({ parameter, entered }: ItemRequest, input: ArgumentInput): unknown {
 	const form = parameter(input.form);
 	// Without a value, the form is not in use or has never been shown.
 	if (!isObject(form) || !isObject(form.value)) return parameter(input.json);
@@ -103,7 +108,9 @@ export function givenArguments({ parameter }: ItemRequest, input: ArgumentInput)
 	const fieldsById = new Map(fields.map((field) => [field.id, field]));
 	const values = Object.entries(form.value).map(([id, given]): [string, unknown] => [
 		decodeText(id),
-		fieldValue(given, fieldsById.get(id) ?? {}),
+		isLeftEmpty(valueAt(entered, input.form, 'value', id))
+			? undefined
+			: fieldValue(given, fieldsById.get(id) ?? {}),
 	]);
 	return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }

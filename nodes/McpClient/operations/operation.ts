@@ -11,6 +11,8 @@ export interface ItemRequest extends CallOptions {
 	/** Whether the output goes to a model, and must fit it. */
 	servesAgent: boolean;
 	parameter(name: string): unknown;
+	/** The node's parameters as they were entered, before expressions are evaluated. */
+	entered: JsonObject;
 }
 
 export interface ItemOutput {

@@ -74,6 +74,17 @@ test('names and choices that look like expressions reach the server as they are'
 	expect(sent).toEqual([{ '={{ 6 * 7 }}': 'text', sign: '=' }]);
 });
 
+test.each([
+	['', {}],
+	['=', {}],
+	["={{ '' }}", { note: '' }],
+])('a text field saved as %j sends %j', async (note, expected) => {
+	const schema = formFields('echo', { properties: { note: { type: 'string' } } });
+	const { sent } = await send({ toolName: picked('echo'), toolForm: form(schema, { note }) });
+
+	expect(sent).toEqual([expected]);
+});
+
 test('a blank cell is sent only to a field that takes text', async () => {
 	const schema = fieldsOf('book_room').map((field) => ({ ...field, removed: false }));
 	const blanks = ['title', 'floor', 'wing', 'projector', 'guests'].map((id) => [
