@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, ElicitResult, RequestOptions } from '@modelcontextprotocol/client';
+import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import type { ServerSettings } from '../config/settings';
 import { Fault } from '../fault';
-import { type JsonObject, canonicalJson, isObject, nestsDeeperThan, objectsIn } from '../json';
+import { type JsonObject, isObject, nestsDeeperThan, objectsIn } from '../json';
 import { LIMITS } from '../limits';
 import { describeDuration } from '../text';
 import type { Tool } from '../tools/tool';
@@ -10,21 +10,15 @@ import type { Link } from '../transport/link';
 import { unlessAborted } from '../waiting';
 import { type Channel, unseal } from './channel';
 import { type ListKind, Lists } from './lists';
-import { type Interview, answerQuestion } from './questions';
+import { type Caller, OpenCalls } from './openCalls';
+import { answerQuestion } from './questions';
 import { forget } from './revisionMemory';
 import { toFault } from './sdkFaults';
-import { Turns } from './turns';
 
 /** A server that asks nothing and only wants the request again is polling. */
 const POLL_MS = 250;
-const UNQUOTED_QUESTION = '(not shown, as it may be meant for another execution)';
 
 type Send = (options: RequestOptions) => Promise<JsonObject>;
-
-export interface Caller {
-	signal: AbortSignal;
-	interview: Interview;
-}
 
 export interface ServerFacts {
 	name: string;
@@ -48,8 +42,7 @@ function castsDoubt(error: unknown): boolean {
 export class Connection {
 	readonly lists: Lists;
 	private readonly isModern: boolean;
-	private readonly callers = new Set<Caller>();
-	private readonly turns = new Turns();
+	private readonly openCalls = new OpenCalls();
 	private replies = 0;
 	private isChecking = false;
 
@@ -70,7 +63,7 @@ export class Connection {
 			hearsOfChanges: !this.isModern && link.kind !== 'http',
 		});
 		client.fallbackNotificationHandler = async ({ method }) => this.lists.notice(method);
-		client.setRequestHandler('elicitation/create', ({ params }) => this.answerInTurn(params));
+		client.setRequestHandler('elicitation/create', ({ params }) => this.openCalls.answer(params));
 	}
 
 	get isOpen(): boolean {
@@ -163,7 +156,9 @@ export class Connection {
 	): Promise<JsonObject> {
 		const result = this.isModern
 			? await this.inRounds(caller, prepare)
-			: await this.inTurn(caller, prepare({}));
+			: await this.openCalls.inTurn(caller, async () =>
+					unseal(await this.exchange(prepare({}), caller.signal)),
+				);
 		if (nestsDeeperThan(result, LIMITS.nesting)) {
 			throw new Fault(
 				'limit',
@@ -172,30 +167,6 @@ export class Connection {
 		}
 		const { resultType: _wireOnly, ...content } = result;
 		return content;
-	}
-
-	/** An older server's question does not name its call, so calls overlap only if their answers agree. */
-	private async inTurn(caller: Caller, send: Send): Promise<JsonObject> {
-		const { signal, interview } = caller;
-		const turn = this.turns.join(canonicalJson(interview.answers));
-		try {
-			await unlessAborted(turn.admitted, signal);
-			this.callers.add(caller);
-			return unseal(await this.exchange(send, signal));
-		} finally {
-			this.callers.delete(caller);
-			turn.leave();
-		}
-	}
-
-	/** Every open call hears of a declined question, whose words may hold one execution's data. */
-	private answerInTurn(question: JsonObject): ElicitResult {
-		const callers = [...this.callers];
-		const isOneRun = callers.every(({ signal }) => signal === callers[0].signal);
-		return answerQuestion(
-			isOneRun ? question : { ...question, message: UNQUOTED_QUESTION, url: undefined },
-			callers.map(({ interview }) => interview),
-		);
 	}
 
 	private async inRounds(
