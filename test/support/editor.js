@@ -1,10 +1,12 @@
 // Drives n8n's editor in Chromium, signed in as the owner.
 const path = require('node:path');
 const { chromium } = require('playwright-core');
+const { CONNECTION_TYPES } = require('../../nodes/shared/connectionTypes');
 const { ensureChromium } = require('../../scripts/lib/chromium');
 const { ROOT } = require('../../scripts/lib/run');
 const { waitFor } = require('../../scripts/lib/wait');
 const { onCleanup } = require('./cleanup');
+const { PACKAGE } = require('./workflows');
 
 const executablePath = ensureChromium();
 /** A time-out for a test that uses the editor. */
@@ -39,6 +41,15 @@ async function openEditor(n8n) {
 	async function choose(name, label) {
 		await parameter(name).locator('input').first().click();
 		await option(label).click();
+	}
+
+	/** The old type's credential field stays for a moment, and a click on it would be lost. */
+	async function chooseConnection(label) {
+		await choose('connectionType', label);
+		const { value } = CONNECTION_TYPES.find(({ name }) => name === label);
+		const hasIt = ({ type, parameters }) =>
+			type.startsWith(PACKAGE) && (parameters.connectionType ?? 'cmd') === value;
+		await savedNodes((nodes) => Object.values(nodes).some(hasIt));
 	}
 
 	async function addNode(name, search = name) {
@@ -89,6 +100,7 @@ async function openEditor(n8n) {
 		option,
 		creatorItem,
 		choose,
+		chooseConnection,
 		addNode,
 		pick,
 		useCredential,

@@ -51,7 +51,7 @@ test('from an empty canvas to a working agent, typing only in the credential', a
 
 	await openToolPanel();
 	await editor.addNode('MCP Toolkit', 'MCP');
-	await editor.choose('connectionType', 'Pasted Configuration');
+	await editor.chooseConnection('Pasted Configuration');
 	await editor.newCredential();
 	const mcpServers = { flats: { command: process.execPath, args: [SAMPLE_SERVER] } };
 	await editor.input('config').fill(JSON.stringify({ mcpServers }, null, 2));

@@ -25,7 +25,7 @@ test.each([
 	['OAuth2', 'serverUrl', 'Server URL'],
 	['Command Line', 'command', 'Command'],
 ])('the %s dialog requires one field, which starts empty', async (type, field, label) => {
-	await editor.choose('connectionType', type);
+	await editor.chooseConnection(type);
 	await editor.newCredential();
 
 	expect(await editor.input(field).inputValue()).toBe('');

@@ -39,7 +39,7 @@ test('from an empty canvas, a search for MCP leads to the tools of a server', as
 	await editor.addNode(NODE, 'MCP');
 	await editor.page.getByText('Execute a tool').click();
 
-	await editor.choose('connectionType', 'HTTP Streamable');
+	await editor.chooseConnection('HTTP Streamable');
 	await editor.newCredential();
 	await editor.input('httpStreamUrl').fill(server.url);
 	await editor.saveCredential();
