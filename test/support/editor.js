@@ -1,6 +1,6 @@
 // Drives n8n's editor in Chromium, signed in as the owner.
 const path = require('node:path');
-const { chromium } = require('playwright-core');
+const { chromium, errors } = require('playwright-core');
 const { CONNECTION_TYPES } = require('../../nodes/shared/connectionTypes');
 const { ensureChromium } = require('../../scripts/lib/chromium');
 const { ROOT } = require('../../scripts/lib/run');
@@ -12,6 +12,7 @@ const executablePath = ensureChromium();
 /** A time-out for a test that uses the editor. */
 const EDITOR_TIMEOUT = 300_000;
 const STEP_TIMEOUT = 60_000;
+const REDRAW_TIMEOUT = 15_000;
 
 /** One window for a test file: `visit` a route, then act as a user does. */
 async function openEditor(n8n) {
@@ -63,18 +64,35 @@ async function openEditor(n8n) {
 		await byId('rlc-item').getByText(`${label} – `).click();
 	}
 
-	/** In an open node. The editor may have chosen another test's credential, or none. */
-	async function useCredential(name) {
-		await byId('node-credentials-select').click();
-		await option(name).click();
-	}
-
-	async function newCredential() {
+	/**
+	 * After a new workflow's first save, n8n redraws any node's credential field at the next click
+	 * on it, which closes its list. A user clicks again.
+	 */
+	async function inCredentialField(act) {
 		const select = byId('node-credentials-select');
 		const connect = byId('node-credentials-empty-state').getByRole('button').first();
 		await select.or(connect).click();
-		if (await select.isVisible()) await byId('node-credentials-select-item-new').click();
-		await byId('editCredential-modal').waitFor();
+		try {
+			await act({ timeout: REDRAW_TIMEOUT });
+		} catch (error) {
+			if (!(error instanceof errors.TimeoutError)) throw error;
+			await select.or(connect).click();
+			await act();
+		}
+	}
+
+	/** In an open node. The editor may have chosen another test's credential, or none. */
+	const useCredential = (name) => inCredentialField((wait) => option(name).click(wait));
+
+	/** With no credential to list, the field opens the dialog at once. */
+	async function newCredential() {
+		const create = byId('node-credentials-select-item-new').filter({ visible: true });
+		const dialog = byId('editCredential-modal');
+		await inCredentialField(async (wait) => {
+			await create.or(dialog).waitFor(wait);
+			if (!(await dialog.isVisible())) await create.click(wait);
+		});
+		await dialog.waitFor();
 	}
 
 	/** The editor saves by itself. Gives the saved nodes, by name, once they satisfy `isReady`. */
