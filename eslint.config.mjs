@@ -12,10 +12,18 @@ const nodesBaseRules = (files, preset, overrides = {}) => ({
 	rules: { ...nodesBase.configs[preset].rules, ...overrides },
 });
 
-const forbidImports = (folder, regex, message) => ({
+const PAST_THE_DOOR = {
+	regex: '(^|/)mcp/',
+	message: 'Import the core through nodes/mcp/index.ts.',
+};
+
+const forbidImports = (folder, ...patterns) => ({
 	files: [`${folder}/**/*.ts`],
-	rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
+	rules: { 'no-restricted-imports': ['error', { patterns }] },
 });
+
+const NODES = ['McpClient', 'McpToolkit', 'McpToolkitTrigger'];
+const importsOf = (folders, message) => ({ regex: `\\.\\./(${folders.join('|')})(/|$)`, message });
 
 export default tseslint.config(
 	{ ignores: ['dist/', 'test-output/'] },
@@ -48,21 +56,32 @@ export default tseslint.config(
 	// Imports point one way: the nodes, then nodes/shared, then nodes/mcp.
 	forbidImports(
 		'nodes/mcp',
-		'^(n8n|@n8n/)|\\.\\./(shared|McpClient|McpToolkit|credentials)(/|$)',
-		'nodes/mcp knows nothing of n8n or of the code that uses it.',
+		{ regex: '^(n8n|@n8n/)', message: 'nodes/mcp knows nothing of n8n.' },
+		importsOf(
+			['shared', 'credentials', ...NODES],
+			'nodes/mcp knows nothing of the code that uses it.',
+		),
 	),
 	forbidImports(
 		'nodes/shared',
-		'\\.\\./(McpClient|McpToolkit)(/|$)',
-		'nodes/shared serves both nodes and imports neither.',
+		PAST_THE_DOOR,
+		importsOf(NODES, 'nodes/shared serves every node and imports none.'),
 	),
-	forbidImports(
-		'cli',
-		'^(n8n|@n8n/)|\\.\\./(credentials|nodes/(?!mcp/))',
-		'The command runs outside n8n, so it imports only nodes/mcp.',
+	forbidImports('credentials', PAST_THE_DOOR),
+	forbidImports('cli', PAST_THE_DOOR, {
+		regex: '^(n8n|@n8n/)|\\.\\./(credentials|nodes/(?!mcp$))',
+		message: 'The command runs outside n8n, so it imports only nodes/mcp.',
+	}),
+	...NODES.map((name) =>
+		forbidImports(
+			`nodes/${name}`,
+			PAST_THE_DOOR,
+			importsOf(
+				NODES.filter((other) => other !== name),
+				'Move it to nodes/shared.',
+			),
+		),
 	),
-	forbidImports('nodes/McpClient', '\\.\\./McpToolkit(/|$)', 'Move it to nodes/shared.'),
-	forbidImports('nodes/McpToolkit', '\\.\\./McpClient(/|$)', 'Move it to nodes/shared.'),
 
 	// n8n's rules for community nodes. Those for n8n Cloud are left out: it allows no child processes.
 	{

@@ -1,8 +1,6 @@
 // Text that n8n-nodes-mcp reads in its own way is rewritten as JSON, which has only one reading.
 import { isDeepStrictEqual } from 'node:util';
-import { splitArguments } from '../nodes/mcp/config/commandLine';
-import { parseEnvironment } from '../nodes/mcp/config/environment';
-import { parseHeaders } from '../nodes/mcp/config/headers';
+import { parseEnvironment, parseHeaders, splitArguments } from '../nodes/mcp';
 
 /** Tells the user something to check. It never quotes a value, as that may be a secret. */
 export type Note = (text: string) => void;

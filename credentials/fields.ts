@@ -1,6 +1,5 @@
 import type { Icon, INodeProperties } from 'n8n-workflow';
-import { REVISIONS } from '../nodes/mcp/config/settings';
-import { DEFAULT_TIME } from '../nodes/mcp/limits';
+import { DEFAULT_TIME, REVISIONS } from '../nodes/mcp';
 
 export const icon: Icon = {
 	light: 'file:../icons/mcpClient.svg',

@@ -5,14 +5,14 @@ import {
 	type INodeTypeDescription,
 	NodeConnectionTypes,
 } from 'n8n-workflow';
-import { LIMITS } from '../mcp/limits';
+import { LIMITS } from '../mcp';
 import { answerOptions, resultLimitOption } from '../shared/callOptions';
-import { connectionFields, nodeCredentials } from '../shared/connectionTypes';
-import { testConnection } from '../shared/credentialTest';
-import { noModelHintField } from '../shared/editorHint';
+import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
+import { testConnection } from '../shared/credential/credentialTest';
+import { noModelHintField } from '../shared/editor/editorHint';
 import { executeItems } from './execute';
-import { resourceMapping } from './methods/forms';
-import { listSearch, loadOptions } from './methods/lists';
+import { resourceMapping } from '../shared/editor/forms';
+import { listSearch, loadOptions } from '../shared/editor/lists';
 import { operationFields } from './operations';
 
 const remoteOnly = { show: { connectionType: ['http', 'sse', 'oauth'] } };
@@ -23,7 +23,8 @@ export class McpClient implements INodeType {
 		name: 'mcpClient',
 		icon: { light: 'file:../../icons/mcpClient.svg', dark: 'file:../../icons/mcpClient.dark.svg' },
 		group: ['transform'],
-		version: 1,
+		version: [1, 2],
+		defaultVersion: 2,
 		subtitle: '={{ $parameter["operation"] }}',
 		description: 'List and call the tools of any MCP server, local or remote',
 		defaults: { name: 'MCP Client (Toolkit)' },

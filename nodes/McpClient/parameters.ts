@@ -1,8 +1,8 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import type { ClientSettings } from '../mcp/config/settings';
-import { type CredentialSource, clientSettings } from '../shared/clientSettings';
-import { asText } from '../shared/credentialAddresses';
-import { credentialsByItem } from '../shared/nodeCredential';
+import type { ClientSettings } from '../mcp';
+import { type CredentialSource, clientSettings } from '../shared/credential/clientSettings';
+import { asText } from '../shared/credential/credentialAddresses';
+import { credentialsByItem } from '../shared/credential/nodeCredential';
 
 function hasExpression(value: unknown): boolean {
 	if (typeof value === 'string') return value.startsWith('=');

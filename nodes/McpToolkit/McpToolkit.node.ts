@@ -8,9 +8,9 @@ import {
 	type SupplyData,
 } from 'n8n-workflow';
 import { answerOptions, resultLimitOption } from '../shared/callOptions';
-import { connectionFields, nodeCredentials } from '../shared/connectionTypes';
-import { testConnection } from '../shared/credentialTest';
-import { noModelHintField } from '../shared/editorHint';
+import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
+import { testConnection } from '../shared/credential/credentialTest';
+import { noModelHintField } from '../shared/editor/editorHint';
 import { executeCall } from './executeCall';
 import { supplyTools } from './supplyTools';
 import { choiceFields, getTools } from './toolChoice';
@@ -25,7 +25,8 @@ export class McpToolkit implements INodeType {
 			dark: 'file:../../icons/mcpToolkit.dark.svg',
 		},
 		group: ['output'],
-		version: 1,
+		version: [1, 2],
+		defaultVersion: 2,
 		subtitle: '',
 		description: 'Give an agent the tools of any MCP server, local or remote, of any size',
 		defaults: { name: 'MCP Toolkit' },

@@ -1,12 +1,11 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { Fault } from '../mcp/fault';
-import { readArguments } from '../mcp/tools/arguments';
-import { modelInput } from '../shared/engineState';
+import { Fault, readArguments } from '../mcp';
+import { modelInput } from '../shared/host/engineState';
 import { toNodeError } from '../shared/errors';
-import { executionRun } from '../shared/executionRun';
-import { toDataObject } from '../shared/items';
+import { executionRun } from '../shared/host/executionRun';
+import { toDataObject } from '../shared/output/items';
 import { fitText } from '../shared/model/fitResult';
-import { assertAsReviewed } from '../shared/review';
+import { assertAsReviewed } from '../shared/host/review';
 import { findOffer } from './offers';
 import { type Toolkit, readToolkit } from './toolkit';
 

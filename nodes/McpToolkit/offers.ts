@@ -1,13 +1,15 @@
-import type { Run } from '../mcp/connection/run';
-import { Fault } from '../mcp/fault';
-import type { JsonObject } from '../mcp/json';
-import { shorten } from '../mcp/text';
-import { readArguments } from '../mcp/tools/arguments';
-import { describeUnreachable } from '../mcp/tools/catalogue';
-import type { Tool } from '../mcp/tools/tool';
-import { asText } from '../shared/credentialAddresses';
+import {
+	Fault,
+	type JsonObject,
+	type Run,
+	type Tool,
+	describeUnreachable,
+	readArguments,
+	shorten,
+} from '../mcp';
+import { asText } from '../shared/credential/credentialAddresses';
 import { isSmallCatalogue, toolListing } from '../shared/model/toolListing';
-import { offerSchema } from './schema/offerSchema';
+import { offerSchema } from '../shared/model/schema/offerSchema';
 import { type Toolkit, callChosen, listChosen, listChosenDespitePins } from './toolkit';
 import { offeredNames } from './toolNames';
 

@@ -1,6 +1,6 @@
 import type { ISupplyDataFunctions } from 'n8n-workflow';
-import { Run } from '../mcp/connection/run';
-import { executionOf, executionRun, inOwnRun } from '../shared/executionRun';
+import { Run } from '../mcp';
+import { executionOf, executionRun, inOwnRun } from '../shared/host/executionRun';
 
 /** The run behind a set of supplied tools. */
 export interface RunLease {

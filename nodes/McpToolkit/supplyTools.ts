@@ -4,17 +4,14 @@ import {
 	type NodeOperationError,
 	type SupplyData,
 } from 'n8n-workflow';
-import type { Run } from '../mcp/connection/run';
-import { type JsonObject, isObject } from '../mcp/json';
-import { readArguments } from '../mcp/tools/arguments';
-import type { Catalogue } from '../mcp/tools/catalogue';
+import { type Catalogue, type JsonObject, type Run, isObject, readArguments } from '../mcp';
 import { toNodeError } from '../shared/errors';
-import { toDataObject } from '../shared/items';
+import { toDataObject } from '../shared/output/items';
 import { fitText } from '../shared/model/fitResult';
-import { asHostToolkit } from './hostToolkit';
+import { asHostToolkit } from '../shared/host/hostToolkit';
 import { type Offer, offersFor } from './offers';
 import { type RunLease, leaseRun } from './runLease';
-import { offerSchema } from './schema/offerSchema';
+import { offerSchema } from '../shared/model/schema/offerSchema';
 import { missingTools } from './toolChoice';
 import { type Toolkit, listChosen, readToolkit } from './toolkit';
 

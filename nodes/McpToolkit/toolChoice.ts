@@ -1,15 +1,17 @@
 import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-import type { ClientSettings } from '../mcp/config/settings';
-import { Fault } from '../mcp/fault';
-import { shorten } from '../mcp/text';
-import { listTools } from '../mcp/tools/catalogue';
-import { SERVER_SEPARATOR } from '../mcp/tools/policy';
-import type { Tool } from '../mcp/tools/tool';
-import { clientSettings } from '../shared/clientSettings';
+import {
+	type ClientSettings,
+	Fault,
+	SERVER_SEPARATOR,
+	type Tool,
+	listTools,
+	shorten,
+} from '../mcp';
+import { clientSettings } from '../shared/credential/clientSettings';
 import { toNodeError } from '../shared/errors';
-import { inOwnRun } from '../shared/executionRun';
-import { couldBecomeExpression, escapeHtml } from '../shared/inertText';
-import { readCredential } from '../shared/nodeCredential';
+import { inOwnRun } from '../shared/host/executionRun';
+import { couldBecomeExpression, escapeHtml } from '../shared/editor/inertText';
+import { readCredential } from '../shared/credential/nodeCredential';
 
 const SUMMARY_CHARACTERS = 200;
 

@@ -1,17 +1,24 @@
 import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
-import type { ClientSettings } from '../mcp/config/settings';
-import { describeDeclined } from '../mcp/connection/questions';
-import type { Run } from '../mcp/connection/run';
-import { Fault } from '../mcp/fault';
-import { type JsonObject, isObject } from '../mcp/json';
-import { callTool, unknownToolFault } from '../mcp/tools/call';
-import { type Catalogue, askEachServer, catalogueOf, listTools } from '../mcp/tools/catalogue';
-import type { Tool } from '../mcp/tools/tool';
+import {
+	type Catalogue,
+	type ClientSettings,
+	Fault,
+	type JsonObject,
+	type Run,
+	type Tool,
+	askEachServer,
+	callTool,
+	catalogueOf,
+	describeDeclined,
+	isObject,
+	listTools,
+	unknownToolFault,
+} from '../mcp';
 import { type CallOptions, readCallOptions } from '../shared/callOptions';
-import { clientSettings } from '../shared/clientSettings';
-import { toolNodeNames } from '../shared/engineState';
+import { clientSettings } from '../shared/credential/clientSettings';
+import { toolNodeNames } from '../shared/host/engineState';
 import { resultText } from '../shared/model/fitResult';
-import { readCredential } from '../shared/nodeCredential';
+import { readCredential } from '../shared/credential/nodeCredential';
 import { type ToolChoice, chosenTools, readChoice } from './toolChoice';
 
 /** All that the node's parameters and credential say. */
@@ -63,7 +70,7 @@ export async function listChosenDespitePins(
 	const { answers } = await askEachServer(
 		run,
 		client,
-		async (connection) => (await catalogueOf(connection, client, 'recent', run.signal)).entries,
+		async (session) => (await catalogueOf(session, client, 'recent', run.signal)).entries,
 	);
 	const entries = answers
 		.flat()

@@ -20,6 +20,18 @@ export type FaultCode =
 	| 'unsupported-revision'
 	| 'unexpected';
 
+/** What came of a call that was handed to the server. A fault without one is from before that. */
+export type Effect = 'not-run' | 'failed' | 'unknown';
+
+/** What a decision may rest on. The message is for people, and decides nothing. */
+export interface FaultFacts {
+	effect?: Effect;
+	/** How long the server asked to be left alone. */
+	retryAfterMs?: number;
+	/** The JSON-RPC error in the answer, where there was one. Its data is not masked. */
+	rpc?: { code: number; data?: unknown };
+}
+
 const BRAND = Symbol.for('n8n-nodes-mcp-toolkit.fault');
 
 /**
@@ -36,6 +48,7 @@ export class Fault extends Error {
 		readonly code: FaultCode,
 		message: string,
 		readonly status?: number,
+		readonly facts: FaultFacts = {},
 	) {
 		super(message);
 	}
@@ -45,8 +58,8 @@ export class Fault extends Error {
 		return typeof value === 'object' && value !== null && BRAND in value;
 	}
 
-	reworded(message: string): Fault {
-		return new Fault(this.code, message, this.status);
+	reworded(message: string, facts?: FaultFacts): Fault {
+		return new Fault(this.code, message, this.status, { ...this.facts, ...facts });
 	}
 }
 

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import type { ServerAddress } from './config/address';
+import type { ServerAddress } from './settings/address';
 import { isObject, parseJson } from './json';
 
 /** A shorter secret is hidden only as a whole word, since it also turns up inside other words. */

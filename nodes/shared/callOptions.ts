@@ -1,8 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { Answers } from '../mcp/connection/questions';
-import { Fault, messageOf } from '../mcp/fault';
-import { type JsonObject, isObject } from '../mcp/json';
-import { readArguments } from '../mcp/tools/arguments';
+import { type Answers, Fault, type JsonObject, isObject, messageOf, readArguments } from '../mcp';
 import { DEFAULT_RESULT_TOKENS } from './model/tokens';
 
 export const answerOptions: INodeProperties[] = [

@@ -1,6 +1,5 @@
 import { type INode, NodeOperationError } from 'n8n-workflow';
-import type { Mask } from '../mcp/config/settings';
-import { Fault, messageOf } from '../mcp/fault';
+import { Fault, type Mask, messageOf } from '../mcp';
 
 /** What a user or a model is told. Faults in the settings come before there is a mask, and quote no value. */
 export function describeFailure(error: unknown, mask: Mask = (text) => text): string {

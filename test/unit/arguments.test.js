@@ -1,6 +1,7 @@
 const fc = require('fast-check');
 
-const { readArguments, repairArguments } = require('../../nodes/mcp/tools/arguments.ts');
+const { readArguments } = require('../../nodes/mcp/call/readArguments');
+const { repairArguments } = require('../../nodes/mcp/schema/repairArguments');
 
 const nested = (levels) => `${'{"a":'.repeat(levels)}1${'}'.repeat(levels)}`;
 const fault = (text) =>

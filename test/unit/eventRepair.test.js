@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { createEventRepair } = require('../../nodes/mcp/transport/eventRepair.ts');
+const { createEventRepair } = require('../../nodes/mcp/transport/http/eventRepair.ts');
 
 test('only odd replies change, wherever the stream is cut into chunks', () => {
 	const around = (reply, end) =>

@@ -1,4 +1,4 @@
-const { nearestNames } = require('../../nodes/mcp/tools/nearestNames.ts');
+const { nearestNames } = require('../../nodes/mcp/catalogue/nearestNames.ts');
 
 const names = [
 	'write_file',

@@ -1,6 +1,6 @@
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
-const { ProcessTree } = require('../../nodes/mcp/transport/processTree');
+const { ProcessTree } = require('../../nodes/mcp/transport/stdio/processTree');
 const { onCleanup } = require('../support/cleanup');
 const { isAlive, waitUntilGone } = require('../support/processes');
 

@@ -7,6 +7,6 @@ test('loading the toolkit node loads neither the MCP SDK nor undici', () => {
 	require('../../nodes/McpToolkit/McpToolkit.node');
 	expect(loaded).toEqual([]);
 
-	require('../../nodes/mcp/connection/connect');
+	require('../../nodes/mcp/session/connect');
 	expect(loaded).toContain('@modelcontextprotocol/client');
 });

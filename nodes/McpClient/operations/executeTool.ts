@@ -1,11 +1,9 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault } from '../../mcp/fault';
-import { objectsIn } from '../../mcp/json';
-import { readArguments } from '../../mcp/tools/arguments';
-import { callTool } from '../../mcp/tools/call';
+import { Fault, callTool, objectsIn, readArguments } from '../../mcp';
 import { fitResult } from '../../shared/model/fitResult';
-import { TOOL_INPUT, argumentFields, givenArguments } from './argumentInput';
-import { type Operation, filledByModel, textParameter, withList } from './operation';
+import { TOOL_INPUT, argumentFields, givenArguments } from '../../shared/editor/argumentInput';
+import { textParameter, withList } from '../../shared/editor/pickers';
+import { type Operation, filledByModel } from './operation';
 import { reportDeclined } from './servers';
 
 const toolName: INodeProperties = {

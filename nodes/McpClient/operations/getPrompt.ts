@@ -1,11 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault } from '../../mcp/fault';
-import { objectsIn } from '../../mcp/json';
+import { Fault, getPrompt as get, objectsIn } from '../../mcp';
 import { readObjectField } from '../../shared/callOptions';
-import { asText } from '../../shared/credentialAddresses';
-import { PROMPT_INPUT, argumentFields, givenArguments } from './argumentInput';
-import { type Operation, filledByModel, textParameter, withList } from './operation';
-import { readFromServer, serverField } from './servers';
+import { asText } from '../../shared/credential/credentialAddresses';
+import { PROMPT_INPUT, argumentFields, givenArguments } from '../../shared/editor/argumentInput';
+import { textParameter, withList } from '../../shared/editor/pickers';
+import { type Operation, filledByModel } from './operation';
+import { chosenServer, reportRead, serverField } from './servers';
 
 const promptName: INodeProperties = {
 	displayName: 'Prompt Name',
@@ -57,10 +57,10 @@ export const getPrompt: Operation = {
 			.filter(([, value]) => value !== null && value !== undefined)
 			.map(([key, value]) => [key, asText(value)]);
 		const params = { name, arguments: Object.fromEntries(texts) };
-		const { json, result } = await readFromServer(request, 'prompts/get', params, 'prompt');
+		const outcome = await get(request.run, chosenServer(request), params, request.answers);
 		return {
-			json,
-			blocks: objectsIn(objectsIn(result.messages).flatMap(({ content }) => content)),
+			json: reportRead(request, 'prompt', outcome),
+			blocks: objectsIn(objectsIn(outcome.result.messages).flatMap(({ content }) => content)),
 		};
 	},
 };

@@ -1,5 +1,4 @@
-import { Fault } from '../../mcp/fault';
-import { inspectServers } from '../../mcp/tools/inspect';
+import { Fault, inspectServers } from '../../mcp';
 import type { Operation } from './operation';
 
 export const inspectServer: Operation = {

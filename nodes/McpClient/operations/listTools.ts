@@ -1,8 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { searchTools } from '../../mcp/search/searchTools';
-import { listTools as listCatalogue } from '../../mcp/tools/catalogue';
+import { listTools as listCatalogue, searchTools } from '../../mcp';
 import { describeTool, toolListing } from '../../shared/model/toolListing';
-import { type Operation, filledByModel, inWorkflow, textParameter } from './operation';
+import { inWorkflow, textParameter } from '../../shared/editor/pickers';
+import { type Operation, filledByModel } from './operation';
 import { reportUnreachable } from './servers';
 
 const query: INodeProperties = {

@@ -1,18 +1,14 @@
 import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-import type { ClientSettings } from '../../mcp/config/settings';
-import type { Run } from '../../mcp/connection/run';
-import { type JsonObject, isObject } from '../../mcp/json';
+import type { ClientSettings, JsonObject, Run } from '../../mcp';
 import type { CallOptions } from '../../shared/callOptions';
+import type { NodeValues } from '../../shared/editor/pickers';
 
 /** All that an operation needs to handle one item. */
-export interface ItemRequest extends CallOptions {
+export interface ItemRequest extends CallOptions, NodeValues {
 	run: Run;
 	client: ClientSettings;
 	/** Whether the output goes to a model, and must fit it. */
 	servesAgent: boolean;
-	parameter(name: string): unknown;
-	/** The node's parameters as they were entered, before expressions are evaluated. */
-	entered: JsonObject;
 }
 
 export interface ItemOutput {
@@ -28,37 +24,6 @@ export interface Operation {
 	/** Shown only for this operation. */
 	fields: INodeProperties[];
 	execute(request: ItemRequest): Promise<ItemOutput>;
-}
-
-/** A parameter that is a plain string, or the value of a picker. */
-export function textParameter(request: Pick<ItemRequest, 'parameter'>, name: string): string {
-	const value = request.parameter(name);
-	return String((isObject(value) ? value.value : value) ?? '').trim();
-}
-
-/** The field with a searchable list. A plain string in it stays valid. */
-export function withList(field: INodeProperties, method: string, typed: string): INodeProperties {
-	return inWorkflow({
-		...field,
-		type: 'resourceLocator',
-		default: { mode: 'list', value: '' },
-		modes: [
-			{
-				displayName: 'From List',
-				name: 'list',
-				type: 'list',
-				typeOptions: { searchListMethod: method, searchable: true },
-			},
-			{ displayName: typed, name: 'text', type: 'string' },
-		],
-	});
-}
-
-export function inWorkflow(field: INodeProperties): INodeProperties {
-	return {
-		...field,
-		displayOptions: { show: { ...field.displayOptions?.show, '@tool': [false] } },
-	};
 }
 
 /** The field as the agent tool has it, where the model fills it unless the user says otherwise. */

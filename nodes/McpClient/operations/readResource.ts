@@ -1,8 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault } from '../../mcp/fault';
-import { objectsIn } from '../../mcp/json';
-import { type Operation, filledByModel, textParameter, withList } from './operation';
-import { readFromServer, serverField } from './servers';
+import { Fault, objectsIn, readResource as read } from '../../mcp';
+import { textParameter, withList } from '../../shared/editor/pickers';
+import { type Operation, filledByModel } from './operation';
+import { chosenServer, reportRead, serverField } from './servers';
 
 const resourceUri: INodeProperties = {
 	displayName: 'Resource URI',
@@ -30,7 +30,10 @@ export const readResource: Operation = {
 		const uri = textParameter(request, 'resourceUri');
 		if (uri === '')
 			throw new Fault('invalid-arguments', 'Resource URI is empty. List Resources shows the URIs.');
-		const { json, result } = await readFromServer(request, 'resources/read', { uri }, 'resource');
-		return { json, blocks: objectsIn(result.contents) };
+		const outcome = await read(request.run, chosenServer(request), uri, request.answers);
+		return {
+			json: reportRead(request, 'resource', outcome),
+			blocks: objectsIn(outcome.result.contents),
+		};
 	},
 };

@@ -1,13 +1,13 @@
 import {
 	type JsonObject,
+	LIMITS,
 	canonicalJson,
 	isObject,
 	nestsDeeperThan,
 	objectsIn,
 	parseJson,
 	textOrNothing,
-} from '../../mcp/json';
-import { LIMITS } from '../../mcp/limits';
+} from '../../mcp';
 import { DEFAULT_RESULT_TOKENS, capText, fits } from './tokens';
 import { withoutBase64 } from './withoutBase64';
 

@@ -1,4 +1,4 @@
-import { withoutSplitCharacter } from '../../mcp/text';
+import { withoutSplitCharacter } from '../../mcp';
 
 export const DEFAULT_RESULT_TOKENS = 25_000;
 

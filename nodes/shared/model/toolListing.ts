@@ -1,7 +1,4 @@
-import type { JsonObject } from '../../mcp/json';
-import { searchTools } from '../../mcp/search/searchTools';
-import { shorten } from '../../mcp/text';
-import type { Tool } from '../../mcp/tools/tool';
+import { type JsonObject, type Tool, searchTools, shorten } from '../../mcp';
 import { capText, fits } from './tokens';
 
 /** Room for a few dozen ordinary tools. */

@@ -1,4 +1,4 @@
-import { type JsonObject, isObject } from '../../mcp/json';
+import { type JsonObject, isObject } from '../../mcp';
 
 // Each run is `{n}` and then `*`, as `{n,}` overflows the stack on megabytes.
 const DATA_URI = /(data:[\w.+/;=-]{0,100};base64),[\w+/=-]{64}[\w+/=-]*/g;

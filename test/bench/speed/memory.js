@@ -13,16 +13,16 @@ async function throughSdk() {
 
 function throughPackage() {
 	const load = (file) => require(path.join(installed, 'dist/nodes', file));
-	const { CONNECTION_TYPES } = load('shared/connectionTypes');
+	const { CONNECTION_TYPES } = load('shared/credential/connectionTypes');
 	const type = CONNECTION_TYPES.find(({ value }) => value === (target.url ? 'http' : 'cmd'));
 	const data = {
 		httpStreamUrl: target.url,
 		command: target.command,
 		args: JSON.stringify(target.args),
 	};
-	const client = load('shared/clientSettings').clientSettings({ type, id: 'bench', data });
-	const run = new (load('mcp/connection/run').Run)();
-	const { callTool } = load('mcp/tools/call');
+	const client = load('shared/credential/clientSettings').clientSettings({ type, id: 'bench', data });
+	const run = new (load('mcp').Run)();
+	const { callTool } = load('mcp');
 	return async (args) => (await callTool(run, client, { name: 'work', args })).result;
 }
 

@@ -1,4 +1,4 @@
-const { formFields } = require('../../../nodes/McpClient/methods/formFields');
+const { formFields } = require('../../../nodes/shared/editor/formFields');
 const { tools } = require('../../servers/formTools');
 const { run } = require('../../support/engine');
 const { startServer } = require('../../support/servers');

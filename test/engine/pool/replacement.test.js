@@ -1,7 +1,7 @@
-const { Run } = require('../../../nodes/mcp/connection/run');
-const { callTool } = require('../../../nodes/mcp/tools/call');
-const { clientSettings } = require('../../../nodes/shared/clientSettings');
-const { CONNECTION_TYPES } = require('../../../nodes/shared/connectionTypes');
+const { Run } = require('../../../nodes/mcp/pool/run');
+const { callTool } = require('../../../nodes/mcp/call/callTool');
+const { clientSettings } = require('../../../nodes/shared/credential/clientSettings');
+const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectionTypes');
 const { onCleanup } = require('../../support/cleanup');
 const { configCredential, withFields } = require('../../support/credentials');
 const { run, start, testCredential } = require('../../support/engine');

@@ -1,8 +1,8 @@
 // What a real filter does only with the help of DNS. test/e2e/security has n8n's own.
-const { Run } = require('../../../nodes/mcp/connection/run');
-const { listTools } = require('../../../nodes/mcp/tools/catalogue');
-const { clientSettings } = require('../../../nodes/shared/clientSettings');
-const { CONNECTION_TYPES } = require('../../../nodes/shared/connectionTypes');
+const { Run } = require('../../../nodes/mcp/pool/run');
+const { listTools } = require('../../../nodes/mcp/catalogue/catalogue');
+const { clientSettings } = require('../../../nodes/shared/credential/clientSettings');
+const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectionTypes');
 const { startPlainServer } = require('../../support/plainServer');
 const { hostVariables } = require('./steps');
 

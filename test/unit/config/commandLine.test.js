@@ -6,7 +6,7 @@ const {
 	formatCommandLine,
 	parseCommandLine,
 	splitArguments,
-} = require('../../../nodes/mcp/config/commandLine.ts');
+} = require('../../../nodes/mcp/settings/commandLine.ts');
 const {
 	SAVED_FORMS,
 	SEEDED,

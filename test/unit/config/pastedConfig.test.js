@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { parsePastedConfig } = require('../../../nodes/mcp/config/pastedConfig.ts');
+const { parsePastedConfig } = require('../../../nodes/mcp/settings/pastedConfig.ts');
 const {
 	SAVED_FORMS,
 	SEEDED,

@@ -1,6 +1,6 @@
 const fc = require('fast-check');
 
-const { offerSchema } = require('../../../nodes/McpToolkit/schema/offerSchema.ts');
+const { offerSchema } = require('../../../nodes/shared/model/schema/offerSchema.ts');
 const { sent, toJsonSchema, z } = require('./providers');
 
 const [string, number, integer] = ['string', 'number', 'integer'].map((type) => ({ type }));

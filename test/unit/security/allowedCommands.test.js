@@ -1,4 +1,4 @@
-const { assertCommandAllowed } = require('../../../nodes/mcp/config/allowedCommands');
+const { assertCommandAllowed } = require('../../../nodes/mcp/policy/allowedCommands');
 
 function check(setting, [command, ...args], { variables, ...address } = {}) {
 	const hostEnv = {

@@ -1,6 +1,6 @@
 const fc = require('fast-check');
-const { changedParts, formatPin, joinPins } = require('../../../nodes/mcp/tools/pins');
-const { parsePolicy, reasonByPin } = require('../../../nodes/mcp/tools/policy');
+const { changedParts, formatPin, joinPins } = require('../../../nodes/mcp/policy/pins');
+const { parsePolicy, reasonByPin } = require('../../../nodes/mcp/policy/policy');
 
 const SEEDED = { seed: 5, numRuns: 200 };
 const PARTS = ['title', 'description', 'inputSchema', 'outputSchema', 'annotations'];

@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { parsePolicy, reasonByName, unmatchedPatterns } = require('../../../nodes/mcp/tools/policy');
+const { parsePolicy, reasonByName, unmatchedPatterns } = require('../../../nodes/mcp/policy/policy');
 
 const SEEDED = { seed: 5, numRuns: 500 };
 

@@ -1,0 +1,41 @@
+import { describeUnreachable, listTools } from '../catalogue/catalogue';
+import { Fault, type FaultCode } from '../fault';
+import { SERVER_SEPARATOR } from '../policy/policy';
+import type { Run } from '../pool/run';
+import type { ClientSettings, ServerSettings } from '../settings/settings';
+import { unknownToolFault } from './callFaults';
+
+const NAMES_ITS_TOOL: FaultCode[] = ['tool-failed', 'tool-withheld'];
+
+export interface Target {
+	server: ServerSettings;
+	/** The tool's name on that server. */
+	own: string;
+}
+
+/** Among several servers, the tool may be on another one, or on one that is down. */
+async function unknownAmongAll(run: Run, client: ClientSettings, name: string): Promise<Fault> {
+	const { tools, unreachable } = await listTools(run, client, { freshness: 'recent' });
+	const fault = unknownToolFault(name, tools);
+	return fault.reworded(`${fault.message}\n${describeUnreachable(unreachable)}`.trimEnd());
+}
+
+/** Runs the task for the server that the name stands for. Among several, a failure names it. */
+export async function route<T>(
+	run: Run,
+	client: ClientSettings,
+	name: string,
+	task: (target: Target) => Promise<T>,
+): Promise<T> {
+	const { servers } = client;
+	if (servers.length === 1) return await task({ server: servers[0], own: name });
+	const server = servers.find((candidate) => name.startsWith(candidate.name + SERVER_SEPARATOR));
+	if (!server) throw await unknownAmongAll(run, client, name);
+	try {
+		return await task({ server, own: name.slice(`${server.name}${SERVER_SEPARATOR}`.length) });
+	} catch (error) {
+		if (!(error instanceof Fault) || NAMES_ITS_TOOL.includes(error.code)) throw error;
+		if (error.code === 'unknown-tool') throw await unknownAmongAll(run, client, name);
+		throw error.reworded(`"${server.name}": ${error.message}`);
+	}
+}

@@ -1,0 +1,160 @@
+import { formatCommandLine } from '../settings/commandLine';
+import { type ClientSettings, REVISIONS, type ServerSettings } from '../settings/settings';
+import type { ServerFacts } from '../session/session';
+import type { Run } from '../pool/run';
+import type { JsonObject } from '../json';
+import { forwardedVariables, inheritedVariables } from '../transport/stdio/childEnvironment';
+import { type CatalogueEntry, askEachServer, catalogueOf, namesOf } from './catalogue';
+import { changedParts, formatPin, joinPins } from '../policy/pins';
+import { type Policy, unmatchedPatterns } from '../policy/policy';
+import type { Tool } from './tool';
+
+/** What a model reads and a reviewer does not see. */
+const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+
+export interface Whereabouts {
+	commandLine?: string;
+	workingFolder?: string;
+	url?: string;
+	messagesUrl?: string;
+	variables?: string[];
+	headers?: string[];
+}
+
+/** Where a server is and what it is given: names, never values. */
+export function whereaboutsOf({ address, mask }: ServerSettings): Whereabouts {
+	if (address.kind !== 'command') {
+		return {
+			url: mask(address.url),
+			messagesUrl: address.messagesUrl && mask(address.messagesUrl),
+			headers: Object.keys(address.headers),
+		};
+	}
+	return {
+		commandLine: formatCommandLine(mask(address.command), address.args.map(mask)),
+		workingFolder: address.cwd && mask(address.cwd),
+		variables: Object.keys({ ...forwardedVariables(), ...address.env }),
+	};
+}
+
+function authenticationOf({ address, token }: ServerSettings): string {
+	if (address.kind === 'command') return "None: it is a local program with n8n's rights";
+	if (token) return 'OAuth2 token';
+	const url = new URL(address.url);
+	const ways = [
+		Object.keys(address.headers).length > 0 &&
+			`Headers (${Object.keys(address.headers).join(', ')})`,
+		url.username + url.password !== '' && 'User and password in the URL',
+		url.search !== '' && 'Possibly the query of the URL',
+	];
+	return ways.filter(Boolean).join('; ') || 'None';
+}
+
+function stringsIn(value: unknown): string[] {
+	if (typeof value === 'string') return [value];
+	return typeof value === 'object' && value !== null
+		? Object.entries(value).flat().flatMap(stringsIn)
+		: [];
+}
+
+function invisibleCharactersIn(tool: Tool): string[] {
+	const found = new Set(stringsIn(tool).flatMap((text) => text.match(INVISIBLE) ?? []));
+	return [...found].map(
+		(character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`,
+	);
+}
+
+/** A hint that is missing has the protocol's default, which assumes the worst. */
+function claimsOf({ annotations = {} }: Tool): JsonObject {
+	const writes = annotations.readOnlyHint !== true;
+	return {
+		stated: ['readOnlyHint', 'destructiveHint', 'openWorldHint'].some(
+			(hint) => hint in annotations,
+		),
+		writes,
+		deletes: writes && annotations.destructiveHint !== false,
+		sendsOutside: annotations.openWorldHint !== false,
+	};
+}
+
+/** Shows all that a pin vouches for. The pin itself is left unmasked, or it would not match. */
+function describeTool(entry: CatalogueEntry, client: ClientSettings): JsonObject {
+	const { offered, definition, withheld } = entry;
+	const { inputSchema: schema, ...rest } = offered;
+	const shown = masked({ ...rest, schema, serverClaims: claimsOf(offered), withheld }, client);
+	return Object.assign({}, shown, { pin: formatPin(offered.name, definition) });
+}
+
+function describeWithheld(entry: CatalogueEntry, { pins }: Policy): JsonObject[] {
+	const { offered, definition, withheld: reason } = entry;
+	if (!reason) return [];
+	const changed = pins && reason === 'changed' && changedParts(pins, offered.name, definition);
+	return [{ tool: offered.name, reason, ...(changed && { changed }) }];
+}
+
+function describeServer(facts: ServerFacts, settings: ServerSettings): JsonObject {
+	const whereabouts = whereaboutsOf(settings);
+	const { variables } = whereabouts;
+	return {
+		configuredAs: settings.name,
+		name: facts.name,
+		version: facts.version,
+		transport: facts.transport,
+		...whereabouts,
+		basicVariables:
+			variables && Object.keys(inheritedVariables()).filter((name) => !variables.includes(name)),
+		authentication: authenticationOf(settings),
+		revisions: {
+			inUse: facts.revision,
+			server: facts.revisions ?? [facts.revision],
+			client: settings.revision === undefined ? REVISIONS : [settings.revision],
+		},
+	};
+}
+
+function masked(value: unknown, { mask }: ClientSettings): unknown {
+	return JSON.parse(JSON.stringify(value), (_key, member) =>
+		typeof member === 'string' ? mask(member) : member,
+	);
+}
+
+/** This report is where new pins come from, so unreadable ones only make every tool new. */
+function tolerantOfPins(client: ClientSettings): ClientSettings {
+	const { pins } = client.policy;
+	return { ...client, policy: { ...client.policy, pins: pins && { byName: pins.byName } } };
+}
+
+/** What to know before trusting a credential's servers. */
+export async function inspectServers(run: Run, given: ClientSettings): Promise<JsonObject> {
+	const client = tolerantOfPins(given);
+	const { answers, unreachable } = await askEachServer(run, client, async (session) => {
+		const { facts, settings } = session;
+		const { entries } = await catalogueOf(session, client, 'fresh', run.signal);
+		return {
+			entries,
+			names: entries.map(({ definition }) => namesOf(definition.name, settings, client)),
+			server: { ...describeServer(facts, settings), toolCount: entries.length },
+		};
+	});
+	const entries = answers.flatMap((answer) => answer.entries);
+	const servers = answers.map(({ server }) => server);
+	const names = answers.flatMap((answer) => answer.names);
+	const withheld = entries.flatMap((entry) => describeWithheld(entry, client.policy));
+	const invisible = entries
+		.map(({ offered }) => ({ tool: offered.name, characters: invisibleCharactersIn(offered) }))
+		.filter(({ characters }) => characters.length > 0);
+	const pins = entries
+		.filter((entry) => entry.withheld !== 'blocked' && entry.withheld !== 'not allowed')
+		.map(({ offered, definition }) => formatPin(offered.name, definition));
+	return {
+		servers: masked(servers, client),
+		unreachableServers: unreachable,
+		note: "serverClaims are the server's own claims, and nothing checks them. Where it states none, the worst is assumed.",
+		tools: entries.map((entry) => describeTool(entry, client)),
+		withheld: masked(withheld, client),
+		patternsThatMatchNoTool: unmatchedPatterns(client.policy, names),
+		invisibleCharacters: masked(invisible, client),
+		...(given.policy.pins?.problem && { pinsProblem: given.policy.pins.problem }),
+		pinnedTools: joinPins(pins),
+	};
+}

@@ -1,0 +1,82 @@
+// Resources and prompts, which unlike tools are asked of one named server.
+import { Fault } from '../fault';
+import type { JsonObject } from '../json';
+import type { Run } from '../pool/run';
+import type { ListName } from '../session/lists';
+import { type Answers, type Outcome, interviewing } from '../session/questions';
+import type { ClientSettings, ServerSettings } from '../settings/settings';
+import { type UnreachableServer, askEachServer } from './catalogue';
+
+export type ResourceList = Exclude<ListName, 'tools'>;
+
+function chooseServerFault(problem: string, { servers }: ClientSettings): Fault {
+	const names = servers.map(({ name }) => name).join(', ');
+	return new Fault('invalid-settings', `${problem} Set Server to one of: ${names}.`);
+}
+
+/** The credential, narrowed to the server of that name, if one is named. */
+export function narrowToServer(client: ClientSettings, name: string): ClientSettings {
+	if (name === '' || client.servers[0].name === undefined) return client;
+	const server =
+		client.servers.find((known) => known.name === name) ??
+		client.servers.find((known) => known.name?.toLowerCase() === name.toLowerCase());
+	if (!server) throw chooseServerFault(`The configuration has no server named "${name}".`, client);
+	return { ...client, servers: [server] };
+}
+
+export function chooseServer(client: ClientSettings, name: string): ServerSettings {
+	const { servers } = narrowToServer(client, name);
+	if (servers.length > 1) throw chooseServerFault('The configuration has several servers.', client);
+	return servers[0];
+}
+
+/** From several servers, each entry says which one it came from. */
+export async function listEntries(
+	run: Run,
+	client: ClientSettings,
+	list: ResourceList,
+): Promise<{ entries: JsonObject[]; unreachable: UnreachableServer[] }> {
+	const { answers, unreachable } = await askEachServer(run, client, async (session) => {
+		const entries = await session.lists.get(list, 'current', run.signal);
+		return client.servers.length > 1
+			? entries.map((entry) => ({ ...entry, server: session.settings.name }))
+			: entries;
+	});
+	return { entries: answers.flat(), unreachable };
+}
+
+export async function readResource(
+	run: Run,
+	server: ServerSettings,
+	uri: string,
+	answers?: Answers,
+): Promise<Outcome> {
+	return await read(run, server, 'resources/read', { uri }, answers);
+}
+
+export async function getPrompt(
+	run: Run,
+	server: ServerSettings,
+	prompt: { name: string; arguments: JsonObject },
+	answers?: Answers,
+): Promise<Outcome> {
+	return await read(run, server, 'prompts/get', prompt, answers);
+}
+
+async function read(
+	run: Run,
+	server: ServerSettings,
+	method: 'resources/read' | 'prompts/get',
+	params: JsonObject,
+	answers?: Answers,
+): Promise<Outcome> {
+	return await interviewing(
+		answers,
+		async (interview) =>
+			await run.use(
+				server,
+				async (session) => await session.read(method, params, { signal: run.signal, interview }),
+				{ repeatable: true },
+			),
+	);
+}

@@ -1,0 +1,68 @@
+// The only door into the core. Nothing named here may load the SDK or the HTTP client: n8n's start would pay.
+export { unknownToolFault } from './call/callFaults';
+export { callTool } from './call/callTool';
+export { readArguments } from './call/readArguments';
+export {
+	type Catalogue,
+	type UnreachableServer,
+	askEachServer,
+	catalogueOf,
+	describeUnreachable,
+	listTools,
+	namesOf,
+} from './catalogue/catalogue';
+export { inspectServers, whereaboutsOf } from './catalogue/inspect';
+export {
+	type ResourceList,
+	chooseServer,
+	getPrompt,
+	listEntries,
+	narrowToServer,
+	readResource,
+} from './catalogue/resources';
+export { searchTools } from './catalogue/search/searchTools';
+export type { Tool } from './catalogue/tool';
+export { Fault, messageOf } from './fault';
+export {
+	type JsonObject,
+	canonicalJson,
+	isObject,
+	nestsDeeperThan,
+	objectsIn,
+	parseJson,
+	textOrNothing,
+	valueAt,
+} from './json';
+export { parseJsonKeepingDigits, unfence } from './jsonText';
+export { DEFAULT_TIME, LIMITS } from './limits';
+export { SERVER_SEPARATOR, type ToolNames, parsePolicy, unmatchedPatterns } from './policy/policy';
+export { Run } from './pool/run';
+export { JSON_TYPES, allowedValues, listOf, resolveRef, typeOf } from './schema/schemaKeywords';
+export { type Reading, SchemaReader, admits } from './schema/schemaReadings';
+export { createMask, secretsOf, secretsOfVariables } from './secrets';
+export {
+	type Answers,
+	type DeclinedQuestion,
+	type Outcome,
+	describeDeclined,
+} from './session/questions';
+export { forget } from './session/revisionMemory';
+export type { RemoteAddress, ServerAddress } from './settings/address';
+export { splitArguments } from './settings/argumentList';
+export { parseCommandLine } from './settings/commandLine';
+export { parseEnvironment } from './settings/environment';
+export { mergeHeaders, parseHeaders } from './settings/headers';
+export { parseLooseJson, textOf } from './settings/looseJson';
+export { parsePastedConfig } from './settings/pastedConfig';
+export {
+	type ClientSettings,
+	type Mask,
+	type NetworkRules,
+	REVISIONS,
+	type ServerSettings,
+	type TimeLimits,
+	type TokenSource,
+} from './settings/settings';
+export { parseUrl } from './settings/url';
+export { shorten, withoutSplitCharacter } from './text';
+export { forwardedVariables } from './transport/stdio/childEnvironment';

@@ -1,0 +1,132 @@
+import { Client } from '@modelcontextprotocol/client';
+import { name, version } from '../../../package.json';
+import { LEGACY_REVISIONS, MODERN_REVISION, type ServerSettings } from '../settings/settings';
+import { Fault, type FaultCode } from '../fault';
+import { describeDuration } from '../text';
+import type { Link, TransportKind } from '../transport/link';
+import { unlessAborted } from '../waiting';
+import { Channel } from './channel';
+import { Session } from './session';
+import {
+	type Attempt,
+	type FailedAttempt,
+	firstAttempt,
+	mostTelling,
+	nextAttempt,
+} from './negotiation';
+import { forget, recall, remember } from './revisionMemory';
+import { toFault } from './sdkFaults';
+
+const PROBE_MS = 3000;
+const BEFORE_ANY_REVISION: FaultCode[] = [
+	'unreachable',
+	'start-failed',
+	'not-allowed',
+	'unauthorized',
+];
+
+/** Each transport is loaded on first use, so that a local server never pays for the HTTP client. */
+async function createLink(kind: TransportKind, settings: ServerSettings): Promise<Link> {
+	const { address } = settings;
+	if (address.kind === 'command') {
+		const { CommandLink } = await import('../transport/stdio/commandLink');
+		return new CommandLink(address, settings.mask);
+	}
+	if (kind === 'sse')
+		return new (await import('../transport/http/sseLink')).SseLink(address, settings);
+	return new (await import('../transport/http/streamableLink')).StreamableLink(address, settings);
+}
+
+function createClient({ era }: Attempt, { revision, time }: ServerSettings): Client {
+	const isOlder = revision !== undefined && revision !== MODERN_REVISION;
+	const probe = { timeoutMs: Math.min(PROBE_MS, time.start / 2) };
+	return new Client(
+		{ name, version },
+		{
+			capabilities: { elicitation: { form: {} } },
+			supportedProtocolVersions: isOlder
+				? LEGACY_REVISIONS.filter((known) => known <= revision)
+				: undefined,
+			versionNegotiation: {
+				probe: { mode: 'auto' as const, probe },
+				legacy: { mode: 'legacy' as const },
+				// With nothing to fall back on, the probe may take as long as the start.
+				modern: { mode: { pin: MODERN_REVISION }, probe: { timeoutMs: time.start + 1000 } },
+			}[era],
+			// The SDK would print a server's text to n8n's log.
+			logger: {},
+		},
+	);
+}
+
+function startTimeoutFault({ address, time }: ServerSettings, link?: Link): Fault {
+	const waited = describeDuration(time.start);
+	const message =
+		address.kind === 'command'
+			? `The server "${address.command}" did not answer the MCP handshake within ${waited} of starting. A first run of npx or uvx downloads it, which can take longer: raise Start Timeout in the credential. If it is installed already, check that its arguments make it speak over stdio; an old server may need Protocol Revision set to 2025-11-25.`
+			: `${new URL(address.url).host} did not answer the MCP handshake within ${waited}. Check the URL, or raise Timeout in the credential.`;
+	return new Fault('timeout', message + (link?.lastOutput?.() ?? ''));
+}
+
+async function handshake(link: Link, attempt: Attempt, settings: ServerSettings): Promise<Session> {
+	const client = createClient(attempt, settings);
+	const channel = new Channel(link);
+	// The caller's deadline must come first, as it knows what was awaited.
+	await client.connect(channel, { prior: attempt.prior, timeout: settings.time.start + 1000 });
+	const discover = client.getDiscoverResult();
+	if (!attempt.prior && !discover) {
+		remember(settings.identity, { kind: link.kind, era: 'legacy', prior: { kind: 'legacy' } });
+	}
+	// A local server's answer to the probe is the sign that it has started, so that is never skipped.
+	if (!attempt.prior && discover && link.kind === 'http') {
+		remember(settings.identity, {
+			kind: 'http',
+			era: 'modern',
+			prior: { kind: 'modern', discover },
+		});
+	}
+	return new Session(client, channel, link, settings, attempt.prior?.kind === 'modern');
+}
+
+/** Starts or reaches a server and finds the transport and revision that it speaks. */
+export async function connect(settings: ServerSettings, signal: AbortSignal): Promise<Session> {
+	let link: Link | undefined;
+	const deadline = new AbortController();
+	const timer = setTimeout(
+		() => deadline.abort(startTimeoutFault(settings, link)),
+		settings.time.start,
+	);
+	const stop = AbortSignal.any([signal, deadline.signal]);
+	const failed: FailedAttempt[] = [];
+	let attempt: Attempt | undefined =
+		recall(settings.identity) ?? firstAttempt(settings.address.kind, settings.revision);
+	try {
+		while (attempt) {
+			if (link?.kind !== 'command' || link.failure) {
+				void link?.close();
+				link = await createLink(attempt.kind, settings);
+			}
+			stop.throwIfAborted();
+			try {
+				return await unlessAborted(handshake(link, attempt, settings), stop);
+			} catch (error) {
+				stop.throwIfAborted();
+				forget(settings.identity);
+				failed.push({ ...attempt, fault: toFault(error, link, settings) });
+				attempt = nextAttempt(failed, settings);
+			}
+		}
+		const fault = mostTelling(failed, settings);
+		const isPinned = settings.revision !== undefined && !BEFORE_ANY_REVISION.includes(fault.code);
+		throw isPinned
+			? fault.reworded(
+					`${fault.message}\nThe credential allows only revision ${settings.revision}; try Protocol Revision: Automatic.`,
+				)
+			: fault;
+	} catch (error) {
+		void link?.close();
+		throw error;
+	} finally {
+		clearTimeout(timer);
+	}
+}

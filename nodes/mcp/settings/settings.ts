@@ -1,0 +1,58 @@
+import type { LookupFunction } from 'node:net';
+import type { Policy } from '../policy/policy';
+import type { ServerAddress } from './address';
+
+export type Mask = (text: string) => string;
+
+export const MODERN_REVISION = '2026-07-28';
+export const LEGACY_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
+export const REVISIONS = [MODERN_REVISION, ...LEGACY_REVISIONS];
+
+/** All in milliseconds. */
+export interface TimeLimits {
+	start: number;
+	/** For a reply; each progress report starts it again. */
+	request: number;
+	/** For a request in all, however much progress it reports. */
+	ceiling: number;
+	idle: number;
+}
+
+/** Where the host lets requests go. */
+export interface NetworkRules {
+	/** Rejects with a Fault where the URL is ruled out. */
+	assertAllowed(url: URL): Promise<void>;
+	lookup?: LookupFunction;
+}
+
+export interface TokenSource {
+	current(): Promise<string>;
+	/** Replaces a token that the server turned down. */
+	renew(rejected: string): Promise<void>;
+}
+
+export interface ServerSettings {
+	/** Its name in a pasted configuration. */
+	name?: string;
+	address: ServerAddress;
+	/** Equal only for the same credential, resolved to the same values and aimed at the same place. */
+	identity: string;
+	/** The same across edits of the credential. */
+	slot: string;
+	reuse: 'execution' | 'shared';
+	/** The only revision to offer; without it, the newest that both sides speak is found. */
+	revision?: string;
+	time: TimeLimits;
+	network?: NetworkRules;
+	token?: TokenSource;
+	/** Whether the credential's headers or token were left out, as the URL is not the credential's. */
+	withoutSecrets?: boolean;
+	mask: Mask;
+}
+
+/** All that one credential stands for. */
+export interface ClientSettings {
+	servers: ServerSettings[];
+	policy: Policy;
+	mask: Mask;
+}

@@ -1,2 +1,0 @@
-export { readArguments } from './readArguments';
-export { repairArguments } from './repairArguments';

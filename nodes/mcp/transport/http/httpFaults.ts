@@ -1,0 +1,154 @@
+import { STATUS_CODES } from 'node:http';
+import { ProtocolErrorCode, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
+import type { ServerSettings } from '../../settings/settings';
+import { Fault, messageOf } from '../../fault';
+import { isObject, parseJson } from '../../json';
+import { shorten } from '../../text';
+
+const QUOTED_BODY_CHARACTERS = 400;
+/** Tells a web page from other answers that are not MCP. */
+export const WEB_PAGE_STATUS = 200;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
+const NEVER_CONNECTED = ['EHOSTUNREACH', 'ENETUNREACH', 'EADDRNOTAVAIL', 'UND_ERR_CONNECT_TIMEOUT'];
+
+function hostAndPort(url: URL): string {
+	return `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
+}
+
+function certificateProblem(code: string): string | undefined {
+	if (code.includes('SELF_SIGNED')) return 'is self-signed';
+	if (code.startsWith('UNABLE_TO_')) return 'is self-signed or comes from an unknown authority';
+	return undefined;
+}
+
+function unreachableReason(code: string, url: URL, detail: string): string | undefined {
+	const place = hostAndPort(url);
+	if (code === 'ECONNREFUSED') {
+		const container = LOOPBACK.test(url.hostname)
+			? ' Inside a container, localhost is the container itself: use the service name of another container, or host.docker.internal for the host.'
+			: '';
+		return `${place} refused the connection. Check that the server is running and that the port is right.${container}`;
+	}
+	if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') {
+		return `The host name "${url.hostname}" was not found. Check its spelling; in Docker, both containers must be on one network.`;
+	}
+	const untrusted = certificateProblem(code);
+	if (untrusted) {
+		return `The certificate of ${place} ${untrusted}. To trust it, start n8n with NODE_EXTRA_CA_CERTS set to the path of that certificate (PEM).`;
+	}
+	if (code.includes('CERT')) {
+		return `The certificate of ${place} is not valid (${detail}). Ask the server's owner to correct it.`;
+	}
+	if (code.startsWith('ERR_SSL') || code === 'EPROTO') {
+		return `No secure connection to ${place} could be made (${code}). If the server speaks plain HTTP, start the URL with http://.`;
+	}
+	return NEVER_CONNECTED.includes(code)
+		? `${place} cannot be reached (${code}). Check the URL and any firewall between n8n and the server.`
+		: undefined;
+}
+
+export function networkFault(error: unknown, url: URL, proxy?: URL): Fault {
+	if (error instanceof Fault) return error;
+	const code = isObject(error) ? String(error.code) : '';
+	// Through a proxy, only the certificate is the server's own.
+	const blamesProxy = proxy !== undefined && !/CERT|UNABLE_TO_|SSL/.test(code);
+	const reason = unreachableReason(code, blamesProxy ? proxy : url, messageOf(error));
+	if (reason)
+		return new Fault('unreachable', blamesProxy ? `n8n's proxy failed: ${reason}` : reason);
+	return new Fault(
+		'connection-lost',
+		`The connection to ${hostAndPort(url)} was lost (${messageOf(error)}). Check the server's log.`,
+	);
+}
+
+export function webPageFault(url: URL, body: string, { mask }: ServerSettings): Fault {
+	const title = /<title[^<>]*>([^<]+)/i.exec(mask(body))?.[1].trim();
+	const named = title ? ` ("${shorten(title, 100)}")` : '';
+	return new Fault(
+		'not-mcp',
+		`A web page${named} answered at ${url.origin}, not an MCP server. It may be a login page. Check the URL, which often ends in /mcp or /sse, and the headers.`,
+		WEB_PAGE_STATUS,
+	);
+}
+
+export function foreignAnswerFault(url: URL, body: string, { mask }: ServerSettings): Fault {
+	const words = mask(body.slice(0, 64 * 1024))
+		.replace(/\s+/g, ' ')
+		.trim();
+	const quoted = words ? `: ${shorten(words, QUOTED_BODY_CHARACTERS)}` : '.';
+	return new Fault(
+		'not-mcp',
+		`${url.origin} answered with something that is not an MCP message${quoted}\nCheck the URL, which often ends in /mcp or /sse, and the headers.`,
+	);
+}
+
+export function redirectFault(target: URL): Fault {
+	return new Fault(
+		'not-allowed',
+		`The server redirects to another origin, ${target.origin}, and credentials are not carried there. If that is the MCP server, enter its URL in the credential; if it is a login page, the server wants other headers or OAuth.`,
+	);
+}
+
+function authorizationAdvice(reply: Response, settings: ServerSettings): string {
+	const challenge = extractWWWAuthenticateParams(reply);
+	if (challenge.error === 'insufficient_scope') {
+		const scope = challenge.scope
+			? `the scope "${challenge.scope}"`
+			: 'a scope that it does not name';
+		const remedy = settings.token
+			? 'In the credential, turn Register Automatically off, add it to Scope and connect again.'
+			: "Put a token that has it in the credential's Headers.";
+		return `The server requires ${scope}, which the token lacks. ${remedy}`;
+	}
+	if (settings.withoutSecrets) {
+		return "URI Override points to another origin, so the credential's headers and token were not sent. Give that server a credential of its own, or use Headers Override.";
+	}
+	if (reply.status === 403) return 'The account or key may not use this server. Check its rights.';
+	if (settings.token)
+		return 'The OAuth token was turned down. Open the credential and connect again.';
+	return challenge.resourceMetadataUrl
+		? 'The server wants OAuth: choose the connection type OAuth2, or check the token in Headers.'
+		: "Check the token or key in the credential's Headers.";
+}
+
+function statusAdvice(reply: Response, settings: ServerSettings): string {
+	const { status, headers } = reply;
+	if (status === 401 || status === 403) return authorizationAdvice(reply, settings);
+	if (status === 404 || status === 405) return 'Check the URL: it often ends in /mcp or /sse.';
+	if (status === 413) return 'The request is larger than the server accepts. Send less at a time.';
+	if (status === 429) {
+		const wait = headers.get('retry-after');
+		return `The server limits the rate of requests. Try again later${wait ? ` (Retry-After: ${wait})` : ''}.`;
+	}
+	return status >= 500
+		? 'The server, or a proxy in front of it, has failed. Check its log or try again later.'
+		: 'Check the URL and the headers.';
+}
+
+export function refusesRevision(body: string): boolean {
+	const json = parseJson(body);
+	const code = isObject(json) && isObject(json.error) ? json.error.code : undefined;
+	return code === ProtocolErrorCode.UnsupportedProtocolVersion;
+}
+
+/** A page's words, since its first few hundred characters are markup. */
+function pageText(html: string): string {
+	return html
+		.split(/<(?=[a-z/!])/i)
+		.filter((part) => !/^(?:style|script)\b/i.test(part))
+		.map((part) => part.slice(part.indexOf('>') + 1))
+		.join(' ');
+}
+
+export function statusFault(reply: Response, body: string, settings: ServerSettings): Fault {
+	const { status } = reply;
+	const isPage = /^\s*<(?:!doctype html|html|head|body)/i.test(body);
+	const masked = settings.mask(body);
+	const words = (isPage ? pageText(masked) : masked).replace(/\s+/g, ' ').trim();
+	const start = shorten(words, QUOTED_BODY_CHARACTERS);
+	const page = isPage ? ' with a web page, not as an MCP server' : '';
+	const answer = `The server answered HTTP ${status} (${STATUS_CODES[status] ?? 'unknown status'})${page}${start ? `: ${start}` : '.'}`;
+	if (refusesRevision(body)) return new Fault('unsupported-revision', answer, status);
+	const code = status === 401 || status === 403 ? 'unauthorized' : 'http-status';
+	return new Fault(code, `${answer}\n${statusAdvice(reply, settings)}`, status);
+}

@@ -1,0 +1,145 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type JSONRPCMessage, serializeMessage } from '@modelcontextprotocol/client';
+import spawn from 'cross-spawn';
+import type { CommandAddress } from '../../settings/address';
+import { assertCommandAllowed } from '../../policy/allowedCommands';
+import type { Mask } from '../../settings/settings';
+import { Fault, cancelled } from '../../fault';
+import { messageTooLarge } from '../../limits';
+import { waitAtMost } from '../../waiting';
+import { inheritedVariables } from './childEnvironment';
+import { exitFault, stallFault, startFault } from './commandFaults';
+import { LineReader } from './lineReader';
+import type { Link } from '../link';
+import { OutputTail } from './outputTail';
+import { ProcessTree } from './processTree';
+import { readMessage } from '../readMessage';
+import { StallWatch } from './stallWatch';
+
+/** A grandchild can hold the pipes open after the server has gone. */
+const LAST_OUTPUT_WAIT_MS = 250;
+/** An interpreter closes its output some time before it exits, and the exit code says more. */
+const EXIT_WAIT_MS = 2000;
+
+/** A server that runs as a child process. The SDK's own transport leaves grandchildren behind. */
+export class CommandLink implements Link {
+	readonly kind = 'command';
+	failure?: Fault;
+	onmessage?: (message: JSONRPCMessage) => void;
+	onend?: () => void;
+
+	private child?: ChildProcess;
+	private tree?: ProcessTree;
+	private closing?: Promise<void>;
+	private readonly stderr = new OutputTail();
+	private readonly strayStdout = new OutputTail();
+	private readonly stall = new StallWatch(() =>
+		this.end(stallFault(this.address, this.lastOutput())),
+	);
+
+	constructor(
+		private readonly address: CommandAddress,
+		private readonly mask: Mask,
+	) {}
+
+	async start(): Promise<void> {
+		if (this.failure) throw this.failure;
+		if (this.child) return;
+		const { command, args, env, cwd } = this.address;
+		assertCommandAllowed(this.address, this.mask);
+		if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+			throw new Fault(
+				'start-failed',
+				`The working folder "${cwd}" does not exist where n8n runs (in Docker: inside the container). Correct it in the credential.`,
+			);
+		}
+		try {
+			this.child = spawn(command, args, {
+				cwd,
+				env: { ...inheritedVariables(), ...env },
+				detached: process.platform !== 'win32',
+				windowsHide: true,
+			});
+			this.watch(this.child);
+			await once(this.child, 'spawn');
+		} catch (error) {
+			throw startFault(error, this.address);
+		}
+	}
+
+	async send(message: JSONRPCMessage): Promise<void> {
+		if (this.failure) throw this.failure;
+		this.stall.noteSent(message);
+		this.child?.stdin?.write(serializeMessage(message));
+	}
+
+	lastOutput(): string {
+		const tails = [this.strayStdout, this.stderr].map((tail) => tail.quote(this.mask));
+		const output = tails.filter(Boolean).join('\n');
+		return output === '' ? '' : `\nIts last output:\n${output}`;
+	}
+
+	async close(): Promise<void> {
+		this.end(cancelled());
+		await this.closing;
+	}
+
+	private watch(child: ChildProcess): void {
+		if (child.pid !== undefined) this.tree = new ProcessTree(child.pid);
+		const lines = new LineReader(
+			(line) => this.receive(line),
+			() => this.end(messageTooLarge()),
+		);
+		child.stdout?.on('data', (chunk: Buffer) => {
+			if (!this.failure) lines.push(chunk);
+		});
+		child.stdout?.on('end', () => {
+			lines.flush();
+			void this.endWithin(EXIT_WAIT_MS, child);
+		});
+		child.stderr?.setEncoding('utf8').on('data', (text: string) => this.keep(text, this.stderr));
+		// A write to a dead server fails, and its exit then says why.
+		child.stdin?.on('error', () => {});
+		child.on('error', (error) => this.end(startFault(error, this.address)));
+		child.on('exit', () => void this.endWithin(LAST_OUTPUT_WAIT_MS, child));
+	}
+
+	private receive(line: string): void {
+		const message = readMessage(line);
+		// An error without an id reaches no request, but may explain why one gets no answer.
+		if (!message || ('error' in message && message.id === undefined)) {
+			return this.keep(line, this.strayStdout);
+		}
+		if (!('method' in message)) this.stall.stop();
+		this.onmessage?.(message);
+	}
+
+	private keep(output: string, tail: OutputTail): void {
+		tail.add(output);
+		this.stall.noteOutput(output);
+	}
+
+	private async endWithin(ms: number, child: ChildProcess): Promise<void> {
+		if (this.failure) return;
+		await waitAtMost(ms, once(child, 'close'));
+		// If n8n was busy for all that time, the pipes have not been read yet.
+		await nextTurn();
+		if (!this.failure) this.end(exitFault(child, this.address, this.lastOutput()));
+	}
+
+	private end(fault: Fault): void {
+		if (this.failure) return;
+		this.failure = fault;
+		this.stall.stop();
+		this.closing = this.endProcesses();
+		this.onend?.();
+	}
+
+	private async endProcesses(): Promise<void> {
+		await this.tree?.end(() => this.child?.stdin?.end());
+		this.child?.stdio.forEach((pipe) => pipe?.destroy());
+	}
+}

@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto';
+import {
+	type ClientSettings,
+	DEFAULT_TIME,
+	type JsonObject,
+	type Mask,
+	REVISIONS,
+	type ServerSettings,
+	type TimeLimits,
+	canonicalJson,
+	createMask,
+	forwardedVariables,
+	parsePolicy,
+	secretsOf,
+	secretsOfVariables,
+} from '../../mcp';
+import type { ConnectionType } from './connectionTypes';
+import {
+	type NamedAddress,
+	asText,
+	configVariables,
+	credentialAddresses,
+} from './credentialAddresses';
+import { type EgressFilter, networkRules } from './networkRules';
+import { OAuthToken, type TokenStore } from './oauthToken';
+import { NO_OVERRIDES, type Overrides, applyOverrides } from './overrides';
+
+/** A timer of 2^31 ms or more fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 10_000;
+
+export interface CredentialSource {
+	type: ConnectionType;
+	id: string;
+	data: JsonObject;
+	egressFilter?: EgressFilter;
+	tokenStore?: TokenStore;
+}
+
+function milliseconds(value: unknown, fallback: number): number {
+	return Number(value) > 0 ? Math.min(Number(value), LONGEST_TIMER_MS) : fallback;
+}
+
+function timeLimits(data: JsonObject, isLocal: boolean): TimeLimits {
+	const request = milliseconds(
+		data.timeout ?? data.httpTimeout ?? data.sseTimeout,
+		DEFAULT_TIME.request,
+	);
+	return {
+		request,
+		start: isLocal ? milliseconds(data.startTimeout, DEFAULT_TIME.start) : request,
+		// Just past the plain time-out, whose message is the right one when no progress came.
+		ceiling: Math.max(milliseconds(data.progressTimeout, DEFAULT_TIME.ceiling), request + 100),
+		idle: milliseconds(data.idleTimeout, DEFAULT_TIME.idle),
+	};
+}
+
+/** Most runs have no error to mask, so the secrets are gathered on first use. */
+function maskFor(addresses: NamedAddress[], data: JsonObject, token?: OAuthToken): Mask {
+	let mask: Mask | undefined;
+	return (text) => {
+		mask ??= createMask([
+			...addresses.flatMap(({ address }) => secretsOf(address)),
+			...secretsOfVariables(configVariables(data)),
+			...secretsOfVariables(forwardedVariables()),
+		]);
+		return mask(token ? token.mask(text) : text);
+	};
+}
+
+export function clientSettings(
+	source: CredentialSource,
+	overrides: Overrides = NO_OVERRIDES,
+): ClientSettings {
+	const { type, id, data, egressFilter, tokenStore } = source;
+	const entered = credentialAddresses(type, data);
+	const aimed = entered.map(({ name, address }) => ({
+		name,
+		...applyOverrides(address, overrides, data),
+	}));
+	const token = tokenStore && new OAuthToken(id, data, tokenStore);
+	const mask = maskFor([...entered, ...aimed], data, token);
+	const reuse = data.reuse === 'shared' ? 'shared' : 'execution';
+	// A refresh must not cost a run its session, but across runs a token may be another person's.
+	const identifying = reuse === 'shared' ? data : { ...data, oauthTokenData: undefined };
+
+	const servers = aimed.map(({ name, address, withoutSecrets }): ServerSettings => {
+		const slot = JSON.stringify([type.value, id, name]);
+		const hasOwnAuthorization =
+			address.kind !== 'command' &&
+			Object.keys(address.headers).some((header) => /^authorization$/i.test(header));
+		return {
+			name,
+			address,
+			slot,
+			identity: createHash('sha256')
+				.update(canonicalJson([slot, identifying, address]))
+				.digest('hex'),
+			reuse,
+			revision: REVISIONS.find((revision) => revision === data.protocolVersion),
+			time: timeLimits(data, address.kind === 'command'),
+			network: networkRules(data, egressFilter),
+			token: withoutSecrets || hasOwnAuthorization ? undefined : token,
+			withoutSecrets,
+			mask,
+		};
+	});
+	const policy = parsePolicy(
+		asText(data.allowedTools),
+		asText(data.blockedTools),
+		asText(data.pinnedTools),
+		servers.flatMap(({ name }) => name ?? []),
+	);
+	return { servers, policy, mask };
+}

@@ -1,0 +1,49 @@
+import type { ILoadOptionsFunctions } from 'n8n-workflow';
+import {
+	type ClientSettings,
+	type JsonObject,
+	type Run,
+	chooseServer,
+	listEntries,
+} from '../../mcp';
+import { clientSettings } from '../credential/clientSettings';
+import { asText } from '../credential/credentialAddresses';
+import { toNodeError } from '../errors';
+import { inOwnRun } from '../host/executionRun';
+import { readCredential } from '../credential/nodeCredential';
+import { type NodeValues, textParameter } from './pickers';
+
+/** What the editor's lookups have of an item's request: the node as it stands in the editor. */
+export interface Lookup extends Pick<NodeValues, 'parameter'> {
+	run: Run;
+	client: ClientSettings;
+}
+
+/** Runs a lookup with the credential, policy and overrides that an execution would have. */
+export async function lookUp<T>(
+	context: ILoadOptionsFunctions,
+	task: (lookup: Lookup) => Promise<T>,
+): Promise<T> {
+	const parameter = (name: string): unknown => context.getCurrentNodeParameter(name);
+	let known: ClientSettings | undefined;
+	try {
+		const client = clientSettings(await readCredential(context), {
+			uri: asText(parameter('uriOverride')),
+			headers: asText(parameter('headersOverride')),
+		});
+		known = client;
+		return await inOwnRun(async (run) => await task({ run, client, parameter }));
+	} catch (error) {
+		throw toNodeError(context.getNode(), error, 0, known?.mask);
+	}
+}
+
+/** What Read Resource or Get Prompt could be given. */
+export async function listOfChosenServer(
+	lookup: Lookup,
+	list: 'resources' | 'prompts',
+): Promise<JsonObject[]> {
+	const { run, client } = lookup;
+	const servers = [chooseServer(client, textParameter(lookup, 'server'))];
+	return (await listEntries(run, { ...client, servers }, list)).entries;
+}
