@@ -35,6 +35,7 @@ export {
 } from './json';
 export { parseJsonKeepingDigits, unfence } from './jsonText';
 export { DEFAULT_TIME, LIMITS } from './limits';
+export { LongNumber } from './longNumber';
 export { SERVER_SEPARATOR, type ToolNames, parsePolicy, unmatchedPatterns } from './policy/policy';
 export { Run } from './pool/run';
 export { JSON_TYPES, allowedValues, listOf, resolveRef, typeOf } from './schema/schemaKeywords';

@@ -1,7 +1,10 @@
+import { LongNumber } from './longNumber';
+
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
-	return typeof value === 'object' && value !== null && !Array.isArray(value);
+	if (typeof value !== 'object' || value === null) return false;
+	return !Array.isArray(value) && !(value instanceof LongNumber);
 }
 
 /** The value that the text spells, or undefined where it is not JSON. */

@@ -1,9 +1,9 @@
-import { createScanner } from 'jsonc-parser';
-
 import { parseJson } from './json';
+import { screenJson } from './jsonScan';
 
 const FENCE = '```';
-const WHOLE_NUMBER = /^-?\d+$/;
+/** A long table or essay has many commas too, and is no JSON. */
+const MAY_HOLD_NUMBERS = /^\s*(?:[[{]|-?\d+\s*$)/;
 
 /** The text without the space and the Markdown fence around it. */
 export function unfence(text: string): string {
@@ -18,22 +18,8 @@ export function unfence(text: string): string {
 
 /**
  * Like `parseJson`, but a whole number that JavaScript would round, such as a 19-digit ID,
- * comes back as its digits in a string.
+ * comes back as its digits in a string. Throws a Fault where the text holds too many values.
  */
 export function parseJsonKeepingDigits(text: string): unknown {
-	const value = parseJson(text);
-	if (value === undefined || !/\d{16}/.test(text)) return value;
-
-	const scanner = createScanner(text, true);
-	let quoted = '';
-	let copied = 0;
-	while (scanner.getPosition() < text.length) {
-		scanner.scan();
-		const start = scanner.getTokenOffset();
-		const token = text.slice(start, scanner.getPosition());
-		if (token.length < 16 || !WHOLE_NUMBER.test(token) || String(Number(token)) === token) continue;
-		quoted += `${text.slice(copied, start)}"${token}"`;
-		copied = scanner.getPosition();
-	}
-	return copied === 0 ? value : parseJson(quoted + text.slice(copied));
+	return parseJson(MAY_HOLD_NUMBERS.test(text) ? screenJson(text) : text);
 }

@@ -5,6 +5,9 @@ const MIB = 1024 * 1024;
 /** docs/troubleshooting.md states each of these, under Limits. */
 export const LIMITS = {
 	messageBytes: 80 * MIB,
+	/** In one message. Parsed, a value takes many times the bytes that spell it. */
+	values: 5_000_000,
+	containers: 2_000_000,
 	nesting: 256,
 	listPages: 1000,
 	listEntries: 100_000,

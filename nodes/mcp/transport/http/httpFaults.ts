@@ -1,13 +1,14 @@
 import { STATUS_CODES } from 'node:http';
 import { ProtocolErrorCode, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
 import type { ServerSettings } from '../../settings/settings';
-import { Fault, messageOf } from '../../fault';
+import { Fault, type FaultFacts, messageOf } from '../../fault';
 import { isObject, parseJson } from '../../json';
 import { shorten } from '../../text';
 
 const QUOTED_BODY_CHARACTERS = 400;
 /** Tells a web page from other answers that are not MCP. */
 export const WEB_PAGE_STATUS = 200;
+const BUSY_STATUSES = [429, 503];
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 const NEVER_CONNECTED = ['EHOSTUNREACH', 'ENETUNREACH', 'EADDRNOTAVAIL', 'UND_ERR_CONNECT_TIMEOUT'];
 
@@ -125,10 +126,22 @@ function statusAdvice(reply: Response, settings: ServerSettings): string {
 		: 'Check the URL and the headers.';
 }
 
-export function refusesRevision(body: string): boolean {
+function rpcErrorIn(body: string): FaultFacts['rpc'] {
 	const json = parseJson(body);
-	const code = isObject(json) && isObject(json.error) ? json.error.code : undefined;
-	return code === ProtocolErrorCode.UnsupportedProtocolVersion;
+	if (!isObject(json) || !isObject(json.error) || typeof json.error.code !== 'number') return;
+	// Many web APIs also answer with `error.code`.
+	if (!('jsonrpc' in json) && json.error.code >= 0) return;
+	return { code: json.error.code, data: json.error.data };
+}
+
+/** Retry-After holds seconds or a date. A date is read by the server's own clock, where it gives it. */
+function retryAfterMs({ status, headers }: Response): number | undefined {
+	const wait = headers.get('retry-after')?.trim();
+	if (!wait || !BUSY_STATUSES.includes(status)) return undefined;
+	if (/^\d+(\.\d+)?$/.test(wait)) return Math.ceil(Number(wait) * 1000);
+	const now = Date.parse(headers.get('date') ?? '') || Date.now();
+	const ms = /\d:\d/.test(wait) ? Date.parse(wait) - now : NaN;
+	return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
 /** A page's words, since its first few hundred characters are markup. */
@@ -148,7 +161,11 @@ export function statusFault(reply: Response, body: string, settings: ServerSetti
 	const start = shorten(words, QUOTED_BODY_CHARACTERS);
 	const page = isPage ? ' with a web page, not as an MCP server' : '';
 	const answer = `The server answered HTTP ${status} (${STATUS_CODES[status] ?? 'unknown status'})${page}${start ? `: ${start}` : '.'}`;
-	if (refusesRevision(body)) return new Fault('unsupported-revision', answer, status);
+	const facts = { rpc: rpcErrorIn(body), retryAfterMs: retryAfterMs(reply) };
+	const refusesRevision = facts.rpc?.code === ProtocolErrorCode.UnsupportedProtocolVersion;
+	if (refusesRevision && !BUSY_STATUSES.includes(status)) {
+		return new Fault('unsupported-revision', answer, status, facts);
+	}
 	const code = status === 401 || status === 403 ? 'unauthorized' : 'http-status';
-	return new Fault(code, `${answer}\n${statusAdvice(reply, settings)}`, status);
+	return new Fault(code, `${answer}\n${statusAdvice(reply, settings)}`, status, facts);
 }

@@ -13,7 +13,7 @@ const utf8 = new TextDecoder();
 
 function headersOf(reply: Dispatcher.ResponseData): Headers {
 	const headers = new Headers();
-	for (const name of ['content-type', 'mcp-session-id', 'www-authenticate', 'retry-after']) {
+	for (const name of ['content-type', 'mcp-session-id', 'www-authenticate', 'retry-after', 'date']) {
 		const value = reply.headers[name];
 		if (value !== undefined) headers.set(name, [value].flat().join(', '));
 	}

@@ -2,13 +2,14 @@ import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type JSONRPCMessage, serializeMessage } from '@modelcontextprotocol/client';
+import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import spawn from 'cross-spawn';
 import type { CommandAddress } from '../../settings/address';
 import { assertCommandAllowed } from '../../policy/allowedCommands';
 import type { Mask } from '../../settings/settings';
 import { Fault, cancelled } from '../../fault';
 import { messageTooLarge } from '../../limits';
+import { toWireText } from '../../longNumber';
 import { waitAtMost } from '../../waiting';
 import { inheritedVariables } from './childEnvironment';
 import { exitFault, stallFault, startFault } from './commandFaults';
@@ -73,7 +74,7 @@ export class CommandLink implements Link {
 	async send(message: JSONRPCMessage): Promise<void> {
 		if (this.failure) throw this.failure;
 		this.stall.noteSent(message);
-		this.child?.stdin?.write(serializeMessage(message));
+		this.child?.stdin?.write(`${toWireText(message)}\n`);
 	}
 
 	lastOutput(): string {
