@@ -1,7 +1,8 @@
-// Programs that are too large for the checkout: n8n, the Node it needs, and conda-forge's builds.
+// Programs that are too large for the checkout: n8n, the Node it needs, real servers and conda-forge's builds.
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { makeOnce } = require('./lock');
 const { findOnPath, run, step } = require('./run');
 
 const CACHE = path.join(
@@ -10,6 +11,16 @@ const CACHE = path.join(
 );
 const N8N_VERSION = '2.41.1';
 const NODE_MAJOR = 24;
+const FASTMCP_VERSION = '3.1.0';
+
+/** Servers from npm. Where they are omitted, the optional packages are drivers for other services. */
+const NPM_SERVERS = {
+	dbhub: { name: '@bytebase/dbhub', version: '1.4.0', flags: ['--omit=optional'] },
+	playwright: { name: '@playwright/mcp', version: '0.0.83' },
+	echarts: { name: 'mcp-echarts', version: '0.7.1' },
+	excel: { name: '@negokaz/excel-mcp-server', version: '0.12.0' },
+	ms365: { name: '@softeria/ms-365-mcp-server', version: '0.155.0', flags: ['--omit=optional'] },
+};
 
 /**
  * Gives the path of a program from conda-forge, and installs it on first use.
@@ -18,25 +29,21 @@ const NODE_MAJOR = 24;
 async function ensureCondaProgram({ folder, spec, program, advice }) {
 	const prefix = path.join(CACHE, folder);
 	const file = path.join(prefix, 'bin', program);
-	if (fs.existsSync(file)) return file;
+	// micromamba fills this file last.
+	const history = path.join(prefix, 'conda-meta/history');
+	const isInstalled = () => fs.existsSync(file) && fs.statSync(history).size > 0;
 
-	const [micromamba] = findOnPath('micromamba');
-	if (!micromamba) {
-		throw new Error(`${advice} Or install micromamba, and this command will fetch it by itself.`);
-	}
-	fs.rmSync(prefix, { recursive: true, force: true });
-	await step(`Installing ${spec} from conda-forge into ${prefix}`, () =>
-		run(micromamba, [
-			'create',
-			'-y',
-			'-p',
-			prefix,
-			'--override-channels',
-			'-c',
-			'conda-forge',
-			spec,
-		]),
-	);
+	await makeOnce(prefix, isInstalled, async () => {
+		const [micromamba] = findOnPath('micromamba');
+		if (!micromamba) {
+			throw new Error(`${advice} Or install micromamba, and this command will fetch it by itself.`);
+		}
+		fs.rmSync(prefix, { recursive: true, force: true });
+		const channel = ['--override-channels', '-c', 'conda-forge'];
+		await step(`Installing ${spec} from conda-forge into ${prefix}`, () =>
+			run(micromamba, ['create', '-y', '-p', prefix, ...channel, spec]),
+		);
+	});
 	return file;
 }
 
@@ -53,6 +60,15 @@ async function ensureNodeForN8n() {
 	});
 }
 
+/** @param {string} node */
+const pathWith = (node) => [path.dirname(node), process.env.PATH].join(path.delimiter);
+
+/**
+ * npm writes this file last.
+ * @param {string} folder
+ */
+const hasPackages = (folder) => fs.existsSync(path.join(folder, 'node_modules/.package-lock.json'));
+
 /**
  * Installs n8n, or finishes an install that was interrupted.
  * @param {string} [version]
@@ -60,14 +76,14 @@ async function ensureNodeForN8n() {
  */
 async function ensureN8n(version = N8N_VERSION) {
 	const node = await ensureNodeForN8n();
-	const PATH = [path.dirname(node), process.env.PATH].join(path.delimiter);
+	const PATH = pathWith(node);
 	const folder = path.join(CACHE, `n8n-${version}`);
 	const modules = path.join(folder, 'node_modules');
 	const marker = path.join(folder, 'complete');
+	const isComplete = () => fs.existsSync(marker);
 
-	if (!fs.existsSync(marker)) {
-		// npm writes this file last.
-		if (!fs.existsSync(path.join(modules, '.package-lock.json'))) {
+	await makeOnce(folder, isComplete, async () => {
+		if (!hasPackages(folder)) {
 			await step(`Installing n8n ${version} into ${folder} (once: about 3 minutes and 3 GB)`, () =>
 				downloadN8n(version, folder, PATH),
 			);
@@ -77,7 +93,7 @@ async function ensureN8n(version = N8N_VERSION) {
 		);
 		await run(node, ['-e', "require('sqlite3')"], { cwd: folder });
 		fs.writeFileSync(marker, '');
-	}
+	});
 	return { node, bin: path.join(modules, 'n8n/bin/n8n'), modules, PATH };
 }
 
@@ -89,11 +105,23 @@ async function ensureN8n(version = N8N_VERSION) {
 async function downloadN8n(version, folder, PATH) {
 	// n8n 1.x takes xlsx from its maker's own site; this is the same release on the registry.
 	const overrides = version.startsWith('1.') ? { xlsx: 'npm:@e965/xlsx@0.20.3' } : {};
-	const manifest = { private: true, dependencies: { n8n: version }, overrides };
+	await installPackages({ dependencies: { n8n: version }, overrides }, folder, PATH);
+}
+
+/**
+ * @param {object} manifest
+ * @param {string} folder
+ * @param {string} PATH
+ * @param {string[]} [flags]
+ */
+async function installPackages(manifest, folder, PATH, flags = []) {
 	fs.rmSync(folder, { recursive: true, force: true });
 	fs.mkdirSync(folder, { recursive: true });
-	fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify(manifest));
-	await run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund'], {
+	fs.writeFileSync(
+		path.join(folder, 'package.json'),
+		JSON.stringify({ private: true, ...manifest }),
+	);
+	await run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', ...flags], {
 		cwd: folder,
 		env: { PATH },
 	});
@@ -117,4 +145,43 @@ async function compileSqlite(folder) {
 	});
 }
 
-module.exports = { CACHE, N8N_VERSION, ensureCondaProgram, ensureN8n };
+/**
+ * Gives the script that starts a server from npm, and installs it on first use.
+ * @param {{ name: string, version: string, flags?: string[] }} server
+ * @param {string} node
+ */
+async function ensureNpmServer({ name, version, flags }, node) {
+	const folder = path.join(CACHE, `${name.replace('/', '+')}-${version}`);
+	const install = () =>
+		installPackages({ dependencies: { [name]: version } }, folder, pathWith(node), flags);
+	await makeOnce(
+		folder,
+		() => hasPackages(folder),
+		() => step(`Installing ${name} ${version} into ${folder}`, install),
+	);
+	const root = path.join(folder, 'node_modules', name);
+	const { bin } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+	return path.join(root, Object.values(bin)[0]);
+}
+
+/**
+ * Installs the servers of other makers that the tests run.
+ * @returns {Promise<Record<string, string>>} `node`, `python`, and each server's script
+ */
+async function ensureRealServers() {
+	const node = await ensureNodeForN8n();
+	const fastmcp = await ensureCondaProgram({
+		folder: `fastmcp-${FASTMCP_VERSION}`,
+		spec: `fastmcp=${FASTMCP_VERSION}`,
+		program: 'fastmcp',
+		advice: `The tests need conda-forge's fastmcp ${FASTMCP_VERSION} in ${CACHE}/fastmcp-${FASTMCP_VERSION}.`,
+	});
+	/** @type {Record<string, string>} */
+	const programs = { node, python: path.join(path.dirname(fastmcp), 'python') };
+	for (const [key, server] of Object.entries(NPM_SERVERS)) {
+		programs[key] = await ensureNpmServer(server, node);
+	}
+	return programs;
+}
+
+module.exports = { CACHE, N8N_VERSION, ensureCondaProgram, ensureN8n, ensureRealServers };

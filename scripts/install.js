@@ -1,0 +1,22 @@
+// Installs what the tests need ahead of them, in the order named, and prints where each thing is as JSON.
+const { ensureN8n, ensureRealServers } = require('./lib/cache');
+const { ensureChromium } = require('./lib/chromium');
+const { runScript } = require('./lib/run');
+
+/** @type {Record<string, () => unknown>} */
+const INSTALLERS = {
+	servers: ensureRealServers,
+	chromium: ensureChromium,
+	n8n: () => ensureN8n(),
+};
+
+runScript(async () => {
+	const names = process.argv.slice(2);
+	if (names.length === 0 || !names.every((name) => Object.hasOwn(INSTALLERS, name))) {
+		throw new Error(`Name what to install: ${Object.keys(INSTALLERS).join(', ')}.`);
+	}
+	/** @type {Record<string, unknown>} */
+	const places = {};
+	for (const name of names) places[name] = await INSTALLERS[name]();
+	console.log(JSON.stringify(places));
+});
