@@ -10,7 +10,8 @@ import { answerOptions, resultLimitOption } from '../shared/callOptions';
 import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
 import { testConnection } from '../shared/credential/credentialTest';
 import { noModelHintField } from '../shared/editor/editorHint';
-import { executeItems } from './execute';
+import { executeForAgent } from './executeForAgent';
+import { executeStep } from './executeStep';
 import { resourceMapping } from '../shared/editor/forms';
 import { listSearch, loadOptions } from '../shared/editor/lists';
 import { operationFields } from './operations';
@@ -81,6 +82,8 @@ export class McpClient implements INodeType {
 	methods = { credentialTest: { testConnection }, listSearch, loadOptions, resourceMapping };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-		return [await executeItems(this)];
+		// `isToolExecution` is false under Agent 3.
+		const servesAgent = this.getNode().type.endsWith('Tool');
+		return [await (servesAgent ? executeForAgent(this) : executeStep(this))];
 	}
 }

@@ -18,6 +18,14 @@ export const LIMITS = {
 	redirects: 5,
 	connectionsPerOwner: 100,
 	concurrency: 100,
+	/** As base64 they take a third more, and must fit one message. */
+	filesInCallBytes: 50 * MIB,
+	fileByPathBytes: 1024 * MIB,
+	linkedFiles: 100,
+	resultPages: 10_000,
+	retries: 10,
+	/** How long a batch waits for a rate limit, while no call gets through. */
+	rateLimitWaitMs: 600_000,
 };
 
 export function messageTooLarge(): Fault {

@@ -1,10 +1,9 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault, callTool, objectsIn, readArguments } from '../../mcp';
-import { fitResult } from '../../shared/model/fitResult';
-import { TOOL_INPUT, argumentFields, givenArguments } from '../../shared/editor/argumentInput';
-import { textParameter, withList } from '../../shared/editor/pickers';
+import { TOOL_INPUT, argumentFields } from '../../shared/editor/argumentInput';
+import { withList } from '../../shared/editor/pickers';
+import { executeToolForAgent } from './executeToolForAgent';
+import { executeToolInStep } from './executeToolInStep';
 import { type Operation, filledByModel } from './operation';
-import { reportDeclined } from './servers';
 
 const toolName: INodeProperties = {
 	displayName: 'Tool Name',
@@ -43,24 +42,6 @@ export const executeTool: Operation = {
 			'{}',
 		),
 	],
-	async execute(request) {
-		const name = textParameter(request, 'toolName');
-		if (name === '') {
-			throw new Fault(
-				'invalid-arguments',
-				'Tool Name is empty. Give the name of a tool, as List Tools shows it.',
-			);
-		}
-		const args = readArguments(givenArguments(request, TOOL_INPUT));
-		const { result, declined } = await callTool(request.run, request.client, {
-			name,
-			args,
-			answers: request.answers,
-		});
-		const output = request.servesAgent ? fitResult(result, request.maxResultTokens) : result;
-		return {
-			json: { result: output, ...reportDeclined(declined) },
-			blocks: objectsIn(result.content),
-		};
-	},
+	inStep: executeToolInStep,
+	forAgent: executeToolForAgent,
 };

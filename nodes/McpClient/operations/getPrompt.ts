@@ -1,11 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault, getPrompt as get, objectsIn } from '../../mcp';
+import { Fault, type Outcome, getPrompt as get, objectsIn } from '../../mcp';
 import { readObjectField } from '../../shared/callOptions';
 import { asText } from '../../shared/credential/credentialAddresses';
 import { PROMPT_INPUT, argumentFields, givenArguments } from '../../shared/editor/argumentInput';
 import { textParameter, withList } from '../../shared/editor/pickers';
-import { type Operation, filledByModel } from './operation';
-import { chosenServer, reportRead, serverField } from './servers';
+import { type ItemRequest, type Operation, filledByModel } from './operation';
+import { chosenServer, readForAgent, reportDeclined, serverField, withFiles } from './servers';
 
 const promptName: INodeProperties = {
 	displayName: 'Prompt Name',
@@ -23,6 +23,21 @@ const promptArguments: INodeProperties = {
 	default: '{}',
 	description: "The values for the prompt's arguments, as a JSON object",
 };
+
+async function fillIn(request: ItemRequest): Promise<Outcome> {
+	const name = textParameter(request, 'promptName');
+	if (name === '')
+		throw new Fault('invalid-arguments', 'Prompt Name is empty. List Prompts shows the names.');
+	// The protocol takes only text for a prompt's arguments.
+	const given = Object.entries(
+		readObjectField(givenArguments(request, PROMPT_INPUT), 'Prompt Arguments'),
+	);
+	const texts = given
+		.filter(([, value]) => value !== null && value !== undefined)
+		.map(([key, value]) => [key, asText(value)]);
+	const params = { name, arguments: Object.fromEntries(texts) };
+	return await get(request.run, chosenServer(request), params, request.answers);
+}
 
 export const getPrompt: Operation = {
 	option: {
@@ -45,22 +60,10 @@ export const getPrompt: Operation = {
 			'{}',
 		),
 	],
-	async execute(request) {
-		const name = textParameter(request, 'promptName');
-		if (name === '')
-			throw new Fault('invalid-arguments', 'Prompt Name is empty. List Prompts shows the names.');
-		// The protocol takes only text for a prompt's arguments.
-		const given = Object.entries(
-			readObjectField(givenArguments(request, PROMPT_INPUT), 'Prompt Arguments'),
-		);
-		const texts = given
-			.filter(([, value]) => value !== null && value !== undefined)
-			.map(([key, value]) => [key, asText(value)]);
-		const params = { name, arguments: Object.fromEntries(texts) };
-		const outcome = await get(request.run, chosenServer(request), params, request.answers);
-		return {
-			json: reportRead(request, 'prompt', outcome),
-			blocks: objectsIn(objectsIn(outcome.result.messages).flatMap(({ content }) => content)),
-		};
+	async inStep(request) {
+		const { result, declined } = await fillIn(request);
+		const blocks = objectsIn(objectsIn(result.messages).flatMap(({ content }) => content));
+		return await withFiles(request, { prompt: result, ...reportDeclined(declined) }, blocks);
 	},
+	forAgent: async (request) => readForAgent(request, 'prompt', await fillIn(request)),
 };

@@ -1,4 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
+import { type IExecuteFunctions, type INodeProperties, NodeOperationError } from 'n8n-workflow';
 import { executeTool } from './executeTool';
 import { getPrompt } from './getPrompt';
 import { inspectServer } from './inspectServer';
@@ -9,7 +9,7 @@ import { listTools } from './listTools';
 import type { Operation } from './operation';
 import { readResource } from './readResource';
 
-export const operations: Operation[] = [
+const operations: Operation[] = [
 	executeTool,
 	getPrompt,
 	inspectServer,
@@ -19,6 +19,13 @@ export const operations: Operation[] = [
 	listTools,
 	readResource,
 ];
+
+export function chosenOperation(context: IExecuteFunctions): Operation {
+	const chosen = context.getNodeParameter('operation', 0, '');
+	const operation = operations.find(({ option }) => option.value === chosen);
+	if (operation) return operation;
+	throw new NodeOperationError(context.getNode(), 'Choose an Operation from the list in the node.');
+}
 
 /** n8n would add this field itself, with one default for all operations. */
 function toolDescriptionField({ toolDescription }: Operation): INodeProperties {

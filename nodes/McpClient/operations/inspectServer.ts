@@ -1,5 +1,5 @@
-import { Fault, inspectServers } from '../../mcp';
-import type { Operation } from './operation';
+import { inspectServers } from '../../mcp';
+import { type Operation, detached } from './operation';
 
 export const inspectServer: Operation = {
 	option: {
@@ -11,13 +11,6 @@ export const inspectServer: Operation = {
 	},
 	toolDescription: 'Not available to an agent.',
 	fields: [],
-	async execute({ run, client, servesAgent }) {
-		if (servesAgent) {
-			throw new Fault(
-				'not-allowed',
-				'Inspect Server shows withheld tools, so it is not available to an agent. Run it as a step of a workflow.',
-			);
-		}
-		return { json: await inspectServers(run, client) };
-	},
+	// It shows withheld tools, so an agent does not get it.
+	inStep: async ({ run, client }) => [{ json: detached(await inspectServers(run, client)) }],
 };

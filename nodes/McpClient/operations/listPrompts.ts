@@ -1,5 +1,5 @@
 import type { Operation } from './operation';
-import { listFromServers, serverField } from './servers';
+import { listForAgent, listInStep, serverField } from './servers';
 
 export const listPrompts: Operation = {
 	option: {
@@ -10,5 +10,6 @@ export const listPrompts: Operation = {
 	},
 	toolDescription: 'Lists the prompts of an MCP server, each with its name and arguments.',
 	fields: [serverField],
-	execute: async (request) => await listFromServers(request, 'prompts'),
+	inStep: async (request) => await listInStep(request, 'prompts'),
+	forAgent: async (request) => await listForAgent(request, 'prompts'),
 };

@@ -1,5 +1,5 @@
 import type { Operation } from './operation';
-import { listFromServers, serverField } from './servers';
+import { listForAgent, listInStep, serverField } from './servers';
 
 export const listResourceTemplates: Operation = {
 	option: {
@@ -11,5 +11,6 @@ export const listResourceTemplates: Operation = {
 	toolDescription:
 		'Lists the URI templates of an MCP server. Fill one in to get a URI that can be read.',
 	fields: [serverField],
-	execute: async (request) => await listFromServers(request, 'resourceTemplates'),
+	inStep: async (request) => await listInStep(request, 'resourceTemplates'),
+	forAgent: async (request) => await listForAgent(request, 'resourceTemplates'),
 };

@@ -1,5 +1,5 @@
 import type { Operation } from './operation';
-import { listFromServers, serverField } from './servers';
+import { listForAgent, listInStep, serverField } from './servers';
 
 export const listResources: Operation = {
 	option: {
@@ -10,5 +10,6 @@ export const listResources: Operation = {
 	},
 	toolDescription: 'Lists the resources of an MCP server, each with the URI to read it by.',
 	fields: [serverField],
-	execute: async (request) => await listFromServers(request, 'resources'),
+	inStep: async (request) => await listInStep(request, 'resources'),
+	forAgent: async (request) => await listForAgent(request, 'resources'),
 };

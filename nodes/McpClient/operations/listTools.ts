@@ -2,7 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { listTools as listCatalogue, searchTools } from '../../mcp';
 import { describeTool, toolListing } from '../../shared/model/toolListing';
 import { inWorkflow, textParameter } from '../../shared/editor/pickers';
-import { type Operation, filledByModel } from './operation';
+import { type Operation, detached, filledByModel } from './operation';
 import { reportUnreachable } from './servers';
 
 const query: INodeProperties = {
@@ -31,12 +31,15 @@ export const listTools: Operation = {
 			'',
 		),
 	],
-	async execute(request) {
+	async inStep(request) {
 		const { tools, unreachable } = await listCatalogue(request.run, request.client);
 		const words = textParameter(request, 'query');
-		const listing = request.servesAgent
-			? toolListing(tools, words, request.maxResultTokens)
-			: { tools: (words === '' ? tools : searchTools(tools, words)).map(describeTool) };
-		return { json: { ...listing, ...reportUnreachable(unreachable) } };
+		const found = (words === '' ? tools : searchTools(tools, words)).map(describeTool);
+		return [{ json: detached({ tools: found, ...reportUnreachable(unreachable) }) }];
+	},
+	async forAgent(request) {
+		const { tools, unreachable } = await listCatalogue(request.run, request.client);
+		const listing = toolListing(tools, textParameter(request, 'query'), request.maxResultTokens);
+		return { ...listing, ...reportUnreachable(unreachable) };
 	},
 };

@@ -1,29 +1,53 @@
-import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import type {
+	IBinaryKeyData,
+	IExecuteFunctions,
+	INodeExecutionData,
+	INodeProperties,
+	INodePropertyOptions,
+} from 'n8n-workflow';
 import type { ClientSettings, JsonObject, Run } from '../../mcp';
 import type { CallOptions } from '../../shared/callOptions';
 import type { NodeValues } from '../../shared/editor/pickers';
 
 /** All that an operation needs to handle one item. */
 export interface ItemRequest extends CallOptions, NodeValues {
+	context: IExecuteFunctions;
+	/** The index of the input item. */
+	item: number;
 	run: Run;
 	client: ClientSettings;
-	/** Whether the output goes to a model, and must fit it. */
-	servesAgent: boolean;
 }
 
-export interface ItemOutput {
+/** An output item, before it is paired with its input. */
+export interface Row {
 	json: JsonObject;
-	/** Content blocks, of which the binary ones are attached to the item. */
-	blocks?: JsonObject[];
+	binary?: IBinaryKeyData;
 }
 
-export interface Operation {
+interface Described {
 	option: INodePropertyOptions & { value: string };
 	/** What a model is told about the node as a tool. */
 	toolDescription: string;
 	/** Shown only for this operation. */
 	fields: INodeProperties[];
-	execute(request: ItemRequest): Promise<ItemOutput>;
+}
+
+interface ServerOperation extends Described {
+	inStep(request: ItemRequest): Promise<Row[]>;
+	/** What a model gets. Without this, an agent is refused. */
+	forAgent?(request: ItemRequest): Promise<JsonObject>;
+}
+
+/** A step that reads no credential, and handles all its items itself. */
+interface LocalOperation extends Described {
+	withoutServer(context: IExecuteFunctions): Promise<INodeExecutionData[]>;
+}
+
+export type Operation = ServerOperation | LocalOperation;
+
+/** A list is kept for later executions, and the next node may change its input in place. */
+export function detached(json: JsonObject): JsonObject {
+	return JSON.parse(JSON.stringify(json));
 }
 
 /** The field as the agent tool has it, where the model fills it unless the user says otherwise. */

@@ -1,8 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault, objectsIn, readResource as read } from '../../mcp';
+import { Fault, type Outcome, objectsIn, readResource as read } from '../../mcp';
 import { textParameter, withList } from '../../shared/editor/pickers';
-import { type Operation, filledByModel } from './operation';
-import { chosenServer, reportRead, serverField } from './servers';
+import { type ItemRequest, type Operation, filledByModel } from './operation';
+import { chosenServer, readForAgent, reportDeclined, serverField, withFiles } from './servers';
 
 const resourceUri: INodeProperties = {
 	displayName: 'Resource URI',
@@ -12,6 +12,13 @@ const resourceUri: INodeProperties = {
 	default: '',
 	description: 'The URI of the resource, as List Resources gives it',
 };
+
+async function readChosen(request: ItemRequest): Promise<Outcome> {
+	const uri = textParameter(request, 'resourceUri');
+	if (uri === '')
+		throw new Fault('invalid-arguments', 'Resource URI is empty. List Resources shows the URIs.');
+	return await read(request.run, chosenServer(request), uri, request.answers);
+}
 
 export const readResource: Operation = {
 	option: {
@@ -26,14 +33,10 @@ export const readResource: Operation = {
 		withList(resourceUri, 'findResources', 'By URI'),
 		filledByModel(resourceUri, 'resource_uri', 'The URI of the resource'),
 	],
-	async execute(request) {
-		const uri = textParameter(request, 'resourceUri');
-		if (uri === '')
-			throw new Fault('invalid-arguments', 'Resource URI is empty. List Resources shows the URIs.');
-		const outcome = await read(request.run, chosenServer(request), uri, request.answers);
-		return {
-			json: reportRead(request, 'resource', outcome),
-			blocks: objectsIn(outcome.result.contents),
-		};
+	async inStep(request) {
+		const { result, declined } = await readChosen(request);
+		const json = { resource: result, ...reportDeclined(declined) };
+		return await withFiles(request, json, objectsIn(result.contents));
 	},
+	forAgent: async (request) => readForAgent(request, 'resource', await readChosen(request)),
 };

@@ -12,7 +12,8 @@ import {
 } from '../../mcp';
 import { textParameter } from '../../shared/editor/pickers';
 import { fitValue } from '../../shared/model/fitResult';
-import type { ItemOutput, ItemRequest } from './operation';
+import { asBinaryData, storeFiles } from '../../shared/output/binary';
+import { type ItemRequest, type Row, detached } from './operation';
 
 export const serverField: INodeProperties = {
 	// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options -- a server has no ID
@@ -39,26 +40,36 @@ export function chosenServer(request: ItemRequest): ServerSettings {
 	return chooseServer(request.client, textParameter(request, 'server'));
 }
 
-function fitted(request: ItemRequest, value: JsonObject): unknown {
-	return request.servesAgent ? fitValue(value, request.maxResultTokens) : value;
-}
-
-export async function listFromServers(
-	request: ItemRequest,
-	list: ResourceList,
-): Promise<ItemOutput> {
+async function listFromServers(request: ItemRequest, list: ResourceList) {
 	const client = narrowToServer(request.client, textParameter(request, 'server'));
-	const { entries, unreachable } = await listEntries(request.run, client, list);
-	return {
-		json: { [list]: fitted(request, { [list]: entries }), ...reportUnreachable(unreachable) },
-	};
+	return await listEntries(request.run, client, list);
 }
 
-/** An item's JSON, with the resource or the prompt under `key`. */
-export function reportRead(
+export async function listInStep(request: ItemRequest, list: ResourceList): Promise<Row[]> {
+	const { entries, unreachable } = await listFromServers(request, list);
+	return [{ json: detached({ [list]: { [list]: entries }, ...reportUnreachable(unreachable) }) }];
+}
+
+export async function listForAgent(request: ItemRequest, list: ResourceList): Promise<JsonObject> {
+	const { entries, unreachable } = await listFromServers(request, list);
+	const fitted = fitValue({ [list]: entries }, request.maxResultTokens);
+	return { [list]: fitted, ...reportUnreachable(unreachable) };
+}
+
+/** What a model gets, with the resource or the prompt under `key`. */
+export function readForAgent(
 	request: ItemRequest,
 	key: string,
 	{ result, declined }: Outcome,
 ): JsonObject {
-	return { [key]: fitted(request, result), ...reportDeclined(declined) };
+	return { [key]: fitValue(result, request.maxResultTokens), ...reportDeclined(declined) };
+}
+
+export async function withFiles(
+	{ context }: ItemRequest,
+	json: JsonObject,
+	blocks: JsonObject[],
+): Promise<Row[]> {
+	const { files } = await storeFiles(context.helpers, blocks);
+	return [{ json, binary: asBinaryData(files.map(({ binary }) => binary)) }];
 }

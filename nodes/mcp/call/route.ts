@@ -20,6 +20,14 @@ async function unknownAmongAll(run: Run, client: ClientSettings, name: string): 
 	return fault.reworded(`${fault.message}\n${describeUnreachable(unreachable)}`.trimEnd());
 }
 
+export function serverOfTool(
+	{ servers }: ClientSettings,
+	name: string,
+): ServerSettings | undefined {
+	if (servers.length === 1) return servers[0];
+	return servers.find((candidate) => name.startsWith(candidate.name + SERVER_SEPARATOR));
+}
+
 /** Runs the task for the server that the name stands for. Among several, a failure names it. */
 export async function route<T>(
 	run: Run,
@@ -27,10 +35,9 @@ export async function route<T>(
 	name: string,
 	task: (target: Target) => Promise<T>,
 ): Promise<T> {
-	const { servers } = client;
-	if (servers.length === 1) return await task({ server: servers[0], own: name });
-	const server = servers.find((candidate) => name.startsWith(candidate.name + SERVER_SEPARATOR));
+	const server = serverOfTool(client, name);
 	if (!server) throw await unknownAmongAll(run, client, name);
+	if (client.servers.length === 1) return await task({ server, own: name });
 	try {
 		return await task({ server, own: name.slice(`${server.name}${SERVER_SEPARATOR}`.length) });
 	} catch (error) {

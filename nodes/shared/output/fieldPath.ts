@@ -1,0 +1,55 @@
+// Fields inside a result, named as a user types them: `data.rows`, `pages[0].rows`.
+import { isObject, parseJsonKeepingDigits } from '../../mcp';
+
+const SEARCH = { levels: 6, values: 5000, names: 10 };
+
+/** Text that spells an object or a list, read as that. Any other value stays as it is. */
+export function opened(value: unknown): unknown {
+	if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+	return parseJsonKeepingDigits(value) ?? value;
+}
+
+export function keysOf(path: string): string[] {
+	return path
+		.replace(/\[\s*["']?([^[\]"']*)["']?\s*\]/g, '.$1')
+		.split('.')
+		.map((key) => key.trim())
+		.filter((key) => key !== '');
+}
+
+function follow(given: unknown, keys: string[]): unknown[] {
+	if (keys.length === 0) return given === undefined ? [] : [given];
+	const value = opened(given);
+	if (Array.isArray(value)) {
+		return /^\d+$/.test(keys[0])
+			? follow(value[Number(keys[0])], keys.slice(1))
+			: value.flatMap((entry) => follow(entry, keys));
+	}
+	if (!isObject(value)) return [];
+	// A name may hold dots itself, as `@odata.nextLink` does.
+	for (let count = keys.length; count > 0; count--) {
+		const key = keys.slice(0, count).join('.');
+		if (Object.hasOwn(value, key)) return follow(value[key], keys.slice(count));
+	}
+	return [];
+}
+
+/** What stands at the path: nothing, one value, or one for each entry of a list on the way. */
+export function valuesAt(root: unknown, path: string): unknown[] {
+	return follow(root, keysOf(path));
+}
+
+/** The first few paths whose value passes the test, nearest first, for an error to name. */
+export function pathsWhere(root: unknown, test: (value: unknown) => boolean): string[] {
+	const found = new Set<string>();
+	const queue = [{ value: root, keys: new Array<string>() }];
+	for (const { value, keys } of queue) {
+		if (keys.length > 0 && test(value)) found.add(keys.join('.'));
+		if (found.size === SEARCH.names) break;
+		const holder = Array.isArray(value) ? value[0] : value;
+		if (!isObject(holder) || keys.length === SEARCH.levels) continue;
+		for (const key of Object.keys(holder).slice(0, SEARCH.values - queue.length))
+			queue.push({ value: opened(holder[key]), keys: [...keys, key] });
+	}
+	return [...found];
+}
