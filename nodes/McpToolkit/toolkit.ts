@@ -15,10 +15,9 @@ import {
 	unknownToolFault,
 } from '../mcp';
 import { type CallOptions, readCallOptions } from '../shared/callOptions';
-import { clientSettings } from '../shared/credential/clientSettings';
 import { toolNodeNames } from '../shared/host/engineState';
 import { resultText } from '../shared/model/fitResult';
-import { readCredential } from '../shared/credential/nodeCredential';
+import { type CallItem, callItems } from '../shared/item/callItem';
 import { type ToolChoice, chosenTools, readChoice } from './toolChoice';
 
 /** All that the node's parameters and credential say. */
@@ -26,6 +25,7 @@ export interface Toolkit extends CallOptions {
 	nodeName: string;
 	/** The workflow's tool nodes, whose tools' names must differ from this one's. */
 	toolNodeNames: string[];
+	item: CallItem;
 	client: ClientSettings;
 	choice: ToolChoice;
 	exposure: unknown;
@@ -36,13 +36,15 @@ export async function readToolkit(
 	context: IExecuteFunctions | ISupplyDataFunctions,
 	itemIndex: number,
 ): Promise<Toolkit> {
-	const parameter = (name: string): unknown => context.getNodeParameter(name, itemIndex, null);
+	const item = callItems(context)(itemIndex);
+	const { parameter } = item;
 	const options = parameter('options');
 	return {
 		...readCallOptions(options),
 		nodeName: context.getNode().name,
 		toolNodeNames: toolNodeNames(context),
-		client: clientSettings(await readCredential(context, itemIndex)),
+		item,
+		client: await item.client(),
 		choice: readChoice(parameter),
 		exposure: parameter('exposure'),
 		skipUnreachable: isObject(options) && options.skipUnreachable === true,

@@ -1,0 +1,138 @@
+import type { IExecuteFunctions, INodeExecutionData, ISupplyDataFunctions } from 'n8n-workflow';
+import { type ClientSettings, type JsonObject, isObject, valueAt } from '../../mcp';
+import { type CredentialSource, clientSettings } from '../credential/clientSettings';
+import { asText } from '../credential/credentialAddresses';
+import { connectionTypeOf, credentialSource } from '../credential/nodeCredential';
+import { agentInput, isOnlyListing } from '../host/agentItems';
+import { hostChanged, openCredential, resolveParameter } from '../host/expressionEngine';
+import { askedKeys, expressionsIn } from './expressionText';
+import { ruleAt } from './fieldRules';
+import { type Candidates, itemsDiffer, resolveFields } from './resolveFields';
+
+type Context = IExecuteFunctions | ISupplyDataFunctions;
+
+/**
+ * The item that a call belongs to: under an agent its real item, which the model reaches only
+ * through `$fromAI`. What differs by item is refused where the item cannot be known.
+ */
+export interface CallItem {
+	/** A parameter of the node, or null. The name may be a dotted path. */
+	parameter(name: string): unknown;
+	/** All that the credential and the node's overrides say. */
+	client(): Promise<ClientSettings>;
+	/** The item with its binary data. Throws where the call may belong to several. */
+	data(): INodeExecutionData;
+	/** Every item that the call may belong to. */
+	possible(): INodeExecutionData[];
+}
+
+/** Under an agent the candidates are the same for any index that n8n passes. */
+function candidatesFor(context: Context): (itemIndex: number) => Candidates {
+	const { name: nodeName, type } = context.getNode();
+	if (!/(?:Tool|\.mcpToolkit)$/.test(type))
+		return (itemIndex) => ({ nodeName, indexes: [itemIndex], agent: undefined });
+	const agent = agentInput(context);
+	const all = agent?.candidates ?? [];
+	const indexes = isOnlyListing(context) ? all.slice(0, 1) : all;
+	return () => ({ nodeName, indexes, agent });
+}
+
+/** In version 1 a tool node finds in `$json` what it asks of the model, where Agent 3 puts it there. */
+function withAskedKeys(context: Context, candidates: Candidates): Candidates {
+	const { type, typeVersion, parameters } = context.getNode();
+	const { agent } = candidates;
+	if (!agent || typeVersion !== 1 || !type.endsWith('Tool')) return candidates;
+	const mixed = context.getInputData()[0]?.json ?? {};
+	if (!('toolCallId' in mixed)) return candidates;
+	const keys = [...askedKeys(parameters), 'toolCallId'];
+	const asked = Object.fromEntries(Object.entries(mixed).filter(([key]) => keys.includes(key)));
+	const items = agent.items.map((item) => ({ ...item, json: { ...item.json, ...asked } }));
+	return { ...candidates, agent: { ...agent, items } };
+}
+
+/** One without an expression is the same for all items, and is read once. */
+function parameterReader(context: Context): (name: string, candidates: Candidates) => unknown {
+	const { parameters } = context.getNode();
+	const constants = new Map<string, unknown>();
+	return (name, candidates) => {
+		if (constants.has(name)) return constants.get(name);
+		const prefix = name.split('.');
+		const expressions = expressionsIn(valueAt(parameters, ...prefix), prefix);
+		if (expressions.length === 0) {
+			constants.set(name, context.getNodeParameter(name, 0, null));
+			return constants.get(name);
+		}
+		const holdsLimit = expressions.some(({ path }) => ruleAt(path).isLimit);
+		const seen = holdsLimit ? candidates : withAskedKeys(context, candidates);
+		return resolveParameter(context, name, seen.indexes[0] ?? 0, (entered, evaluate) =>
+			resolveFields(entered, prefix, evaluate, seen),
+		);
+	};
+}
+
+/** Reading a credential costs a database query, more than a call does. So it is read once. */
+function credentialReader(context: Context): (candidates: Candidates) => Promise<CredentialSource> {
+	const open = async (): Promise<(candidates: Candidates) => CredentialSource> => {
+		const type = connectionTypeOf(context);
+		const read = async (): Promise<[(candidates: Candidates) => JsonObject, boolean]> => {
+			const opened = await openCredential(context, type.credential);
+			if (!opened) throw hostChanged();
+			const { entered, evaluate } = opened;
+			const hasExpression = expressionsIn(entered).length > 0;
+			const dataFor = (candidates: Candidates): JsonObject => {
+				const data = hasExpression ? resolveFields(entered, [], evaluate, candidates) : entered;
+				return isObject(data) ? data : {};
+			};
+			return [dataFor, hasExpression];
+		};
+		const [dataFor, hasExpression] = await read();
+		let constant: CredentialSource | undefined;
+		return (candidates) => {
+			if (constant) return constant;
+			const source = credentialSource(context, type, dataFor(candidates), {
+				hasExpression,
+				read: async () => (await read())[0](candidates),
+			});
+			if (!hasExpression) constant = source;
+			return source;
+		};
+	};
+	let opened: ReturnType<typeof open> | undefined;
+	return async (candidates) => (await (opened ??= open()))(candidates);
+}
+
+/** The one way in which the nodes read their parameters and their credential for a call. */
+export function callItems(context: Context): (itemIndex: number) => CallItem {
+	const candidatesAt = candidatesFor(context);
+	const readParameter = parameterReader(context);
+	const readCredential = credentialReader(context);
+	let last:
+		{ source: CredentialSource; uri: string; headers: string; client: ClientSettings } | undefined;
+
+	return (itemIndex) => {
+		const candidates = candidatesAt(itemIndex);
+		const parameter = (name: string): unknown => readParameter(name, candidates);
+		const possible = (): INodeExecutionData[] => {
+			const items = candidates.agent?.items ?? context.getInputData();
+			return candidates.indexes.map((index) => items[index]);
+		};
+		return {
+			parameter,
+			possible,
+			data() {
+				const items = possible();
+				if (items.length === 1) return items[0];
+				throw items.length === 0 ? hostChanged() : itemsDiffer('the input', items.length);
+			},
+			async client() {
+				const source = await readCredential(candidates);
+				const uri = asText(parameter('uriOverride'));
+				const headers = asText(parameter('headersOverride'));
+				if (last?.source !== source || last.uri !== uri || last.headers !== headers) {
+					last = { source, uri, headers, client: clientSettings(source, { uri, headers }) };
+				}
+				return last.client;
+			},
+		};
+	};
+}
