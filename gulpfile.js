@@ -20,7 +20,7 @@ function buildInto(outDir, compilerFlags) {
 
 	const copyIconsAndMetadata = () => {
 		const folders = ['nodes', 'credentials', 'icons'].filter((folder) => existsSync(folder));
-		const globs = folders.map((folder) => `${folder}/**/*.{svg,node.json}`);
+		const globs = ['package.json', ...folders.map((folder) => `${folder}/**/*.{svg,json}`)];
 		return src(globs, { base: '.', encoding: false }).pipe(dest(outDir));
 	};
 
@@ -30,4 +30,7 @@ function buildInto(outDir, compilerFlags) {
 exports.build = buildInto('dist', []);
 
 // `npm start` and the tests build into a folder of their own, and leave types to `npm run typecheck`.
-exports.stage = buildInto(path.join(process.env.STAGE_DIR ?? '.', 'dist'), ['--noCheck']);
+exports.stage = buildInto(path.join(process.env.STAGE_DIR ?? '.', 'dist'), [
+	'--noCheck',
+	'--noResolve',
+]);

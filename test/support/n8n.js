@@ -1,6 +1,8 @@
 const { randomUUID } = require('node:crypto');
 const fs = require('node:fs');
+const { CACHE } = require('../../scripts/lib/cache');
 const { createApi } = require('../../scripts/lib/n8n-api');
+const { copyEmptyDatabase } = require('../../scripts/lib/n8n-database');
 const { launchN8n } = require('../../scripts/lib/n8n-process');
 const { buildTarball, installCommunityPackage } = require('../../scripts/lib/package');
 const { waitFor } = require('../../scripts/lib/wait');
@@ -10,6 +12,7 @@ const { node, startingWith, withSavedCredentials } = require('./workflows');
 
 /** A time-out for a hook or test that calls startN8n. */
 const START_TIMEOUT = 300_000;
+const COMPILE_CACHE = `${CACHE}/compile-cache`;
 
 /** The n8n that all end-to-end files of this run share. */
 function sharedN8n() {
@@ -26,7 +29,7 @@ function sharedN8n() {
  * @param {string[]} [options.packages] more community packages: tarballs, or `name@version`
  * @param {string} [options.userFolder] one in which this package is already installed
  */
-async function startN8n({ packages = [], userFolder, ...options } = {}) {
+async function startN8n({ packages = [], userFolder, env = {}, ...options } = {}) {
 	if (!userFolder) {
 		userFolder = tempFolder();
 		const tarball = process.env.E2E_TARBALL ?? (await buildTarball(tempFolder()));
@@ -34,7 +37,12 @@ async function startN8n({ packages = [], userFolder, ...options } = {}) {
 	}
 	for (const source of packages) await installCommunityPackage(source, userFolder);
 
-	const n8n = await launchN8n({ userFolder, ...options });
+	const hasOwnDatabase = options.version || env.DB_TYPE || env.N8N_ENCRYPTION_KEY;
+	const forQuickStart = {
+		NODE_COMPILE_CACHE: COMPILE_CACHE,
+		...(!hasOwnDatabase && (await copyEmptyDatabase(userFolder))),
+	};
+	const n8n = await launchN8n({ userFolder, env: { ...forQuickStart, ...env }, ...options });
 	onCleanup(n8n.stop);
 	async function startWorker(workerOptions) {
 		const worker = await n8n.startWorker(workerOptions);
