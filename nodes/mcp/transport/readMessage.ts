@@ -5,8 +5,12 @@ import {
 } from '@modelcontextprotocol/client';
 import { Fault } from '../fault';
 import { type JsonObject, isObject, parseJson } from '../json';
+import { screenJson } from '../jsonScan';
 
 const MESSAGE_START = /\{\s?"(?:jsonrpc|result|error|id)"/;
+const BARE_ERROR = /^\s*\{\s?"id":\s?null,\s?"error":\s?\{/;
+/** Results with one of these hold schemas, in which a long number is a bound and no ID. */
+const DESCRIPTIONS = ['tools', 'inputRequests', 'capabilities'];
 
 function withoutNulls(members: JsonObject): JsonObject {
 	return Object.fromEntries(
@@ -37,27 +41,60 @@ function readOutcome({ result, error }: JsonObject): JsonObject {
 }
 
 function isReply(value: unknown): value is JsonObject {
-	return isObject(value) && 'jsonrpc' in value && ('result' in value || 'error' in value);
+	if (!isObject(value)) return false;
+	if ('jsonrpc' in value) return 'result' in value || 'error' in value;
+	// A server that could not read a request may leave the version out too.
+	return value.id === null && isObject(value.error) && Number(value.error.code) < 0;
 }
 
-/** A reply in the one form that the SDK accepts. Any other value stays as it is. */
-export function repairReply(value: unknown): unknown {
-	if (!isReply(value)) return value;
-	return withoutNulls({ jsonrpc: value.jsonrpc, id: value.id, ...readOutcome(value) });
+function holdsData(value: unknown): boolean {
+	if (!isReply(value)) return false;
+	const { result } = value;
+	if (!isObject(result) || 'content' in result || 'structuredContent' in result) return true;
+	return !DESCRIPTIONS.some((key) => key in result);
 }
 
-/** The message on a line of a program's output, where banners and logs also end up. */
-export function readMessage(line: string): JSONRPCMessage | undefined {
-	if (!line.includes('"jsonrpc"')) return undefined;
-	const whole = parseJson(line.trimStart());
-	const value = whole ?? parseJson(line.slice(line.search(MESSAGE_START)));
+/** The values that the text spells. In a reply's data, a long whole number is its digits as text. */
+function parseValues(text: string): unknown[] {
+	const screened = screenJson(text);
+	const values = [parseJson(screened)].flat();
+	if (screened.length === text.length || values.every(holdsData)) return values;
+	return [parseJson(text)].flat().map((plain, at) => (holdsData(plain) ? values[at] : plain));
+}
+
+/** The message in the one form that the SDK accepts. */
+function toMessage(value: unknown): JSONRPCMessage | undefined {
+	if (!isObject(value)) return undefined;
+	const { jsonrpc, id, method, params } = value;
+	const members = isReply(value)
+		? { jsonrpc: jsonrpc ?? '2.0', id, ...readOutcome(value) }
+		: { jsonrpc, id, method, params };
 	try {
-		if (isReply(value)) return parseJSONRPCMessage(repairReply(value));
-		// After other text, a request is the server's log of what it was sent.
-		if (!isObject(whole)) return undefined;
-		const { jsonrpc, id, method, params } = whole;
-		return parseJSONRPCMessage(withoutNulls({ jsonrpc, id, method, params }));
+		return parseJSONRPCMessage(withoutNulls(members));
 	} catch {
 		return undefined;
+	}
+}
+
+/** The messages in a body or an event. Throws a Fault where they hold too many values. */
+export function readMessages(text: string): JSONRPCMessage[] {
+	return text === '' ? [] : parseValues(text).flatMap((value) => toMessage(value) ?? []);
+}
+
+function messageOnLine(line: string): JSONRPCMessage | undefined {
+	const [whole] = parseValues(line.trimStart());
+	if (whole !== undefined) return toMessage(whole);
+	// After other text, a request is the server's log of what it was sent.
+	const [value] = parseValues(line.slice(line.search(MESSAGE_START)));
+	return isReply(value) ? toMessage(value) : undefined;
+}
+
+/** The message on a line of a program's output, where banners and logs also end up, or the limit that it breaks. */
+export function readMessage(line: string): JSONRPCMessage | Fault | undefined {
+	if (!line.includes('"jsonrpc"') && !BARE_ERROR.test(line)) return undefined;
+	try {
+		return messageOnLine(line);
+	} catch (error) {
+		return error instanceof Fault ? error : undefined;
 	}
 }

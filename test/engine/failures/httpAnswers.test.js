@@ -3,11 +3,14 @@ const { startOddServer, startWebServer } = require('../../support/oddServers');
 const { sendJson, startPlainServer } = require('../../support/plainServer');
 const { call, expectToWork, toolNames } = require('./support');
 
-/** A server that answers its first call with an error, which bears the call's id or null. */
-async function refuseFirstCall(status, message, hasId) {
+/** A server that answers its first call with an error, which bears the request's id or null. */
+async function refuseFirstCall(status, message, hasId, { endsSession = false } = {}) {
+	let ended;
 	const server = await startPlainServer({
-		intercept({ body }, response) {
-			if (!body.includes('tools/call') || server.calls().length > 1) return;
+		intercept({ body, headers }, response) {
+			const isFirstCall = body.includes('tools/call') && server.calls().length === 1;
+			if (isFirstCall && endsSession) ended = headers['mcp-session-id'];
+			if (!isFirstCall && !(ended && body && ended === headers['mcp-session-id'])) return;
 			const id = hasId ? JSON.parse(body).id : null;
 			sendJson(response, status, { jsonrpc: '2.0', id, error: { code: -32000, message } });
 		},
@@ -33,7 +36,7 @@ test.each([
 	[404, 'Session not found', true],
 	[404, 'Not Found', false],
 ])('a call that is refused with %s "%s" runs in a new session', async (status, words, hasId) => {
-	expect(await refuseFirstCall(status, words, hasId)).toEqual({
+	expect(await refuseFirstCall(status, words, hasId, { endsSession: true })).toEqual({
 		result: { content: [{ type: 'text', text: 'Ran read' }] },
 		sent: 2,
 	});

@@ -1,14 +1,20 @@
 import type { Readable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
+import { type EventSourceMessage, createParser } from 'eventsource-parser';
+import { Fault } from '../../fault';
 import { LIMITS, messageTooLarge } from '../../limits';
-import { createEventRepair } from './eventRepair';
+import type { HttpReply } from './httpClient';
 
 const EVENT_ENDS = ['\n\n', '\n\r\n', '\r\r'];
 const LINE_ENDS = [0x0a, 0x0d];
-/** What the SDK's parser spends on each line of an event, besides its text. */
+/** What the parser spends on each line of an event, besides its text. */
 const BYTES_PER_LINE = 64;
-const PEEK_ENDS = ['readable', 'error', 'close'];
 const EXCERPT_BYTES = 64 * 1024;
 const EXCERPT_WAIT_MS = 2000;
+
+export function isEventStream({ headers }: HttpReply): boolean {
+	return /^text\/event-stream/i.test(String(headers['content-type']));
+}
 
 export async function readWhole(body: Readable): Promise<Buffer> {
 	const chunks: Buffer[] = [];
@@ -39,22 +45,6 @@ export async function readExcerpt(body: Readable): Promise<string> {
 	return Buffer.concat(chunks).toString();
 }
 
-/** The body's first chunk, which stays in the body. There is none if it ends or breaks first. */
-export async function peek(body: Readable): Promise<Buffer | undefined> {
-	if (body.readableLength === 0 && !body.destroyed) {
-		await new Promise<void>((resolve) => {
-			const done = (): void => {
-				for (const event of PEEK_ENDS) body.off(event, done);
-				resolve();
-			};
-			for (const event of PEEK_ENDS) body.on(event, done);
-		});
-	}
-	const chunk: Buffer | null = body.destroyed ? null : body.read();
-	if (chunk) body.unshift(chunk);
-	return chunk ?? undefined;
-}
-
 function costOf(text: Buffer): number {
 	let cost = text.length;
 	for (const end of LINE_ENDS) {
@@ -64,26 +54,31 @@ function costOf(text: Buffer): number {
 	return cost;
 }
 
-/** An event stream may run for ever; the size limit applies to each event. */
-export function limitEvents(body: Readable, onOverflow: () => void): ReadableStream<Uint8Array> {
-	const chunks: AsyncIterator<Buffer> = body[Symbol.asyncIterator]();
-	const repair = createEventRepair();
+/**
+ * Reads events until the stream ends or breaks. Gives the Fault where a limit or `onEvent` ended it.
+ * A stream may run for ever; the size limit applies to each event.
+ */
+export async function readEvents(
+	body: Readable,
+	onEvent: (event: EventSourceMessage) => void,
+	onRetry?: (ms: number) => void,
+): Promise<Fault | undefined> {
+	const parser = createParser({ onEvent, onRetry });
+	const decoder = new StringDecoder();
 	let eventBytes = 0;
-	let seam: Buffer = Buffer.alloc(0);
-	return new ReadableStream({
-		async pull(controller): Promise<void> {
-			const { done, value: chunk } = await chunks.next();
-			if (done) return controller.close();
-			const joined = Buffer.concat([seam, chunk]);
+	let seam: Buffer | undefined;
+	try {
+		for await (const chunk of body) {
+			const joined: Buffer = seam ? Buffer.concat([seam, chunk]) : chunk;
 			const lastEnd = Math.max(...EVENT_ENDS.map((end) => joined.lastIndexOf(end)));
 			eventBytes = lastEnd === -1 ? eventBytes + costOf(chunk) : costOf(joined.subarray(lastEnd));
+			if (eventBytes > LIMITS.messageBytes) return messageTooLarge();
+			const text = decoder.write(chunk);
+			parser.feed(seam ? text : text.replace(/^\uFEFF/, ''));
 			seam = joined.subarray(-2);
-			if (eventBytes <= LIMITS.messageBytes) return controller.enqueue(repair(chunk));
-			onOverflow();
-			controller.error(messageTooLarge());
-		},
-		cancel(): void {
-			body.destroy();
-		},
-	});
+		}
+	} catch (error) {
+		if (error instanceof Fault) return error;
+	}
+	return undefined;
 }

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { unescape } from 'node:querystring';
 import { getProxyForUrl } from 'proxy-from-env';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
@@ -7,22 +6,39 @@ import type { ServerSettings } from '../../settings/settings';
 import { Fault, messageOf } from '../../fault';
 import { isObject } from '../../json';
 import { LIMITS } from '../../limits';
-import { networkFault, redirectFault } from './httpFaults';
+import { Cookies } from './cookies';
+import { networkFault, redirectFault, redirectedCallFault } from './httpFaults';
 
 const REDIRECTS = [301, 302, 303, 307, 308];
+const MOST_MOVES = 100;
 /** A call's own time-out is the only one: undici's defaults end a silent call after five minutes. */
 const NO_TIME_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
 
 export interface HttpRequest {
 	url: URL;
 	method: string;
-	headers: Headers;
+	headers: Record<string, string>;
 	body?: string;
 	signal?: AbortSignal;
+	token?: string;
+	/** A tool call, which must not be carried out twice. */
+	isCall?: boolean;
+	/** It was sent before, with a token that has since been replaced. */
+	isRepeat?: boolean;
+}
+
+export interface HttpReply extends Pick<
+	Dispatcher.ResponseData,
+	'statusCode' | 'headers' | 'body'
+> {
+	token?: string;
+	/** The answer is from a page that the server sent a call on to, after taking it. */
+	mayHaveRun: boolean;
 }
 
 interface Route {
 	dispatcher: Dispatcher;
+	cookies: Cookies;
 	proxy?: URL;
 }
 
@@ -30,6 +46,26 @@ function staysAtOrigin(from: URL, to: URL): boolean {
 	const upgraded = new URL(from);
 	upgraded.protocol = 'https:';
 	return to.origin === from.origin || (from.port === '' && to.origin === upgraded.origin);
+}
+
+function redirected(
+	request: HttpRequest,
+	status: number,
+	location: string,
+	visited: string[],
+): HttpRequest {
+	if (!URL.canParse(location, request.url.href)) {
+		throw new Fault('not-mcp', 'The server redirects to an invalid address. Check the URL.');
+	}
+	const url = new URL(location, request.url);
+	if (!staysAtOrigin(request.url, url)) throw redirectFault(request.url, url);
+	// 303 says that the request was carried out, and where its answer is.
+	const next = { ...request, url, ...(status === 303 && { method: 'GET', body: undefined }) };
+	if (visited.length <= LIMITS.redirects && !visited.includes(next.method + url.href)) return next;
+	throw new Fault(
+		'limit',
+		`The server redirected in a circle, or more than ${LIMITS.redirects} times in a row. Check the URL.`,
+	);
 }
 
 function fixedHeaders({ url, headers }: RemoteAddress): Headers {
@@ -46,7 +82,7 @@ function fixedHeaders({ url, headers }: RemoteAddress): Headers {
 	return fixed;
 }
 
-function proxyRoute(uri: string): Route {
+function proxyRoute(uri: string): Omit<Route, 'cookies'> {
 	try {
 		return { dispatcher: new ProxyAgent({ uri, proxyTunnel: false }), proxy: new URL(uri) };
 	} catch {
@@ -68,6 +104,8 @@ function tunnelFault(error: unknown, url: URL): Fault {
 export class HttpClient {
 	private readonly routes = new Map<string, Promise<Route>>();
 	private readonly fixedHeaders: Record<string, string>;
+	/** The redirects that harmless requests have met. */
+	private readonly moves = new Set<string>();
 	private isClosed = false;
 
 	constructor(
@@ -77,15 +115,29 @@ export class HttpClient {
 		this.fixedHeaders = Object.fromEntries(fixedHeaders(address));
 	}
 
-	async send(request: HttpRequest): Promise<Dispatcher.ResponseData> {
-		const { token } = this.settings;
-		if (!token) return await this.follow(request);
-		const first = await token.current();
-		const reply = await this.follow(request, first);
-		if (reply.statusCode !== 401) return reply;
-		await reply.body.dump();
-		await token.renew(first);
-		return await this.follow(request, await token.current());
+	async send(first: HttpRequest): Promise<HttpReply> {
+		let request = first;
+		let mayHaveRun = false;
+		const visited: string[] = [];
+		try {
+			for (;;) {
+				const { statusCode, headers, body } = await this.dispatch(request);
+				if (!REDIRECTS.includes(statusCode) || typeof headers.location !== 'string') {
+					return { statusCode, headers, body, token: first.token, mayHaveRun };
+				}
+				await body.dump();
+				// Only 307 and 308 promise that nothing was done, unless any request is sent that way.
+				const move = `${statusCode} ${request.url.href} ${headers.location}`;
+				if (!first.isCall && this.moves.size < MOST_MOVES) this.moves.add(move);
+				if (first.isCall && statusCode < 307 && !this.moves.has(move)) mayHaveRun = true;
+				visited.push(request.method + request.url.href);
+				request = redirected(request, statusCode, headers.location, visited);
+				if (mayHaveRun && request.method === 'POST') throw redirectedCallFault(statusCode);
+			}
+		} catch (error) {
+			if (!mayHaveRun || !(error instanceof Fault)) throw error;
+			throw error.reworded(error.message, { effect: 'unknown' });
+		}
 	}
 
 	async close(): Promise<void> {
@@ -95,44 +147,19 @@ export class HttpClient {
 		);
 	}
 
-	private async follow(first: HttpRequest, token?: string): Promise<Dispatcher.ResponseData> {
-		let request = first;
-		const visited = new Set<string>();
-		// A call is not sent to the same place twice, whatever the server says.
-		while (visited.size <= LIMITS.redirects && !visited.has(request.method + request.url.href)) {
-			visited.add(request.method + request.url.href);
-			const reply = await this.dispatch(request, token);
-			const { location } = reply.headers;
-			if (!REDIRECTS.includes(reply.statusCode) || typeof location !== 'string') return reply;
-			await reply.body.dump();
-			if (!URL.canParse(location, request.url.href)) {
-				throw new Fault('not-mcp', 'The server redirects to an invalid address. Check the URL.');
-			}
-			const url = new URL(location, request.url);
-			if (!staysAtOrigin(request.url, url)) throw redirectFault(url);
-			// 303 says that the request was carried out; the others say that it belongs elsewhere.
-			const seeOther = reply.statusCode === 303;
-			request = seeOther
-				? { ...request, url, method: 'GET', body: undefined }
-				: { ...request, url };
-		}
-		throw new Fault(
-			'limit',
-			`The server redirected in a circle, or more than ${LIMITS.redirects} times in a row. Check the URL.`,
-		);
-	}
-
-	private async dispatch(request: HttpRequest, token?: string): Promise<Dispatcher.ResponseData> {
-		const { url, method, body, signal } = request;
-		const { dispatcher, proxy } = await this.route(url);
-		const headers = { ...this.fixedHeaders, ...Object.fromEntries(request.headers) };
+	private async dispatch(request: HttpRequest): Promise<Dispatcher.ResponseData> {
+		const { url, method, body, signal, token } = request;
+		const { dispatcher, cookies, proxy } = await this.route(url);
+		const headers = { ...this.fixedHeaders, ...request.headers };
 		if (token !== undefined) headers.authorization = `Bearer ${token}`;
-		// All requests of a transport share one signal.
-		if (signal) setMaxListeners(0, signal);
+		const cookie = cookies.header(headers.cookie);
+		if (cookie !== '') headers.cookie = cookie;
 		const path = url.pathname + url.search;
 		try {
 			const options = { origin: url.origin, path, method, headers, body, signal };
-			return await dispatcher.request({ ...options, ...NO_TIME_LIMITS });
+			const reply = await dispatcher.request({ ...options, ...NO_TIME_LIMITS });
+			if (reply.headers['set-cookie']) cookies.keep(reply.headers['set-cookie']);
+			return reply;
 		} catch (error) {
 			if (signal?.aborted) throw error;
 			// Only a tunnel that the proxy turned down is aborted without our signal.
@@ -154,8 +181,9 @@ export class HttpClient {
 			// The rules look the host's name up, which can fail as it does on connecting.
 			throw networkFault(error, url);
 		});
+		const cookies = new Cookies();
 		const proxy = getProxyForUrl(url.origin);
-		if (proxy !== '') return proxyRoute(proxy);
-		return { dispatcher: new Agent({ connect: { lookup: network?.lookup } }) };
+		if (proxy !== '') return { ...proxyRoute(proxy), cookies };
+		return { dispatcher: new Agent({ connect: { lookup: network?.lookup } }), cookies };
 	}
 }

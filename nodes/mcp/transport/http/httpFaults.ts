@@ -12,6 +12,8 @@ const BUSY_STATUSES = [429, 503];
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 const NEVER_CONNECTED = ['EHOSTUNREACH', 'ENETUNREACH', 'EADDRNOTAVAIL', 'UND_ERR_CONNECT_TIMEOUT'];
 
+type Head = Pick<Response, 'status' | 'headers'>;
+
 function hostAndPort(url: URL): string {
 	return `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
 }
@@ -83,15 +85,55 @@ export function foreignAnswerFault(url: URL, body: string, { mask }: ServerSetti
 	);
 }
 
-export function redirectFault(target: URL): Fault {
+export function legacyStreamFault(url: URL): Fault {
 	return new Fault(
-		'not-allowed',
-		`The server redirects to another origin, ${target.origin}, and credentials are not carried there. If that is the MCP server, enter its URL in the credential; if it is a login page, the server wants other headers or OAuth.`,
+		'not-mcp',
+		`${url.origin} answered as a Server-Sent Events server. Choose that connection type.`,
 	);
 }
 
-function authorizationAdvice(reply: Response, settings: ServerSettings): string {
-	const challenge = extractWWWAuthenticateParams(reply);
+export function cutOffFault(url: URL): Fault {
+	return new Fault(
+		'connection-lost',
+		`The connection to ${url.host} was lost before the reply was complete. Check the log of the server and of any proxy in front of it.`,
+	);
+}
+
+/** The user sees this only where a new session was refused too. */
+export function sessionFault({ message, status, facts }: Fault): Fault {
+	const advice =
+		'The server no longer knows the session. If it runs several times behind a load balancer, that must send each session to the same one (sticky sessions).';
+	return new Fault('session-expired', `${message}\n${advice}`, status, facts);
+}
+
+function redirectAdvice({ pathname: from }: URL, { pathname: to }: URL): string {
+	// Behind a proxy, a server that only mends the slash names its inner origin and path.
+	if (to !== '/' && `${from}/`.endsWith(to)) {
+		return 'It only wants a slash at the end of the path: add one to the URL in the credential.';
+	}
+	if (from.endsWith(`${to}/`)) {
+		return 'It only wants no slash at the end of the path: remove it from the URL in the credential.';
+	}
+	return 'If that is the MCP server, enter its URL in the credential; if it is a login page, the server wants other headers or OAuth.';
+}
+
+export function redirectFault(from: URL, to: URL): Fault {
+	return new Fault(
+		'not-allowed',
+		`The server redirects to another origin, ${to.origin}, and credentials are not carried there. ${redirectAdvice(from, to)}`,
+	);
+}
+
+export function redirectedCallFault(status: number): Fault {
+	return new Fault(
+		'http-status',
+		`The server answered the call with a redirect (HTTP ${status}) in place of a result. It may lead to a login page: check the token or key in the credential.`,
+		status,
+	);
+}
+
+function authorizationAdvice(reply: Head, settings: ServerSettings): string {
+	const challenge = extractWWWAuthenticateParams(new Response(null, { headers: reply.headers }));
 	if (challenge.error === 'insufficient_scope') {
 		const scope = challenge.scope
 			? `the scope "${challenge.scope}"`
@@ -112,17 +154,20 @@ function authorizationAdvice(reply: Response, settings: ServerSettings): string 
 		: "Check the token or key in the credential's Headers.";
 }
 
-function statusAdvice(reply: Response, settings: ServerSettings): string {
+function statusAdvice(reply: Head, settings: ServerSettings, hasWorked: boolean): string {
 	const { status, headers } = reply;
 	if (status === 401 || status === 403) return authorizationAdvice(reply, settings);
-	if (status === 404 || status === 405) return 'Check the URL: it often ends in /mcp or /sse.';
 	if (status === 413) return 'The request is larger than the server accepts. Send less at a time.';
 	if (status === 429) {
 		const wait = headers.get('retry-after');
 		return `The server limits the rate of requests. Try again later${wait ? ` (Retry-After: ${wait})` : ''}.`;
 	}
-	return status >= 500
-		? 'The server, or a proxy in front of it, has failed. Check its log or try again later.'
+	if (status >= 500) {
+		return 'The server, or a proxy in front of it, has failed. Check its log or try again later.';
+	}
+	if (hasWorked) return '';
+	return status === 404 || status === 405
+		? 'Check the URL: it often ends in /mcp or /sse.'
 		: 'Check the URL and the headers.';
 }
 
@@ -135,7 +180,7 @@ function rpcErrorIn(body: string): FaultFacts['rpc'] {
 }
 
 /** Retry-After holds seconds or a date. A date is read by the server's own clock, where it gives it. */
-function retryAfterMs({ status, headers }: Response): number | undefined {
+function retryAfterMs({ status, headers }: Head): number | undefined {
 	const wait = headers.get('retry-after')?.trim();
 	if (!wait || !BUSY_STATUSES.includes(status)) return undefined;
 	if (/^\d+(\.\d+)?$/.test(wait)) return Math.ceil(Number(wait) * 1000);
@@ -153,7 +198,13 @@ function pageText(html: string): string {
 		.join(' ');
 }
 
-export function statusFault(reply: Response, body: string, settings: ServerSettings): Fault {
+/** @param hasWorked The server has accepted a message at this URL, which is therefore right. */
+export function statusFault(
+	reply: Head,
+	body: string,
+	settings: ServerSettings,
+	hasWorked = false,
+): Fault {
 	const { status } = reply;
 	const isPage = /^\s*<(?:!doctype html|html|head|body)/i.test(body);
 	const masked = settings.mask(body);
@@ -167,5 +218,6 @@ export function statusFault(reply: Response, body: string, settings: ServerSetti
 		return new Fault('unsupported-revision', answer, status, facts);
 	}
 	const code = status === 401 || status === 403 ? 'unauthorized' : 'http-status';
-	return new Fault(code, `${answer}\n${statusAdvice(reply, settings)}`, status, facts);
+	const advice = statusAdvice(reply, settings, hasWorked);
+	return new Fault(code, `${answer}\n${advice}`.trimEnd(), status, facts);
 }

@@ -1,31 +1,53 @@
 import {
-	type FetchLike,
 	type JSONRPCMessage,
-	type Transport,
+	type JSONRPCRequest,
+	METHOD_NOT_FOUND,
 	type TransportSendOptions,
 } from '@modelcontextprotocol/client';
+import { type Effect, Fault, cancelled } from '../../fault';
+import { toWireText } from '../../longNumber';
 import type { RemoteAddress } from '../../settings/address';
 import type { ServerSettings } from '../../settings/settings';
-import { Fault, cancelled } from '../../fault';
-import { messageTooLarge } from '../../limits';
 import { waitAtMost } from '../../waiting';
-import { HttpClient, type HttpRequest } from './httpClient';
-import { toResponse } from './httpResponse';
 import type { Link } from '../link';
+import { readMessages } from '../readMessage';
+import { readWhole } from './httpBody';
+import { HttpClient, type HttpReply, type HttpRequest } from './httpClient';
+import { networkFault, sessionFault, statusFault, webPageFault } from './httpFaults';
+import { revisionOf } from './mcpHeaders';
+import { type Finding, type Refusal, SESSION_STATUSES, probe, readRefusal } from './refusal';
 
 const FAREWELL_MS = 2000;
+const utf8 = new TextDecoder();
 
-/** What the two HTTP transports share: the client under them, and how they end. */
+export function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
+	return 'method' in message && 'id' in message;
+}
+
+/** The protocol's own sign that the token was turned down before the request was read. */
+function rejectsToken({ headers, id }: Refusal, message: JSONRPCRequest): boolean {
+	return id !== message.id && /error="?invalid_token/.test(headers.get('www-authenticate') ?? '');
+}
+
+/**
+ * What the two HTTP transports share: how a message is posted, what a refusal means, and how they
+ * end. A tool call is sent again only where it is shown that the server never took it up.
+ */
 export abstract class RemoteLink implements Link {
 	abstract readonly kind: 'http' | 'sse';
 	failure?: Fault;
 	onmessage?: (message: JSONRPCMessage) => void;
 	onend?: () => void;
 
-	protected abstract readonly transport: Transport;
 	protected readonly url: URL;
-	private readonly client: HttpClient;
-	private readonly notices = new Set<Promise<void>>();
+	protected readonly client: HttpClient;
+	/** Sent with every request. */
+	protected readonly headers: Record<string, string> = {};
+	/** Whether the server has accepted a message, so that the URL is right. */
+	protected hasWorked = false;
+	protected abstract readonly hasSession: boolean;
+	private sessionLoss?: Fault;
+	private readonly unsentNotices = new Set<Promise<void>>();
 	private closing?: Promise<void>;
 
 	constructor(
@@ -33,7 +55,7 @@ export abstract class RemoteLink implements Link {
 		protected readonly settings: ServerSettings,
 	) {
 		this.client = new HttpClient(address, settings);
-		// The client sends these as a header, and the SDK must not quote them.
+		// The client sends these as a header, and no message may quote them.
 		this.url = Object.assign(new URL(address.url), { username: '', password: '' });
 	}
 
@@ -41,14 +63,15 @@ export abstract class RemoteLink implements Link {
 
 	async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
 		if (this.failure) throw this.failure;
-		const sending = this.transport.send(message, options);
+		if (this.sessionLoss && isRequest(message)) throw this.sessionLoss;
+		const sending = this.deliver(message, options);
 		if ('id' in message) return await sending;
-		this.notices.add(sending);
-		await sending.finally(() => this.notices.delete(sending));
+		this.unsentNotices.add(sending);
+		await sending.finally(() => this.unsentNotices.delete(sending));
 	}
 
 	setProtocolVersion(version: string): void {
-		this.transport.setProtocolVersion?.(version);
+		this.headers['mcp-protocol-version'] = version;
 	}
 
 	async close(): Promise<void> {
@@ -56,21 +79,83 @@ export abstract class RemoteLink implements Link {
 		await this.closing;
 	}
 
-	protected readonly fetch: FetchLike = async (url, init = {}) =>
-		await this.request({
-			url: new URL(url),
-			method: init.method ?? 'GET',
-			headers: init.headers instanceof Headers ? init.headers : new Headers(init.headers),
-			body: typeof init.body === 'string' ? init.body : undefined,
-			signal: init.signal ?? undefined,
-		});
-
-	protected async request(request: HttpRequest): Promise<Response> {
-		const reply = await this.client.send(request);
-		return await toResponse(request, reply, this.settings, () => this.end(messageTooLarge()));
-	}
+	protected abstract deliver(
+		message: JSONRPCMessage,
+		options?: TransportSendOptions,
+	): Promise<void>;
 
 	protected async endSession(): Promise<void> {}
+
+	/** For all that awaits no JSON-RPC reply. It rejects with a Fault unless the server accepts it. */
+	protected async request(request: HttpRequest): Promise<HttpReply> {
+		const reply = await this.client.send({ ...request, token: await this.token() });
+		if (reply.statusCode < 300) return reply;
+		const refusal = await readRefusal(reply);
+		if (refusal.status === 401 && (await this.renews(request, reply))) {
+			return await this.request({ ...request, isRepeat: true });
+		}
+		const fault = this.faultOf(refusal);
+		throw refusal.status === 404 && this.hasSession ? sessionFault(fault) : fault;
+	}
+
+	/** Gives the server's acceptance, or the JSON-RPC error that it sent with an HTTP status. */
+	protected async post(
+		message: JSONRPCMessage,
+		target: Omit<HttpRequest, 'method'>,
+	): Promise<HttpReply | JSONRPCMessage> {
+		const headers = { ...target.headers, 'content-type': 'application/json' };
+		const posting = { ...target, method: 'POST', headers, body: toWireText(message) };
+		if (!isRequest(message)) return await this.request(posting);
+
+		const isCall = message.method === 'tools/call';
+		const request = { ...posting, isCall, token: await this.token() };
+		const reply = await this.client.send(request);
+		if (reply.statusCode < 300) {
+			this.hasWorked = true;
+			return reply;
+		}
+		const refusal = await readRefusal(reply);
+		const fault = this.faultOf(refusal);
+		const after = (effect: Effect): Fault =>
+			isCall ? fault.reworded(fault.message, { effect }) : fault;
+		const ask = async (method: 'ping' | 'tools/list'): Promise<Finding> =>
+			await probe(this.client, method, { request, message, refusal });
+		if (reply.mayHaveRun) throw after('unknown');
+
+		if (refusal.status === 401) {
+			const finding = isCall && !rejectsToken(refusal, message) ? await ask('tools/list') : 'same';
+			// A token that lists tools may still be too old to call one, so the next call gets a new one.
+			if (finding !== 'same') {
+				await this.renews(target, reply).catch(() => {});
+				throw after('unknown');
+			}
+			if (!(await this.renews(target, reply))) throw fault;
+			return await this.post(message, { ...target, isRepeat: true });
+		}
+		if (!SESSION_STATUSES.includes(refusal.status)) throw fault;
+		const error = this.rpcErrorIn(refusal, message);
+		if (error) return error;
+		if (!this.hasSession) throw fault;
+
+		let finding = await ask('ping');
+		// Some servers refuse any ping. All that have tools list them.
+		if (isCall && finding !== 'admitted') finding = await ask('tools/list');
+		if (finding === 'admitted') throw fault;
+		if (finding === 'nothing') throw after('unknown');
+		this.sessionLoss = sessionFault(fault);
+		throw isCall && finding === 'other' ? after('unknown') : this.sessionLoss;
+	}
+
+	/** A body that is no event stream, whatever type it claims. */
+	protected async readText({ body }: HttpReply): Promise<string> {
+		const text = utf8.decode(
+			await readWhole(body).catch((error: unknown) => {
+				throw networkFault(error, this.url);
+			}),
+		);
+		if (/^\s*</.test(text)) throw webPageFault(this.url, text.slice(0, 64 * 1024), this.settings);
+		return text;
+	}
 
 	protected end(fault: Fault): void {
 		if (this.failure) return;
@@ -79,11 +164,37 @@ export abstract class RemoteLink implements Link {
 		this.onend?.();
 	}
 
+	private async token(): Promise<string | undefined> {
+		return await this.settings.token?.current();
+	}
+
+	private async renews({ isRepeat }: { isRepeat?: boolean }, reply: HttpReply): Promise<boolean> {
+		if (isRepeat || reply.token === undefined) return false;
+		await this.settings.token?.renew(reply.token);
+		return true;
+	}
+
+	private faultOf(refusal: Refusal): Fault {
+		return statusFault(refusal, refusal.body, this.settings, this.hasWorked);
+	}
+
+	/** 2026-07-28 gives some JSON-RPC errors a status. An older server's are read where they are plain. */
+	private rpcErrorIn(refusal: Refusal, message: JSONRPCRequest): JSONRPCMessage | undefined {
+		const { status, body, id, code } = refusal;
+		const isModern = revisionOf(message) !== undefined;
+		const isOwn = id === message.id;
+		const isRpc =
+			code === METHOD_NOT_FOUND
+				? this.hasWorked || (isModern && isOwn)
+				: isModern && status === 400 && (isOwn || message.method === 'server/discover');
+		const [error] = isRpc && (isOwn || !this.hasSession) ? readMessages(body) : [];
+		return error && 'error' in error ? { ...error, id: message.id } : undefined;
+	}
+
 	private async release(): Promise<void> {
 		// Cancellations that are on their way must arrive before the session ends.
-		await waitAtMost(FAREWELL_MS, Promise.allSettled(this.notices));
+		await waitAtMost(FAREWELL_MS, Promise.allSettled(this.unsentNotices));
 		await waitAtMost(FAREWELL_MS, this.endSession());
-		await this.transport.close();
 		await this.client.close();
 	}
 }

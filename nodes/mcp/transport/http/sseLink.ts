@@ -1,82 +1,106 @@
-import { SSEClientTransport, SseError } from '@modelcontextprotocol/client';
+import type { JSONRPCMessage } from '@modelcontextprotocol/client';
+import { Fault } from '../../fault';
 import type { RemoteAddress } from '../../settings/address';
 import type { ServerSettings } from '../../settings/settings';
-import { Fault, messageOf } from '../../fault';
-import type { HttpRequest } from './httpClient';
+import { OpenRequests } from '../openRequests';
+import { readMessages } from '../readMessage';
+import { isEventStream, readEvents } from './httpBody';
+import { WEB_PAGE_STATUS } from './httpFaults';
 import { RemoteLink } from './remoteLink';
 
 /** A Streamable HTTP server also opens a stream on GET, and then says nothing. */
 const ENDPOINT_WAIT_MS = 3000;
+const WRONG_PLACE_STATUSES = [404, 405, WEB_PAGE_STATUS];
 
 /** The HTTP+SSE transport of 2024-11-05: one stream down, a POST for each message up. */
 export class SseLink extends RemoteLink {
 	readonly kind = 'sse';
-	protected readonly transport = new SSEClientTransport(this.url, {
-		fetch: this.fetch,
-		redirectPolicy: 'follow',
-	});
-
 	private readonly messagesUrl?: string;
-	private endpointTimer?: NodeJS.Timeout;
-	private abandonStart?: (fault: Fault) => void;
+	private readonly requests = new OpenRequests();
+	private endpoint?: URL;
 
 	constructor(address: RemoteAddress, settings: ServerSettings) {
 		super(address, settings);
 		this.messagesUrl = address.messagesUrl;
 	}
 
+	protected get hasSession(): boolean {
+		return this.hasWorked;
+	}
+
 	async start(): Promise<void> {
-		this.transport.onmessage = (message) => this.onmessage?.(message);
-		try {
-			await new Promise<void>((resolve, reject) => {
-				this.abandonStart = reject;
-				this.transport.start().then(resolve, reject);
+		if (this.endpoint) return;
+		const headers = { accept: 'text/event-stream', 'cache-control': 'no-cache' };
+		const reply = await this.request({ url: this.url, method: 'GET', headers });
+		if (!isEventStream(reply)) {
+			await this.readText(reply);
+			throw this.unusable('did not open an MCP event stream');
+		}
+		const silence = this.unusable('opened an event stream but did not say where to send messages');
+		const announced = await new Promise<string>((resolve, reject) => {
+			setTimeout(reject, ENDPOINT_WAIT_MS, silence).unref();
+			void readEvents(reply.body, ({ event = 'message', data }) => {
+				if (event === 'endpoint') resolve(data);
+				if (event === 'message') readMessages(data).forEach((message) => this.receive(message));
+			}).then((fault) => {
+				reject(fault ?? silence);
+				// A new stream would be a new session, which was never initialised.
+				const reason = `The connection to ${this.url.host} was lost: its event stream closed. Check the server's log.`;
+				this.end(fault ?? new Fault('connection-lost', reason));
 			});
-		} catch (error) {
-			if (error instanceof Fault) throw error;
-			throw new Fault(
-				'not-mcp',
-				`${this.url.origin} did not open a usable MCP event stream (${messageOf(error)}). Check the URL.`,
-			);
-		} finally {
-			clearTimeout(this.endpointTimer);
-		}
-		// The SDK would reopen a dropped stream as a new session that was never initialised.
-		this.transport.onerror = (error) => {
-			if (!(error instanceof SseError)) return;
-			void this.transport.close();
-			const reason = `The connection to ${this.url.host} was lost: its event stream closed. Check the server's log.`;
-			this.end(new Fault('connection-lost', reason));
-		};
+		});
+		this.endpoint = this.endpointFor(announced);
 	}
 
-	protected override async request(request: HttpRequest): Promise<Response> {
-		if (request.method !== 'GET') return await super.request(this.toMessagesUrl(request));
+	protected async deliver(message: JSONRPCMessage): Promise<void> {
+		const url = this.endpoint ?? this.url;
+		const isFirst = !this.hasWorked;
+		this.requests.noteSent(message);
 		try {
-			const response = await super.request(request);
-			const silence = `${this.url.origin} opened an event stream but did not say where to send messages. Check the URL.`;
-			this.endpointTimer = setTimeout(
-				() => this.abandonStart?.(new Fault('not-mcp', silence)),
-				ENDPOINT_WAIT_MS,
-			).unref();
-			return response;
+			const reply = await this.post(message, { url, headers: this.headers });
+			if ('jsonrpc' in reply) this.receive(reply);
+			else if (reply.statusCode === 200 && !isEventStream(reply)) await this.readText(reply);
+			else await reply.body.dump();
 		} catch (error) {
-			// The SDK's event source keeps only the message of an error.
-			if (error instanceof Fault) this.abandonStart?.(error);
-			throw error;
+			this.requests.noteRefused(message);
+			const status = error instanceof Fault ? (error.status ?? 0) : 0;
+			if (!isFirst || !WRONG_PLACE_STATUSES.includes(status)) throw error;
+			const answer = status === WEB_PAGE_STATUS ? 'a web page' : `HTTP ${status}`;
+			throw this.wrongEndpoint(`${url.origin}${url.pathname} answers with ${answer}`, url);
 		}
 	}
 
-	protected override end(fault: Fault): void {
-		this.abandonStart?.(fault);
-		super.end(fault);
+	private receive(message: JSONRPCMessage): void {
+		const addressed = this.requests.address(message);
+		if (addressed) this.onmessage?.(addressed);
 	}
 
-	/** Keeps the announced query, which names the session. */
-	private toMessagesUrl(request: HttpRequest): HttpRequest {
-		if (this.messagesUrl === undefined) return request;
-		const url = new URL(this.messagesUrl);
-		request.url.searchParams.forEach((value, name) => url.searchParams.set(name, value));
-		return { ...request, url };
+	/** Messages URL wins over what is announced, but for the query, which names the session. */
+	private endpointFor(announced: string): URL {
+		const given = URL.canParse(announced, this.url.href) ? new URL(announced, this.url) : undefined;
+		if (this.messagesUrl !== undefined) {
+			const url = new URL(this.messagesUrl);
+			given?.searchParams.forEach((value, name) => url.searchParams.set(name, value));
+			return url;
+		}
+		if (!given) throw this.unusable('named an invalid address for messages');
+		if (given.origin === this.url.origin) return given;
+		throw this.wrongEndpoint(`it wants them at another origin, ${given.origin}`, given);
+	}
+
+	private wrongEndpoint(problem: string, tried: URL): Fault {
+		const likely = new URL(`.${tried.pathname}`, this.url.href.replace(/\/(?=\?|$)/, ''));
+		const advice =
+			this.messagesUrl === undefined
+				? `Behind a proxy, a server does not know its own address. In an SSE credential, set Messages URL to the right one, perhaps ${likely.href}`
+				: 'Correct Messages URL in the credential, or empty it.';
+		const message = `The server opened its event stream, but no messages reach it: ${problem}.\n${advice}`;
+		// Where SSE was only the second guess, there is nothing left to try, and this says the most.
+		const code = this.settings.address.kind === 'sse' ? 'not-mcp' : 'invalid-settings';
+		return new Fault(code, this.settings.mask(message));
+	}
+
+	private unusable(what: string): Fault {
+		return new Fault('not-mcp', `${this.url.origin} ${what}. Check the URL.`);
 	}
 }

@@ -1,129 +1,224 @@
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
 	INTERNAL_ERROR,
 	type JSONRPCMessage,
-	SdkHttpError,
-	StreamableHTTPClientTransport,
+	type JSONRPCRequest,
 	type TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import { Fault } from '../../fault';
-import type { HttpRequest } from './httpClient';
-import { RemoteLink } from './remoteLink';
+import type { NoticeStream } from '../link';
+import { readMessages } from '../readMessage';
+import { isEventStream, readEvents } from './httpBody';
+import type { HttpReply } from './httpClient';
+import { cutOffFault, foreignAnswerFault, legacyStreamFault } from './httpFaults';
+import { mirroredHeaders } from './mcpHeaders';
+import { RemoteLink, isRequest } from './remoteLink';
 
-const FIRST_REOPEN_MS = 250;
+const ACCEPT = 'application/json, text/event-stream';
+const NO_BODY_STATUSES = [202, 204, 205];
+const REOPEN_MS = 250;
+const LONGEST_REOPEN_MS = 3_600_000;
 const MOST_REOPENINGS = 5;
+const MOST_FAILED_RESUMPTIONS = 2;
 const HEALTHY_STREAM_MS = 30_000;
+/** A stream that ends soon after its reply frees its socket for the next request. Others are cut. */
+const LINGER_MS = 200;
+const MOST_LINGERING = 8;
 
-interface OpenRequest {
-	stream: AbortController;
-	isResumable: boolean;
+/** An event stream, which may span several connections. */
+interface Stream {
+	/** The request that it answers. The stream of notices has none. */
+	id?: string | number;
+	stop: AbortController;
+	body?: Readable;
+	lastEventId?: string;
+	retryMs?: number;
 }
 
-/** The Streamable HTTP transport, made to fail a request as soon as its reply is cut off. */
+/** The Streamable HTTP transport: a POST for each message, answered as JSON or as an event stream. */
 export class StreamableLink extends RemoteLink {
 	readonly kind = 'http';
-	protected readonly transport = new StreamableHTTPClientTransport(this.url, {
-		fetch: this.fetch,
-		redirectPolicy: 'follow',
-		reconnectionOptions: {
-			initialReconnectionDelay: FIRST_REOPEN_MS,
-			maxReconnectionDelay: 30_000,
-			reconnectionDelayGrowFactor: 2,
-			maxRetries: 2,
-		},
-		reconnectionScheduler: (reopen, delay) => this.scheduleReopening(reopen, delay),
-	});
+	noticeStream?: NoticeStream;
+	onnoticestream?: (state: NoticeStream) => void;
 
-	private readonly open = new Map<unknown, OpenRequest>();
-	private readonly timers = new Set<NodeJS.Timeout>();
-	private reopenings = 0;
-	private lastOpened = 0;
+	private readonly unanswered = new Map<unknown, Stream>();
+	private readonly lingering = new Set<Readable>();
 
-	async start(): Promise<void> {
-		this.transport.onmessage = (message) => this.receive(message);
-		await this.transport.start();
+	protected get hasSession(): boolean {
+		return 'mcp-session-id' in this.headers;
 	}
 
-	override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
-		if (!('method' in message)) return await super.send(message, options);
-		if ('id' in message) return await this.sendRequest(message, message.id, options);
+	async start(): Promise<void> {}
+
+	protected async deliver(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+		if (isRequest(message)) return await this.ask(message, options);
+		const { method, params } = 'method' in message ? message : { method: '', params: undefined };
 		try {
-			await super.send(message, options);
+			const headers = { ...this.headers, accept: ACCEPT };
+			const reply = await this.post(message, { url: this.url, headers });
+			if ('jsonrpc' in reply) return;
+			if (isEventStream(reply)) this.linger(reply.body.on('error', () => {}).resume());
+			else await this.readText(reply);
+			if (method === 'notifications/initialized') void this.listenForNotices();
 		} finally {
 			// A server never answers a cancelled request, so its stream would stay open.
-			if (message.method === 'notifications/cancelled') this.abandon(message.params?.requestId);
+			if (method === 'notifications/cancelled') this.abandon(params?.requestId);
 		}
-	}
-
-	protected override async request(request: HttpRequest): Promise<Response> {
-		if (request.method === 'GET') this.lastOpened = Date.now();
-		return await super.request(request);
 	}
 
 	protected override async endSession(): Promise<void> {
-		this.timers.forEach(clearTimeout);
-		await this.transport.terminateSession();
+		if (!this.hasSession) return;
+		const { body } = await this.request({ url: this.url, method: 'DELETE', headers: this.headers });
+		await body.dump();
 	}
 
-	private async sendRequest(
-		message: JSONRPCMessage,
-		id: string | number,
-		options?: TransportSendOptions,
-	): Promise<void> {
-		const request: OpenRequest = { stream: new AbortController(), isResumable: false };
-		this.open.set(id, request);
+	private async ask(message: JSONRPCRequest, options?: TransportSendOptions): Promise<void> {
+		const { id, method } = message;
+		const stream: Stream = { id, stop: new AbortController() };
+		this.unanswered.set(id, stream);
 		options?.requestSignal?.addEventListener('abort', () => this.abandon(id), { once: true });
+		if (method === 'initialize') delete this.headers['mcp-session-id'];
+		const mirrored = mirroredHeaders(message);
+		const headers = { ...options?.headers, ...this.headers, ...mirrored, accept: ACCEPT };
 		try {
-			await super.send(message, {
-				...options,
-				requestSignal: request.stream.signal,
-				onresumptiontoken: () => (request.isResumable = true),
-				onRequestStreamEnd: () => this.failIfUnanswered(id),
+			const reply = await this.post(message, {
+				url: this.url,
+				headers,
+				signal: stream.stop.signal,
 			});
+			if ('jsonrpc' in reply) return this.receive(reply, stream);
+			const [session] = method === 'initialize' ? [reply.headers['mcp-session-id']].flat() : [];
+			if (session) this.headers['mcp-session-id'] = session;
+
+			if (NO_BODY_STATUSES.includes(reply.statusCode)) return await reply.body.dump();
+			if (isEventStream(reply)) return void this.awaitReply(reply, stream, options);
+			const text = await this.readText(reply);
+			const messages = readMessages(text);
+			if (messages.length === 0) throw foreignAnswerFault(this.url, text, this.settings);
+			for (const one of messages) this.receive(one, stream);
 		} catch (error) {
-			this.open.delete(id);
-			if (error instanceof Fault || error instanceof SdkHttpError) throw error;
-			throw new Fault(
-				'not-mcp',
-				`${this.url.origin} answered with something that is not an MCP message. Check the URL, which often ends in /mcp or /sse.`,
-			);
+			this.unanswered.delete(id);
+			throw error;
 		}
 	}
 
-	private receive(message: JSONRPCMessage): void {
-		if (!('method' in message)) this.open.delete(message.id);
-		this.onmessage?.(message);
+	/** Reads a streamed reply, resumes it as often as it is cut, and fails it when that cannot be. */
+	private async awaitReply(
+		reply: HttpReply,
+		stream: Stream,
+		options?: TransportSendOptions,
+	): Promise<void> {
+		const isWanted = (): boolean => this.unanswered.has(stream.id) && !this.failure;
+		let fault = await this.read(reply, stream);
+		let failures = 0;
+		while (isWanted() && !fault && stream.lastEventId && failures < MOST_FAILED_RESUMPTIONS) {
+			await this.pause(stream.retryMs ?? REOPEN_MS * 2 ** failures);
+			if (!isWanted()) return;
+			const resumed = await this.open(stream);
+			if (resumed instanceof Fault) failures++;
+			else [fault, failures] = [await this.read(resumed, stream), 0];
+		}
+		if (!isWanted()) return;
+		this.abandon(stream.id);
+		if (options?.onRequestStreamEnd) return options.onRequestStreamEnd();
+		// The SDK hands an error's data to the caller untouched, so the Fault travels there.
+		const data = fault ?? cutOffFault(this.url);
+		const error = { code: INTERNAL_ERROR, message: data.message, data };
+		this.onmessage?.({ jsonrpc: '2.0', id: stream.id, error });
+	}
+
+	/** Keeps the optional stream of notices open. It backs off, then stops. */
+	private async listenForNotices(): Promise<void> {
+		const stream: Stream = { stop: new AbortController() };
+		for (let reopenings = 0; !this.failure; reopenings++) {
+			const reply = await this.open(stream);
+			if (reply instanceof Fault) {
+				const { code, status = 0 } = reply;
+				const isFinal = code === 'not-mcp' || (status >= 400 && status < 500 && status !== 429);
+				if (status === 405 || (isFinal && !this.noticeStream)) return this.report('refused');
+				if (status === 404) break;
+			} else {
+				this.report('open');
+				const openedAt = Date.now();
+				if (await this.read(reply, stream)) break;
+				if (Date.now() - openedAt > HEALTHY_STREAM_MS) reopenings = 0;
+			}
+			if (reopenings >= MOST_REOPENINGS) break;
+			await this.pause(Math.max(stream.retryMs ?? 0, REOPEN_MS * 2 ** reopenings));
+		}
+		this.report('lost');
+	}
+
+	private report(state: NoticeStream): void {
+		if (this.failure) return;
+		this.noticeStream = state;
+		this.onnoticestream?.(state);
+	}
+
+	private async pause(ms: number): Promise<void> {
+		await sleep(Math.min(ms, LONGEST_REOPEN_MS), undefined, { ref: false });
+	}
+
+	private async open({ lastEventId, stop }: Stream): Promise<HttpReply | Fault> {
+		const resumption = lastEventId && { 'last-event-id': lastEventId };
+		const headers = { ...this.headers, ...resumption, accept: 'text/event-stream' };
+		try {
+			const reply = await this.request({
+				url: this.url,
+				method: 'GET',
+				headers,
+				signal: stop.signal,
+			});
+			if (isEventStream(reply)) return reply;
+			await reply.body.dump();
+			return new Fault('not-mcp', 'The server opened no event stream.');
+		} catch (error) {
+			return error instanceof Fault ? error : cutOffFault(this.url);
+		}
+	}
+
+	private async read({ body }: HttpReply, stream: Stream): Promise<Fault | undefined> {
+		stream.body = body;
+		return await readEvents(
+			body,
+			({ event = 'message', id, data }) => {
+				if (id) stream.lastEventId = id;
+				// An SSE server that ignores the method opens its stream on a POST, and never answers on it.
+				if (event === 'endpoint' && stream.id !== undefined) throw legacyStreamFault(this.url);
+				if (event === 'message') readMessages(data).forEach((one) => this.receive(one, stream));
+			},
+			(ms) => (stream.retryMs = ms),
+		);
+	}
+
+	private receive(message: JSONRPCMessage, on: Stream): void {
+		if ('method' in message) return this.onmessage?.(message);
+		// An error without an id is about the request that it came in answer to.
+		const id = message.id ?? on.id;
+		if (id === undefined) return;
+		const body = this.unanswered.get(id)?.body;
+		this.unanswered.delete(id);
+		if (body) this.linger(body);
+		this.onmessage?.({ ...message, id });
+	}
+
+	private linger(body: Readable): void {
+		if (body.destroyed) return;
+		const timer = setTimeout(() => body.destroy(), LINGER_MS).unref();
+		this.lingering.add(body);
+		body.once('close', () => {
+			clearTimeout(timer);
+			this.lingering.delete(body);
+		});
+		if (this.lingering.size <= MOST_LINGERING) return;
+		const [oldest] = this.lingering;
+		this.lingering.delete(oldest);
+		oldest.destroy();
 	}
 
 	private abandon(id: unknown): void {
-		this.open.get(id)?.stream.abort();
-		this.open.delete(id);
-	}
-
-	/** The SDK hands an error's data to the caller untouched, so the Fault travels there. */
-	private failIfUnanswered(id: string | number): void {
-		if (!this.open.has(id)) return;
-		const reason = `The connection to ${this.url.host} was lost before the reply was complete. Check the log of the server and of any proxy in front of it.`;
-		const error = {
-			code: INTERNAL_ERROR,
-			message: reason,
-			data: new Fault('connection-lost', reason),
-		};
-		this.receive({ jsonrpc: '2.0', id, error });
-	}
-
-	/** A reply that can be resumed is worth every try; the stream of notices backs off, then stops. */
-	private scheduleReopening(reopen: () => void, delay: number): void {
-		if (this.failure) return;
-		let wait = delay;
-		if (![...this.open.values()].some((request) => request.isResumable)) {
-			if (Date.now() - this.lastOpened > HEALTHY_STREAM_MS) this.reopenings = 0;
-			if (this.reopenings >= MOST_REOPENINGS) return;
-			wait = Math.max(delay, FIRST_REOPEN_MS * 2 ** this.reopenings++);
-		}
-		const timer = setTimeout(() => {
-			this.timers.delete(timer);
-			reopen();
-		}, wait);
-		this.timers.add(timer);
+		this.unanswered.get(id)?.stop.abort();
+		this.unanswered.delete(id);
 	}
 }

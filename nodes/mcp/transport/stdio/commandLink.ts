@@ -15,6 +15,7 @@ import { inheritedVariables } from './childEnvironment';
 import { exitFault, stallFault, startFault } from './commandFaults';
 import { LineReader } from './lineReader';
 import type { Link } from '../link';
+import { OpenRequests } from '../openRequests';
 import { OutputTail } from './outputTail';
 import { ProcessTree } from './processTree';
 import { readMessage } from '../readMessage';
@@ -35,6 +36,7 @@ export class CommandLink implements Link {
 	private child?: ChildProcess;
 	private tree?: ProcessTree;
 	private closing?: Promise<void>;
+	private readonly requests = new OpenRequests();
 	private readonly stderr = new OutputTail();
 	private readonly strayStdout = new OutputTail();
 	private readonly stall = new StallWatch(() =>
@@ -74,6 +76,7 @@ export class CommandLink implements Link {
 	async send(message: JSONRPCMessage): Promise<void> {
 		if (this.failure) throw this.failure;
 		this.stall.noteSent(message);
+		this.requests.noteSent(message);
 		this.child?.stdin?.write(`${toWireText(message)}\n`);
 	}
 
@@ -109,11 +112,12 @@ export class CommandLink implements Link {
 	}
 
 	private receive(line: string): void {
-		const message = readMessage(line);
-		// An error without an id reaches no request, but may explain why one gets no answer.
-		if (!message || ('error' in message && message.id === undefined)) {
-			return this.keep(line, this.strayStdout);
-		}
+		const read = readMessage(line);
+		if (read instanceof Fault) return this.end(read);
+		// An error without an id may also explain why a later request gets no answer.
+		if (!read || ('error' in read && read.id === undefined)) this.keep(line, this.strayStdout);
+		const message = read && this.requests.address(read);
+		if (!message) return;
 		if (!('method' in message)) this.stall.stop();
 		this.onmessage?.(message);
 	}
