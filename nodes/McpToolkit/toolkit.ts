@@ -55,13 +55,10 @@ export async function readToolkit(
 export async function listChosen(
 	run: Run,
 	{ client, choice }: Toolkit,
-	{ skipUnreachable = false } = {},
+	options: { skipUnreachable?: boolean; withInstructions?: boolean } = {},
 ): Promise<Catalogue> {
-	const { tools, unreachable } = await listTools(run, client, {
-		freshness: 'recent',
-		skipUnreachable,
-	});
-	return { tools: chosenTools(tools, choice), unreachable };
+	const catalogue = await listTools(run, client, { ...options, freshness: 'recent' });
+	return { ...catalogue, tools: chosenTools(catalogue.tools, choice) };
 }
 
 /** The same, with the tools that only their pins hold back. A call of one is refused with the reason. */

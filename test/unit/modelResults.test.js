@@ -160,6 +160,49 @@ describe('a listing', () => {
 		expect(note).toContain('job_5');
 	});
 
+	describe('of large schemas', () => {
+		const fields = (count) =>
+			Object.fromEntries(
+				Array.from({ length: count }, (_, at) => [
+					`field_${at}`,
+					{ type: 'string', description: `The "${at}" field. `.repeat(8) },
+				]),
+			);
+		const toolOf = (name, count) => ({
+			name,
+			description: 'Files a report',
+			inputSchema: {
+				type: 'object',
+				properties: { body: { $ref: '#/$defs/body' }, site: { type: 'string' } },
+				required: ['site'],
+				$defs: { body: { type: 'object', properties: fields(count) } },
+			},
+		});
+		const tools = [toolOf('a_1', 60), toolOf('a_2', 60), toolOf('a_3', 2), toolOf('huge', 500)];
+		const search = (query) => {
+			const reply = toolListing(tools, query, 25_000);
+			expect(JSON.stringify(reply).length).toBeLessThan(16_100);
+			return reply;
+		};
+
+		test('gives the best match whole, shortens what does not fit, and gives that by name', () => {
+			const [best, second, small] = search('report').tools;
+			expect([best.schema, small.schema]).toEqual([tools[0].inputSchema, tools[2].inputSchema]);
+			expect(second).toMatchObject({ name: 'a_2', parameters: ['site', 'body'] });
+			expect(second.schema).toBeUndefined();
+			expect(search('a_2').tools[0].schema).toEqual(tools[1].inputSchema);
+		});
+
+		test('outlines one that is too large by itself, and gives all of it in parts', () => {
+			const [{ schema, shortened }] = search('huge').tools;
+			expect(Object.keys(schema.properties)).toEqual(['site', 'body']);
+			expect(schema.properties.body.type).toBe('object');
+			const count = Number(/to "huge part (\d+)"/.exec(shortened)[1]);
+			const parts = Array.from({ length: count }, (_, at) => search(`huge part ${at + 1}`).text);
+			expect(JSON.parse(parts.join('')).schema).toEqual(tools[3].inputSchema);
+		});
+	});
+
 	test('says when nothing matches, and shows what there is', () => {
 		expect(toolListing(toolsOf(2), 'zebra', 25_000)).toMatchObject({
 			noMatch: expect.stringContaining('No tool matches'),

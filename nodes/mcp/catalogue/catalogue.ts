@@ -11,6 +11,7 @@ import {
 	reasonByName,
 	reasonByPin,
 } from '../policy/policy';
+import { type Instructions, instructionsOf } from './instructions';
 import type { Tool } from './tool';
 
 export interface CatalogueEntry {
@@ -36,6 +37,8 @@ export interface UnreachableServer {
 export interface Catalogue {
 	tools: Tool[];
 	unreachable: UnreachableServer[];
+	/** Where they were asked for, those that the pins let through. */
+	instructions: Instructions[];
 }
 
 export function namesOf(own: string, server: ServerSettings, client: ClientSettings): ToolNames {
@@ -147,15 +150,23 @@ export function describeUnreachable(unreachable: UnreachableServer[]): string {
 export async function listTools(
 	run: Run,
 	client: ClientSettings,
-	options: { freshness?: Freshness; skipUnreachable?: boolean } = {},
+	options: { freshness?: Freshness; skipUnreachable?: boolean; withInstructions?: boolean } = {},
 ): Promise<Catalogue> {
 	const { answers, unreachable } = await askEachServer(
 		run,
 		client,
-		async (session) =>
-			(await catalogueOf(session, client, options.freshness ?? 'current', run.signal)).tools,
+		async (session) => ({
+			tools: (await catalogueOf(session, client, options.freshness ?? 'current', run.signal)).tools,
+			instructions: options.withInstructions ? instructionsOf(session, client) : undefined,
+		}),
 		options,
 	);
-	// The search index is kept by array, so a lone server's array is passed on as it is.
-	return { tools: answers.length === 1 ? answers[0] : answers.flat(), unreachable };
+	return {
+		// The search index is kept by array, so a lone server's array is passed on as it is.
+		tools: answers.length === 1 ? answers[0].tools : answers.flatMap(({ tools }) => tools),
+		unreachable,
+		instructions: answers
+			.flatMap(({ instructions }) => instructions ?? [])
+			.filter(({ isWithheld }) => !isWithheld),
+	};
 }

@@ -5,6 +5,7 @@ import type { Run } from '../pool/run';
 import type { JsonObject } from '../json';
 import { forwardedVariables, inheritedVariables } from '../transport/stdio/childEnvironment';
 import { type CatalogueEntry, askEachServer, catalogueOf, namesOf } from './catalogue';
+import { type Instructions, instructionsOf } from './instructions';
 import { changedParts, formatPin, joinPins } from '../policy/pins';
 import { type Policy, unmatchedPatterns } from '../policy/policy';
 import type { Tool } from './tool';
@@ -57,8 +58,8 @@ function stringsIn(value: unknown): string[] {
 		: [];
 }
 
-function invisibleCharactersIn(tool: Tool): string[] {
-	const found = new Set(stringsIn(tool).flatMap((text) => text.match(INVISIBLE) ?? []));
+function invisibleCharactersIn(value: Tool | string): string[] {
+	const found = new Set(stringsIn(value).flatMap((text) => text.match(INVISIBLE) ?? []));
 	return [...found].map(
 		(character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`,
 	);
@@ -104,11 +105,24 @@ function describeServer(facts: ServerFacts, settings: ServerSettings): JsonObjec
 		basicVariables:
 			variables && Object.keys(inheritedVariables()).filter((name) => !variables.includes(name)),
 		authentication: authenticationOf(settings),
+		capabilities: facts.capabilities,
 		revisions: {
 			inUse: facts.revision,
 			server: facts.revisions ?? [facts.revision],
 			client: settings.revision === undefined ? REVISIONS : [settings.revision],
 		},
+	};
+}
+
+function describeInstructions({ text, isWithheld }: Instructions): JsonObject {
+	const characters = invisibleCharactersIn(text);
+	return {
+		instructions: text,
+		...(isWithheld && {
+			instructionsWithheld:
+				'No model gets these instructions, because Pinned Tools has no pin for them as they are now. If you trust them, paste pinnedTools there again.',
+		}),
+		...(characters.length > 0 && { invisibleCharactersInInstructions: characters }),
 	};
 }
 
@@ -121,7 +135,7 @@ function masked(value: unknown, { mask }: ClientSettings): unknown {
 /** This report is where new pins come from, so unreadable ones only make every tool new. */
 function tolerantOfPins(client: ClientSettings): ClientSettings {
 	const { pins } = client.policy;
-	return { ...client, policy: { ...client.policy, pins: pins && { byName: pins.byName } } };
+	return { ...client, policy: { ...client.policy, pins: pins && { ...pins, problem: undefined } } };
 }
 
 /** What to know before trusting a credential's servers. */
@@ -130,10 +144,16 @@ export async function inspectServers(run: Run, given: ClientSettings): Promise<J
 	const { answers, unreachable } = await askEachServer(run, client, async (session) => {
 		const { facts, settings } = session;
 		const { entries } = await catalogueOf(session, client, 'fresh', run.signal);
+		const instructions = instructionsOf(session, client);
 		return {
 			entries,
+			instructionsPin: instructions?.pin,
 			names: entries.map(({ definition }) => namesOf(definition.name, settings, client)),
-			server: { ...describeServer(facts, settings), toolCount: entries.length },
+			server: {
+				...describeServer(facts, settings),
+				...(instructions && describeInstructions(instructions)),
+				toolCount: entries.length,
+			},
 		};
 	});
 	const entries = answers.flatMap((answer) => answer.entries);
@@ -155,6 +175,6 @@ export async function inspectServers(run: Run, given: ClientSettings): Promise<J
 		patternsThatMatchNoTool: unmatchedPatterns(client.policy, names),
 		invisibleCharacters: masked(invisible, client),
 		...(given.policy.pins?.problem && { pinsProblem: given.policy.pins.problem }),
-		pinnedTools: joinPins(pins),
+		pinnedTools: joinPins([...pins, ...answers.flatMap((answer) => answer.instructionsPin ?? [])]),
 	};
 }

@@ -9,12 +9,16 @@ const ABSENT = '0';
 /** `v1:<name>:<hash>.<hash>.<hash>.<hash>.<hash>`. One word, so that it survives any field. */
 const PIN = /^v1:([\w.%-]+):((?:(?:0|[\w-]{43})\.){4}(?:0|[\w-]{43}))$/;
 
+const INSTRUCTIONS_PIN = /^v2:instructions:[\w-]{43}$/;
+
 /** Stands for a server without tools, as empty text would switch pinning off. */
 const NOTHING_PINNED = 'v1:none';
 
 export interface Pins {
 	/** Each encoded name, with the fingerprint of each reviewed tool of that name. */
 	byName: Map<string, Set<string>>;
+	/** The pins of reviewed instructions, as they are written. */
+	instructions?: Set<string>;
 	/** Set where the text cannot be read. Nothing is pinned then. */
 	problem?: string;
 }
@@ -35,6 +39,11 @@ function encodeName(name: string): string {
 
 export function formatPin(offeredName: string, tool: Tool): string {
 	return `v1:${encodeName(offeredName)}:${fingerprint(tool)}`;
+}
+
+/** @param server Its name among several, so that none can pass off another's words as its own. */
+export function formatInstructionsPin(server: string | undefined, text: string): string {
+	return `v2:instructions:${hashOf([server, text])}`;
 }
 
 export function joinPins(pins: string[]): string {
@@ -58,9 +67,14 @@ export function changedParts(pins: Pins, offeredName: string, tool: Tool): strin
 export function parsePins(text: string): Pins | undefined {
 	if (text.trim() === '') return undefined;
 	const byName: Pins['byName'] = new Map();
+	const instructions = new Set<string>();
 	const list = text.replace(/^[\s{["]*pinnedTools"?\s*:?/, '');
 	for (const [index, word] of (list.match(/[^\s\p{Cf},;"'`“”[\]{}]+/gu) ?? []).entries()) {
 		if (word === NOTHING_PINNED) continue;
+		if (INSTRUCTIONS_PIN.test(word)) {
+			instructions.add(word);
+			continue;
+		}
 		const [, name, hashes] = PIN.exec(word) ?? [];
 		if (name === undefined) {
 			return {
@@ -70,5 +84,5 @@ export function parsePins(text: string): Pins | undefined {
 		}
 		byName.set(name, (byName.get(name) ?? new Set<string>()).add(hashes));
 	}
-	return { byName };
+	return { byName, instructions };
 }

@@ -8,6 +8,7 @@ import {
 	parseJson,
 	textOrNothing,
 } from '../../mcp';
+import type { Keep } from './cuts';
 import { DEFAULT_RESULT_TOKENS, capText, fits } from './tokens';
 import { withoutBase64 } from './withoutBase64';
 
@@ -60,13 +61,8 @@ interface LeanResult {
 	structuredContent?: unknown;
 }
 
-function lean({
-	content,
-	structuredContent,
-	_meta,
-	isError: _isError,
-	...rest
-}: JsonObject): LeanResult {
+function lean(result: JsonObject, keep?: Keep): LeanResult {
+	const { content, structuredContent, _meta, isError: _isError, ...rest } = result;
 	const blocks = objectsIn(
 		[content].flat().map((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
 	);
@@ -74,9 +70,9 @@ function lean({
 	const structured =
 		structuredContent ?? (blocks.length === 0 && Object.keys(rest).length > 0 ? rest : undefined);
 	return {
-		content: objectsIn(withoutBase64(blocks)),
+		content: objectsIn(withoutBase64(blocks, keep)),
 		structuredContent:
-			structured === undefined ? undefined : withoutBase64(withoutCopies(structured, blocks)),
+			structured === undefined ? undefined : withoutBase64(withoutCopies(structured, blocks), keep),
 	};
 }
 
@@ -89,21 +85,25 @@ function asPlainText({ content, structuredContent }: LeanResult): string {
 	return parts.join('\n') || 'The tool ran and returned nothing.';
 }
 
-/** A tool's result as text for a model: no base64, nothing twice, and no longer than the cap. */
-export function resultText(result: JsonObject, maxTokens: number): string {
-	return capText(asPlainText(lean(result)), maxTokens);
+/** A tool's result as text for a model: no base64, and nothing twice. */
+export function wholeText(result: JsonObject, keep?: Keep): string {
+	return asPlainText(lean(result, keep));
 }
 
-/** The same, in the shape of the protocol's result. */
-export function fitResult(result: JsonObject, maxTokens: number): JsonObject {
-	const kept = lean(result);
+export function resultText(result: JsonObject, maxTokens: number): string {
+	return capText(wholeText(result), maxTokens);
+}
+
+/** The same within the cap, in the shape of the protocol's result. */
+export function fitResult(result: JsonObject, maxTokens: number, keep?: Keep): JsonObject {
+	const kept = lean(result, keep);
 	if (fits(JSON.stringify(kept), maxTokens)) return { ...kept };
 	return { content: [{ type: 'text', text: capText(asPlainText(kept), maxTokens) }] };
 }
 
 /** Any other value, such as a resource or a prompt. Past the cap it becomes the start of its JSON. */
-export function fitValue(value: unknown, maxTokens: number): unknown {
-	const kept = withoutBase64(value);
+export function fitValue(value: unknown, maxTokens: number, keep?: Keep): unknown {
+	const kept = withoutBase64(value, keep);
 	const text = JSON.stringify(kept);
 	return fits(text, maxTokens) ? kept : capText(text, maxTokens);
 }

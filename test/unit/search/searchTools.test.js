@@ -61,6 +61,18 @@ test.each(['', '  ', '?!', 'zebra', 'of a', '__proto__', 'constructor'])(
 	},
 );
 
+test.each([
+	['verb first', (verb, noun) => `${verb}-${noun}`],
+	['verb last', (verb, noun) => `${noun.replace('-', '_')}_${verb}`],
+])('the verb of a query outweighs a short description, with the %s', (_, nameOf) => {
+	const list = ['todo-task', 'mail', 'event', 'folder', 'page', 'chat'].flatMap((noun) => [
+		tool(nameOf('create', noun), `Makes a new object. ${'Creates things, with care. '.repeat(9)}`),
+		tool(nameOf('delete', noun), `Delete a ${noun} object.`),
+	]);
+	for (const query of ['create a todo task', 'please create todo tasks'])
+		expect(names(query, list)[0]).toBe(nameOf('create', 'todo-task'));
+});
+
 test('returns the given objects, with a repeated name after the others', () => {
 	const list = [tool('get_news', 'News'), tool('get_news', 'News'), tool('feed', 'Has some news')];
 	expect(searchTools(list, 'news').map((found) => list.indexOf(found))).toEqual([0, 2, 1]);

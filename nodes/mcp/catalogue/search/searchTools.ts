@@ -1,10 +1,13 @@
 import type { Tool } from '../tool';
 import { queryTerms } from './queryTerms';
+import { termsOf } from './terms';
 import { indexTools, type ToolIndex } from './toolIndex';
 
 const MAX_QUERY_LENGTH = 2000;
 /** A tool whose whole name is among the query's words scores this much more. */
 const NAME_BONUS = 0.4;
+/** A verb is too common to count by its rarity, yet it tells "create" from "delete". */
+const ACTION = { leadingTerms: 3, factor: 2 };
 const LOOKS_LIKE_IDENTIFIER = /[_.-]|\p{Ll}\p{Lu}/u;
 
 /** By first tool, as a list that is filtered or joined from several servers is a new array each time. */
@@ -60,6 +63,12 @@ function ranked(query: string, toolCount: number, index: ToolIndex): number[] {
 		}
 	}
 	for (const at of matches) scores[at] *= 1 + NAME_BONUS * nameShares[at];
+	const action = termsOf(query)
+		.slice(0, ACTION.leadingTerms)
+		.find((term) => index.actions.has(term));
+	for (const { at, nameShare } of index.postings.get(action ?? '') ?? []) {
+		if (nameShare > 0) scores[at] *= ACTION.factor;
+	}
 	return matches.sort((a, b) => scores[b] - scores[a] || a - b);
 }
 

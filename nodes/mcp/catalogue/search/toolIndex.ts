@@ -12,6 +12,8 @@ const LENGTH_DISCOUNT = 0.75;
 const RARITY_POWER = 1.5;
 const MAX_FIELD_LENGTH = 10_000;
 const MAX_PARAMETER_DEPTH = 4;
+const MIN_ACTION_USES = 3;
+const NAME_JOINT = /[^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})/u;
 
 export interface Posting {
 	/** The tool's position in the list. */
@@ -26,6 +28,8 @@ export interface ToolIndex {
 	sortedTerms: string[];
 	/** Positions by lower-case name, with and without the `<server>__`. */
 	byName: Map<string, number[]>;
+	/** Terms that begin or end several names, as the verbs of a catalogue do. */
+	actions: Set<string>;
 }
 
 /** A BM25F index. Each score is worked out here, so that a search only adds. */
@@ -63,7 +67,17 @@ export function indexTools(tools: readonly Tool[]): ToolIndex {
 		append(byName, name, at);
 		if (name.includes('__')) append(byName, name.slice(name.indexOf('__') + 2), at);
 	});
-	return { postings, sortedTerms: [...postings.keys()].sort(), byName };
+	return { postings, sortedTerms: [...postings.keys()].sort(), byName, actions: actionsOf(tools) };
+}
+
+function actionsOf(tools: readonly Tool[]): Set<string> {
+	const counts = new Map<string, number>();
+	for (const { name } of tools) {
+		const words = (name.slice(0, MAX_FIELD_LENGTH).split('__').at(-1) ?? '').split(NAME_JOINT);
+		for (const term of new Set([words[0], ...words.slice(-1)].flatMap(termsOf)))
+			counts.set(term, (counts.get(term) ?? 0) + 1);
+	}
+	return new Set([...counts].filter(([, count]) => count >= MIN_ACTION_USES).map(([term]) => term));
 }
 
 function fieldsOf(tool: Tool): string[] {
