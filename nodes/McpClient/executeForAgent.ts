@@ -2,7 +2,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { type ClientSettings, Fault } from '../mcp';
 import { type CallOptions, readCallOptions } from '../shared/callOptions';
-import { describeFailure, toNodeError } from '../shared/errors';
+import { failureForModel, toNodeError } from '../shared/errors';
 import { executionRun } from '../shared/host/executionRun';
 import { assertAsReviewed } from '../shared/host/review';
 import { fitText } from '../shared/model/fitResult';
@@ -46,7 +46,7 @@ export async function executeForAgent(context: IExecuteFunctions): Promise<INode
 		} catch (cause) {
 			// Under Agent 2, a thrown error reaches the model as an empty reply.
 			if (run.signal.aborted) throw toNodeError(node, cause, item, client?.mask);
-			const error = fitText(describeFailure(cause, client?.mask), options?.maxResultTokens);
+			const error = fitText(failureForModel(cause, client?.mask), options?.maxResultTokens);
 			return { json: { error }, pairedItem: { item } };
 		}
 	});

@@ -1,7 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { Fault, readArguments } from '../mcp';
 import { modelInput } from '../shared/host/engineState';
-import { toNodeError } from '../shared/errors';
+import { failureForModel, toNodeError } from '../shared/errors';
 import { executionRun } from '../shared/host/executionRun';
 import { toDataObject } from '../shared/output/items';
 import { fitText } from '../shared/model/fitResult';
@@ -28,8 +28,10 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 		const response = await offer.answer(run, readArguments(args));
 		return { json: toDataObject({ response }), pairedItem };
 	} catch (cause) {
-		const error = toNodeError(context.getNode(), cause, 0, toolkit?.client.mask);
-		if (context.getExecutionCancelSignal()?.aborted) throw error;
-		return { json: { error: fitText(error.message, toolkit?.maxResultTokens) }, pairedItem };
+		const mask = toolkit?.client.mask;
+		if (context.getExecutionCancelSignal()?.aborted)
+			throw toNodeError(context.getNode(), cause, 0, mask);
+		const error = fitText(failureForModel(cause, mask), toolkit?.maxResultTokens);
+		return { json: { error }, pairedItem };
 	}
 }

@@ -5,7 +5,7 @@ import {
 	type SupplyData,
 } from 'n8n-workflow';
 import { type Catalogue, type JsonObject, type Run, isObject, readArguments } from '../mcp';
-import { toNodeError } from '../shared/errors';
+import { failureForModel, toNodeError } from '../shared/errors';
 import { toDataObject } from '../shared/output/items';
 import { fitText } from '../shared/model/fitResult';
 import { asHostToolkit } from '../shared/host/hostToolkit';
@@ -79,10 +79,10 @@ function asAgentTool(
 			complete({ response });
 			return typeof response === 'string' ? response : JSON.stringify(response);
 		} catch (cause) {
-			const error = toNodeError(context.getNode(), cause, 0, toolkit.client.mask);
-			complete(error);
+			const { mask } = toolkit.client;
+			complete(toNodeError(context.getNode(), cause, 0, mask));
 			// Under Agent 2, a thrown error reaches the model as an empty reply.
-			return FAILURE_LEAD + fitText(error.message, toolkit.maxResultTokens);
+			return FAILURE_LEAD + fitText(failureForModel(cause, mask), toolkit.maxResultTokens);
 		}
 	};
 	return {

@@ -30,6 +30,8 @@ export interface FaultFacts {
 	retryAfterMs?: number;
 	/** The JSON-RPC error in the answer, where there was one. Its data is not masked. */
 	rpc?: { code: number; data?: unknown };
+	/** Where the arguments are to blame, the schema that a model is shown. It is not masked. */
+	expectedSchema?: Record<string, unknown>;
 }
 
 const BRAND = Symbol.for('n8n-nodes-mcp-toolkit.fault');

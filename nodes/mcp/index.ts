@@ -2,6 +2,7 @@
 export { unknownToolFault } from './call/callFaults';
 export { callTool } from './call/callTool';
 export { readArguments } from './call/readArguments';
+export { serverOfTool } from './call/route';
 export {
 	type Catalogue,
 	type UnreachableServer,
@@ -38,8 +39,10 @@ export { DEFAULT_TIME, LIMITS } from './limits';
 export { LongNumber } from './longNumber';
 export { SERVER_SEPARATOR, type ToolNames, parsePolicy, unmatchedPatterns } from './policy/policy';
 export { Run } from './pool/run';
-export { JSON_TYPES, allowedValues, listOf, resolveRef, typeOf } from './schema/schemaKeywords';
-export { type Reading, SchemaReader, admits } from './schema/schemaReadings';
+export { describeType, findMismatches } from './schema/mismatches';
+export { type Reading, allows, casesOf, itemCases, readSchema } from './schema/reading';
+export { repairArguments } from './schema/repairArguments';
+export { JSON_TYPES, listOf, resolveRef, typeOf } from './schema/schemaKeywords';
 export { createMask, secretsOf, secretsOfVariables } from './secrets';
 export {
 	type Answers,
@@ -65,5 +68,5 @@ export {
 	type TokenSource,
 } from './settings/settings';
 export { parseUrl } from './settings/url';
-export { shorten, withoutSplitCharacter } from './text';
+export { shorten, withoutColours, withoutSplitCharacter } from './text';
 export { forwardedVariables } from './transport/stdio/childEnvironment';

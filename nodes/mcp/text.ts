@@ -1,3 +1,10 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** The text without a terminal's colour codes, also where JSON has escaped them. */
+export function withoutColours(text: string): string {
+	return stripVTControlCharacters(text).replace(/\\{1,4}u001b\[[\d;]*m/gi, '');
+}
+
 /** The start of the text, with an ellipsis where more followed. */
 export function shorten(text: string, length: number): string {
 	return text.length <= length ? text : `${withoutSplitCharacter(text.slice(0, length))}…`;

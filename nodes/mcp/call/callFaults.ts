@@ -1,16 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { CatalogueEntry } from '../catalogue/catalogue';
 import { nearestNames } from '../catalogue/nearestNames';
 import type { Tool } from '../catalogue/tool';
 import { type Effect, Fault, type FaultCode } from '../fault';
-import { type JsonObject, isObject, objectsIn, textOrNothing } from '../json';
+import { type JsonObject, isObject, objectsIn, parseJson, textOrNothing } from '../json';
+import { findMismatches } from '../schema/mismatches';
 import type { Mask } from '../settings/settings';
-import { shorten } from '../text';
+import { shorten, withoutColours } from '../text';
 
 const INVALID_PARAMS = -32602;
-const BAD_REQUEST_STATUSES = [400, 422];
+const BLAMES_ARGUMENTS = [INVALID_PARAMS, 400, 422];
 const NOT_RUN_STATUSES = [401, 403, 429];
 const QUOTED_WORDS = 20_000;
-const QUOTED_SCHEMA = 8000;
 const OUTCOME_UNKNOWN: FaultCode[] = [
 	'server-exited',
 	'connection-lost',
@@ -38,37 +39,41 @@ export function unknownToolFault(name: string, tools: readonly Tool[]): Fault {
 	return new Fault('unknown-tool', `There is no tool named "${shorten(name, 200)}". ${advice}`);
 }
 
-function expectedSchema({ inputSchema }: Tool): string {
-	return `\nThe tool expects arguments that match this schema: ${shorten(JSON.stringify(inputSchema), QUOTED_SCHEMA)}`;
+/** Every part of a failed result that can be read. Its details are not crowded out by a long text. */
+function wordsOf({ content, structuredContent }: JsonObject, mask: Mask): string {
+	const texts = objectsIn(content).flatMap((block) => {
+		const { text, uri, name, description } = isObject(block.resource) ? block.resource : block;
+		const link = [name, uri, description].flatMap((part) => textOrNothing(part) ?? []).join(' ');
+		return textOrNothing(text) ?? (link || []);
+	});
+	const details = JSON.stringify(structuredContent ?? {});
+	const isSaid = (text: string): boolean =>
+		isDeepStrictEqual(parseJson(text), structuredContent) ||
+		isDeepStrictEqual({ result: text }, structuredContent);
+	return [texts.join('\n'), details === '{}' || texts.some(isSaid) ? '' : details]
+		.filter((part) => part.trim() !== '')
+		.map((part) => shorten(mask(withoutColours(part)), QUOTED_WORDS))
+		.join('\n');
 }
 
-/** Servers report bad arguments as ordinary tool errors, in words of their own. */
-function blamesArguments(words: string, tool: Tool, args: JsonObject): boolean {
-	const required = Array.isArray(tool.inputSchema.required) ? tool.inputSchema.required : [];
-	const { properties } = tool.inputSchema;
-	const said = new Set(words.toLowerCase().split(/[^\p{L}\p{N}_-]+/u));
-	const names = Object.keys({ ...(isObject(properties) && properties), ...args });
-	return (
-		required.some((name) => typeof name === 'string' && !Object.hasOwn(args, name)) ||
-		names.some((name) => name.length > 1 && said.has(name.toLowerCase())) ||
-		/-32602|valid|argument|param|schema|required|expected|missing|must |should be/i.test(words)
-	);
+export function toolFailure(result: JsonObject, entry: CatalogueEntry, mask: Mask): Fault {
+	const words = wordsOf(result, mask) || 'It gave no reason.';
+	// The official SDK turns its own refusal of the arguments into a result that starts with the code.
+	const status = words.startsWith(`MCP error ${INVALID_PARAMS}:`) ? INVALID_PARAMS : undefined;
+	const message = `The tool "${entry.offered.name}" failed: ${words}`;
+	return new Fault('tool-failed', message, status, { effect: 'failed' });
 }
 
-export function toolFailure(
-	result: JsonObject,
-	entry: CatalogueEntry,
-	args: JsonObject,
-	mask: Mask,
-): Fault {
-	const texts = objectsIn(result.content).flatMap(({ text }) => textOrNothing(text) ?? []);
-	const said = texts.join('\n') || JSON.stringify(result.structuredContent) || 'It gave no reason.';
-	const words = shorten(mask(said), QUOTED_WORDS);
-	const schema = blamesArguments(words, entry.definition, args)
-		? expectedSchema(entry.definition)
-		: '';
-	const message = `The tool "${entry.offered.name}" failed: ${words}${schema}`;
-	return new Fault('tool-failed', message, undefined, { effect: 'failed' });
+/**
+ * Where the arguments of a failed call break the schema, or the error's code blames them, says what
+ * is wrong and attaches the schema for a model. Give both without what the caller must not see.
+ */
+export function withArgumentHint(fault: Fault, schema: JsonObject, args: JsonObject): Fault {
+	if (fault.facts.effect !== 'failed') return fault;
+	const mismatches = findMismatches(args, schema);
+	const isBlamed = BLAMES_ARGUMENTS.includes(fault.facts.rpc?.code ?? fault.status ?? 0);
+	if (mismatches.length === 0 && !isBlamed) return fault;
+	return fault.reworded([fault.message, ...mismatches].join('\n'), { expectedSchema: schema });
 }
 
 function effectOf({ code, status = 0, facts }: Fault): Effect {
@@ -81,14 +86,11 @@ function effectOf({ code, status = 0, facts }: Fault): Effect {
 }
 
 /** The fault of a call that was handed to the server, with what came of it. */
-export function afterSending(fault: Fault, entry: CatalogueEntry, args: JsonObject): Fault {
+export function afterSending(fault: Fault, entry: CatalogueEntry): Fault {
 	const effect = effectOf(fault);
-	const isRejection =
-		[INVALID_PARAMS, ...BAD_REQUEST_STATUSES].includes(fault.status ?? 0) ||
-		(fault.code === 'server-error' && blamesArguments(fault.message, entry.definition, args));
-	let advice = '';
-	if (effect === 'failed' && isRejection) advice = expectedSchema(entry.definition);
-	if (effect === 'unknown' && fault.code !== 'cancelled')
-		advice = `\nThe tool "${entry.offered.name}" may have run. It was not sent again: check its effect before you retry.`;
+	const advice =
+		effect === 'unknown' && fault.code !== 'cancelled'
+			? `\nThe tool "${entry.offered.name}" may have run. It was not sent again: check its effect before you retry.`
+			: '';
 	return fault.reworded(fault.message + advice, { effect });
 }

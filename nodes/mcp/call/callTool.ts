@@ -8,7 +8,7 @@ import type { Caller, Progress } from '../session/openCalls';
 import { type Answers, type Outcome, interviewing } from '../session/questions';
 import type { Session } from '../session/session';
 import type { ClientSettings } from '../settings/settings';
-import { afterSending, toolFailure, unknownToolFault } from './callFaults';
+import { afterSending, toolFailure, unknownToolFault, withArgumentHint } from './callFaults';
 import { type Target, route } from './route';
 
 export interface ToolCall {
@@ -67,6 +67,8 @@ async function send(
 	args: JsonObject,
 	caller: Caller,
 ): Promise<JsonObject> {
+	const hinted = (fault: Fault): Fault =>
+		withArgumentHint(fault, entry.definition.inputSchema, args);
 	let result: JsonObject;
 	try {
 		result = await session.callTool(entry.definition, args, caller);
@@ -74,8 +76,8 @@ async function send(
 		if (!(error instanceof Fault)) throw error;
 		// The refusal may come from a schema that has changed unannounced.
 		if (error.code === 'server-error') session.lists.discard('tools');
-		throw afterSending(error, entry, args);
+		throw hinted(afterSending(error, entry));
 	}
-	if (result.isError === true) throw toolFailure(result, entry, args, session.settings.mask);
+	if (result.isError === true) throw hinted(toolFailure(result, entry, session.settings.mask));
 	return result;
 }

@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 
 import { isObject, type JsonObject } from '../json';
+import { LongNumber } from '../longNumber';
 
 export const JSON_TYPES = [
 	'string',
@@ -13,9 +14,27 @@ export const JSON_TYPES = [
 ] as const;
 export type JsonType = (typeof JSON_TYPES)[number];
 
+/** Hand-written schemas use the names of programming languages too, in any case. */
+const TYPE_NAMES = new Map<string, JsonType>([
+	...JSON_TYPES.map((type) => [type, type] as const),
+	['str', 'string'],
+	['int', 'integer'],
+	['long', 'integer'],
+	['float', 'number'],
+	['double', 'number'],
+	['bool', 'boolean'],
+	['list', 'array'],
+	['dict', 'object'],
+]);
+
+export function typeNamed(name: unknown): JsonType | undefined {
+	return typeof name === 'string' ? TYPE_NAMES.get(name.toLowerCase()) : undefined;
+}
+
 export function typeOf(value: unknown): JsonType {
 	if (value === null || value === undefined) return 'null';
 	if (Array.isArray(value)) return 'array';
+	if (value instanceof LongNumber) return 'integer';
 	if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'number';
 	if (typeof value === 'string') return 'string';
 	return typeof value === 'boolean' ? 'boolean' : 'object';
@@ -26,14 +45,8 @@ export function listOf(value: unknown): readonly unknown[] {
 }
 
 /** A member that the object itself holds, so that `constructor` is a name like any other. */
-export function own(holder: unknown, key: string): unknown {
+function own(holder: unknown, key: string): unknown {
 	return isObject(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined;
-}
-
-/** The values that `const` or `enum` allows, or undefined where the schema has neither. */
-export function allowedValues(schema: JsonObject): readonly unknown[] | undefined {
-	if (schema.const !== undefined) return [schema.const];
-	return Array.isArray(schema.enum) && schema.enum.length > 0 ? schema.enum : undefined;
 }
 
 /** What a `$ref` points to inside the same schema. Nothing is ever fetched. */

@@ -4,11 +4,9 @@ import {
 	type JsonObject,
 	type Mask,
 	type Reading,
-	SchemaReader,
-	admits,
-	allowedValues,
-	isObject,
-	listOf,
+	allows,
+	casesOf,
+	readSchema,
 	shorten,
 	textOrNothing,
 } from '../../mcp';
@@ -33,8 +31,7 @@ function toOption(value: unknown): INodePropertyOptions[] {
 /** Every value that the readings allow, where they allow only some. */
 function choicesOf(readings: readonly Reading[]): unknown[] | undefined {
 	const choices = readings.map((reading) => {
-		const listed = reading.map(allowedValues).find(Boolean);
-		if (listed) return listed;
+		if (reading.values) return reading.values;
 		const types = typesOf([reading]);
 		if (types.length === 0) return [];
 		// A list and not a switch, since a switch cannot be left unset.
@@ -48,7 +45,7 @@ function choicesOf(readings: readonly Reading[]): unknown[] | undefined {
 }
 
 function typesOf(readings: readonly Reading[]): FieldType[] {
-	const types = JSON_TYPES.filter((type) => readings.some((reading) => admits(reading, type)));
+	const types = JSON_TYPES.filter((type) => allows(readings, type));
 	return [
 		...new Set(
 			types.flatMap((type) => (type === 'null' ? [] : type === 'integer' ? 'number' : type)),
@@ -71,7 +68,7 @@ function describe(
 	readings: readonly Reading[],
 	mask: Mask,
 ): string {
-	const parts = readings.flat();
+	const parts = readings.flatMap((reading) => reading.parts);
 	const preset = parts.find((part) => (part.default ?? null) !== null)?.default;
 	const note =
 		preset === undefined
@@ -87,19 +84,13 @@ export function formFields(
 	schema: JsonObject,
 	mask: Mask = (text) => text,
 ): FormField[] {
-	const reader = new SchemaReader(schema);
-	const branches = reader.read(schema).filter((reading) => admits(reading, 'object'));
-	const propertiesOf = (reading: Reading): string[] =>
-		reading.flatMap(({ properties }) => (isObject(properties) ? Object.keys(properties) : []));
-	const declared = branches.map((branch) => new Set(propertiesOf(branch)));
-	const demanded = branches.map((branch) => new Set(branch.flatMap((p) => listOf(p.required))));
+	const branches = readSchema(schema).cases.filter((reading) => reading.admits('object'));
+	const names = new Set(branches.flatMap(({ properties }) => [...properties.keys()]));
 
-	const fields = [...new Set(branches.flatMap(propertiesOf))].map((name): FormField => {
-		const readings = reader.property(
-			branches.filter((_, index) => declared[index].has(name)),
-			name,
-		);
-		const required = demanded.every((names) => names.has(name));
+	const fields = [...names].map((name): FormField => {
+		const declaring = branches.filter(({ properties }) => properties.has(name));
+		const readings = casesOf(declaring.map((branch) => branch.property(name)));
+		const required = branches.every((branch) => branch.required.has(name));
 		const input = inputOf(readings);
 		const kind = JSON_KINDS.get(input.type);
 		return {

@@ -155,7 +155,8 @@ const ON_CONNECTING = [
 	),
 ];
 
-const SCHEMA = '"count":{"type":"number"}';
+const SEE_SCHEMA = 'List Tools shows what each parameter';
+const WRONG_COUNT = 'The parameter "count" must be a number.';
 const MAY_HAVE_RUN = ['may have run', 'not sent again'];
 const rejection = (code, message) => ({ error: { code, message } });
 const failure = (text) => ({ result: { isError: true, content: [{ type: 'text', text }] } });
@@ -167,19 +168,19 @@ const ON_ANY_WIRE = [
 		'arguments rejected by the protocol',
 		'reply',
 		rejection(-32602, 'too high'),
-		['too high', SCHEMA],
+		['too high', SEE_SCHEMA],
 	],
 	[
 		'arguments rejected as an internal error',
 		'reply',
-		rejection(-32603, 'Expected number'),
-		['Expected number', SCHEMA],
+		{ ...rejection(-32603, 'Expected number'), count: 'five' },
+		['Expected number', WRONG_COUNT, SEE_SCHEMA],
 	],
 	[
 		'arguments rejected in a result',
 		'reply',
-		failure("'count' is out of range"),
-		['out of range', SCHEMA],
+		failure("MCP error -32602: 'count' is out of range"),
+		['out of range', SEE_SCHEMA],
 	],
 	['a secret in a failed result', 'leak', { as: 'failure' }, ['denied for *** in eu, retry true']],
 	['a secret in a protocol error', 'leak', { as: 'error' }, ['denied for *** in eu, retry true']],
@@ -219,7 +220,7 @@ const ON_ONE_WIRE = {
 			'arguments rejected with HTTP 422',
 			'echo',
 			refusing(422, 'too high'),
-			['HTTP 422', 'too high', SCHEMA],
+			['HTTP 422', 'too high', SEE_SCHEMA],
 			0,
 		],
 	],
