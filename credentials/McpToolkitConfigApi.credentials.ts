@@ -1,53 +1,56 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
+import { VARIABLES } from '../nodes/shared/credential/secretLists';
 import {
-	commonFields,
 	domainFields,
 	icon,
-	secretListFields,
+	notice,
+	policyFields,
+	rareFields,
 	startTimeoutField,
 	timeoutField,
+	withLateExpressions,
 } from './fields';
+import { editorOnlyField, watched } from './readableKeys';
+import { secretListFields } from './secretFields';
 
 export class McpToolkitConfigApi implements ICredentialType {
 	name = 'mcpToolkitConfigApi';
 
 	displayName = 'MCP Toolkit Pasted Configuration API';
 
-	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-mcp-toolkit';
+	documentationUrl = 'https://modelcontextprotocol.io';
 
 	icon = icon;
 
-	properties: INodeProperties[] = [
-		{
-			displayName:
-				"An entry with a command runs a program on the n8n machine with n8n's own rights. Only paste servers that you trust.",
-			name: 'rightsNotice',
-			type: 'notice',
-			default: '',
-		},
+	properties: INodeProperties[] = withLateExpressions([
+		notice(
+			'rightsNotice',
+			"Settings with a command run a program on the n8n machine with n8n's own rights. Only paste servers that you trust.",
+		),
+		editorOnlyField,
 		// Not masked: n8n restores masked JSON by position, so deleting one argument would shift the rest.
-		{
-			displayName: 'Configuration',
-			name: 'config',
-			type: 'string',
-			typeOptions: { rows: 10 },
-			required: true,
-			default: '',
-			placeholder: '{ "mcpServers": { … } }',
-			hint: 'This text stays readable. Write ${NAME} in place of a secret, and put the secret in Variables.',
-			description:
-				"The block from a server's README or from a desktop client, with one server or several",
-		},
-		...secretListFields({
-			displayName: 'Variables',
-			name: 'variables',
-			changesName: 'variableChanges',
-			placeholder: 'API_KEY=…',
-			description: 'The values for ${NAME} in the configuration. Paste NAME=value lines or JSON.',
+		...watched(
+			{
+				displayName: 'Configuration',
+				name: 'config',
+				type: 'string',
+				typeOptions: { rows: 10 },
+				required: true,
+				default: '',
+				placeholder: '{ "mcpServers": { … } }',
+				hint: "Paste the block from the server's README as it is. It stays readable, so enter your keys under Variables below.",
+				description:
+					'The settings for Claude, Cursor, VS Code or Codex, or a "claude mcp add" line, with one server or several',
+			},
+			'Write ${API_KEY} in its place, and enter it under Variables with the name API_KEY.',
+		),
+		...secretListFields(VARIABLES, {
+			hint: 'Your keys, kept hidden. One named API_KEY fills in ${API_KEY} or &lt;YOUR_API_KEY&gt; above. Choose how many you need.',
+			exampleName: 'API_KEY',
+			rowsAtFirst: 1,
+			valueRows: 2,
 		}),
-		timeoutField('timeout'),
-		startTimeoutField,
-		...domainFields,
-		...commonFields,
-	];
+		...policyFields,
+		...rareFields(timeoutField('timeout'), startTimeoutField, ...domainFields),
+	]);
 }

@@ -1,12 +1,12 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { commonFields, icon, timeoutField } from './fields';
+import { icon, policyFields, rareFields, timeoutField } from './fields';
 
 export class McpToolkitOAuth2Api implements ICredentialType {
 	name = 'mcpToolkitOAuth2Api';
 
 	displayName = 'MCP Toolkit OAuth2 API';
 
-	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-mcp-toolkit';
+	documentationUrl = 'https://modelcontextprotocol.io';
 
 	icon = icon;
 
@@ -30,7 +30,8 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 			type: 'string',
 			required: true,
 			default: '',
-			placeholder: 'https://example.com/mcp',
+			placeholder: 'e.g. https://example.com/mcp',
+			hint: "The server's address. It stays readable, so it should hold no key: you sign in instead.",
 		},
 		{
 			displayName: 'Client Secret',
@@ -53,15 +54,17 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 		},
 		// MCP requires PKCE of every client, also of one that has a secret.
 		{ displayName: 'Use PKCE', name: 'usePkce', type: 'hidden', default: true },
-		{
-			displayName: 'Resource URL',
-			name: 'resourceUrl',
-			type: 'string',
-			default: '',
-			description:
-				'The resource that the token is asked for. Needed only if the server announces none or one on another host, or with the Client Credentials grant.',
-		},
-		timeoutField('timeout'),
-		...commonFields,
+		...policyFields,
+		...rareFields(
+			{
+				displayName: 'Resource URL',
+				name: 'resourceUrl',
+				type: 'string',
+				default: '',
+				description:
+					'The resource that the token is asked for. Needed only if the server announces none or one on another host, or with the Client Credentials grant.',
+			},
+			timeoutField('timeout'),
+		),
 	];
 }

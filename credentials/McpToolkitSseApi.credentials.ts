@@ -1,36 +1,42 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { commonFields, domainFields, headerFields, icon, timeoutField } from './fields';
+import {
+	domainFields,
+	icon,
+	policyFields,
+	rareFields,
+	remoteFields,
+	timeoutField,
+	withLateExpressions,
+} from './fields';
+import { watched } from './readableKeys';
 
 export class McpToolkitSseApi implements ICredentialType {
 	name = 'mcpToolkitSseApi';
 
 	displayName = 'MCP Toolkit Server-Sent Events API';
 
-	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-mcp-toolkit';
+	documentationUrl = 'https://modelcontextprotocol.io';
 
 	icon = icon;
 
-	properties: INodeProperties[] = [
-		{
-			displayName: 'URL',
-			name: 'sseUrl',
-			type: 'string',
-			required: true,
-			default: '',
-			placeholder: 'https://example.com/sse',
-			description: 'In Docker, localhost is the n8n container itself',
-		},
-		...headerFields,
-		timeoutField('sseTimeout'),
-		{
-			displayName: 'Messages URL',
-			name: 'messagesPostEndpoint',
-			type: 'string',
-			default: '',
-			description:
-				'Where to send messages, if the path that the server announces is wrong, as it can be behind a proxy. Usually empty.',
-		},
-		...domainFields,
-		...commonFields,
-	];
+	properties: INodeProperties[] = withLateExpressions([
+		...remoteFields('sseUrl', 'e.g. https://example.com/sse'),
+		...policyFields,
+		...rareFields(
+			timeoutField('sseTimeout'),
+			...watched(
+				{
+					displayName: 'Messages URL',
+					name: 'messagesPostEndpoint',
+					type: 'string',
+					default: '',
+					hint: 'Stays readable. Leave empty unless an error message asks for it.',
+					description:
+						'Where to send messages, if the address that the server gives for them is wrong, as it can be behind a proxy',
+				},
+				'Write ${KEY} in its place, here and in URL, and enter it in Key in URL.',
+			),
+			...domainFields,
+		),
+	]);
 }

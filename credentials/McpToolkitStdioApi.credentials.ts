@@ -1,58 +1,80 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { commonFields, icon, secretListFields, startTimeoutField, timeoutField } from './fields';
+import { ENVIRONMENT } from '../nodes/shared/credential/secretLists';
+import {
+	icon,
+	notice,
+	policyFields,
+	rareFields,
+	startTimeoutField,
+	timeoutField,
+	withLateExpressions,
+} from './fields';
+import { editorOnlyField, watched } from './readableKeys';
+import { secretListFields } from './secretFields';
+
+const HOW_TO_HIDE =
+	'Write ${API_KEY} in its place, and enter it under Environment Variables with the name API_KEY.';
 
 export class McpToolkitStdioApi implements ICredentialType {
 	name = 'mcpToolkitStdioApi';
 
 	displayName = 'MCP Toolkit Command Line API';
 
-	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-mcp-toolkit';
+	documentationUrl = 'https://modelcontextprotocol.io';
 
 	icon = icon;
 
-	properties: INodeProperties[] = [
-		{
-			displayName:
-				"This runs a program on the n8n machine with n8n's own rights: it can read n8n's files and reach its network. Only enter a server that you trust.",
-			name: 'rightsNotice',
-			type: 'notice',
-			default: '',
-		},
-		{
-			displayName: 'Command',
-			name: 'command',
-			type: 'string',
-			required: true,
-			default: '',
-			placeholder: 'npx',
-			description: 'The program to start, or a whole command line. No shell runs.',
-		},
-		{
-			displayName: 'Arguments',
-			name: 'args',
-			type: 'string',
-			typeOptions: { rows: 2 },
-			default: '',
-			placeholder: '-y @modelcontextprotocol/server-memory',
-			description:
-				'As on a command line, as a JSON list, or one per line. Put quotes around an argument that has spaces.',
-		},
-		...secretListFields({
-			displayName: 'Environment Variables',
-			name: 'environments',
-			changesName: 'environmentChanges',
-			placeholder: 'API_KEY=…',
-			description: 'Given to the program. Paste NAME=value lines or JSON.',
+	properties: INodeProperties[] = withLateExpressions([
+		notice(
+			'rightsNotice',
+			"This runs a program on the n8n machine with n8n's own rights: it can read n8n's files and reach its network. Only enter a server that you trust.",
+		),
+		editorOnlyField,
+		...watched(
+			{
+				displayName: 'Command',
+				name: 'command',
+				type: 'string',
+				required: true,
+				default: '',
+				placeholder: 'e.g. npx',
+				hint: 'The program that starts the server. For a whole block of settings from a README, choose Pasted Configuration in the node instead.',
+				description:
+					'A program, or a whole command line. ~, | and $NAME have no special meaning here.',
+			},
+			HOW_TO_HIDE,
+		),
+		...watched(
+			{
+				displayName: 'Arguments',
+				name: 'args',
+				type: 'string',
+				typeOptions: { rows: 2 },
+				default: '',
+				placeholder: 'e.g. -y @modelcontextprotocol/server-memory',
+				hint: 'What follows the command. Stays readable: for a key, write ${API_KEY} and add a variable of that name below.',
+				description:
+					'As on a command line, as a JSON list, or one per line. Put quotes around an argument that has spaces.',
+			},
+			HOW_TO_HIDE,
+		),
+		...secretListFields(ENVIRONMENT, {
+			hint: 'The keys and settings that a README lists under "env". Choose how many you need.',
+			exampleName: 'API_KEY',
+			rowsAtFirst: 1,
+			valueRows: 2,
 		}),
-		{
-			displayName: 'Working Folder',
-			name: 'cwd',
-			type: 'string',
-			default: '',
-			description: "The folder in which the program starts. Empty uses n8n's own.",
-		},
-		timeoutField('timeout'),
-		startTimeoutField,
-		...commonFields,
-	];
+		...policyFields,
+		...rareFields(
+			{
+				displayName: 'Working Folder',
+				name: 'cwd',
+				type: 'string',
+				default: '',
+				description: "The folder in which the program starts. Empty uses n8n's own.",
+			},
+			timeoutField('timeout'),
+			startTimeoutField,
+		),
+	]);
 }

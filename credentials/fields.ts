@@ -1,51 +1,70 @@
 import type { Icon, INodeProperties } from 'n8n-workflow';
 import { DEFAULT_TIME, REVISIONS } from '../nodes/mcp';
+import { HEADERS } from '../nodes/shared/credential/secretLists';
+import { editorOnlyField, watched } from './readableKeys';
+import { HIDDEN_HINT, secretListFields } from './secretFields';
 
 export const icon: Icon = {
 	light: 'file:../icons/mcpClient.svg',
 	dark: 'file:../icons/mcpClient.dark.svg',
 };
 
-interface SecretList {
-	displayName: string;
-	name: string;
-	changesName: string;
-	placeholder: string;
-	description: string;
+/**
+ * An expression such as $('Webhook') has no value outside a run. n8n then leaves such a field out
+ * in place of failing, and nodes/shared/credential/unresolved.ts says what to do.
+ */
+export function withLateExpressions(fields: INodeProperties[]): INodeProperties[] {
+	return fields.map((field) => ({
+		...field,
+		typeOptions: { ...field.typeOptions, ignoreCredentialExpressionResolveError: true },
+	}));
 }
 
-/**
- * n8n masks free text only as a whole, and masks entry by entry only valid JSON. So a list of
- * secrets has one field that takes any pasted form, and one in which single entries can be edited.
- */
-export function secretListFields({ changesName, ...list }: SecretList): INodeProperties[] {
+export function notice(name: string, displayName: string): INodeProperties {
+	return { displayName, name, type: 'notice', default: '' };
+}
+
+/** The address of a server, and how to sign in to it. */
+export function remoteFields(name: string, placeholder: string): INodeProperties[] {
 	return [
+		editorOnlyField,
+		...watched(
+			{
+				displayName: 'URL',
+				name,
+				type: 'string',
+				required: true,
+				default: '',
+				placeholder,
+				hint: 'Stays readable. If the address holds a key, write ${KEY} in its place.',
+				description: "The server's address. In Docker, localhost is the n8n container itself.",
+			},
+			'Write ${KEY} in its place, and enter it in the hidden field that then appears.',
+		),
 		{
-			...list,
+			displayName: 'Key in URL',
+			name: 'urlKey',
 			type: 'string',
 			typeOptions: { password: true },
 			default: '',
-			hint: 'Hidden once saved; typing here then replaces the whole list',
+			hint: `Takes the place of \${KEY}. ${HIDDEN_HINT}`,
+			displayOptions: { show: { [name]: [{ _cnd: { includes: '${KEY}' } }] } },
 		},
 		{
-			displayName: `Add or Change ${list.displayName}`,
-			name: changesName,
-			type: 'json',
-			typeOptions: { redactJsonLeaves: true, rows: 2 },
-			default: '{}',
-			hint: 'Leave as it is at first. To change one entry later and keep the rest: {"NAME": "value"}. If you change a name, type its value again.',
-			description: `Entries here win over those in ${list.displayName}. Once saved, each value shows as *** and can be edited on its own.`,
+			displayName: 'Bearer Token',
+			name: 'bearerToken',
+			type: 'string',
+			typeOptions: { password: true },
+			default: '',
+			hint: `The token or API key, if the server asks for "Authorization: Bearer …". ${HIDDEN_HINT}`,
 		},
+		...secretListFields(HEADERS, {
+			hint: 'For a server that wants its key under another name, such as X-API-Key',
+			exampleName: 'X-API-Key',
+			rowsAtFirst: 0,
+		}),
 	];
 }
-
-export const headerFields = secretListFields({
-	displayName: 'Headers',
-	name: 'headers',
-	changesName: 'headerChanges',
-	placeholder: 'Authorization: Bearer …',
-	description: 'Sent with every request. Paste "Name: value" lines, "Name=value" lines or JSON.',
-});
 
 function timeField(
 	displayName: string,
@@ -76,7 +95,7 @@ export const startTimeoutField = timeField(
 	'Start Timeout',
 	'startTimeout',
 	DEFAULT_TIME.start,
-	'How long a program may take to start. The first run of npx or uvx downloads it.',
+	'How long a program may take to start. The first run of npx or uvx downloads it. Also how long a call waits when n8n already runs as many programs as it may.',
 );
 
 /** n8n adds fields of these names to its own HTTP credentials. */
@@ -95,6 +114,7 @@ export const domainFields: INodeProperties[] = [
 			{ name: 'None', value: 'none', description: "Only the credential's own URL may be used" },
 		],
 		default: 'all',
+		description: "Where a node's URI Override may send requests",
 	},
 	{
 		displayName: 'Allowed Domains',
@@ -106,22 +126,20 @@ export const domainFields: INodeProperties[] = [
 	},
 ];
 
-export const commonFields: INodeProperties[] = [
-	{
-		displayName: 'Most servers need none of the settings below.',
-		name: 'optionalNotice',
-		type: 'notice',
-		default: '',
-	},
+export const policyFields: INodeProperties[] = [
+	notice(
+		'policyNotice',
+		'You can limit what this credential may do, in every workflow and for every AI Agent. For example, read_*, list_* in Allowed Tools lets the filesystem server read files but not change them. The List Tools operation shows the names of the tools.',
+	),
 	{
 		displayName: 'Allowed Tools',
 		name: 'allowedTools',
 		type: 'string',
 		typeOptions: { rows: 2 },
 		default: '',
-		placeholder: 'read_*, search',
-		description:
-			'Only these tools can be listed or run, in any workflow. Names or patterns with *, by comma or line. Empty allows all.',
+		placeholder: 'e.g. read_*, list_*',
+		hint: 'Whole tool names with commas between them; * stands for any text. Empty allows all.',
+		description: 'Only these tools can be listed or run',
 	},
 	{
 		displayName: 'Blocked Tools',
@@ -129,17 +147,28 @@ export const commonFields: INodeProperties[] = [
 		type: 'string',
 		typeOptions: { rows: 2 },
 		default: '',
-		placeholder: 'delete_*',
-		description: 'These tools are never listed or run, even if they are also allowed',
+		placeholder: 'e.g. write_file, *delete*',
+		hint: 'Never listed or run, even if they are also allowed',
 	},
 	{
 		displayName: 'Pinned Tools',
 		name: 'pinnedTools',
 		type: 'string',
 		default: '',
-		description:
-			'Paste pinnedTools from the Inspect Server operation. A tool that is new or has changed since then is withheld.',
+		hint: 'To hold back tools that the server adds or changes later, paste "pinnedTools" from the Inspect Server operation',
 	},
+];
+
+/** The settings that few need, with those of one kind of credential first. */
+export function rareFields(...own: INodeProperties[]): INodeProperties[] {
+	return [
+		notice('optionalNotice', 'Most servers need none of the settings below.'),
+		...own,
+		...connectionFields,
+	];
+}
+
+const connectionFields: INodeProperties[] = [
 	{
 		displayName: 'Reuse Connection',
 		name: 'reuse',
@@ -148,13 +177,19 @@ export const commonFields: INodeProperties[] = [
 			{
 				name: 'Within One Execution',
 				value: 'execution',
-				description: 'Each execution gets a server or session of its own',
+				description: 'Each run of a workflow starts afresh, and shares nothing with other runs',
+			},
+			{
+				name: 'Within One Execution, Started Ahead',
+				value: 'ready',
+				description:
+					'Faster, and still a server of its own for each execution. A spare one is kept running, which takes memory.',
 			},
 			{
 				name: 'Across Executions (Shared State)',
 				value: 'shared',
 				description:
-					"Faster, but the server's state, such as an open browser, is shared between runs",
+					'Faster, but what the server remembers, such as an open browser, is shared between runs',
 			},
 		],
 		default: 'execution',
@@ -163,7 +198,7 @@ export const commonFields: INodeProperties[] = [
 		'Idle Timeout',
 		'idleTimeout',
 		DEFAULT_TIME.idle,
-		'How long an unused connection stays open when it is shared, or while its execution is waiting',
+		'How long an unused connection stays open when it is shared, has a Session Key or is started ahead, or while its execution is waiting',
 	),
 	timeField(
 		'Timeout With Progress',
@@ -181,6 +216,6 @@ export const commonFields: INodeProperties[] = [
 		],
 		default: 'auto',
 		description:
-			'Leave on Automatic unless a server misbehaves when asked which revision it speaks',
+			'The version of MCP to use. Leave on Automatic unless an error message asks for another.',
 	},
 ];

@@ -54,10 +54,12 @@ export { forget } from './session/revisionMemory';
 export type { RemoteAddress, ServerAddress } from './settings/address';
 export { splitArguments } from './settings/argumentList';
 export { parseCommandLine } from './settings/commandLine';
-export { parseEnvironment } from './settings/environment';
-export { mergeHeaders, parseHeaders } from './settings/headers';
+export { parseEnvironment, toEnvironment } from './settings/environment';
+export { mergeHeaders, parseHeaders, toHeaders } from './settings/headers';
+export { fillLeftovers, refuseLeftover } from './settings/leftovers';
 export { parseLooseJson, textOf } from './settings/looseJson';
 export { parsePastedConfig } from './settings/pastedConfig';
+export { fillArguments } from './settings/placeholders';
 export {
 	type ClientSettings,
 	type Mask,

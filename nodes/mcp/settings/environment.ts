@@ -1,5 +1,5 @@
 import { findCloser, findGaps, findPairs } from './enclosed';
-import { isJsonObjectText, parseNamedValues, type NamedValue } from './namedValues';
+import { isJsonObjectText, parseNamedValues, placeOf, type NamedValue } from './namedValues';
 import {
 	cleanField,
 	closersOf,
@@ -38,10 +38,10 @@ export function toEnvironment(variables: NamedValue[], field: string): Record<st
 	for (const { name, value, line } of variables) {
 		if (!/^[^\s=\0]+$/.test(name)) {
 			throw invalid(
-				`${field}, line ${line}: a variable's name is empty or holds a space or "=". Use a name such as API_KEY.`,
+				`${placeOf(field, line)}: a variable's name is empty or holds a space or "=". Use a name such as API_KEY.`,
 			);
 		}
-		const where = `${field}, line ${line}: ${name}`;
+		const where = `${placeOf(field, line)}: ${name}`;
 		refuseMasked(value, where);
 		if (value.includes('\0')) {
 			throw invalid(`${where} holds a null character, which no program accepts. Type it again.`);
@@ -87,7 +87,7 @@ function refuseRepeats(variables: NamedValue[], field: string): void {
 	for (const { name, value, line } of variables) {
 		if ((seen.get(name) ?? value) !== value) {
 			throw invalid(
-				`${field}, line ${line}: ${name} is set twice. Remove one or, if it is part of another variable's value, put that value in quotes.`,
+				`${placeOf(field, line)}: ${name} is set twice. Remove one or, if it is part of another variable's value, put that value in quotes.`,
 			);
 		}
 		seen.set(name, value);

@@ -1,5 +1,5 @@
 import { findGaps } from './enclosed';
-import { isJsonObjectText, parseNamedValues, type NamedValue } from './namedValues';
+import { isJsonObjectText, parseNamedValues, placeOf, type NamedValue } from './namedValues';
 import {
 	cleanField,
 	invalid,
@@ -49,8 +49,8 @@ export function mergeHeaders(
 export function toHeaders(headers: NamedValue[], field: string): Record<string, string> {
 	const seen = new Map<string, [string, string]>();
 	for (const { name, value: typed, line } of headers) {
-		if (!TOKEN.test(name)) throw notAHeader(`${field}, line ${line}`);
-		const where = `${field}, line ${line}: ${name}`;
+		if (!TOKEN.test(name)) throw notAHeader(placeOf(field, line));
+		const where = `${placeOf(field, line)}: ${name}`;
 		const value = typed.trim().replace(/[\u00A0\u202F]/g, ' ');
 		refuseMasked(value.replace(/^(?:bearer|basic) /i, ''), where);
 		if (/[^\t\x20-\x7E\x80-\xFF]/.test(value)) {

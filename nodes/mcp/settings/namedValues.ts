@@ -4,7 +4,12 @@ import { invalid } from './text';
 export interface NamedValue {
 	name: string;
 	value: string;
-	line: number;
+	line?: number;
+}
+
+/** Where a value stands, for messages. One from a field of its own has no line. */
+export function placeOf(field: string, line?: number): string {
+	return line === undefined ? field : `${field}, line ${line}`;
 }
 
 export function isJsonObjectText(text: string): boolean {

@@ -23,7 +23,7 @@ export function createFill(variables: Record<string, string>, defaults: Map<stri
 				// Without braces it may as well be part of a password, or of a script for the server.
 				if (bare && !(bare.includes('_') && /^(?:Bearer )?\$\w+$/.test(text))) return typed;
 				throw invalid(
-					`${where} uses ${typed}, but the Variables field has no ${name}. Add ${asVariableName(name)}=value there.`,
+					`${where} uses ${typed}, but the Variables field has no ${name}. Under Variables, add one named ${asVariableName(name)}.`,
 				);
 			}
 			added += value.length;
@@ -36,7 +36,22 @@ export function createFill(variables: Record<string, string>, defaults: Map<stri
 		});
 }
 
-/** Lets API_KEY answer `${input:api-key}`: on one line, only upper-case names start a variable. */
-function asVariableName(name: string): string {
-	return name.toUpperCase().replace(/[.-]/g, '_');
+/** A shell would run a value that stands in its script, and it reads the variable itself. */
+const SHELL = /(?:^|[\\/])(?:(?:ba|z|da|a)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;
+
+/** Fills in `${NAME}` where there is such a variable. All else reaches the program as typed. */
+export function fillArguments(
+	command: string,
+	args: string[],
+	values: Map<string, string>,
+): string[] {
+	if (SHELL.test(command)) return args;
+	return args.map((word) =>
+		word.replace(/\$\{([\w.-]+)\}/g, (typed, name: string) => values.get(name) ?? typed),
+	);
+}
+
+/** Lets API_KEY answer `${input:api-key}`. */
+export function asVariableName(name: string): string {
+	return name.toUpperCase().replace(/[. -]/g, '_');
 }

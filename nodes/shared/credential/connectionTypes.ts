@@ -2,16 +2,22 @@ import type { INodeCredentialDescription, INodeProperties } from 'n8n-workflow';
 
 export const CONNECTION_TYPES = [
 	{
+		value: 'config',
+		name: 'Pasted Configuration',
+		credential: 'mcpToolkitConfigApi',
+		description: "The easiest start: paste the block of settings from the server's README",
+	},
+	{
 		value: 'cmd',
 		name: 'Command Line',
 		credential: 'mcpToolkitStdioApi',
-		description: 'Start a local server, such as one run by npx or uvx',
+		description: 'Start the server on the n8n machine, with a command such as npx or uvx',
 	},
 	{
 		value: 'http',
 		name: 'HTTP Streamable',
 		credential: 'mcpToolkitHttpApi',
-		description: 'Reach a server by its URL',
+		description: 'Reach a server by its URL, with or without a token',
 	},
 	{
 		value: 'sse',
@@ -20,16 +26,10 @@ export const CONNECTION_TYPES = [
 		description: 'Reach an older server, whose URL often ends in /sse',
 	},
 	{
-		value: 'config',
-		name: 'Pasted Configuration',
-		credential: 'mcpToolkitConfigApi',
-		description: "Use the mcpServers block from a server's README",
-	},
-	{
 		value: 'oauth',
 		name: 'OAuth2',
 		credential: 'mcpToolkitOAuth2Api',
-		description: 'Sign in to a server by its URL',
+		description: 'Reach a server by its URL, and sign in with your account',
 	},
 ] as const;
 
@@ -61,6 +61,7 @@ export const connectionTypeField: INodeProperties = {
 	noDataExpression: true,
 	options: CONNECTION_TYPES.map(({ name, value, description }) => ({ name, value, description })),
 	default: 'cmd',
+	hint: "Have settings from the server's README? Choose Pasted Configuration.",
 };
 
 /** The second entry marks where the editor puts the credential: after the choice that decides its type. */

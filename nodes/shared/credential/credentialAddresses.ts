@@ -4,19 +4,20 @@ import {
 	type RemoteAddress,
 	SERVER_SEPARATOR,
 	type ServerAddress,
-	mergeHeaders,
+	fillArguments,
+	fillLeftovers,
 	parseCommandLine,
-	parseEnvironment,
-	parseHeaders,
-	parseJson,
-	parseLooseJson,
 	parsePastedConfig,
 	parseUrl,
-	textOf,
+	refuseLeftover,
 } from '../../mcp';
 import type { ConnectionType } from './connectionTypes';
+import { headersIn, variablesIn } from './namedSecrets';
+import { ENVIRONMENT, VARIABLES, asText, rowsOf, secretIn } from './secretLists';
 
-const HEADER_CHANGES = 'Add or Change Headers';
+export { asText };
+
+const URL_KEY = '${KEY}';
 
 export interface NamedAddress {
 	name?: string;
@@ -24,48 +25,41 @@ export interface NamedAddress {
 	ignoredKeys?: string[];
 }
 
-/** A field's text. An expression can put an object or a list there, which the parsers read as JSON. */
-export function asText(value: unknown): string {
-	return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
-}
-
-/** When a credential is edited, n8n parses and prints these fields, which rounds such numbers. */
-function changesText(changes: unknown, label: string): string {
-	const text = asText(changes);
-	if (parseJson(text) === undefined) return text;
-	const root = parseLooseJson(text, label);
-	const fragile = (root.type === 'object' ? root.entries : []).find(([, value]) => {
-		const number = value.type === 'string' ? NaN : Number.parseFloat(textOf(value));
-		return (
-			Math.abs(number) > Number.MAX_SAFE_INTEGER ||
-			(!isNaN(number) && String(number) !== textOf(value))
-		);
-	});
-	if (!fragile) return text;
-	throw new Fault(
-		'invalid-settings',
-		`${label}: type the number for "${fragile[0]}" again, in double quotes. Without them, n8n may change its digits when the credential is saved.`,
-	);
-}
-
-function variablesIn(list: unknown, changes: unknown, label: string): Record<string, string> {
-	const changesLabel = `Add or Change ${label}`;
-	return {
-		...parseEnvironment(asText(list), label),
-		...parseEnvironment(changesText(changes, changesLabel), changesLabel),
-	};
-}
-
+/** The values that take the place of `${NAME}` in a configuration or a URL. */
 export function configVariables(data: JsonObject): Record<string, string> {
-	return variablesIn(data.variables, data.variableChanges, 'Variables');
+	const key = secretIn(data.urlKey, 'Key in URL');
+	return key === '' ? variablesIn(VARIABLES, data) : { KEY: key };
+}
+
+function urlIn(typed: unknown, field: string, data: JsonObject): string {
+	const text = asText(typed);
+	const { KEY: key } = configVariables(data);
+	if (key === undefined && text.includes(URL_KEY)) {
+		throw new Fault('invalid-settings', `${field} uses ${URL_KEY}. Enter its value in Key in URL.`);
+	}
+	const url = text.replaceAll(URL_KEY, () => key);
+	refuseLeftover(url.trim(), field);
+	return parseUrl(url, field);
 }
 
 function remoteAddress(kind: RemoteAddress['kind'], url: unknown, data: JsonObject): RemoteAddress {
-	const headers = mergeHeaders(
-		parseHeaders(asText(data.headers), 'Headers'),
-		parseHeaders(changesText(data.headerChanges, HEADER_CHANGES), HEADER_CHANGES),
+	return { kind, url: urlIn(url, 'URL', data), headers: headersIn(data) };
+}
+
+function commandAddress(data: JsonObject): ServerAddress {
+	const env = variablesIn(ENVIRONMENT, data);
+	const cwd =
+		asText(data.cwd)
+			.trim()
+			.replace(/^(["'])(.*)\1$/, '$2') || undefined;
+	const { command, args } = parseCommandLine(asText(data.command), asText(data.args), cwd);
+	// Rows alone fill in `${NAME}`: beside a list saved earlier, the program got it as typed.
+	const rows = new Map(rowsOf(ENVIRONMENT, data).map(({ name, value }) => [name, value]));
+	return fillLeftovers(
+		{ kind: 'command', command, args: fillArguments(command, args, rows), env, cwd },
+		env,
+		{ field: 'Arguments', variables: ENVIRONMENT.label },
 	);
-	return { kind, url: parseUrl(asText(url), 'URL'), headers };
 }
 
 function sseAddress(data: JsonObject): RemoteAddress {
@@ -73,11 +67,18 @@ function sseAddress(data: JsonObject): RemoteAddress {
 	const entered = asText(data.messagesPostEndpoint).trim();
 	if (entered === '') return address;
 	const absolute = entered.startsWith('/') ? new URL(address.url).origin + entered : entered;
-	return { ...address, messagesUrl: parseUrl(absolute, 'Messages URL') };
+	return { ...address, messagesUrl: urlIn(absolute, 'Messages URL', data) };
 }
 
 function pastedAddresses(data: JsonObject): NamedAddress[] {
-	const servers = parsePastedConfig(asText(data.config), configVariables(data));
+	const variables = configVariables(data);
+	const servers = parsePastedConfig(asText(data.config), variables).map((server) => ({
+		...server,
+		address: fillLeftovers(server.address, variables, {
+			field: `Configuration, server "${server.name}"`,
+			variables: VARIABLES.label,
+		}),
+	}));
 	const prefixes = servers.map(({ name }) => name + SERVER_SEPARATOR);
 	const hidden = prefixes.findIndex((prefix) =>
 		prefixes.some((other) => other !== prefix && prefix.startsWith(other)),
@@ -91,15 +92,8 @@ function pastedAddresses(data: JsonObject): NamedAddress[] {
 
 export function credentialAddresses({ value }: ConnectionType, data: JsonObject): NamedAddress[] {
 	switch (value) {
-		case 'cmd': {
-			const env = variablesIn(data.environments, data.environmentChanges, 'Environment Variables');
-			const cwd =
-				asText(data.cwd)
-					.trim()
-					.replace(/^(["'])(.*)\1$/, '$2') || undefined;
-			const commandLine = parseCommandLine(asText(data.command), asText(data.args), cwd);
-			return [{ address: { kind: 'command', ...commandLine, env, cwd } }];
-		}
+		case 'cmd':
+			return [{ address: commandAddress(data) }];
 		case 'http':
 			return [{ address: remoteAddress('http', data.httpStreamUrl, data) }];
 		case 'sse':

@@ -17,6 +17,7 @@ import { type NamedAddress, credentialAddresses } from './credentialAddresses';
 import { describeFailure } from '../errors';
 import { inOwnRun } from '../host/executionRun';
 import { hostEgressFilter } from './networkRules';
+import { assertResolved } from './unresolved';
 
 interface Finding {
 	text: string;
@@ -100,6 +101,7 @@ export async function testConnection(
 			data: credential.data ?? {},
 			egressFilter: hostEgressFilter(),
 		};
+		assertResolved(type, source.data, 'test');
 		const client = clientSettings(source);
 		const outcomes = await inOwnRun(
 			async (run) =>

@@ -3,6 +3,7 @@ import type { IExecuteFunctions, ILoadOptionsFunctions, ISupplyDataFunctions } f
 import { Fault, type JsonObject, canonicalJson } from '../../mcp';
 import type { CredentialSource } from './clientSettings';
 import { CONNECTION_TYPES, type ConnectionType } from './connectionTypes';
+import { assertResolved } from './unresolved';
 import { savedWithExpression } from '../host/hostInternals';
 
 export type NodeContext = IExecuteFunctions | ISupplyDataFunctions | ILoadOptionsFunctions;
@@ -25,6 +26,7 @@ export function credentialSource(
 	data: JsonObject,
 	{ hasExpression, read }: { hasExpression: boolean; read(): Promise<JsonObject> },
 ): CredentialSource {
+	assertResolved(type, data, 'getCurrentNodeParameter' in context ? 'list' : 'run');
 	const id = context.getNode().credentials?.[type.credential]?.id ?? '';
 	// n8n reads the credential again to renew a token, and must get this item's values.
 	const reader: NodeContext = Object.create(context, { getCredentials: { value: read } });

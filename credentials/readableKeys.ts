@@ -1,0 +1,60 @@
+// n8n can hide a field only as a whole, and shows no message from a test that passes. So a key in a
+// field that must stay readable is met with a notice, which appears as soon as it is pasted.
+import type { INodeProperties } from 'n8n-workflow';
+
+/** n8n takes a pattern without flags. */
+const anyCase = (words: string): string =>
+	words.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+
+const NAME = anyCase(
+	'(?:key|token|secret|password|passwd|pwd|pass|auth|authorization|cookie|_pat)',
+);
+const SCHEME = anyCase('(?:bearer|basic)');
+/** Not a reference such as ${KEY}, a README's placeholder, another option or a switch. */
+const VALUE = `(?!${anyCase('your|true|false')}|${SCHEME}\\b)[\\w+/!#%*@]`;
+const QUOTE = `["'“”]?`;
+
+const SIGNS_OF_A_KEY = [
+	`${NAME}${QUOTE} ?[:=] ?${QUOTE}${VALUE}`,
+	`--[\\w-]{0,30}${NAME}${QUOTE},?\\s{1,40}${QUOTE}${VALUE}`,
+	`${SCHEME} ${VALUE}`,
+	// A login in a URL
+	`://[^\\s/:@]{0,100}:${VALUE}[^\\s/@]{0,200}@`,
+	// A long run of letters and digits
+	'(?<![A-Za-z\\d])(?=[A-Za-z]{0,40}\\d)(?=\\d{0,40}[A-Za-z])[A-Za-z\\d]{20}',
+	'[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}',
+	'\\b(?:sk|pk|gh[pousr]|xox[a-z]|glpat)[_-]\\w',
+];
+
+/**
+ * The editor gives this a value, and n8n's server never does. It keeps the patterns from running at
+ * each use of the credential, where n8n would fail the run if a busy machine took 250 ms over one.
+ */
+export const editorOnlyField: INodeProperties = {
+	displayName: 'In the Editor',
+	name: 'inEditor',
+	type: 'collection',
+	options: [],
+	default: {},
+	displayOptions: { show: { '@tool': [true] } },
+};
+
+/** Goes right above the field that it watches. Needs `editorOnlyField` in the same credential. */
+function readableKeyNotice(field: INodeProperties, remedy: string): INodeProperties {
+	const holdsNoKey = `^(?![^]*?(?:${SIGNS_OF_A_KEY.join('|')}))`;
+	return {
+		displayName: `Warning: ${field.displayName} seems to hold a key or password, which stays readable to everyone who can open this credential. ${remedy}`,
+		name: `${field.name}KeyNotice`,
+		type: 'notice',
+		default: '',
+		displayOptions: {
+			show: { [editorOnlyField.name]: [{ _cnd: { exists: true } }] },
+			// As `hide`, because `show` lets every expression through.
+			hide: { [field.name]: [{ _cnd: { regex: holdsNoKey } }] },
+		},
+	};
+}
+
+export function watched(field: INodeProperties, remedy: string): INodeProperties[] {
+	return [readableKeyNotice(field, remedy), field];
+}

@@ -1,0 +1,56 @@
+import type { ServerAddress } from './address';
+import { asVariableName } from './placeholders';
+import { invalid } from './text';
+
+/**
+ * What a README writes where the reader's own value belongs. It has no digits, so a message can
+ * quote it without giving away a key that was typed between the brackets.
+ */
+const LEFTOVER =
+	/(?<=^|[=:/]|Bearer |Basic )(?:<[a-z][a-z_ -]{1,60}>|\{\{ ?[a-z][a-z_ -]{1,60}\}\}|your[_ -][a-z_ -]{0,50}(?:key|token|secret|password|here))(?=$|[/&@:?])/gi;
+/** Tells <YOUR_API_KEY> from markup or a template that a server is meant to get, such as <br>. */
+const ASKS_FOR_VALUE = /your|key|token|secret|passw|path|[a-z]_[a-z]/i;
+
+type Replace = (leftover: string) => string;
+
+function replaceLeftovers(text: string, replace: Replace): string {
+	return text.replace(LEFTOVER, (typed) => (ASKS_FOR_VALUE.test(typed) ? replace(typed) : typed));
+}
+
+export function refuseLeftover(value: string, where: string): void {
+	replaceLeftovers(value, (typed) => {
+		throw invalid(
+			`${where} still holds the placeholder ${typed}. Enter your own value in its place.`,
+		);
+	});
+}
+
+/**
+ * Fills each leftover from the variable that is named like it, or like the entry it stands in. So a
+ * README's text can stay as it is, while the key is in a hidden field.
+ */
+export function fillLeftovers(
+	address: ServerAddress,
+	variables: Record<string, string>,
+	labels: { field: string; variables: string },
+): ServerAddress {
+	const known = new Map(Object.entries(variables).map(([name, v]) => [asVariableName(name), v]));
+	const fill = (text: string, entry?: string): string =>
+		replaceLeftovers(text, (typed) => {
+			const whole = asVariableName(typed.replace(/[<>{}]/g, '').trim());
+			const short = whole.replace(/^YOUR_|_HERE$/g, '');
+			const names = [entry ?? short, short, whole];
+			const value = names.map((name) => known.get(asVariableName(name))).find(Boolean);
+			if (value !== undefined) return value;
+			throw invalid(
+				`${labels.field} still holds the placeholder ${typed}. Under ${labels.variables}, add one named ${names[0]} with your own value: it is filled in, and stays hidden.`,
+			);
+		});
+	const fillAll = (values: Record<string, string>, byName: boolean): Record<string, string> =>
+		Object.fromEntries(
+			Object.entries(values).map(([name, value]) => [name, fill(value, byName ? name : undefined)]),
+		);
+	return address.kind === 'command'
+		? { ...address, args: address.args.map((word) => fill(word)), env: fillAll(address.env, true) }
+		: { ...address, url: fill(address.url), headers: fillAll(address.headers, false) };
+}

@@ -1,0 +1,118 @@
+import {
+	Fault,
+	type JsonObject,
+	mergeHeaders,
+	parseEnvironment,
+	parseHeaders,
+	parseJson,
+	parseLooseJson,
+	refuseLeftover,
+	textOf,
+	toEnvironment,
+	toHeaders,
+} from '../../mcp';
+import { HEADERS, type SecretList, asText, keepLabel, rowsOf, secretIn } from './secretLists';
+
+type Values = Record<string, string>;
+type Parse = (text: string, field: string) => Values;
+
+/** When a credential is edited, n8n parses and prints these fields, which rounds such numbers. */
+function changesText(changes: unknown, label: string): string {
+	const text = asText(changes);
+	if (parseJson(text) === undefined) return text;
+	const root = parseLooseJson(text, label);
+	const fragile = (root.type === 'object' ? root.entries : []).find(([, value]) => {
+		const number = value.type === 'string' ? NaN : Number.parseFloat(textOf(value));
+		return (
+			Math.abs(number) > Number.MAX_SAFE_INTEGER ||
+			(!isNaN(number) && String(number) !== textOf(value))
+		);
+	});
+	if (!fragile) return text;
+	throw new Fault(
+		'invalid-settings',
+		`${label}: type the number for "${fragile[0]}" again, in double quotes. Without them, n8n may change its digits when the credential is saved.`,
+	);
+}
+
+/** The list and its changes, as release 0.1.0 saved them. The editor shows neither. */
+function savedEarlier(list: SecretList, data: JsonObject, parse: Parse): [Values, Values] {
+	const changesLabel = `Add or Change ${list.label}`;
+	try {
+		return [
+			parse(asText(data[list.earlier.text]), list.label),
+			parse(changesText(data[list.earlier.changes], changesLabel), changesLabel),
+		];
+	} catch (error) {
+		if (!(error instanceof Fault)) throw error;
+		throw error.reworded(`${error.message} ${howToReplace(list)}`);
+	}
+}
+
+function howToReplace(list: SecretList): string {
+	return `To enter the list anew, turn off "${keepLabel(list)}" and give each entry a row under ${list.label}.`;
+}
+
+/** n8n hides the values of the earlier changes only where they are strict JSON. */
+export function describeReadable(list: SecretList, data: JsonObject): string[] {
+	const changes = asText(data[list.earlier.changes]);
+	if (changes.trim() === '' || parseJson(changes) !== undefined) return [];
+	return [
+		`Some ${list.label} were saved in a form that n8n does not hide, so they stay readable. ${howToReplace(list)}`,
+	];
+}
+
+/** A row replaces the earlier entry of its name; with an empty value, it removes that entry. */
+function withRows(earlier: Values, rows: Values, fold = (name: string) => name): Values {
+	const had = new Set(Object.keys(earlier).map(fold));
+	const given = new Set(Object.keys(rows).map(fold));
+	return Object.fromEntries([
+		...Object.entries(earlier).filter(([name]) => !given.has(fold(name))),
+		...Object.entries(rows).filter(([name, value]) => value !== '' || !had.has(fold(name))),
+	]);
+}
+
+function checked(values: Values, label: string): Values {
+	for (const [name, value] of Object.entries(values)) refuseLeftover(value, `${label}: ${name}`);
+	return values;
+}
+
+export function variablesIn(list: SecretList, data: JsonObject): Values {
+	const [text, changes] = savedEarlier(list, data, parseEnvironment);
+	const rows = toEnvironment(rowsOf(list, data), list.label);
+	return checked(withRows({ ...text, ...changes }, rows), list.label);
+}
+
+export function headersIn(data: JsonObject): Values {
+	const earlier = mergeHeaders(...savedEarlier(HEADERS, data, parseHeaders));
+	const rows = rowsOf(HEADERS, data);
+	const token = bearerHeader(data);
+	const rival = token && rows.find(({ name, value }) => /^authorization$/i.test(name) && value);
+	if (rival) {
+		throw new Fault(
+			'invalid-settings',
+			`Bearer Token and ${rival.label} both set Authorization. Empty one of them.`,
+		);
+	}
+	const given = mergeHeaders(toHeaders(rows, HEADERS.label), token ?? {});
+	return checked(
+		withRows(earlier, given, (name) => name.toLowerCase()),
+		HEADERS.label,
+	);
+}
+
+function bearerHeader(data: JsonObject): Values | undefined {
+	const field = 'Bearer Token';
+	const token = secretIn(data.bearerToken, field)
+		.replace(/^"(.*)"$/, '$1')
+		.replace(/^(?:authorization[:=]\s*)?(?:bearer\s+)?/i, '');
+	if (token === '') return undefined;
+	refuseLeftover(token, field);
+	if (/\s/.test(token)) {
+		throw new Fault(
+			'invalid-settings',
+			`${field} holds a space. Enter the token alone; any other header goes under Headers.`,
+		);
+	}
+	return toHeaders([{ name: 'Authorization', value: `Bearer ${token}` }], field);
+}
