@@ -1,7 +1,7 @@
 import type { JSONRPCRequest } from '@modelcontextprotocol/client';
 import { textOrNothing, valueAt } from '../../json';
 
-const REVISION_KEY = 'io.modelcontextprotocol/protocolVersion';
+const REVISION_FIELD = 'io.modelcontextprotocol/protocolVersion';
 const PLAIN_VALUE = /^(?!=\?base64\?.*\?=$)[!-~](?:[\t -~]*[!-~])?$/;
 
 /** A value in the form that 2026-07-28 gives to one which a header cannot hold as it is. */
@@ -11,7 +11,7 @@ export function encodeHeaderValue(value: string): string {
 
 /** From 2026-07-28 on, each request names its revision. */
 export function revisionOf({ params }: JSONRPCRequest): string | undefined {
-	return textOrNothing(valueAt(params, '_meta', REVISION_KEY));
+	return textOrNothing(valueAt(params, '_meta', REVISION_FIELD));
 }
 
 /** What such a request repeats in headers, for the proxies on its way. */
