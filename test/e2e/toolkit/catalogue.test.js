@@ -28,7 +28,7 @@ function serveTools(tools) {
 	return { credential: fileCredential(file), replace };
 }
 
-testWithRealTools('527 tools cost under 3,500 characters, and Agent 3 finds one', async () => {
+testWithRealTools('the tools cost under 3,500 characters, and Agent 3 finds one', async () => {
 	const { model } = await runAgent(
 		'Agent 3',
 		[mcpToolkit('MCP Toolkit', realServer)],
@@ -45,7 +45,7 @@ testWithRealTools('527 tools cost under 3,500 characters, and Agent 3 finds one'
 	expect(JSON.parse(ran)).toEqual({ ran: 'move_file', with: { source: 'a' } });
 });
 
-testWithRealTools('each of the 527 is found with its schema, and called', async (tools) => {
+testWithRealTools('each tool is found with its schema, and called', async (tools) => {
 	const { model } = await runAgent(
 		'Agent 2',
 		[mcpToolkit('Kit', realServer)],
@@ -60,7 +60,7 @@ testWithRealTools('each of the 527 is found with its schema, and called', async 
 	});
 });
 
-testWithRealTools('offered each by itself, all 527 keep their parameters', async (tools) => {
+testWithRealTools('offered each by itself, all tools keep their parameters', async (tools) => {
 	const repeated = tools.findLastIndex(({ name }) => name === 'search');
 	const { model } = await runAgent(
 		'Agent 3',
@@ -69,7 +69,7 @@ testWithRealTools('offered each by itself, all 527 keep their parameters', async
 	);
 
 	const names = offeredNames(model);
-	expect(new Set(names.map((name) => name.toLowerCase())).size).toBe(527);
+	expect(new Set(names.map((name) => name.toLowerCase())).size).toBe(tools.length);
 	model.tools().forEach(({ name, parameters }, at) => {
 		const { properties = {}, required = [] } = tools[at].inputSchema;
 		expect(name).toMatch(/^[a-zA-Z_][\w-]{0,63}$/);

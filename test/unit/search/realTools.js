@@ -1,25 +1,21 @@
+// A whole catalogue for tests: our own sample, or LiveMCPBench's 527 tools where LIVEMCPBENCH_DIR names them.
 const fs = require('node:fs');
 const path = require('node:path');
+const { tempFolder } = require('../../support/cleanup');
+const { sampleTools } = require('./sampleTools');
 
-const folder =
-	process.env.LIVEMCPBENCH_DIR ?? path.resolve(__dirname, '../../../../shared/livemcpbench');
-const file = path.join(folder, 'tools.json');
+const { LIVEMCPBENCH_DIR } = process.env;
+const file = path.resolve(LIVEMCPBENCH_DIR || tempFolder(), 'tools.json');
+if (!LIVEMCPBENCH_DIR) fs.writeFileSync(file, JSON.stringify(sampleTools));
 
 /**
- * A test over LiveMCPBench's 527 tools, which are kept outside the project.
  * @param {string} title
  * @param {(tools: Array<{ server: string, name: string, inputSchema: object }>) => unknown} check
  */
 function testWithRealTools(title, check) {
-	if (!fs.existsSync(file)) {
-		const reason = `${file} is missing; set LIVEMCPBENCH_DIR`;
-		process.stderr.write(`Skipped "${title}": ${reason}\n`);
-		test.skip(`${title} (${reason})`, () => {});
-		return;
-	}
-	test(title, async () => {
+	test(`${title} (catalogue: ${LIVEMCPBENCH_DIR ? 'LiveMCPBench' : 'sample'})`, async () => {
 		const tools = JSON.parse(fs.readFileSync(file, 'utf8'));
-		expect(tools).toHaveLength(527);
+		expect(tools).toHaveLength(LIVEMCPBENCH_DIR ? 527 : 96);
 		await check(tools);
 	});
 }
