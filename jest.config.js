@@ -1,3 +1,5 @@
+const { availableParallelism } = require('node:os');
+
 const project = (name, extra = {}) => ({
 	displayName: name,
 	testEnvironment: 'node',
@@ -10,8 +12,9 @@ const project = (name, extra = {}) => ({
 
 module.exports = {
 	testTimeout: 60_000,
-	// The end-to-end files share one n8n, and jest has no such setting for a single project.
-	maxWorkers: 1,
+	// One more than there are cores, as tests often wait. The one shared n8n cannot serve more than four.
+	maxWorkers: Math.min(availableParallelism() + 1, 4),
+	testSequencer: '<rootDir>/test/support/slowest-first.js',
 	projects: [
 		project('unit'),
 		project('engine'),

@@ -10,6 +10,7 @@ const CACHE = path.join(
 	'n8n-nodes-mcp-toolkit',
 );
 const N8N_VERSION = '2.41.1';
+const OLD_N8N_VERSION = '1.123.81';
 const NODE_MAJOR = 24;
 const FASTMCP_VERSION = '3.1.0';
 
@@ -184,4 +185,11 @@ async function ensureRealServers() {
 	return programs;
 }
 
-module.exports = { CACHE, N8N_VERSION, ensureCondaProgram, ensureN8n, ensureRealServers };
+module.exports = {
+	CACHE,
+	N8N_VERSION,
+	OLD_N8N_VERSION,
+	ensureCondaProgram,
+	ensureN8n,
+	ensureRealServers,
+};

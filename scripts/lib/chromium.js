@@ -25,7 +25,8 @@ function ensureChromium() {
 
 /** @param {string[]} args */
 function aptGet(...args) {
-	execFileSync('apt-get', ['-qq', ...args], {
+	// Test files that run side by side take turns, as apt-get fails when another one is running.
+	execFileSync('flock', [__filename, 'apt-get', '-qq', ...args], {
 		env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
 		stdio: ['ignore', 'ignore', 'inherit'],
 	});

@@ -1,4 +1,5 @@
 // The main jobs on the latest n8n 1.x, which announces neither an execution's end nor egress rules.
+const { OLD_N8N_VERSION: VERSION } = require('../../scripts/lib/cache');
 const { call, startModel } = require('../support/model');
 const { startN8n } = require('../support/n8n');
 const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
@@ -6,7 +7,6 @@ const { startServer } = require('../support/servers');
 const { describeCredentialsByItem } = require('../support/suites/credentialsByItem');
 const { agent, chain, executeTool, mcpClientTool, mcpToolkit } = require('../support/workflows');
 
-const VERSION = '1.123.81';
 const INSTALL_TIMEOUT = 1_800_000;
 
 const n8n = {};
