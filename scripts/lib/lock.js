@@ -5,7 +5,7 @@ const { waitFor } = require('./wait');
 const LONGEST_INSTALL_MS = 30 * 60_000;
 
 /** @param {unknown} error */
-const codeOf = (error) => error instanceof Object && 'code' in error && error.code;
+const codeOf = (error) => typeof error === 'object' && error && 'code' in error && error.code;
 
 /**
  * The lock is a link to its holder's process id, so one step makes it and names the holder.
