@@ -15,6 +15,7 @@ import { executeStep } from './executeStep';
 import { resourceMapping } from '../shared/editor/forms';
 import { listSearch, loadOptions } from '../shared/editor/lists';
 import { operationFields } from './operations';
+import { stepOptions } from './stepOptions';
 
 const remoteOnly = { show: { connectionType: ['http', 'sse', 'oauth'] } };
 
@@ -74,6 +75,7 @@ export class McpClient implements INodeType {
 							'How many items to run at once, on one connection. The output keeps their order.',
 					},
 					{ ...resultLimitOption, displayOptions: { show: { '@tool': [true] } } },
+					...stepOptions,
 				],
 			},
 		],

@@ -1,53 +1,82 @@
 // The node as a step of a workflow. As an agent's tool it runs executeForAgent.ts.
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { type ClientSettings, LIMITS } from '../mcp';
+import { type ClientSettings, LIMITS, isObject } from '../mcp';
 import { readCallOptions } from '../shared/callOptions';
 import { describeFailure, toNodeError } from '../shared/errors';
 import { executionRun } from '../shared/host/executionRun';
+import { callItems } from '../shared/item/callItem';
 import { toDataObject } from '../shared/output/items';
+import { Batch, Withdrawn } from './batch/batch';
+import { Reporter } from './batch/reporter';
 import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
-import { parametersByItem, settingsByItem } from './parameters';
+import { longestWaitMs, numberWithin } from './stepOptions';
 
-function concurrencyIn(value: unknown): number {
-	const wanted = Math.floor(Number(value)) || 1;
-	return Math.min(Math.max(wanted, 1), LIMITS.concurrency);
-}
+const RETRY_ON_FAIL =
+	'Retry On Fail runs all items again, also those that had already run. Turn it off under Settings, and use the option Retries, which repeats only the item that failed.';
 
 export async function executeStep(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	const operation = chosenOperation(context);
 	if ('withoutServer' in operation) return await operation.withoutServer(context);
 
 	const node = context.getNode();
-	const itemCount = context.getInputData().length;
-	const parameter = parametersByItem(context);
-	const settingsFor = settingsByItem(context, itemCount, parameter);
+	const count = context.getInputData().length;
+	const itemAt = callItems(context);
 	const run = executionRun(context);
-	const concurrency = concurrencyIn(context.getNodeParameter('options.concurrency', 0, 1));
+	const option = (name: string): unknown => context.getNodeParameter(`options.${name}`, 0, null);
+	const concurrency = numberWithin(option('concurrency'), 1, 1, LIMITS.concurrency);
+	const reporter = new Reporter(context);
+	const batch = new Batch(run, reporter, count, longestWaitMs(option('maxRateLimitWait')));
+	const callsMany = operation.option.value === 'executeTool' && count > 1;
+	if (callsMany && node.retryOnFail) reporter.hint('retry on fail', RETRY_ON_FAIL);
 
-	const outputs = await mapInOrder<INodeExecutionData[]>(itemCount, concurrency, async (item) => {
+	const failures: Array<{ item: number; cause: unknown; client?: ClientSettings }> = [];
+	const handle = async (item: number): Promise<INodeExecutionData[]> => {
 		let client: ClientSettings | undefined;
+		if (failures.length > 0) return [];
 		try {
-			client = await settingsFor(item);
+			const { parameter, client: readClient } = itemAt(item);
+			client = await readClient();
+			const given = parameter('options');
+			const options = isObject(given) ? given : {};
 			const rows = await operation.inStep({
-				...readCallOptions(parameter('options', item)),
+				...readCallOptions(options),
 				context,
 				item,
 				run,
 				client,
-				parameter: (name) => parameter(name, item),
+				parameter,
 				entered: node.parameters,
+				options,
+				retries: numberWithin(options.retries, 0, 0, LIMITS.retries),
+				batch,
+				reporter,
 			});
+			batch.finished(item, false);
 			return rows.map(({ json, binary }) => ({
 				json: toDataObject(json),
 				...(binary && { binary }),
 				pairedItem: { item },
 			}));
 		} catch (cause) {
-			if (!context.continueOnFail() || run.signal.aborted)
-				throw toNodeError(node, cause, item, client?.mask);
-			return [{ json: { error: describeFailure(cause, client?.mask) }, pairedItem: { item } }];
+			if (cause instanceof Withdrawn) return [];
+			if (context.continueOnFail() && !run.signal.aborted) {
+				batch.finished(item, true);
+				return [{ json: { error: describeFailure(cause, client?.mask) }, pairedItem: { item } }];
+			}
+			failures.push({ item, cause, client });
+			batch.stop();
+			return [];
 		}
-	});
+	};
+
+	const outputs = await mapInOrder(count, concurrency, handle);
+	const [failure] = failures.sort((a, b) => a.item - b.item);
+	if (failure) {
+		const error = toNodeError(node, failure.cause, failure.item, failure.client?.mask);
+		if (callsMany) error.message += `\n${batch.describeFates()}`;
+		throw error;
+	}
+	batch.reportPauses();
 	return outputs.flat();
 }

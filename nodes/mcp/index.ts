@@ -3,6 +3,7 @@ export { unknownToolFault } from './call/callFaults';
 export { callTool } from './call/callTool';
 export { readArguments } from './call/readArguments';
 export { serverOfTool } from './call/route';
+export { schemaOfTool } from './call/schemaOfTool';
 export {
 	type Catalogue,
 	type UnreachableServer,
@@ -50,6 +51,7 @@ export {
 	type Outcome,
 	describeDeclined,
 } from './session/questions';
+export type { Progress } from './session/openCalls';
 export { forget } from './session/revisionMemory';
 export type { RemoteAddress, ServerAddress } from './settings/address';
 export { splitArguments } from './settings/argumentList';
@@ -70,5 +72,5 @@ export {
 	type TokenSource,
 } from './settings/settings';
 export { parseUrl } from './settings/url';
-export { shorten, withoutColours, withoutSplitCharacter } from './text';
+export { describeDuration, shorten, withoutColours, withoutSplitCharacter } from './text';
 export { forwardedVariables } from './transport/stdio/childEnvironment';

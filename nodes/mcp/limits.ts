@@ -24,8 +24,8 @@ export const LIMITS = {
 	linkedFiles: 100,
 	resultPages: 10_000,
 	retries: 10,
-	/** How long a batch waits for a rate limit, while no call gets through. */
-	rateLimitWaitMs: 600_000,
+	/** The longest that a batch may be set to wait for a rate limit, while no call gets through. */
+	rateLimitWaitMs: 3_600_000,
 };
 
 export function messageTooLarge(): Fault {

@@ -1,6 +1,9 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { TOOL_INPUT, argumentFields } from '../../shared/editor/argumentInput';
 import { withList } from '../../shared/editor/pickers';
+import { outputFields } from '../results/outputField';
+import { filesField } from '../toolCall/files';
+import { pagingFields } from '../toolCall/pagingFields';
 import { executeToolForAgent } from './executeToolForAgent';
 import { executeToolInStep } from './executeToolInStep';
 import { type Operation, filledByModel } from './operation';
@@ -41,6 +44,9 @@ export const executeTool: Operation = {
 			'The arguments, as the text of a JSON object that matches the schema of the tool',
 			'{}',
 		),
+		filesField,
+		...pagingFields,
+		...outputFields,
 	],
 	inStep: executeToolInStep,
 	forAgent: executeToolForAgent,

@@ -1,14 +1,76 @@
-import { callTool, objectsIn } from '../../mcp';
-import type { ItemRequest, Row } from './operation';
-import { reportDeclined, withFiles } from './servers';
+import {
+	type JsonObject,
+	type Outcome,
+	type Progress,
+	callTool,
+	readArguments,
+	serverOfTool,
+	shorten,
+} from '../../mcp';
+import { storeFiles } from '../../shared/output/binary';
+import { type ResultData, blocksOf, dataOf } from '../../shared/output/resultData';
+import { linksIn, readLinks } from '../results/linkedFiles';
+import { wantsData } from '../results/outputField';
+import { dataRows, withExtras } from '../results/toRows';
+import { mappedArguments, mapsAutomatically } from '../toolCall/autoMap';
+import { withFiles } from '../toolCall/files';
+import { chosenPaging, pagesOf } from '../toolCall/paging';
+import type { Row, StepRequest } from './operation';
+import { reportDeclined } from './servers';
 import { chosenTool, enteredArguments } from './toolCall';
 
-export async function executeToolInStep(request: ItemRequest): Promise<Row[]> {
-	const { result, declined } = await callTool(request.run, request.client, {
-		name: chosenTool(request),
-		args: enteredArguments(request),
-		answers: request.answers,
+function describeProgress({ item, client }: StepRequest, report: Progress): string {
+	const amount = [report.progress, report.total].filter((part) => part !== undefined).join(' of ');
+	const words = report.message ? ` (${shorten(client.mask(report.message), 200)})` : '';
+	return `Item ${item}: progress ${amount}${words}`;
+}
+
+async function call(request: StepRequest, name: string, args: JsonObject): Promise<Outcome> {
+	const { batch, run, client, answers, reporter } = request;
+	const progress = (report: Progress): void =>
+		reporter.progress(() => describeProgress(request, report));
+	return await batch.call(
+		request,
+		async () => await callTool(run, client, { name, args, answers, progress }),
+	);
+}
+
+async function toRows(
+	request: StepRequest,
+	tool: string,
+	{ result, declined, data }: Outcome & { data?: ResultData },
+): Promise<Row[]> {
+	const blocks = blocksOf(result);
+	const rows = wantsData(request) ? dataRows(request, data ?? dataOf(result)) : [{ result }];
+	const stored = [await storeFiles(request.context.helpers, blocks)];
+	const notes = reportDeclined(declined);
+	const links = linksIn(blocks);
+	const server = serverOfTool(request.client, tool);
+	if (server && request.options.readLinks === true)
+		stored.push(...(await readLinks(request, server, links)));
+	else if (links.length > 0 && wantsData(request)) {
+		notes.linkedFiles = links;
+		const text =
+			'The result links to files. To get them, turn on the option Download Linked Files.';
+		request.reporter.hint('links', text, 'info');
+	}
+	return withExtras(request, rows, stored, notes);
+}
+
+export async function executeToolInStep(request: StepRequest): Promise<Row[]> {
+	const tool = chosenTool(request);
+	const paging = chosenPaging(request);
+	const given = mapsAutomatically(request)
+		? readArguments(await mappedArguments(request, tool))
+		: enteredArguments(request);
+	const send = async (args: JsonObject): Promise<Outcome> => await call(request, tool, args);
+
+	// A link in the result may point into the temporary folder, so it is read while that exists.
+	return await withFiles(request, tool, given, async (args) => {
+		if (!paging) return await toRows(request, tool, await send(args));
+		const pages: Row[][] = [];
+		for await (const page of pagesOf(request, tool, args, paging, send))
+			pages.push(await toRows(request, tool, page));
+		return pages.flat();
 	});
-	const json = { result, ...reportDeclined(declined) };
-	return await withFiles(request, json, objectsIn(result.content));
 }

@@ -4,8 +4,12 @@ import { readObjectField } from '../../shared/callOptions';
 import { asText } from '../../shared/credential/credentialAddresses';
 import { PROMPT_INPUT, argumentFields, givenArguments } from '../../shared/editor/argumentInput';
 import { textParameter, withList } from '../../shared/editor/pickers';
+import { storeFiles } from '../../shared/output/binary';
+import { withoutFileData } from '../../shared/output/fileBlocks';
+import { outputFields, wantsData } from '../results/outputField';
+import { withExtras } from '../results/toRows';
 import { type ItemRequest, type Operation, filledByModel } from './operation';
-import { chosenServer, readForAgent, reportDeclined, serverField, withFiles } from './servers';
+import { chosenServer, readForAgent, reportDeclined, serverField } from './servers';
 
 const promptName: INodeProperties = {
 	displayName: 'Prompt Name',
@@ -59,11 +63,19 @@ export const getPrompt: Operation = {
 			'The arguments of the prompt, as the text of a JSON object',
 			'{}',
 		),
+		...outputFields,
 	],
 	async inStep(request) {
-		const { result, declined } = await fillIn(request);
+		const { result, declined } = await request.batch.send(
+			request,
+			async () => await fillIn(request),
+		);
 		const blocks = objectsIn(objectsIn(result.messages).flatMap(({ content }) => content));
-		return await withFiles(request, { prompt: result, ...reportDeclined(declined) }, blocks);
+		const json = wantsData(request)
+			? { description: result.description, messages: withoutFileData(result.messages, blocks) }
+			: { prompt: result };
+		const stored = await storeFiles(request.context.helpers, blocks);
+		return withExtras(request, [json], [stored], reportDeclined(declined));
 	},
 	forAgent: async (request) => readForAgent(request, 'prompt', await fillIn(request)),
 };

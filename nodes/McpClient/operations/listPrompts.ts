@@ -1,3 +1,4 @@
+import { outputFields } from '../results/outputField';
 import type { Operation } from './operation';
 import { listForAgent, listInStep, serverField } from './servers';
 
@@ -9,7 +10,7 @@ export const listPrompts: Operation = {
 		description: "List the server's prompt templates",
 	},
 	toolDescription: 'Lists the prompts of an MCP server, each with its name and arguments.',
-	fields: [serverField],
+	fields: [serverField, ...outputFields],
 	inStep: async (request) => await listInStep(request, 'prompts'),
 	forAgent: async (request) => await listForAgent(request, 'prompts'),
 };

@@ -1,3 +1,4 @@
+import { outputFields } from '../results/outputField';
 import type { Operation } from './operation';
 import { listForAgent, listInStep, serverField } from './servers';
 
@@ -10,7 +11,7 @@ export const listResourceTemplates: Operation = {
 	},
 	toolDescription:
 		'Lists the URI templates of an MCP server. Fill one in to get a URI that can be read.',
-	fields: [serverField],
+	fields: [serverField, ...outputFields],
 	inStep: async (request) => await listInStep(request, 'resourceTemplates'),
 	forAgent: async (request) => await listForAgent(request, 'resourceTemplates'),
 };

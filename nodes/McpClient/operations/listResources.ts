@@ -1,3 +1,4 @@
+import { outputFields } from '../results/outputField';
 import type { Operation } from './operation';
 import { listForAgent, listInStep, serverField } from './servers';
 
@@ -9,7 +10,7 @@ export const listResources: Operation = {
 		description: "List the server's files and other data",
 	},
 	toolDescription: 'Lists the resources of an MCP server, each with the URI to read it by.',
-	fields: [serverField],
+	fields: [serverField, ...outputFields],
 	inStep: async (request) => await listInStep(request, 'resources'),
 	forAgent: async (request) => await listForAgent(request, 'resources'),
 };

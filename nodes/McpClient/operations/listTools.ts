@@ -2,6 +2,8 @@ import type { INodeProperties } from 'n8n-workflow';
 import { listTools as listCatalogue, searchTools } from '../../mcp';
 import { describeTool, toolListing } from '../../shared/model/toolListing';
 import { inWorkflow, textParameter } from '../../shared/editor/pickers';
+import { outputFields, wantsData } from '../results/outputField';
+import { entryRows } from '../results/toRows';
 import { type Operation, detached, filledByModel } from './operation';
 import { reportUnreachable } from './servers';
 
@@ -30,11 +32,16 @@ export const listTools: Operation = {
 			'A tool name or a few words for the task. Leave empty to list all tools.',
 			'',
 		),
+		...outputFields,
 	],
 	async inStep(request) {
-		const { tools, unreachable } = await listCatalogue(request.run, request.client);
+		const { tools, unreachable } = await request.batch.send(
+			request,
+			async () => await listCatalogue(request.run, request.client),
+		);
 		const words = textParameter(request, 'query');
 		const found = (words === '' ? tools : searchTools(tools, words)).map(describeTool);
+		if (wantsData(request)) return entryRows(request, found, unreachable);
 		return [{ json: detached({ tools: found, ...reportUnreachable(unreachable) }) }];
 	},
 	async forAgent(request) {

@@ -8,6 +8,8 @@ import type {
 import type { ClientSettings, JsonObject, Run } from '../../mcp';
 import type { CallOptions } from '../../shared/callOptions';
 import type { NodeValues } from '../../shared/editor/pickers';
+import type { Batch } from '../batch/batch';
+import type { Reporter } from '../batch/reporter';
 
 /** All that an operation needs to handle one item. */
 export interface ItemRequest extends CallOptions, NodeValues {
@@ -16,6 +18,15 @@ export interface ItemRequest extends CallOptions, NodeValues {
 	item: number;
 	run: Run;
 	client: ClientSettings;
+}
+
+export interface StepRequest extends ItemRequest {
+	/** The node's Options, for this item. */
+	options: JsonObject;
+	retries: number;
+	/** Every request to a server goes through it. */
+	batch: Batch;
+	reporter: Reporter;
 }
 
 /** An output item, before it is paired with its input. */
@@ -33,7 +44,7 @@ interface Described {
 }
 
 interface ServerOperation extends Described {
-	inStep(request: ItemRequest): Promise<Row[]>;
+	inStep(request: StepRequest): Promise<Row[]>;
 	/** What a model gets. Without this, an agent is refused. */
 	forAgent?(request: ItemRequest): Promise<JsonObject>;
 }

@@ -1,8 +1,12 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault, type Outcome, objectsIn, readResource as read } from '../../mcp';
+import { Fault, type Outcome, objectsIn, readResource as read, textOrNothing } from '../../mcp';
 import { textParameter, withList } from '../../shared/editor/pickers';
+import { storeFiles } from '../../shared/output/binary';
+import { dataOfTexts } from '../../shared/output/resultData';
+import { outputFields, wantsData } from '../results/outputField';
+import { dataRows, withExtras } from '../results/toRows';
 import { type ItemRequest, type Operation, filledByModel } from './operation';
-import { chosenServer, readForAgent, reportDeclined, serverField, withFiles } from './servers';
+import { chosenServer, readForAgent, reportDeclined, serverField } from './servers';
 
 const resourceUri: INodeProperties = {
 	displayName: 'Resource URI',
@@ -32,11 +36,19 @@ export const readResource: Operation = {
 		serverField,
 		withList(resourceUri, 'findResources', 'By URI'),
 		filledByModel(resourceUri, 'resource_uri', 'The URI of the resource'),
+		...outputFields,
 	],
 	async inStep(request) {
-		const { result, declined } = await readChosen(request);
-		const json = { resource: result, ...reportDeclined(declined) };
-		return await withFiles(request, json, objectsIn(result.contents));
+		const { result, declined } = await request.batch.send(
+			request,
+			async () => await readChosen(request),
+		);
+		const contents = objectsIn(result.contents);
+		const rows = wantsData(request)
+			? dataRows(request, dataOfTexts(contents.flatMap(({ text }) => textOrNothing(text) ?? [])))
+			: [{ resource: result }];
+		const stored = await storeFiles(request.context.helpers, contents);
+		return withExtras(request, rows, [stored], reportDeclined(declined));
 	},
 	forAgent: async (request) => readForAgent(request, 'resource', await readChosen(request)),
 };

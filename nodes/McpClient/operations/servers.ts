@@ -12,8 +12,9 @@ import {
 } from '../../mcp';
 import { textParameter } from '../../shared/editor/pickers';
 import { fitValue } from '../../shared/model/fitResult';
-import { asBinaryData, storeFiles } from '../../shared/output/binary';
-import { type ItemRequest, type Row, detached } from './operation';
+import { wantsData } from '../results/outputField';
+import { entryRows } from '../results/toRows';
+import { type ItemRequest, type Row, type StepRequest, detached } from './operation';
 
 export const serverField: INodeProperties = {
 	// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options -- a server has no ID
@@ -45,8 +46,12 @@ async function listFromServers(request: ItemRequest, list: ResourceList) {
 	return await listEntries(request.run, client, list);
 }
 
-export async function listInStep(request: ItemRequest, list: ResourceList): Promise<Row[]> {
-	const { entries, unreachable } = await listFromServers(request, list);
+export async function listInStep(request: StepRequest, list: ResourceList): Promise<Row[]> {
+	const { entries, unreachable } = await request.batch.send(
+		request,
+		async () => await listFromServers(request, list),
+	);
+	if (wantsData(request)) return entryRows(request, entries, unreachable);
 	return [{ json: detached({ [list]: { [list]: entries }, ...reportUnreachable(unreachable) }) }];
 }
 
@@ -63,13 +68,4 @@ export function readForAgent(
 	{ result, declined }: Outcome,
 ): JsonObject {
 	return { [key]: fitValue(result, request.maxResultTokens), ...reportDeclined(declined) };
-}
-
-export async function withFiles(
-	{ context }: ItemRequest,
-	json: JsonObject,
-	blocks: JsonObject[],
-): Promise<Row[]> {
-	const { files } = await storeFiles(context.helpers, blocks);
-	return [{ json, binary: asBinaryData(files.map(({ binary }) => binary)) }];
 }

@@ -66,7 +66,7 @@ export function argumentFields(input: ArgumentInput, json: INodeProperties): INo
 					valuesLabel: json.displayName,
 					fieldWords: { singular, plural },
 					addAllFields: true,
-					supportAutoMap: false,
+					supportAutoMap: input === TOOL_INPUT,
 				},
 			},
 		},

@@ -1,5 +1,5 @@
 // Fields inside a result, named as a user types them: `data.rows`, `pages[0].rows`.
-import { isObject, parseJsonKeepingDigits } from '../../mcp';
+import { Fault, type JsonObject, isObject, parseJsonKeepingDigits } from '../../mcp';
 
 const SEARCH = { levels: 6, values: 5000, names: 10 };
 
@@ -40,16 +40,43 @@ export function valuesAt(root: unknown, path: string): unknown[] {
 }
 
 /** The first few paths whose value passes the test, nearest first, for an error to name. */
-export function pathsWhere(root: unknown, test: (value: unknown) => boolean): string[] {
+export function pathsWhere(
+	root: unknown,
+	test: (value: unknown, path: string) => boolean,
+	{ intoLists = true } = {},
+): string[] {
 	const found = new Set<string>();
 	const queue = [{ value: root, keys: new Array<string>() }];
 	for (const { value, keys } of queue) {
-		if (keys.length > 0 && test(value)) found.add(keys.join('.'));
+		if (keys.length > 0 && test(value, keys.join('.'))) found.add(keys.join('.'));
 		if (found.size === SEARCH.names) break;
-		const holder = Array.isArray(value) ? value[0] : value;
+		const holder = intoLists && Array.isArray(value) ? value[0] : value;
 		if (!isObject(holder) || keys.length === SEARCH.levels) continue;
 		for (const key of Object.keys(holder).slice(0, SEARCH.values - queue.length))
 			queue.push({ value: opened(holder[key]), keys: [...keys, key] });
 	}
 	return [...found];
+}
+
+function placed(given: unknown, [key, ...rest]: string[], value: unknown, path: string): unknown {
+	if (key === undefined) return value;
+	const holder = opened(given) ?? (key === '0' ? [] : {});
+	if (isObject(holder)) {
+		const inner = Object.hasOwn(holder, key) ? holder[key] : undefined;
+		return { ...holder, [key]: placed(inner, rest, value, path) };
+	}
+	const index = Number(key);
+	if (Array.isArray(holder) && /^\d+$/.test(key) && index <= holder.length)
+		return holder.toSpliced(index, 1, placed(holder[index], rest, value, path));
+	throw new Fault(
+		'invalid-arguments',
+		`"${path}" cannot be set, as the tool's parameters have no place for "${key}" there. The entries of a list are counted from 0, without gaps.`,
+	);
+}
+
+/** A copy of the arguments with the value at the path. Undefined leaves them as they are. */
+export function withValueAt(args: JsonObject, path: string, value: unknown): JsonObject {
+	if (value === undefined) return args;
+	const copy = placed(args, Object.hasOwn(args, path) ? [path] : keysOf(path), value, path);
+	return isObject(copy) ? copy : args;
 }

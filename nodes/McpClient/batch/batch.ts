@@ -1,0 +1,113 @@
+// The items of one run of a step: each is sent once, and all wait for a rate limit together.
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type ClientSettings, Fault, type Run, describeDuration } from '../../mcp';
+import { RateLimit, isRateLimit } from './rateLimit';
+import type { Reporter } from './reporter';
+import { backOffMs, mayRetry } from './retries';
+import { type Fate, describeFates } from './whichRan';
+
+/** Ends an item that was waiting when another failed. It is not the failure to report. */
+export class Withdrawn extends Error {}
+
+export interface Sending {
+	item: number;
+	client: ClientSettings;
+	retries: number;
+}
+
+export class Batch {
+	private readonly fates: Fate[];
+	private readonly rateLimit: RateLimit;
+	private readonly stopped = new AbortController();
+	private done = 0;
+
+	constructor(
+		private readonly run: Run,
+		private readonly reporter: Reporter,
+		readonly count: number,
+		private readonly longestWaitMs: number,
+	) {
+		this.fates = new Array<Fate>(count).fill('not-run');
+		this.rateLimit = new RateLimit(longestWaitMs, (text) =>
+			reporter.announce(`${text}. ${this.describeDone()}`),
+		);
+		setMaxListeners(0, this.stopped.signal);
+	}
+
+	/** Sends a request that changes nothing, again after a rate limit or as Retries allows. */
+	async send<T>({ client, retries }: Sending, request: () => Promise<T>): Promise<T> {
+		for (let retry = 0; ;) {
+			for (let ms; (ms = this.rateLimit.waitFor(client)) > 0;) await this.pause(ms);
+			try {
+				return await request();
+			} catch (error) {
+				if (isRateLimit(error)) {
+					this.rateLimit.refused(error, client);
+					continue;
+				}
+				if (!mayRetry(error)) throw error;
+				const asked = error.facts.retryAfterMs ?? 0;
+				if (retry === retries || asked > this.longestWaitMs) {
+					const tries = retry === 0 ? '' : `\nIt was tried ${retry + 1} times.`;
+					throw error.reworded(error.message + tries);
+				}
+				await this.pause(Math.max(backOffMs(++retry), asked));
+			}
+		}
+	}
+
+	/** The same for a tool call, of which the batch keeps what came. */
+	async call<T>(sending: Sending, request: () => Promise<T>): Promise<T> {
+		const { item } = sending;
+		return await this.send(sending, async () => {
+			try {
+				const outcome = await request();
+				this.fates[item] = 'partly';
+				this.rateLimit.passed();
+				return outcome;
+			} catch (error) {
+				const effect = error instanceof Fault ? error.facts.effect : 'unknown';
+				if (effect === 'failed') this.rateLimit.passed();
+				if ((effect === 'failed' || effect === 'unknown') && this.fates[item] !== 'partly')
+					this.fates[item] = effect;
+				throw error;
+			}
+		});
+	}
+
+	finished(item: number, hasFailed: boolean): void {
+		if (!hasFailed) {
+			this.fates[item] = 'ran';
+			this.rateLimit.passed();
+		}
+		this.done++;
+		this.reporter.progress(() => this.describeDone());
+	}
+
+	/** Calls under way finish, but those that wait are not sent. */
+	stop(): void {
+		this.stopped.abort();
+	}
+
+	describeFates(): string {
+		return describeFates(this.fates);
+	}
+
+	reportPauses(): void {
+		const ms = Math.round(this.rateLimit.pausedMs);
+		const text = `This step waited ${describeDuration(ms)} for the server's rate limit.`;
+		if (ms > 0) this.reporter.hint('rate limit', text, 'info');
+	}
+
+	private describeDone(): string {
+		return `${this.done} of ${this.count} items done`;
+	}
+
+	private async pause(ms: number): Promise<void> {
+		const signal = AbortSignal.any([this.run.signal, this.stopped.signal]);
+		await sleep(Math.ceil(ms), undefined, { signal }).catch(() => {
+			throw this.run.signal.aborted ? this.run.signal.reason : new Withdrawn();
+		});
+	}
+}

@@ -1,0 +1,74 @@
+// HTTP 429 means that a request did not run. The whole batch waits, and then sends it again.
+import { type ClientSettings, Fault, describeDuration } from '../../mcp';
+
+const GUESS = { firstMs: 500, longestMs: 60_000, triesAtStart: 3 };
+/** `Retry-After: 0` must not become a loop without a pause. */
+const SHORTEST_MS = 25;
+
+export function isRateLimit(error: unknown): error is Fault {
+	return (
+		error instanceof Fault &&
+		error.status === 429 &&
+		(error.facts.effect ?? 'not-run') === 'not-run'
+	);
+}
+
+function serversOf({ servers }: ClientSettings): string {
+	return servers.map(({ identity }) => identity).join();
+}
+
+export class RateLimit {
+	/** How long the batch has been told to pause, in all. */
+	pausedMs = 0;
+	private notBefore = 0;
+	private hasPassed = false;
+	/** Since the last request that got through. */
+	private stall?: { since: number; pauses: number };
+	/** Servers that asked for a longer wait than is allowed. They are left alone meanwhile. */
+	private readonly closed = new Map<string, { until: number; fault: Fault }>();
+
+	constructor(
+		private readonly longestWaitMs: number,
+		private readonly announce: (text: string) => void,
+	) {}
+
+	/** How long a request must still wait. Throws where the wait was given up. */
+	waitFor(client: ClientSettings): number {
+		const closed = this.closed.size > 0 ? this.closed.get(serversOf(client)) : undefined;
+		if (closed && closed.until > performance.now()) throw closed.fault;
+		return this.notBefore - performance.now();
+	}
+
+	passed(): void {
+		this.hasPassed = true;
+		this.stall = undefined;
+	}
+
+	/** Pauses the batch, or throws where that would take too long. */
+	refused(fault: Fault, client: ClientSettings): void {
+		const now = performance.now();
+		const stall = (this.stall ??= { since: now, pauses: 0 });
+		// Requests that were already on their way all meet the same limit.
+		const isNewPause = now >= this.notBefore;
+		if (isNewPause) stall.pauses++;
+		const asked = fault.facts.retryAfterMs;
+		const growing = (asked === undefined ? GUESS.firstMs : SHORTEST_MS) * 2 ** (stall.pauses - 1);
+		const waitMs = asked || Math.min(growing, GUESS.longestMs);
+
+		// A used-up quota looks like this too, and no wait helps it.
+		const seemsLasting =
+			asked === undefined && !this.hasPassed && stall.pauses > GUESS.triesAtStart;
+		if (seemsLasting || now + waitMs - stall.since > this.longestWaitMs) {
+			const reason = seemsLasting
+				? `The server refused ${stall.pauses} times, and did not say how long to wait.`
+				: `Waiting ${describeDuration(Math.round(waitMs))} more would pass the limit of ${describeDuration(this.longestWaitMs)}. To wait longer, raise the option Max Wait for Rate Limit.`;
+			const givenUp = fault.reworded(`${fault.message}\nThe call did not run. ${reason}`);
+			this.closed.set(serversOf(client), { until: now + waitMs, fault: givenUp });
+			throw givenUp;
+		}
+		this.pausedMs += Math.max(0, now + waitMs - Math.max(this.notBefore, now));
+		this.notBefore = Math.max(this.notBefore, now + waitMs);
+		if (isNewPause)
+			this.announce(`Waiting ${describeDuration(Math.round(waitMs))} for the server's rate limit`);
+	}
+}

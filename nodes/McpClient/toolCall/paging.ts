@@ -1,0 +1,140 @@
+// Calls a tool until its pages end. Stopping for any other reason is never silent.
+import { createHash } from 'node:crypto';
+import { Fault, type JsonObject, LIMITS, type Outcome, canonicalJson, valueAt } from '../../mcp';
+import { textParameter } from '../../shared/editor/pickers';
+import { valuesAt, withValueAt } from '../../shared/output/fieldPath';
+import { type ResultData, blocksOf, dataOf } from '../../shared/output/resultData';
+import type { StepRequest } from '../operations/operation';
+import { splitFieldOf } from '../results/toRows';
+import { numberWithin } from '../stepOptions';
+import { toolSchema } from './autoMap';
+import { nextCursor, refuseMissedCursor, rowsOfPage } from './pageContent';
+import { DEFAULT_MAX_PAGES, PAGING_MODES, type PagingMode } from './pagingFields';
+
+interface Paging {
+	mode: PagingMode;
+	parameter: string;
+	cursorField: string;
+	maxPages: number;
+}
+
+export interface Page extends Outcome {
+	data: ResultData;
+}
+
+function filled(request: StepRequest, name: string, label: string, meaning: string): string {
+	const text = textParameter(request, name);
+	if (text !== '') return text;
+	throw new Fault('invalid-settings', `${label} is empty. Give the name of ${meaning}.`);
+}
+
+export function chosenPaging(request: StepRequest): Paging | undefined {
+	const mode = PAGING_MODES.find((known) => known === request.parameter('paging'));
+	if (!mode) return undefined;
+	return {
+		mode,
+		parameter: filled(
+			request,
+			'pageParameter',
+			'Page Parameter',
+			"the tool's parameter for the page",
+		),
+		cursorField:
+			mode === 'cursor'
+				? filled(request, 'nextCursorField', 'Next Cursor Field', 'the field that holds the cursor')
+				: '',
+		maxPages: numberWithin(request.parameter('maxPages'), DEFAULT_MAX_PAGES, 1, LIMITS.resultPages),
+	};
+}
+
+/** What the user gave, else what the tool says: some count their pages from 0. */
+async function firstPosition(request: StepRequest, tool: string, args: JsonObject, paging: Paging) {
+	const [given] = valuesAt(args, paging.parameter);
+	const isGiven = given !== undefined && given !== null && given !== '';
+	if (paging.mode === 'cursor') return isGiven ? given : undefined;
+	if (isGiven && Number.isInteger(Number(given))) return Number(given);
+	if (isGiven) {
+		throw new Fault(
+			'invalid-arguments',
+			`Paging counts on from "${paging.parameter}", so that must be a whole number or left empty.`,
+		);
+	}
+	const schema = valueAt(await toolSchema(request, tool), 'properties', paging.parameter);
+	const stated = [valueAt(schema, 'default'), valueAt(schema, 'minimum')];
+	return stated.find((value) => value === 0 || value === 1) ?? (paging.mode === 'page' ? 1 : 0);
+}
+
+function digest(value: unknown): string {
+	return createHash('sha256').update(JSON.stringify(value)).digest('base64');
+}
+
+function stopEarly(request: StepRequest, problem: string): void {
+	if (request.options.keepPartialPages === true)
+		return request.reporter.hint('paging', `Rows may be missing. ${problem}`);
+	throw new Fault(
+		'limit',
+		`${problem} To get the rows read so far, turn on the option Keep Rows If Paging Stops Early.`,
+	);
+}
+
+export async function* pagesOf(
+	request: StepRequest,
+	tool: string,
+	args: JsonObject,
+	paging: Paging,
+	call: (args: JsonObject) => Promise<Outcome>,
+): AsyncGenerator<Page> {
+	const { mode, parameter, cursorField, maxPages } = paging;
+	const ignored = `Check that Page Parameter ("${parameter}") is the name that the tool uses.`;
+	const seenPages = new Set<string>();
+	const seenCursors = new Set<string>();
+	let position: unknown = await firstPosition(request, tool, args, paging);
+	let hasBareRows = false;
+
+	for (let number = 1; number <= maxPages; number++) {
+		const outcome = await call(withValueAt(args, parameter, position)).catch((error: unknown) => {
+			const isLater = number > 1 && error instanceof Fault;
+			throw isLater ? error.reworded(`Page ${number}: ${error.message}`) : error;
+		});
+		const data = dataOf(outcome.result);
+		const { value } = data;
+		const splitField = splitFieldOf(request);
+		// Where each row is a text block, a last page of one row is no list.
+		const isLoneRow =
+			hasBareRows && splitField === '' && !Array.isArray(value) && value !== undefined;
+		const rows = isLoneRow ? [value] : rowsOfPage(value, splitField, mode === 'cursor');
+		hasBareRows ||= Array.isArray(value);
+		const others = blocksOf(outcome.result).filter(({ type }) => type !== 'text');
+		if (rows.length === 0 && others.length === 0) {
+			if (number === 1 && value !== undefined) yield { ...outcome, data };
+			return;
+		}
+
+		const next = mode === 'cursor' ? nextCursor(value, outcome.result, cursorField) : undefined;
+		const page = digest([rows, others]);
+		if (seenPages.has(page))
+			return stopEarly(request, `Page ${number} is the same as an earlier page. ${ignored}`);
+		seenPages.add(page);
+		if (next && !next.hasField && number === 1) {
+			refuseMissedCursor(value, cursorField);
+			const text = `One page was read, as the result has no field "${cursorField}".`;
+			request.reporter.hint('one page', text, 'info');
+		}
+		yield { ...outcome, data };
+		request.reporter.progress(() => `Item ${request.item}: ${number} pages read`);
+
+		if (!next) {
+			position = Number(position) + (mode === 'page' ? 1 : rows.length || others.length);
+			continue;
+		}
+		if (next.cursor === undefined) return;
+		seenCursors.add(canonicalJson(position));
+		if (seenCursors.has(canonicalJson(next.cursor)))
+			return stopEarly(request, `Page ${number} gave a cursor that was already used. ${ignored}`);
+		position = next.cursor;
+	}
+	stopEarly(
+		request,
+		`The pages had not ended after ${maxPages}, which is Max Pages. Raise it, or ask the tool for less.`,
+	);
+}
