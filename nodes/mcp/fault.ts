@@ -1,3 +1,5 @@
+import type { DeclinedQuestion } from './session/questions';
+
 export type FaultCode =
 	| 'invalid-settings'
 	| 'invalid-arguments'
@@ -32,6 +34,7 @@ export interface FaultFacts {
 	rpc?: { code: number; data?: unknown };
 	/** Where the arguments are to blame, the schema that a model is shown. It is not masked. */
 	expectedSchema?: Record<string, unknown>;
+	declined?: DeclinedQuestion[];
 }
 
 const BRAND = Symbol.for('n8n-nodes-mcp-toolkit.fault');

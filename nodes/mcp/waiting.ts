@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 /** The promise's outcome, or the signal's reason if that comes first. */
 export async function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
 	let onAbort = (): void => {};
@@ -21,4 +23,9 @@ export async function waitAtMost(ms: number, promise: Promise<unknown>): Promise
 	});
 	await Promise.race([Promise.allSettled([promise]), elapsed]);
 	clearTimeout(timer);
+}
+
+/** Waits for `ms`, or rejects with the signal's reason. */
+export async function pause(ms: number, signal: AbortSignal): Promise<void> {
+	await sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
 }

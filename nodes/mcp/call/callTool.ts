@@ -51,6 +51,8 @@ async function findTool(
 	if (!catalogue.byOwnName.has(own))
 		catalogue = await catalogueOf(session, client, 'fresh', signal);
 	const namesakes = catalogue.byOwnName.get(own);
+	const flaw = namesakes ? undefined : session.unusableTools.get(own);
+	if (flaw) throw new Fault('tool-withheld', `The tool "${name}" was not run. ${flaw}`);
 	if (!namesakes) throw unknownToolFault(name, catalogue.tools);
 	if (namesakes[0].withheld) throw withheldFault(name, namesakes[0].withheld);
 	return namesakes;

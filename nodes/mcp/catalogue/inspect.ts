@@ -147,6 +147,11 @@ export async function inspectServers(run: Run, given: ClientSettings): Promise<J
 		const instructions = instructionsOf(session, client);
 		return {
 			entries,
+			unusable: [...session.unusableTools].map(([own, problem]) => ({
+				tool: namesOf(String(own), settings, client).offered,
+				reason: 'invalid',
+				problem,
+			})),
 			instructionsPin: instructions?.pin,
 			names: entries.map(({ definition }) => namesOf(definition.name, settings, client)),
 			server: {
@@ -159,7 +164,10 @@ export async function inspectServers(run: Run, given: ClientSettings): Promise<J
 	const entries = answers.flatMap((answer) => answer.entries);
 	const servers = answers.map(({ server }) => server);
 	const names = answers.flatMap((answer) => answer.names);
-	const withheld = entries.flatMap((entry) => describeWithheld(entry, client.policy));
+	const withheld = [
+		...entries.flatMap((entry) => describeWithheld(entry, client.policy)),
+		...answers.flatMap(({ unusable }) => unusable),
+	];
 	const invisible = entries
 		.map(({ offered }) => ({ tool: offered.name, characters: invisibleCharactersIn(offered) }))
 		.filter(({ characters }) => characters.length > 0);

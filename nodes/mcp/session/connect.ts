@@ -18,6 +18,11 @@ import { forget, recall, remember } from './revisionMemory';
 import { toFault } from './sdkFaults';
 
 const PROBE_MS = 3000;
+const QUESTIONS = { form: {}, url: {} };
+const CAPABILITIES = {
+	elicitation: QUESTIONS,
+	extensions: { 'io.modelcontextprotocol/tasks': {} },
+};
 const BEFORE_ANY_REVISION: FaultCode[] = [
 	'unreachable',
 	'start-failed',
@@ -37,14 +42,13 @@ async function createLink(kind: TransportKind, settings: ServerSettings): Promis
 	return new (await import('../transport/http/streamableLink')).StreamableLink(address, settings);
 }
 
-function createClient({ era }: Attempt, { revision, time }: ServerSettings): Client {
-	const isOlder = revision !== undefined && revision !== MODERN_REVISION;
+function createClient({ era, revision }: Attempt, { time }: ServerSettings): Client {
 	const probe = { timeoutMs: Math.min(PROBE_MS, time.start / 2) };
 	return new Client(
 		{ name, version },
 		{
-			capabilities: { elicitation: { form: {} } },
-			supportedProtocolVersions: isOlder
+			capabilities: CAPABILITIES,
+			supportedProtocolVersions: revision
 				? LEGACY_REVISIONS.filter((known) => known <= revision)
 				: undefined,
 			versionNegotiation: {
@@ -70,12 +74,20 @@ function startTimeoutFault({ address, time }: ServerSettings, link?: Link): Faul
 
 async function handshake(link: Link, attempt: Attempt, settings: ServerSettings): Promise<Session> {
 	const client = createClient(attempt, settings);
-	const channel = new Channel(link);
+	// Without members it means forms alone, and the Java SDK up to 0.17.1 refuses any member.
+	const isPlain = attempt.isPlain || (attempt.revision ?? LEGACY_REVISIONS[0]) < '2025-11-25';
+	const channel = new Channel(link, { elicitation: isPlain ? {} : QUESTIONS });
 	// The caller's deadline must come first, as it knows what was awaited.
 	await client.connect(channel, { prior: attempt.prior, timeout: settings.time.start + 1000 });
 	const discover = client.getDiscoverResult();
 	if (!attempt.prior && !discover) {
-		remember(settings.identity, { kind: link.kind, era: 'legacy', prior: { kind: 'legacy' } });
+		remember(settings.identity, {
+			kind: link.kind,
+			era: 'legacy',
+			revision: attempt.revision,
+			isPlain: attempt.isPlain,
+			prior: { kind: 'legacy' },
+		});
 	}
 	// A local server's answer to the probe is the sign that it has started, so that is never skipped.
 	if (!attempt.prior && discover && link.kind === 'http') {
@@ -89,7 +101,11 @@ async function handshake(link: Link, attempt: Attempt, settings: ServerSettings)
 }
 
 /** Starts or reaches a server and finds the transport and revision that it speaks. */
-export async function connect(settings: ServerSettings, signal: AbortSignal): Promise<Session> {
+export async function connect(
+	settings: ServerSettings,
+	signal: AbortSignal,
+	onLink?: (link: Link) => void,
+): Promise<Session> {
 	let link: Link | undefined;
 	const deadline = new AbortController();
 	const timer = setTimeout(
@@ -103,8 +119,11 @@ export async function connect(settings: ServerSettings, signal: AbortSignal): Pr
 	try {
 		while (attempt) {
 			if (link?.kind !== 'command' || link.failure) {
-				void link?.close();
+				// A program may hold a port or a file, and counts towards the cap until it has gone.
+				const closed = link?.close();
+				if (link?.kind === 'command') await closed;
 				link = await createLink(attempt.kind, settings);
+				onLink?.(link);
 			}
 			stop.throwIfAborted();
 			try {

@@ -11,7 +11,6 @@ const KINDS = {
 } as const;
 
 export type ListName = keyof typeof KINDS;
-export type ListKind = (typeof KINDS)[ListName];
 
 /**
  * `current`: as old as the server allows. `recent`: a few seconds more, so that a run of calls
@@ -25,8 +24,10 @@ const LONGEST_TTL_MS = 24 * 3_600_000;
 const METHOD_NOT_FOUND = -32601;
 
 export interface ListSource {
-	fetchPage(kind: ListKind, cursor: string | undefined, signal: AbortSignal): Promise<JsonObject>;
+	fetchPage(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject>;
+	usableTools(listed: JsonObject[]): JsonObject[];
 	declared: JsonObject;
+	isModern: boolean;
 	hearsOfChanges: boolean;
 }
 
@@ -105,12 +106,14 @@ export class Lists {
 	}
 
 	private async fetchIfOffered(name: ListName, signal: AbortSignal): Promise<Listing> {
-		const isDeclared = this.source.declared[KINDS[name].capability] !== undefined;
+		const isDeclared = Boolean(this.source.declared[KINDS[name].capability]);
 		const none = { entries: [], fetchedAt: Date.now(), ttlMs: 0 };
 		// Hand-written servers forget to declare their tools, so those are asked for anyway.
 		if (!isDeclared && name !== 'tools') return none;
 		try {
-			return await this.fetchAllPages(name, signal);
+			const listing = await this.fetchAllPages(name, signal);
+			if (name === 'tools') listing.entries = this.source.usableTools(listing.entries);
+			return listing;
 		} catch (error) {
 			if (!(error instanceof Fault)) throw error;
 			const isRefusal =
@@ -126,7 +129,8 @@ export class Lists {
 		let characters = 0;
 		let cursor: string | undefined;
 		for (let pages = 0; pages < LIMITS.listPages; pages++) {
-			const page = await this.source.fetchPage(KINDS[name], cursor, signal);
+			const params = cursor === undefined ? {} : { cursor };
+			const page = await this.source.fetchPage(KINDS[name].method, params, signal);
 			const entries = objectsIn(page[name]).map(withinNesting);
 			const next = typeof page.nextCursor === 'number' ? String(page.nextCursor) : page.nextCursor;
 			listing.ttlMs = Math.min(listing.ttlMs, this.lifetimeOf(name, page));
@@ -143,7 +147,8 @@ export class Lists {
 				throw tooLong(name, `${LIMITS.listEntries} entries`);
 			}
 			for (const entry of entries) listing.entries.push(entry);
-			if (typeof next !== 'string' || next === '') return listing;
+			// Older servers end a list with empty text. Since 2026-07-28 that is a cursor like any other.
+			if (typeof next !== 'string' || (next === '' && !this.source.isModern)) return listing;
 			cursor = next;
 		}
 		throw tooLong(name, `${LIMITS.listPages} pages`);

@@ -1,6 +1,7 @@
 import type { PriorDiscovery } from '@modelcontextprotocol/client';
-import { MODERN_REVISION, type ServerSettings } from '../settings/settings';
 import type { Fault, FaultCode } from '../fault';
+import { valueAt } from '../json';
+import { MODERN_REVISION, REVISIONS, type ServerSettings } from '../settings/settings';
 import { WEB_PAGE_STATUS } from '../transport/http/httpFaults';
 import type { TransportKind } from '../transport/link';
 
@@ -8,10 +9,16 @@ export interface Attempt {
 	kind: TransportKind;
 	/** `probe` asks `server/discover` and falls back; the other two speak one era only. */
 	era: 'probe' | 'legacy' | 'modern';
+	/** The newest of the older revisions to offer, where the server has named the ones it takes. */
+	revision?: string;
+	/** Declares only what the first revision with questions knew. */
+	isPlain?: boolean;
 	/** Set where the attempt repeats what worked before. */
 	prior?: PriorDiscovery;
-	/** Set where the same attempt failed on a process that had been sent the probe. */
-	isRestart?: boolean;
+	/** Set where the same attempt has failed once, for a reason that may have passed. */
+	isRepeat?: boolean;
+	/** Made on a guess: its failure says nothing about the server. */
+	isGuess?: boolean;
 }
 
 export interface FailedAttempt extends Attempt {
@@ -27,11 +34,14 @@ const MAY_BE_THE_PROBE: FaultCode[] = [
 	'connection-lost',
 ];
 const WRONG_TRANSPORT_STATUSES = [400, 404, 405, 406, 415, 500, 501];
-const METHOD_NOT_FOUND = -32601;
+/** How a server that speaks only 2026-07-28 turns the older handshake down. */
+const NO_SUCH_HANDSHAKE = [400, 404, 405, -32600, -32601, -32602, -32020];
+const UNREADABLE_REQUEST_STATUSES = [400, 422, 500];
+const PASSING_STATUSES = [502, 503, 504];
 
 export function firstAttempt(kind: TransportKind, revision?: string): Attempt {
 	if (revision === MODERN_REVISION) return { kind: kind === 'sse' ? 'http' : kind, era: 'modern' };
-	return { kind, era: revision !== undefined || kind === 'sse' ? 'legacy' : 'probe' };
+	return { kind, era: revision !== undefined || kind === 'sse' ? 'legacy' : 'probe', revision };
 }
 
 function suggestsOtherTransport({ code, status }: Fault): boolean {
@@ -40,31 +50,63 @@ function suggestsOtherTransport({ code, status }: Fault): boolean {
 	);
 }
 
-function followUp(
-	failed: FailedAttempt[],
+/** The newest revision that both sides speak, where the refusal lists the server's. */
+function revisionNamedIn({ facts }: Fault): string | undefined {
+	const supported = valueAt(facts.rpc?.data, 'supported');
+	return Array.isArray(supported)
+		? REVISIONS.find((known) => supported.includes(known))
+		: undefined;
+}
+
+function wentUnanswered({ era, fault: { code, status = 0 } }: FailedAttempt): boolean {
+	return era === 'probe' && (code === 'timeout' || code === 'connection-lost' || status >= 500);
+}
+
+/** What is worth trying after a failure, in order. */
+function* followUps(
+	last: FailedAttempt,
+	earlier: FailedAttempt[],
 	{ address, revision }: ServerSettings,
-): Attempt | undefined {
-	const last = failed[failed.length - 1];
+): Generator<Attempt> {
 	const { kind, era, fault } = last;
+	const { code, status = 0 } = fault;
 	if (last.prior) {
-		const mayHaveChanged = fault.code === 'unsupported-revision' || suggestsOtherTransport(fault);
-		return mayHaveChanged ? firstAttempt(address.kind, revision) : undefined;
+		const isRefused = code === 'unsupported-revision' || code === 'server-error';
+		if (isRefused || suggestsOtherTransport(fault)) yield firstAttempt(address.kind, revision);
+		return;
 	}
-	if (fault.code === 'unsupported-revision') return revision ? undefined : { kind, era: 'modern' };
-	// A server that starts slowly meets the probe late. It may know only that, or exit on it.
-	const before = failed.at(-2);
-	if (before?.era === 'probe' && before.fault.code === 'timeout') {
-		if (fault.status === METHOD_NOT_FOUND) return { kind, era: 'modern' };
-		if (fault.code === 'server-exited') return { kind, era: 'legacy', isRestart: true };
+	const named = revisionNamedIn(fault);
+	if (named !== undefined || code === 'unsupported-revision') {
+		const isOlder = named !== undefined && named !== MODERN_REVISION;
+		if (!revision)
+			yield isOlder ? { kind, era: 'legacy', revision: named } : { kind, era: 'modern' };
+		return;
 	}
 	if (era === 'probe') {
-		return MAY_BE_THE_PROBE.includes(fault.code) || fault.status === 403
-			? { kind, era: 'legacy' }
-			: undefined;
+		if (MAY_BE_THE_PROBE.includes(code) || status === 403) yield { kind, era: 'legacy' };
+		return;
 	}
-	return kind !== 'command' && suggestsOtherTransport(fault)
-		? firstAttempt(kind === 'http' ? 'sse' : 'http', revision)
-		: undefined;
+	if (era === 'modern' && PASSING_STATUSES.includes(status)) yield { kind, era, isRepeat: true };
+	// A server that starts slowly meets the probe late. It may know only that, or exit on it.
+	if (era === 'legacy' && earlier.some(wentUnanswered)) {
+		if (NO_SUCH_HANDSHAKE.includes(status)) yield { kind, era: 'modern', isGuess: true };
+		if (code === 'server-exited') yield { kind, era, isRepeat: true };
+	}
+	if (era === 'legacy' && (code === 'server-error' || UNREADABLE_REQUEST_STATUSES.includes(status)))
+		yield { kind, era, revision: last.revision, isPlain: true, isGuess: true };
+	if (kind !== 'command' && suggestsOtherTransport(fault))
+		yield firstAttempt(kind === 'http' ? 'sse' : 'http', revision);
+}
+
+function keyOf({ kind, era, revision, isPlain = false, isRepeat = false }: Attempt): string {
+	return [kind, era, revision, isPlain, isRepeat].join();
+}
+
+function withoutGuesses(failed: FailedAttempt[]): FailedAttempt[] {
+	return failed.filter(
+		({ isGuess, fault }) =>
+			!isGuess || revisionNamedIn(fault) !== undefined || fault.status === 429,
+	);
 }
 
 /** What to try after these failures, if anything. */
@@ -72,15 +114,17 @@ export function nextAttempt(
 	failed: FailedAttempt[],
 	settings: ServerSettings,
 ): Attempt | undefined {
-	const next = followUp(failed, settings);
-	const isRepeat = failed.some(
-		({ kind, era, prior }) => !prior && kind === next?.kind && era === next.era,
-	);
-	return isRepeat && !next?.isRestart ? undefined : next;
+	const telling = withoutGuesses(failed);
+	const last = telling[telling.length - 1];
+	// Another attempt would only add to the requests that the server has had too many of.
+	if (last.fault.status === 429) return undefined;
+	const tried = new Set(failed.filter(({ prior }) => !prior).map(keyOf));
+	return [...followUps(last, telling, settings)].find((next) => !tried.has(keyOf(next)));
 }
 
 /** The failure to report: that of the transport the user chose, unless the other says more. */
-export function mostTelling(failed: FailedAttempt[], { address }: ServerSettings): Fault {
+export function mostTelling(all: FailedAttempt[], { address }: ServerSettings): Fault {
+	const failed = withoutGuesses(all);
 	const last = failed[failed.length - 1];
 	const isMismatch = suggestsOtherTransport(last.fault);
 	// A server that refused the probe for lack of rights may refuse the old handshake for its age.

@@ -1,10 +1,12 @@
 import type { ElicitResult } from '@modelcontextprotocol/client';
-import { type JsonObject, canonicalJson } from '../json';
+import { Fault } from '../fault';
+import { type JsonObject, canonicalJson, valueAt } from '../json';
+import { describeDuration } from '../text';
 import { unlessAborted } from '../waiting';
 import { type Interview, answerQuestion } from './questions';
 import { Turns } from './turns';
 
-const UNQUOTED_QUESTION = '(not shown, as it may be meant for another execution)';
+const RELATED_TASK = 'io.modelcontextprotocol/related-task';
 
 export interface Progress {
 	progress?: number;
@@ -12,6 +14,7 @@ export interface Progress {
 	message?: string;
 }
 
+/** The host of one call: it can stop it, answers its questions and hears of its progress. */
 export interface Caller {
 	signal: AbortSignal;
 	interview: Interview;
@@ -21,13 +24,16 @@ export interface Caller {
 /** The calls under way on an older server, whose questions do not say which call they belong to. */
 export class OpenCalls {
 	private readonly callers = new Set<Caller>();
+	private readonly tasks = new Map<unknown, Caller>();
 	private readonly turns = new Turns();
+
+	constructor(private readonly timeoutMs: number) {}
 
 	/** Calls overlap only if their answers agree. */
 	async inTurn<T>(caller: Caller, call: () => Promise<T>): Promise<T> {
 		const turn = this.turns.join(canonicalJson(caller.interview.answers));
 		try {
-			await unlessAborted(turn.admitted, caller.signal);
+			if (turn.admitted) await this.waitFor(turn.admitted, caller);
 			this.callers.add(caller);
 			return await call();
 		} finally {
@@ -36,13 +42,42 @@ export class OpenCalls {
 		}
 	}
 
+	/** A task's questions name it, so it needs no turn. */
+	async duringTask<T>(id: string, caller: Caller, task: () => Promise<T>): Promise<T> {
+		this.tasks.set(id, caller);
+		try {
+			return await task();
+		} finally {
+			this.tasks.delete(id);
+		}
+	}
+
 	/** Every open call hears of a declined question, whose words may hold one execution's data. */
 	answer(question: JsonObject): ElicitResult {
-		const callers = [...this.callers];
+		const owner = this.tasks.get(valueAt(question, '_meta', RELATED_TASK, 'taskId'));
+		const callers = owner ? [owner] : [...this.callers];
 		const isOneRun = callers.every(({ signal }) => signal === callers[0].signal);
 		return answerQuestion(
-			isOneRun ? question : { ...question, message: UNQUOTED_QUESTION, url: undefined },
+			question,
 			callers.map(({ interview }) => interview),
+			{ isQuotable: isOneRun },
 		);
+	}
+
+	/** An execution's own calls each have their Timeout, so only another's can use this one's up. */
+	private async waitFor(admitted: Promise<void>, { signal }: Caller): Promise<void> {
+		let timer: NodeJS.Timeout | undefined;
+		const tooLong = new Promise<never>((_resolve, reject) => {
+			timer = setInterval(() => {
+				if ([...this.callers].every((open) => open.signal === signal)) return;
+				const reason = `The shared server was busy with another execution's call for ${describeDuration(this.timeoutMs)}, so this one was not sent. Try again, or raise Timeout in the credential.`;
+				reject(new Fault('timeout', reason, undefined, { effect: 'not-run' }));
+			}, this.timeoutMs);
+		});
+		try {
+			await unlessAborted(Promise.race([admitted, tooLong]), signal);
+		} finally {
+			clearInterval(timer);
+		}
 	}
 }

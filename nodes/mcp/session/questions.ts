@@ -1,7 +1,8 @@
 import type { ElicitResult } from '@modelcontextprotocol/client';
 import { Fault } from '../fault';
-import { type JsonObject, isObject, textOrNothing } from '../json';
+import { type JsonObject, objectsIn, isObject, textOrNothing, valueAt } from '../json';
 import { LIMITS } from '../limits';
+import { type Reading, allows, readSchema } from '../schema/reading';
 import { shorten } from '../text';
 import { repairArguments } from '../schema/repairArguments';
 
@@ -14,6 +15,11 @@ export interface Answers {
 export interface DeclinedQuestion {
 	question: string;
 	fields: string[];
+	/** By field, for those that have them. */
+	choices?: Record<string, unknown[]>;
+	labels?: Record<string, string>;
+	/** A page that the server wants a person to open. It is never fetched. */
+	url?: string;
 }
 
 /** One call's answers, and the questions that they did not cover. */
@@ -27,6 +33,8 @@ type FormValue = string | number | boolean | string[];
 /** A question without fields asks only for consent, which this answer gives. */
 const CONSENT = 'confirm';
 const MOST_REPORTED = 20;
+const PAGE_REQUIRED = -32042;
+const UNQUOTED_QUESTION = '(not shown, as it may be meant for another execution)';
 
 function isFormValue(value: unknown): value is FormValue {
 	return Array.isArray(value)
@@ -34,71 +42,114 @@ function isFormValue(value: unknown): value is FormValue {
 		: ['string', 'number', 'boolean'].includes(typeof value);
 }
 
-/** JSON has made a number of the postcode or the year that the server wants as text. */
-function asDeclared(value: unknown, field: unknown): unknown {
-	const wantsText = isObject(field) && field.type === 'string';
-	return wantsText && typeof value === 'number' ? String(value) : value;
-}
-
 /** A server may take any text for yes, and puts its own default where an answer is missing. */
-function couldPassForYes(value: unknown, field: unknown): boolean {
-	if (!isObject(field) || field.type !== 'boolean') return false;
-	return value === undefined ? field.default === true : typeof value !== 'boolean';
+function couldPassForYes(value: unknown, field: Reading): boolean {
+	if (!allows(field.cases, 'boolean') || allows(field.cases, 'string')) return false;
+	return value === undefined ? field.keyword('default') === true : typeof value !== 'boolean';
 }
 
-function fillForm(
-	schema: JsonObject,
-	fields: JsonObject,
-	answers: Answers,
-): ElicitResult['content'] {
+function fieldsOf(schema: JsonObject): Array<[string, Reading]> {
+	const form = readSchema(schema);
+	return [...form.properties.keys()].map((name) => [name, form.property(name)]);
+}
+
+function fillForm(schema: JsonObject, answers: Answers): ElicitResult['content'] {
+	const fields = fieldsOf(schema);
 	const consent = answers.values[CONSENT];
 	const consents = consent === true || consent === 'true';
-	if (Object.keys(fields).length === 0) return consents ? {} : undefined;
+	if (fields.length === 0) return consents ? {} : undefined;
 	// Accepting is itself consent where the question has no field that could carry the no.
-	if (consent !== undefined && !consents && !Object.hasOwn(fields, CONSENT)) return undefined;
-	const values = repairArguments(answers.values, schema);
-	const filled = Object.entries(fields).flatMap(([name, field]): Array<[string, FormValue]> => {
-		const suggested = answers.acceptDefaults && isObject(field) ? field.default : undefined;
-		const value = Object.hasOwn(values, name) ? asDeclared(values[name], field) : suggested;
-		return isFormValue(value) ? [[name, value]] : [];
-	});
-	const given = new Map(filled);
-	if (Object.entries(fields).some(([name, field]) => couldPassForYes(given.get(name), field))) {
+	if (consent !== undefined && !consents && !fields.some(([name]) => name === CONSENT))
 		return undefined;
+	const values = repairArguments(answers.values, schema);
+	const filled = new Map<string, FormValue>();
+	for (const [name, field] of fields) {
+		const suggested = answers.acceptDefaults ? field.keyword('default') : undefined;
+		const value = Object.hasOwn(values, name) ? values[name] : suggested;
+		if (isFormValue(value)) filled.set(name, value);
+		if (couldPassForYes(filled.get(name), field)) return undefined;
 	}
-	const content = Object.fromEntries(filled);
-	const required = Array.isArray(schema.required) ? schema.required : [];
-	return filled.length > 0 && required.every((name) => Object.hasOwn(content, name))
-		? content
-		: undefined;
+	const isComplete = [...readSchema(schema).required].every((name) => filled.has(name));
+	return filled.size > 0 && isComplete ? Object.fromEntries(filled) : undefined;
+}
+
+function choicesOf(field: Reading): unknown[] | undefined {
+	const entries = field.cases.flatMap((each) =>
+		each.items.rest ? each.read([each.items.rest]).cases : [each],
+	);
+	const choices = entries.flatMap(({ values = [] }) => values).filter((value) => value !== null);
+	return choices.length > 0 ? choices : undefined;
+}
+
+function labelOf(field: Reading): string | undefined {
+	const words = ['title', 'description'].flatMap(
+		(keyword) => textOrNothing(field.keyword(keyword)) ?? [],
+	);
+	return words.join(': ') || undefined;
+}
+
+function byField<T>(
+	fields: Array<[string, Reading]>,
+	read: (field: Reading) => T | undefined,
+): Record<string, T> | undefined {
+	const entries = fields.flatMap(([name, field]): Array<[string, T]> => {
+		const value = read(field);
+		return value === undefined ? [] : [[name, value]];
+	});
+	return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** All that a person needs to answer it. */
+function reportOf({ message, url: page, requestedSchema }: JsonObject): DeclinedQuestion {
+	const fields = isObject(requestedSchema) ? fieldsOf(requestedSchema) : [];
+	const asksConsent = isObject(requestedSchema) && fields.length === 0;
+	const [url, choices, labels] = [
+		textOrNothing(page),
+		byField(fields, choicesOf),
+		byField(fields, labelOf),
+	];
+	return {
+		question: [textOrNothing(message), url].join(' ').trim(),
+		fields: asksConsent ? [CONSENT] : fields.map(([name]) => name),
+		...(choices && { choices }),
+		...(labels && { labels }),
+		...(url !== undefined && { url }),
+	};
 }
 
 /** Answers from the user's values alone. `askers` are the calls that the question may belong to. */
-export function answerQuestion(request: JsonObject, askers: Interview[]): ElicitResult {
-	const schema = isObject(request.requestedSchema) ? request.requestedSchema : undefined;
-	const fields = isObject(schema?.properties) ? schema.properties : {};
+export function answerQuestion(
+	request: JsonObject,
+	askers: Interview[],
+	{ isQuotable = true } = {},
+): ElicitResult {
+	const { requestedSchema: schema, mode } = request;
 	const answers = askers[0]?.answers;
 	const content =
-		schema && answers && request.mode !== 'url' ? fillForm(schema, fields, answers) : undefined;
+		isObject(schema) && answers && mode !== 'url' ? fillForm(schema, answers) : undefined;
 	if (content) return { action: 'accept', content };
 
-	const words = [textOrNothing(request.message), textOrNothing(request.url)].join(' ').trim();
-	const names = Object.keys(fields);
-	for (const { declined } of askers) {
-		if (declined.length >= MOST_REPORTED) continue;
-		declined.push({ question: words, fields: schema && names.length === 0 ? [CONSENT] : names });
-	}
+	const whole = reportOf(request);
+	const report = isQuotable ? whole : { question: UNQUOTED_QUESTION, fields: whole.fields };
+	for (const { declined } of askers) if (declined.length < MOST_REPORTED) declined.push(report);
 	return { action: 'decline' };
+}
+
+function adviceOn({ fields, choices = {}, url }: DeclinedQuestion): string {
+	if (fields.length === 0) return `It needs a person with a browser${url ? `, at ${url}` : '.'}`;
+	const named = fields.map((name) =>
+		Object.hasOwn(choices, name) ? `${name} (one of ${JSON.stringify(choices[name])})` : name,
+	);
+	return `To answer, set ${shorten(named.join(', '), LIMITS.quotedCharacters)} under Options > Answers to Server Questions.`;
 }
 
 export function describeDeclined(declined: DeclinedQuestion[]): string {
 	return declined
-		.map(({ question, fields }) => {
-			const advice =
-				fields.length > 0
-					? `To answer, set ${shorten(fields.join(', '), LIMITS.quotedCharacters)} under Options > Answers to Server Questions.`
-					: 'It needs a person with a browser.';
-			return `The server asked "${shorten(question, LIMITS.quotedCharacters)}" and was declined, as the node has no answer for it. ${advice}`;
+		.map((report) => {
+			const words = report.question
+				.slice(0, report.question.length - (report.url?.length ?? 0))
+				.trim();
+			return `The server asked "${shorten(words, LIMITS.quotedCharacters)}" and was declined, as the node has no answer for it. ${adviceOn(report)}`;
 		})
 		.join('\n');
 }
@@ -117,7 +168,11 @@ export async function interviewing(
 	try {
 		return { result: await request({ answers, declined }), declined };
 	} catch (error) {
-		if (!(error instanceof Fault) || declined.length === 0) throw error;
-		throw error.reworded(`${error.message}\n${describeDeclined(declined)}`);
+		if (!(error instanceof Fault)) throw error;
+		const { rpc } = error.facts;
+		const pages = rpc?.code === PAGE_REQUIRED ? objectsIn(valueAt(rpc.data, 'elicitations')) : [];
+		declined.push(...pages.slice(0, MOST_REPORTED).map(reportOf));
+		if (declined.length === 0) throw error;
+		throw error.reworded(`${error.message}\n${describeDeclined(declined)}`, { declined });
 	}
 }

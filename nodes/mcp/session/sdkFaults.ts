@@ -3,17 +3,19 @@ import {
 	ProtocolErrorCode,
 	SdkError,
 	SdkErrorCode,
-	SdkHttpError,
 } from '@modelcontextprotocol/client';
 import type { ServerSettings } from '../settings/settings';
 import { Fault, messageOf } from '../fault';
-import { isObject, nestsDeeperThan } from '../json';
+import { isObject, nestsDeeperThan, valueAt } from '../json';
 import { LIMITS } from '../limits';
 import { describeDuration, shorten } from '../text';
 import type { Link } from '../transport/link';
-import { statusFault } from '../transport/http/httpFaults';
 
-function protocolFault(error: ProtocolError, { mask }: ServerSettings): Fault {
+export function rpcFault(
+	error: { code: number; message: string; data?: unknown },
+	{ mask }: ServerSettings,
+	method?: string,
+): Fault {
 	if (error.data instanceof Fault) return error.data;
 	const isQuotable = error.data && !nestsDeeperThan(error.data, LIMITS.nesting);
 	const data = isQuotable ? ` ${JSON.stringify(error.data)}` : '';
@@ -22,20 +24,36 @@ function protocolFault(error: ProtocolError, { mask }: ServerSettings): Fault {
 		error.code === ProtocolErrorCode.UnsupportedProtocolVersion
 			? 'unsupported-revision'
 			: 'server-error';
-	return new Fault(code, `The server answered with error ${error.code}: ${words}`, error.code, {
+	// From a tool call, the code is about that tool.
+	const lacks =
+		method !== undefined &&
+		method !== 'tools/call' &&
+		error.code === ProtocolErrorCode.MethodNotFound;
+	const lead = lacks ? `The server does not offer ${method}. It` : 'The server';
+	return new Fault(code, `${lead} answered with error ${error.code}: ${words}`, error.code, {
 		rpc: { code: error.code, data: error.data },
 	});
 }
 
+export function unknownResultFault(method: string, type: unknown, { mask }: ServerSettings): Fault {
+	return new Fault(
+		'not-mcp',
+		`The server answered ${method} with a result of the type ${shorten(mask(JSON.stringify(type)), 100)}, which this package cannot read. Look for an update of the package.`,
+	);
+}
+
 /** The cause behind whatever the SDK threw. */
-export function toFault(error: unknown, link: Link, settings: ServerSettings): Fault {
+export function toFault(
+	error: unknown,
+	link: Link,
+	settings: ServerSettings,
+	method?: string,
+): Fault {
 	if (error instanceof Fault) return error;
 	if (isObject(error) && error.cause instanceof Fault) return error.cause;
-	if (error instanceof ProtocolError) return protocolFault(error, settings);
-	if (error instanceof SdkHttpError) {
-		const reply = new Response(null, { status: error.status });
-		return statusFault(reply, String(error.data.text ?? ''), settings);
-	}
+	if (error instanceof ProtocolError) return rpcFault(error, settings, method);
+	if (method && error instanceof SdkError && error.code === SdkErrorCode.UnsupportedResultType)
+		return unknownResultFault(method, valueAt(error.data, 'resultType'), settings);
 	if (link.failure) return link.failure;
 	if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
 		return new Fault(

@@ -1,24 +1,21 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, RequestOptions } from '@modelcontextprotocol/client';
-import type { ServerSettings } from '../settings/settings';
+import { type Client, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import { Fault } from '../fault';
-import { type JsonObject, isObject, nestsDeeperThan, objectsIn } from '../json';
+import { type JsonObject, isObject, nestsDeeperThan, textOrNothing, valueAt } from '../json';
 import { LIMITS } from '../limits';
-import { describeDuration } from '../text';
-import type { Tool } from '../catalogue/tool';
+import type { ServerSettings } from '../settings/settings';
 import type { Link } from '../transport/link';
-import { unlessAborted } from '../waiting';
-import { type Channel, unseal } from './channel';
-import { type ListKind, Lists } from './lists';
+import type { Channel } from './channel';
+import { Lists } from './lists';
+import { Notices } from './notices';
 import { type Caller, OpenCalls } from './openCalls';
-import { answerQuestion } from './questions';
-import { forget } from './revisionMemory';
-import { toFault } from './sdkFaults';
+import { Requests, isRefusal } from './requests';
+import { inRounds } from './rounds';
+import { unknownResultFault } from './sdkFaults';
+import { Task } from './tasks';
+import { type ToolWiring, paramHeaders, wiringOf } from './toolWiring';
+import { type Topic, type Watch, watch } from './watch';
 
-/** A server that asks nothing and only wants the request again is polling. */
-const POLL_MS = 250;
-
-type Send = (options: RequestOptions) => Promise<JsonObject>;
+const HEADER_MISMATCH = -32020;
 
 export interface ServerFacts {
 	name: string;
@@ -31,21 +28,21 @@ export interface ServerFacts {
 	instructions?: string;
 }
 
-/** How a server answers a request of a revision that it does not speak. */
-function isRefusal({ code, status = 0 }: Fault): boolean {
-	return code === 'unsupported-revision' || [400, 404, 405].includes(status);
-}
-
 function castsDoubt(error: unknown): boolean {
 	return error instanceof Fault && (error.code === 'timeout' || isRefusal(error));
 }
 
-/** An open, negotiated connection to one server. Results come back as the server sent them. */
+/** One server, after the handshake: requests go out, and questions, progress and notices come in. */
 export class Session {
+	readonly facts: ServerFacts;
 	readonly lists: Lists;
+	readonly notices = new Notices();
+	/** Resolves, with the reason, once nothing more can be sent. */
+	readonly ended: Promise<Fault>;
 	private readonly isModern: boolean;
-	private readonly openCalls = new OpenCalls();
-	private replies = 0;
+	private readonly requests: Requests;
+	private readonly openCalls: OpenCalls;
+	private wiring = new Map<unknown, ToolWiring>();
 	private isChecking = false;
 
 	/** @param isAssumed No handshake was sent, as the server's revision was remembered. */
@@ -54,49 +51,67 @@ export class Session {
 		channel: Channel,
 		private readonly link: Link,
 		readonly settings: ServerSettings,
-		private isAssumed: boolean,
+		isAssumed: boolean,
 	) {
 		this.isModern = client.getProtocolEra() === 'modern';
-		channel.sealResults(this.isModern && link.kind === 'http');
+		channel.endHandshake(this.isModern);
+		const { name = '', version = '' } = client.getServerVersion() ?? {};
+		this.facts = {
+			name,
+			version,
+			transport: link.kind,
+			revision: client.getNegotiatedProtocolVersion() ?? '',
+			revisions: client.getDiscoverResult()?.supportedVersions,
+			capabilities: channel.capabilities ?? client.getServerCapabilities() ?? {},
+			instructions: client.getInstructions(),
+		};
+		this.requests = new Requests(client, link, settings, isAssumed);
+		this.openCalls = new OpenCalls(settings.time.request);
 		this.lists = new Lists({
-			fetchPage: async (kind, cursor, signal) => await this.fetchPage(kind, cursor, signal),
-			declared: client.getServerCapabilities() ?? {},
+			fetchPage: async (method, params, outer) =>
+				await this.requests.withinCeiling(outer, async (signal) =>
+					this.complete(method, await this.requests.send(method, params, { signal })),
+				),
+			usableTools: (tools) => this.wire(tools),
+			declared: this.facts.capabilities,
+			isModern: this.isModern,
 			// Over Streamable HTTP the stream that carries notices is optional, and may be down.
 			hearsOfChanges: !this.isModern && link.kind !== 'http',
 		});
-		client.fallbackNotificationHandler = async ({ method }) => this.lists.notice(method);
-		client.setRequestHandler('elicitation/create', ({ params }) => this.openCalls.answer(params));
-	}
-
-	get isOpen(): boolean {
-		return this.link.failure === undefined;
-	}
-
-	get facts(): ServerFacts {
-		const { name = '', version = '' } = this.client.getServerVersion() ?? {};
-		return {
-			name,
-			version,
-			transport: this.link.kind,
-			revision: this.client.getNegotiatedProtocolVersion() ?? '',
-			revisions: this.client.getDiscoverResult()?.supportedVersions,
-			capabilities: this.client.getServerCapabilities() ?? {},
-			instructions: this.client.getInstructions(),
+		this.notices.listen(({ method }) => this.lists.notice(method));
+		this.ended = new Promise((resolve) => {
+			client.onclose = () =>
+				resolve(link.failure ?? new Fault('connection-lost', 'The connection was closed.'));
+		});
+		client.fallbackNotificationHandler = async ({ method, params = {} }) =>
+			this.notices.emit({ method, params });
+		// A handler of its own would have the SDK refuse the questions that Python servers write.
+		client.fallbackRequestHandler = async ({ method, params = {} }) => {
+			if (method === 'elicitation/create') return this.openCalls.answer(params);
+			throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found');
 		};
 	}
 
-	async callTool(tool: Tool, args: JsonObject, caller: Caller): Promise<JsonObject> {
-		// Given the schema, the SDK mirrors `x-mcp-header` arguments and never sends a call twice.
-		const inputSchema = { ...tool.inputSchema, type: 'object' as const };
-		const toolDefinition = { name: tool.name, inputSchema };
-		return await this.converse(
-			caller,
-			(answers) => async (options) =>
-				await this.client.callTool(
-					{ name: tool.name, arguments: args, ...answers },
-					{ ...options, toolDefinition },
-				),
+	get isOpen(): boolean {
+		return this.requests.isOpen;
+	}
+
+	/** The tools of the latest list that the protocol forbids to call, each with the reason. */
+	get unusableTools(): Map<unknown, string> {
+		return new Map(
+			[...this.wiring].flatMap(([name, { problem }]) => (problem ? [[name, problem]] : [])),
 		);
+	}
+
+	async callTool(
+		{ name }: { name: string },
+		args: JsonObject,
+		caller: Caller,
+	): Promise<JsonObject> {
+		const wiring = this.wiring.get(name);
+		const task = wiring?.runsAsTask && { task: { ttl: this.settings.time.ceiling } };
+		const headers = wiring?.mirrored.size ? paramHeaders(wiring.mirrored, args) : undefined;
+		return await this.converse('tools/call', { name, arguments: args, ...task }, caller, headers);
 	}
 
 	async read(
@@ -104,25 +119,27 @@ export class Session {
 		params: JsonObject,
 		caller: Caller,
 	): Promise<JsonObject> {
-		return await this.converse(
-			caller,
-			(answers) => async (options) =>
-				await this.client.request({ method, params: { ...params, ...answers } }, options),
-		);
+		return await this.converse(method, params, caller);
+	}
+
+	/** Asks the server to tell of changes, and calls `onChange` whenever there may have been one. */
+	async watch(topic: Topic, onChange: () => void, signal: AbortSignal): Promise<Watch> {
+		const { client, link, requests } = this;
+		return await watch({ session: this, client, link, requests }, topic, onChange, signal);
 	}
 
 	/** Whether the failure came from a server that has hung, or that has changed its revision. */
 	async provesDead(failure: unknown): Promise<boolean> {
 		if (this.isChecking || !castsDoubt(failure)) return false;
 		this.isChecking = true;
-		const { replies } = this;
+		const { replies } = this.requests;
 		try {
 			// 2026-07-28 has no ping.
 			await this.lists.get('tools', 'fresh', new AbortController().signal);
 			return false;
 		} catch (error) {
 			// A server that works through a queue is slow, but has not hung.
-			return castsDoubt(error) && this.replies === replies;
+			return castsDoubt(error) && this.requests.replies === replies;
 		} finally {
 			this.isChecking = false;
 		}
@@ -132,113 +149,60 @@ export class Session {
 		await this.link.close();
 	}
 
-	private async fetchPage(
-		kind: ListKind,
-		cursor: string | undefined,
-		signal: AbortSignal,
-	): Promise<JsonObject> {
-		const params = cursor === undefined ? {} : { cursor };
-		const checksHeaders =
-			this.isModern && this.link.kind === 'http' && this.client.getServerCapabilities()?.tools;
-		if (kind.method !== 'tools/list' || !checksHeaders) {
-			const send: Send = async (options) =>
-				await this.client.request({ method: kind.method, params }, options);
-			return unseal(await this.exchange(send, signal));
-		}
-		const send: Send = async (options) =>
-			await this.client.listTools(params, { ...options, cacheMode: 'bypass' });
-		const outlines = await this.exchange(send, signal);
-		const kept = new Set(objectsIn(outlines.tools).map(({ name }) => Number(name)));
-		const page = unseal(outlines);
-		return { ...page, tools: objectsIn(page.tools).filter((_tool, index) => kept.has(index)) };
+	private wire(tools: JsonObject[]): JsonObject[] {
+		const server = {
+			hasTasks:
+				!this.isModern &&
+				isObject(valueAt(this.facts.capabilities, 'tasks', 'requests', 'tools', 'call')),
+			hasHeaders: this.isModern && this.link.kind === 'http',
+		};
+		this.wiring = new Map(tools.map((tool) => [tool.name, wiringOf(tool, server)]));
+		return tools.filter(({ name }) => !this.wiring.get(name)?.problem);
 	}
 
-	/** A request during which the server may ask questions. */
+	/** A request during which the server may ask questions, and which it may turn into a task. */
 	private async converse(
+		method: string,
+		params: JsonObject,
 		caller: Caller,
-		prepare: (answers: JsonObject) => Send,
+		headers?: Record<string, string>,
 	): Promise<JsonObject> {
-		const result = this.isModern
-			? await this.inRounds(caller, prepare)
-			: await this.openCalls.inTurn(caller, async () =>
-					unseal(await this.exchange(prepare({}), caller.signal)),
-				);
+		const result = await this.requests.withinCeiling(caller.signal, async (signal) => {
+			const how = { signal, headers, progress: caller.progress };
+			const first = this.isModern
+				? await inRounds(this.requests, method, params, how, caller.interview).catch((error) =>
+						this.relistOnMismatch(error),
+					)
+				: await this.openCalls.inTurn(
+						caller,
+						async () => await this.requests.send(method, params, how),
+					);
+			const handle = first.resultType === 'task' ? first : params.task && first.task;
+			const id = isObject(handle) ? textOrNothing(handle.taskId) : undefined;
+			if (!isObject(handle) || id === undefined) return first;
+			const task = new Task(id, this.isModern, this.requests, this.notices, caller, signal);
+			return await this.openCalls.duringTask(id, caller, async () => await task.result(handle));
+		});
 		if (nestsDeeperThan(result, LIMITS.nesting)) {
 			throw new Fault(
 				'limit',
 				`The server's reply nests deeper than the limit of ${LIMITS.nesting} levels.`,
 			);
 		}
-		const { resultType: _wireOnly, ...content } = result;
-		return content;
+		return this.complete(method, result);
 	}
 
-	private async inRounds(
-		{ signal, interview }: Caller,
-		prepare: (answers: JsonObject) => Send,
-	): Promise<JsonObject> {
-		let answers: JsonObject = {};
-		for (let round = 0; round <= LIMITS.inputRounds; round++) {
-			const result = unseal(await this.exchange(prepare(answers), signal));
-			if (result.resultType !== 'input_required') return result;
-			const requests = Object.entries(isObject(result.inputRequests) ? result.inputRequests : {});
-			const responses = requests.map(([key, request]) => {
-				if (
-					isObject(request) &&
-					request.method === 'elicitation/create' &&
-					isObject(request.params)
-				) {
-					return [key, answerQuestion(request.params, [interview])];
-				}
-				throw new Fault(
-					'server-error',
-					'The server asks for sampling or roots, which this client does not offer.',
-				);
-			});
-			if (responses.length === 0) await unlessAborted(sleep(POLL_MS), signal);
-			answers = {
-				...(responses.length > 0 && { inputResponses: Object.fromEntries(responses) }),
-				...(typeof result.requestState === 'string' && { requestState: result.requestState }),
-			};
-		}
-		throw new Fault(
-			'limit',
-			`The server still asked for input after the limit of ${LIMITS.inputRounds} rounds.`,
-		);
+	/** The server ran nothing, and its tool has changed. A new session lists and checks it anew. */
+	private relistOnMismatch(error: unknown): never {
+		const isMismatch =
+			error instanceof Fault && error.facts.rpc?.code === HEADER_MISMATCH && !error.facts.effect;
+		throw isMismatch && this.link.kind === 'http'
+			? new Fault('session-expired', error.message)
+			: error;
 	}
 
-	/** One request and its reply, within the time limits. */
-	private async exchange(send: Send, signal: AbortSignal): Promise<JsonObject> {
-		signal.throwIfAborted();
-		// Nothing has been sent, so the caller may use a new connection.
-		if (this.link.failure) throw new Fault('session-expired', this.link.failure.message);
-		const { request, ceiling } = this.settings.time;
-		const stop = new AbortController();
-		const onAbort = (): void => stop.abort(signal.reason);
-		signal.addEventListener('abort', onAbort, { once: true });
-		const timer = setTimeout(() => {
-			const reason = `The server reported progress but did not finish within ${describeDuration(ceiling)}. If it needs longer, raise Timeout With Progress in the credential.`;
-			stop.abort(new Fault('timeout', reason));
-		}, ceiling);
-		try {
-			// The SDK asks for progress only where there is a listener.
-			const progress = { onprogress: (): void => {}, resetTimeoutOnProgress: true };
-			const result = await send({ ...progress, timeout: request, signal: stop.signal });
-			this.isAssumed = false;
-			this.replies++;
-			return result;
-		} catch (error) {
-			throw this.explain(stop.signal.aborted ? stop.signal.reason : error);
-		} finally {
-			clearTimeout(timer);
-			signal.removeEventListener('abort', onAbort);
-		}
-	}
-
-	private explain(error: unknown): Fault {
-		const fault = toFault(error, this.link, this.settings);
-		if (!this.isAssumed || !isRefusal(fault)) return fault;
-		forget(this.settings.identity);
-		return new Fault('session-expired', fault.message);
+	private complete(method: string, { resultType = 'complete', ...result }: JsonObject): JsonObject {
+		if (resultType === 'complete') return result;
+		throw unknownResultFault(method, resultType, this.settings);
 	}
 }

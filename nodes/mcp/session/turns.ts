@@ -9,8 +9,8 @@ interface Group {
 export class Turns {
 	private readonly groups: Group[] = [];
 
-	/** `admitted` resolves on the task's turn. `leave` must follow, even if it gave up waiting. */
-	join(key: string): { admitted: Promise<void>; leave: () => void } {
+	/** `admitted` resolves on the task's turn, unless that is now. `leave` must follow, even if it gave up waiting. */
+	join(key: string): { admitted?: Promise<void>; leave: () => void } {
 		const last = this.groups.at(-1);
 		const group = last?.key === key ? last : this.addGroup(key);
 		group.members++;
@@ -19,7 +19,7 @@ export class Turns {
 			this.groups.splice(this.groups.indexOf(group), 1);
 			this.groups.at(0)?.admit();
 		};
-		return { admitted: group.admitted, leave };
+		return { admitted: group === this.groups[0] ? undefined : group.admitted, leave };
 	}
 
 	private addGroup(key: string): Group {
@@ -28,7 +28,7 @@ export class Turns {
 			admit = resolve;
 		});
 		const group = { key, members: 0, admitted, admit };
-		if (this.groups.push(group) === 1) admit();
+		this.groups.push(group);
 		return group;
 	}
 }

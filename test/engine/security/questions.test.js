@@ -106,7 +106,8 @@ describe.each(['2025-11-25', '2026-07-28'])('a question from a %s server', (revi
 
 		const item = await ask(question, { answers: '{"confirm": true}', acceptDefaults: true });
 
-		expect(item.error).toMatch(/url/i);
+		expect(answerIn(item)).toEqual(DECLINE);
+		expect(item.declinedQuestions).toMatchObject([{ url: question.url, fields: [] }]);
 	});
 
 	test("gets its own item's answer, never that of a call beside it", async () => {
