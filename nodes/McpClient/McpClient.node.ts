@@ -10,6 +10,7 @@ import { answerOptions, resultLimitOption } from '../shared/callOptions';
 import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
 import { testConnection } from '../shared/credential/credentialTest';
 import { noModelHintField } from '../shared/editor/editorHint';
+import { sessionKeyOption } from '../shared/sessionKey';
 import { executeForAgent } from './executeForAgent';
 import { executeStep } from './executeStep';
 import { resourceMapping } from '../shared/editor/forms';
@@ -75,6 +76,7 @@ export class McpClient implements INodeType {
 							'How many items to run at once, on one connection. The output keeps their order.',
 					},
 					{ ...resultLimitOption, displayOptions: { show: { '@tool': [true] } } },
+					sessionKeyOption,
 					...stepOptions,
 				],
 			},

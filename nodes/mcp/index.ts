@@ -40,6 +40,7 @@ export { DEFAULT_TIME, LIMITS } from './limits';
 export { LongNumber } from './longNumber';
 export { SERVER_SEPARATOR, type ToolNames, parsePolicy, unmatchedPatterns } from './policy/policy';
 export { Run } from './pool/run';
+export { endSession, withSessionKey } from './pool/sessionKey';
 export { describeType, findMismatches } from './schema/mismatches';
 export { type Reading, allows, casesOf, itemCases, readSchema } from './schema/reading';
 export { repairArguments } from './schema/repairArguments';

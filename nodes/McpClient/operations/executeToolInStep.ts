@@ -16,7 +16,7 @@ import { mappedArguments, mapsAutomatically } from '../toolCall/autoMap';
 import { withFiles } from '../toolCall/files';
 import { chosenPaging, pagesOf } from '../toolCall/paging';
 import type { Row, StepRequest } from './operation';
-import { reportDeclined } from './servers';
+import { notesOf } from './servers';
 import { chosenTool, enteredArguments } from './toolCall';
 
 function describeProgress({ item, client }: StepRequest, report: Progress): string {
@@ -38,12 +38,13 @@ async function call(request: StepRequest, name: string, args: JsonObject): Promi
 async function toRows(
 	request: StepRequest,
 	tool: string,
-	{ result, declined, data }: Outcome & { data?: ResultData },
+	outcome: Outcome & { data?: ResultData },
 ): Promise<Row[]> {
+	const { result, data } = outcome;
 	const blocks = blocksOf(result);
 	const rows = wantsData(request) ? dataRows(request, data ?? dataOf(result)) : [{ result }];
 	const stored = [await storeFiles(request.context.helpers, blocks)];
-	const notes = reportDeclined(declined);
+	const notes = notesOf(outcome);
 	const links = linksIn(blocks);
 	const server = serverOfTool(request.client, tool);
 	if (server && request.options.readLinks === true)

@@ -9,7 +9,7 @@ import { withoutFileData } from '../../shared/output/fileBlocks';
 import { outputFields, wantsData } from '../results/outputField';
 import { withExtras } from '../results/toRows';
 import { type ItemRequest, type Operation, filledByModel } from './operation';
-import { chosenServer, readForAgent, reportDeclined, serverField } from './servers';
+import { chosenServer, notesOf, readForAgent, serverField } from './servers';
 
 const promptName: INodeProperties = {
 	displayName: 'Prompt Name',
@@ -66,16 +66,17 @@ export const getPrompt: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const { result, declined } = await request.batch.send(
+		const outcome = await request.batch.send(
 			request,
 			async () => await fillIn(request),
 		);
+		const { result } = outcome;
 		const blocks = objectsIn(objectsIn(result.messages).flatMap(({ content }) => content));
 		const json = wantsData(request)
 			? { description: result.description, messages: withoutFileData(result.messages, blocks) }
 			: { prompt: result };
 		const stored = await storeFiles(request.context.helpers, blocks);
-		return withExtras(request, [json], [stored], reportDeclined(declined));
+		return withExtras(request, [json], [stored], notesOf(outcome));
 	},
 	forAgent: async (request) => readForAgent(request, 'prompt', await fillIn(request)),
 };

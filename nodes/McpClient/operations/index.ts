@@ -1,4 +1,5 @@
 import { type IExecuteFunctions, type INodeProperties, NodeOperationError } from 'n8n-workflow';
+import { endSession } from './endSession';
 import { executeTool } from './executeTool';
 import { getPrompt } from './getPrompt';
 import { inspectServer } from './inspectServer';
@@ -10,6 +11,7 @@ import type { Operation } from './operation';
 import { readResource } from './readResource';
 
 const operations: Operation[] = [
+	endSession,
 	executeTool,
 	getPrompt,
 	inspectServer,

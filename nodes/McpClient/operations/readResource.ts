@@ -6,7 +6,7 @@ import { dataOfTexts } from '../../shared/output/resultData';
 import { outputFields, wantsData } from '../results/outputField';
 import { dataRows, withExtras } from '../results/toRows';
 import { type ItemRequest, type Operation, filledByModel } from './operation';
-import { chosenServer, readForAgent, reportDeclined, serverField } from './servers';
+import { chosenServer, notesOf, readForAgent, serverField } from './servers';
 
 const resourceUri: INodeProperties = {
 	displayName: 'Resource URI',
@@ -39,16 +39,17 @@ export const readResource: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const { result, declined } = await request.batch.send(
+		const outcome = await request.batch.send(
 			request,
 			async () => await readChosen(request),
 		);
+		const { result } = outcome;
 		const contents = objectsIn(result.contents);
 		const rows = wantsData(request)
 			? dataRows(request, dataOfTexts(contents.flatMap(({ text }) => textOrNothing(text) ?? [])))
 			: [{ resource: result }];
 		const stored = await storeFiles(request.context.helpers, contents);
-		return withExtras(request, rows, [stored], reportDeclined(declined));
+		return withExtras(request, rows, [stored], notesOf(outcome));
 	},
 	forAgent: async (request) => readForAgent(request, 'resource', await readChosen(request)),
 };

@@ -1,6 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
 import {
-	type DeclinedQuestion,
 	type JsonObject,
 	type Outcome,
 	type ResourceList,
@@ -33,8 +32,12 @@ export function reportUnreachable(unreachable: UnreachableServer[]): JsonObject 
 	return unreachable.length > 0 ? { unreachableServers: unreachable } : {};
 }
 
-export function reportDeclined(declined: DeclinedQuestion[]): JsonObject {
-	return declined.length > 0 ? { declinedQuestions: declined } : {};
+/** What an item or a model is told beside the result. */
+export function notesOf({ declined, restarted }: Outcome): JsonObject {
+	return {
+		...(declined.length > 0 && { declinedQuestions: declined }),
+		...(restarted !== undefined && { serverRestarted: restarted }),
+	};
 }
 
 export function chosenServer(request: ItemRequest): ServerSettings {
@@ -65,7 +68,7 @@ export async function listForAgent(request: ItemRequest, list: ResourceList): Pr
 export function readForAgent(
 	request: ItemRequest,
 	key: string,
-	{ result, declined }: Outcome,
+	outcome: Outcome,
 ): JsonObject {
-	return { [key]: fitValue(result, request.maxResultTokens), ...reportDeclined(declined) };
+	return { [key]: fitValue(outcome.result, request.maxResultTokens), ...notesOf(outcome) };
 }

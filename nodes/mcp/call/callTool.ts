@@ -24,11 +24,13 @@ export async function callTool(run: Run, client: ClientSettings, call: ToolCall)
 		checkName(client, target, call.name);
 		return await interviewing(call.answers, async (interview) => {
 			const caller = { signal: run.signal, interview, progress: call.progress };
-			return await run.use(target.server, async (session) => {
+			const task = async (session: Session): Promise<JsonObject> => {
 				const namesakes = await findTool(session, client, target, call.name, run.signal);
 				const args = repair(call.args, namesakes);
 				return await send(session, namesakes[0], args, caller);
-			});
+			};
+			const onLoss = (notice: string): void => void (interview.restarted = notice);
+			return await run.use(target.server, task, { onLoss });
 		});
 	});
 }

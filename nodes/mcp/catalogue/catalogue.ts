@@ -121,12 +121,10 @@ export async function askEachServer<T>(
 	const outcomes = await Promise.all(
 		client.servers.map(async (server) => {
 			try {
-				const earlier = maySkip ? run.timedOut.get(server.identity) : undefined;
-				if (earlier) throw earlier;
-				return { answer: await run.use(server, ask, { repeatable: true }) };
+				const use = async (): Promise<T> => await run.use(server, ask, { repeatable: true });
+				return { answer: await (maySkip ? run.timedOut.unlessPaused(server, use) : use()) };
 			} catch (error) {
 				if (!maySkip || !(error instanceof Fault) || error.code === 'cancelled') throw error;
-				if (error.code === 'timeout') run.timedOut.set(server.identity, error);
 				return { failure: { server: server.name ?? 'server', error: client.mask(error.message) } };
 			}
 		}),

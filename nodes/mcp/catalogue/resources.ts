@@ -70,13 +70,11 @@ async function read(
 	params: JsonObject,
 	answers?: Answers,
 ): Promise<Outcome> {
-	return await interviewing(
-		answers,
-		async (interview) =>
-			await run.use(
-				server,
-				async (session) => await session.read(method, params, { signal: run.signal, interview }),
-				{ repeatable: true },
-			),
-	);
+	return await interviewing(answers, async (interview) => {
+		const caller = { signal: run.signal, interview };
+		return await run.use(server, async (session) => await session.read(method, params, caller), {
+			repeatable: true,
+			onLoss: (notice) => (interview.restarted = notice),
+		});
+	});
 }

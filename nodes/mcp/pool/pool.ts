@@ -1,26 +1,45 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ServerSettings } from '../settings/settings';
 import { Fault } from '../fault';
 import { LIMITS } from '../limits';
 import { unlessAborted } from '../waiting';
 import type { Session } from '../session/session';
-import { Entry, rankOf } from './poolEntry';
+import type { Holder } from './holder';
+import type { Ending, LostState } from './lostState';
+import { later, outsideAnyExecution } from './outside';
+import { Entry, type Owner, rankOf } from './poolEntry';
+import type { ProcessCap } from './processCap';
+import type { Spares } from './spares';
 
 /** Long enough for a node that still works with the old settings to go on to its next item. */
 const OUTDATED_IDLE_MS = 1000;
 
-/** A promise, timer, socket or process keeps alive the asynchronous context that it was made in. */
-const outsideAnyExecution = AsyncLocalStorage.snapshot();
+/** What all pools of one n8n process have in common. */
+export interface Commons {
+	cap: ProcessCap;
+	spares: Spares;
+	lostState: LostState;
+}
 
-/** The connections of one owner: an execution, or all executions that share theirs. */
-export class Pool {
-	/** In order of last use. */
+export function outlivesRun({ reuse, sessionKey }: ServerSettings): boolean {
+	return reuse === 'shared' || sessionKey !== undefined;
+}
+
+/** A refresh must not cost a run or a key its session, but across runs a token may be another person's. */
+function placeOf({ identity, sessionKey, reuse, signIn = '' }: ServerSettings): string {
+	if (sessionKey !== undefined) return `${identity} key ${sessionKey}`;
+	return reuse === 'shared' ? `${identity} ${signIn}` : identity;
+}
+
+/** The connections of one owner: an execution, or all executions that share theirs or have a key. */
+export class Pool implements Owner {
+	/** By place, in order of last use. */
 	private readonly entries = new Map<string, Entry>();
 	private readonly closing = new Set<Entry>();
 	private idleMs?: number;
 
 	/** @param shared Where a program may be left from before the credential stopped sharing it. */
 	constructor(
+		private readonly commons: Commons,
 		private readonly onEmpty: () => void = () => {},
 		private readonly shared?: Pool,
 	) {}
@@ -29,23 +48,32 @@ export class Pool {
 		return this.entries.size === 0;
 	}
 
+	get all(): Entry[] {
+		return [...this.entries.values()];
+	}
+
 	async use<T>(
 		settings: ServerSettings,
-		signal: AbortSignal,
-		task: (session: Session) => Promise<T>,
+		holder: Holder,
+		task: (session: Session, entry: Entry) => Promise<T>,
 	): Promise<T> {
-		signal.throwIfAborted();
-		const entry = this.find(settings) ?? outsideAnyExecution(() => this.add(settings));
-		this.entries.delete(settings.identity);
-		this.entries.set(settings.identity, entry);
+		holder.signal.throwIfAborted();
+		const place = placeOf(settings);
+		const entry = this.find(place) ?? outsideAnyExecution(() => this.add(settings, holder));
+		this.entries.delete(place);
+		this.entries.set(place, entry);
 		clearTimeout(entry.idleTimer);
+		const ordersSpare = settings.reuse === 'ready' && holder.usesSpares && !entry.holders.has(holder);
+		holder.hold(entry);
 		const leave = entry.join(settings);
-		if (settings.reuse === 'shared' && rankOf(settings) > entry.rank) this.renew(entry, settings);
+		if (outlivesRun(settings) && rankOf(settings) > entry.rank) this.renew(entry, settings);
 		try {
-			return await task(entry.session ?? (await unlessAborted(entry.opening, signal)));
+			const session = entry.session ?? (await unlessAborted(entry.opening, holder.signal));
+			if (ordersSpare) this.commons.spares.order(settings);
+			return await task(session, entry);
 		} catch (error) {
-			if (error instanceof Fault && error.code === 'session-expired') this.retire(entry);
-			else if (settings.reuse === 'shared') void this.retireIfDead(entry, error);
+			if (error instanceof Fault && error.code === 'session-expired') this.retire(entry, 'stopped');
+			else if (outlivesRun(settings)) void this.retireIfDead(entry, error);
 			throw error;
 		} finally {
 			leave();
@@ -57,47 +85,95 @@ export class Pool {
 	overrideIdleTime(ms: number | undefined): void {
 		if (ms === this.idleMs) return;
 		this.idleMs = ms;
-		for (const entry of [...this.entries.values()]) this.settle(entry);
+		for (const entry of this.all) this.settle(entry);
 	}
 
 	/** Closes each connection as soon as its last request has ended. */
 	async drain(): Promise<void> {
-		const entries = [...this.entries.values()];
-		entries.forEach((entry) => this.retire(entry));
+		const entries = this.all;
+		entries.forEach((entry) => this.retire(entry, 'stopped'));
 		await Promise.all(entries.map(async (entry) => await entry.closed));
 	}
 
-	private find({ identity }: ServerSettings): Entry | undefined {
-		const entry = this.entries.get(identity);
-		if (entry?.session?.isOpen !== false) return entry;
-		this.retire(entry);
+	settle(entry: Entry): void {
+		if (!entry.isIdle) return;
+		const isListed = this.entries.get(entry.place) === entry;
+		if (!isListed || !entry.session?.isOpen) return this.retire(entry, 'stopped');
+		clearTimeout(entry.idleTimer);
+		this.commons.cap.reviewSoon();
+		if (entry.isOutdated) {
+			entry.idleTimer = later(OUTDATED_IDLE_MS, () => this.retire(entry, 'edited'));
+			return;
+		}
+		// A key's idle time begins when its last execution has ended.
+		if (entry.sessionKey && [...entry.holders].some(({ isRunning }) => isRunning)) return;
+		const idleMs = this.idleMs ?? entry.settings.time.idle;
+		entry.idleTimer = later(idleMs, () => this.retire(entry, 'idle'));
+	}
+
+	/** Takes the entry out of use without cutting a request short. */
+	retire(entry: Entry, ending: Ending): void {
+		if (this.entries.get(entry.place) === entry) {
+			this.entries.delete(entry.place);
+			this.commons.lostState.noteEnd(entry, ending);
+		}
+		if (entry.isIdle && !entry.isClosing) {
+			entry.close();
+			this.closing.add(entry);
+			void entry.closed.then(() => {
+				this.closing.delete(entry);
+				this.commons.spares.startIfWanted(entry.settings.slot);
+			});
+		}
+		if (this.isEmpty) this.onEmpty();
+	}
+
+	private find(place: string): Entry | undefined {
+		const entry = this.entries.get(place);
+		if (!entry?.hasDied) return entry;
+		this.retire(entry, 'stopped');
 		return undefined;
 	}
 
-	private add(settings: ServerSettings): Entry {
-		const shared = settings.reuse === 'shared' ? this : this.shared;
-		const predecessorsClosed = shared?.makeWayFor(settings) ?? Promise.resolve();
-		if (this.entries.size >= LIMITS.connectionsPerOwner) {
-			const idle = [...this.entries.values()].find((entry) => entry.isIdle);
-			if (!idle) {
-				throw new Fault(
-					'limit',
-					`The limit of ${LIMITS.connectionsPerOwner} open MCP connections is reached, and all are busy. Try again later.`,
-				);
-			}
-			this.retire(idle);
-		}
-		const entry = new Entry(settings, predecessorsClosed);
+	private add(settings: ServerSettings, holder: Holder): Entry {
+		const { cap, spares } = this.commons;
+		const shared = outlivesRun(settings) ? this : this.shared;
+		const predecessorsClosed = shared?.makeWayFor(settings);
+		if (settings.address.kind !== 'command') this.makeRoomForRemote();
+		spares.dropIfOutdated(settings);
+		const spare = holder.usesSpares ? spares.take(settings) : undefined;
+		const entry = spare ?? new Entry(settings, cap, predecessorsClosed);
+		entry.owner = this;
+		entry.place = placeOf(settings);
+		entry.sessionKey = settings.sessionKey;
 		// An agent keeps the settings that it started with, and may bring them back after an edit.
 		entry.isOutdated =
-			shared === this && this.rivalsOf(settings).some(({ rank }) => rank > entry.rank);
+			shared === this && this.rivalsOf(settings).some(({ rank }) => rank > rankOf(settings));
 		return entry;
 	}
 
-	/** The programs that run under other values of the same credential. */
-	private rivalsOf({ slot, identity }: ServerSettings): Entry[] {
-		return [...this.entries.values()].filter(
-			(entry) => entry.isProgramOf(slot) && entry.settings.identity !== identity,
+	/** Programs have a cap of their own. */
+	private makeRoomForRemote(): void {
+		const remote = this.all.filter((entry) => !entry.isProgram);
+		if (remote.length < LIMITS.connectionsPerOwner) return;
+		const idle = remote.filter((entry) => entry.isIdle);
+		if (idle.length === 0) {
+			throw new Fault(
+				'limit',
+				`The limit of ${LIMITS.connectionsPerOwner} open MCP connections is reached, and all are busy. Try again later.`,
+			);
+		}
+		this.retire(idle.find(({ holders }) => holders.size === 0) ?? idle[0], 'surplus');
+	}
+
+	/** The programs that run under other values of the same credential, where that means an edit. */
+	private rivalsOf({ slot, identity, hasExpression }: ServerSettings): Entry[] {
+		if (hasExpression) return [];
+		return this.all.filter(
+			(entry) =>
+				entry.isProgramOf(slot) &&
+				!entry.settings.hasExpression &&
+				entry.settings.identity !== identity,
 		);
 	}
 
@@ -106,9 +182,13 @@ export class Pool {
 		for (const rival of this.rivalsOf(settings)) {
 			if (rival.rank > rankOf(settings)) continue;
 			rival.isOutdated = true;
-			if (rival.isIdle) this.retire(rival);
+			if (rival.isIdle) this.retire(rival, 'edited');
 		}
-		const earlier = [...this.closing].filter((entry) => entry.isProgramOf(settings.slot));
+		const place = placeOf(settings);
+		const earlier = [...this.closing].filter(
+			(entry) =>
+				entry.isProgramOf(settings.slot) && (entry.isOutdated || entry.place === place),
+		);
 		await Promise.all(earlier.map(async (entry) => await entry.closed));
 	}
 
@@ -122,29 +202,6 @@ export class Pool {
 
 	/** Every use puts off the idle time-out, so that would never end a connection that only fails. */
 	private async retireIfDead(entry: Entry, failure: unknown): Promise<void> {
-		if (await entry.session?.provesDead(failure)) this.retire(entry);
-	}
-
-	private settle(entry: Entry): void {
-		if (!entry.isIdle) return;
-		const isListed = this.entries.get(entry.settings.identity) === entry;
-		if (!isListed || !entry.session?.isOpen) return this.retire(entry);
-		clearTimeout(entry.idleTimer);
-		const idleMs = entry.isOutdated ? OUTDATED_IDLE_MS : (this.idleMs ?? entry.settings.time.idle);
-		entry.idleTimer = outsideAnyExecution(() =>
-			setTimeout(() => this.retire(entry), idleMs).unref(),
-		);
-	}
-
-	/** Takes the entry out of use without cutting a request short. */
-	private retire(entry: Entry): void {
-		if (this.entries.get(entry.settings.identity) === entry)
-			this.entries.delete(entry.settings.identity);
-		if (entry.isIdle) {
-			entry.close();
-			this.closing.add(entry);
-			void entry.closed.then(() => this.closing.delete(entry));
-		}
-		if (this.isEmpty) this.onEmpty();
+		if (await entry.session?.provesDead(failure)) this.retire(entry, 'stopped');
 	}
 }

@@ -1,51 +1,71 @@
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { ServerSettings } from '../settings/settings';
 import { Fault, type FaultCode, cancelled } from '../fault';
 import { waitAtMost } from '../waiting';
 import type { Session } from '../session/session';
-import { Pool } from './pool';
+import { Holder } from './holder';
+import { Pool, outlivesRun } from './pool';
+import type { Entry } from './poolEntry';
+import { registry } from './registry';
+import { TimedOut } from './timedOut';
 
 /** A running execution keeps its servers through long pauses; this only guards a missed end. */
 const HOLD_WHILE_RUNNING_MS = 3_600_000;
-/** A server that is slow to go is ended in the background, and does not hold up the reply. */
+/** A server that is slow to go is ended in the background. */
 const END_WAIT_MS = 150;
 /** Long enough for the call that follows a listing. */
 const BRIEF_IDLE_MS = 1000;
 
-declare global {
-	var mcpToolkitRuns: { byId: Map<string, Run>; shared: Pool } | undefined;
-}
-
-/** On globalThis, as installing or updating a package makes n8n load this file again. */
-function registry(): { byId: Map<string, Run>; shared: Pool } {
-	return (globalThis.mcpToolkitRuns ??= { byId: new Map(), shared: new Pool() });
+interface UseOptions {
+	repeatable?: boolean;
+	/** For a task that may build on the server's state. Called if that state has been lost. */
+	onLoss?: (notice: string) => void;
 }
 
 /** The owner of connections and requests: an execution, a credential test or an editor lookup. */
 export class Run {
-	/** Servers that timed out while others answered. They are not waited for again. */
-	readonly timedOut = new Map<string, Fault>();
+	readonly timedOut = new TimedOut();
 	private readonly stop = new AbortController();
 	private readonly pool: Pool;
+	private readonly holder: Holder;
 	private heldUntil?: NodeJS.Timeout;
+	private isBrief = false;
 
-	/** Without an id, the run is reachable only through the caller, which must end it. */
-	constructor(private readonly id?: string) {
+	/**
+	 * Without an id, the run is reachable only through the caller, which must end it.
+	 * @param usesSpares Only where someone waits for the answer: a timer must not keep a spare alive.
+	 */
+	constructor(
+		private readonly id?: string,
+		usesSpares = id !== undefined,
+	) {
 		setMaxListeners(0, this.stop.signal);
+		this.holder = new Holder(id ?? randomUUID(), this.signal, usesSpares);
 		// A credential test may try values that are never saved, and must not end a shared program.
 		const shared = id === undefined ? undefined : registry().shared;
-		this.pool = new Pool(() => this.forgetIfIdle(), shared);
+		this.pool = new Pool(registry(), () => this.forgetIfIdle(), shared);
 	}
 
-	static withId(id: string): Run {
-		const run = registry().byId.get(id) ?? new Run(id);
-		registry().byId.set(id, run);
+	/** @param parentId That of the execution whose sub-workflow this is. */
+	static withId(id: string, parentId?: string): Run {
+		const { byId } = registry();
+		const run = byId.get(id) ?? new Run(id);
+		byId.set(id, run);
+		const parent = parentId === undefined ? undefined : byId.get(parentId);
+		if (parent) run.holder.family = parent.holder.family;
 		return run;
+	}
+
+	/** For a request that is served outside any execution. The caller must end it. */
+	static forRequest(): Run {
+		return new Run(undefined, true);
 	}
 
 	/** For a caller that cannot say when it is done: its connections close soon after their use. */
 	static brief(): Run {
-		const run = new Run();
+		const run = Run.forRequest();
+		run.isBrief = true;
 		run.pool.overrideIdleTime(BRIEF_IDLE_MS);
 		return run;
 	}
@@ -61,27 +81,37 @@ export class Run {
 	async use<T>(
 		server: ServerSettings,
 		task: (session: Session) => Promise<T>,
-		{ repeatable = false } = {},
+		{ repeatable = false, onLoss }: UseOptions = {},
 	): Promise<T> {
-		const pool = server.reuse === 'shared' ? registry().shared : this.pool;
+		const { shared, byId, lostState } = registry();
+		const pool = outlivesRun(server) ? shared : this.pool;
 		const retried: FaultCode[] = repeatable
 			? ['session-expired', 'connection-lost']
 			: ['session-expired'];
+		const attempt = async (session: Session, entry: Entry): Promise<T> => {
+			const notice = onLoss && lostState.noteCall(entry, this.holder);
+			if (notice) onLoss(notice);
+			return await task(session);
+		};
 		try {
-			return await pool.use(server, this.signal, task);
+			return await pool.use(server, this.holder, attempt);
 		} catch (error) {
 			if (!(error instanceof Fault) || !retried.includes(error.code)) throw error;
-			return await pool.use(server, this.signal, task);
+			return await pool.use(server, this.holder, attempt);
 		} finally {
+			if (this.isBrief) this.holder.letGo();
 			this.heldUntil?.refresh();
-			if (this.id !== undefined && !this.signal.aborted) registry().byId.set(this.id, this);
+			if (this.id !== undefined && !this.signal.aborted) byId.set(this.id, this);
 			this.forgetIfIdle();
 		}
 	}
 
 	/** For a run whose end will be announced. Until then its connections do not idle out. */
 	hold(): void {
-		this.heldUntil ??= setTimeout(() => this.release(), HOLD_WHILE_RUNNING_MS).unref();
+		if (this.heldUntil) return;
+		this.heldUntil = setTimeout(() => this.release(), HOLD_WHILE_RUNNING_MS).unref();
+		this.holder.isRunning = true;
+		for (const entry of this.pool.all) this.holder.hold(entry);
 		this.pool.overrideIdleTime(HOLD_WHILE_RUNNING_MS);
 	}
 
@@ -92,10 +122,11 @@ export class Run {
 		this.forgetIfIdle();
 	}
 
+	/** Takes effect at once. A caller that awaits it gives the servers a moment to go. */
 	async end(): Promise<void> {
 		this.stop.abort(cancelled());
-		this.stopHolding();
 		const drained = this.pool.drain();
+		this.stopHolding();
 		this.forgetIfIdle();
 		await waitAtMost(END_WAIT_MS, drained);
 	}
@@ -103,6 +134,8 @@ export class Run {
 	private stopHolding(): void {
 		clearTimeout(this.heldUntil);
 		this.heldUntil = undefined;
+		this.holder.isRunning = false;
+		this.holder.letGo();
 	}
 
 	private forgetIfIdle(): void {

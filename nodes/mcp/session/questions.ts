@@ -26,6 +26,7 @@ export interface DeclinedQuestion {
 export interface Interview {
 	answers?: Answers;
 	declined: DeclinedQuestion[];
+	restarted?: string;
 }
 
 type FormValue = string | number | boolean | string[];
@@ -157,18 +158,24 @@ export function describeDeclined(declined: DeclinedQuestion[]): string {
 export interface Outcome {
 	result: JsonObject;
 	declined: DeclinedQuestion[];
+	/** Words for the caller, where the server of its earlier calls has gone. */
+	restarted?: string;
 }
 
-/** Runs a request, and reports its declined questions whether it succeeds or fails. */
+/** Runs a request, and reports its declined questions and a restart whether it succeeds or fails. */
 export async function interviewing(
 	answers: Answers | undefined,
 	request: (interview: Interview) => Promise<JsonObject>,
 ): Promise<Outcome> {
 	const declined: DeclinedQuestion[] = [];
+	const interview: Interview = { answers, declined };
 	try {
-		return { result: await request({ answers, declined }), declined };
-	} catch (error) {
-		if (!(error instanceof Fault)) throw error;
+		const result = await request(interview);
+		return { result, declined, restarted: interview.restarted };
+	} catch (cause) {
+		if (!(cause instanceof Fault)) throw cause;
+		const { restarted } = interview;
+		const error = restarted ? cause.reworded(`${cause.message}\n${restarted}`) : cause;
 		const { rpc } = error.facts;
 		const pages = rpc?.code === PAGE_REQUIRED ? objectsIn(valueAt(rpc.data, 'elicitations')) : [];
 		declined.push(...pages.slice(0, MOST_REPORTED).map(reportOf));

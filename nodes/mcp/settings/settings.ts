@@ -39,7 +39,13 @@ export interface ServerSettings {
 	identity: string;
 	/** The same across edits of the credential. */
 	slot: string;
-	reuse: 'execution' | 'shared';
+	/** Whether the credential's values can differ without an edit. */
+	hasExpression?: boolean;
+	/** Stands for the OAuth token, which is no part of `identity`. */
+	signIn?: string;
+	reuse: 'execution' | 'ready' | 'shared';
+	/** A hash of the Session Key, which counts before `reuse`. */
+	sessionKey?: string;
 	/** The only revision to offer; without it, the newest that both sides speak is found. */
 	revision?: string;
 	time: TimeLimits;

@@ -32,12 +32,17 @@ export interface CredentialSource {
 	type: ConnectionType;
 	id: string;
 	data: JsonObject;
+	hasExpression?: boolean;
 	egressFilter?: EgressFilter;
 	tokenStore?: TokenStore;
 }
 
 function milliseconds(value: unknown, fallback: number): number {
 	return Number(value) > 0 ? Math.min(Number(value), LONGEST_TIMER_MS) : fallback;
+}
+
+function digest(value: unknown): string {
+	return createHash('sha256').update(canonicalJson(value)).digest('hex');
 }
 
 function timeLimits(data: JsonObject, isLocal: boolean): TimeLimits {
@@ -71,7 +76,7 @@ export function clientSettings(
 	source: CredentialSource,
 	overrides: Overrides = NO_OVERRIDES,
 ): ClientSettings {
-	const { type, id, data, egressFilter, tokenStore } = source;
+	const { type, id, data, hasExpression, egressFilter, tokenStore } = source;
 	const entered = credentialAddresses(type, data);
 	const aimed = entered.map(({ name, address }) => ({
 		name,
@@ -79,9 +84,8 @@ export function clientSettings(
 	}));
 	const token = tokenStore && new OAuthToken(id, data, tokenStore);
 	const mask = maskFor([...entered, ...aimed], data, token);
-	const reuse = data.reuse === 'shared' ? 'shared' : 'execution';
-	// A refresh must not cost a run its session, but across runs a token may be another person's.
-	const identifying = reuse === 'shared' ? data : { ...data, oauthTokenData: undefined };
+	const reuse = data.reuse === 'shared' || data.reuse === 'ready' ? data.reuse : 'execution';
+	const { oauthTokenData, ...identifying } = data;
 
 	const servers = aimed.map(({ name, address, withoutSecrets }): ServerSettings => {
 		const slot = JSON.stringify([type.value, id, name]);
@@ -92,9 +96,9 @@ export function clientSettings(
 			name,
 			address,
 			slot,
-			identity: createHash('sha256')
-				.update(canonicalJson([slot, identifying, address]))
-				.digest('hex'),
+			identity: digest([slot, identifying, address]),
+			hasExpression,
+			signIn: oauthTokenData ? digest(oauthTokenData) : undefined,
 			reuse,
 			revision: REVISIONS.find((revision) => revision === data.protocolVersion),
 			time: timeLimits(data, address.kind === 'command'),

@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
 import type { IExecuteFunctions, ILoadOptionsFunctions, ISupplyDataFunctions } from 'n8n-workflow';
-import { Fault, type JsonObject, canonicalJson } from '../../mcp';
+import { Fault, type JsonObject } from '../../mcp';
 import type { CredentialSource } from './clientSettings';
 import { CONNECTION_TYPES, type ConnectionType } from './connectionTypes';
 import { assertResolved } from './unresolved';
@@ -34,12 +33,8 @@ export function credentialSource(
 		await context.helpers.refreshOAuth2Token.call(reader, type.credential);
 	return {
 		type,
-		// New values under the same id count as an edit, which ends the shared program that had the
-		// old ones. Where they come from an expression they are no edit, so each set gets its own id.
-		id:
-			hasExpression && isSharedProgram(type, data)
-				? `${id}:${createHash('sha256').update(canonicalJson(data)).digest('hex')}`
-				: id,
+		id,
+		hasExpression,
 		data,
 		// n8n 1.x has no egress filter.
 		egressFilter: context.helpers.getSecureEgressFilter?.(),

@@ -1,6 +1,7 @@
 import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
-import { Run, isObject } from '../../mcp';
+import { Run, isObject, textOrNothing, valueAt } from '../../mcp';
 import { lifecycleHooks } from './hostInternals';
+import { mayUseServersAgain } from './nodesAhead';
 
 type ExecutionContext = IExecuteFunctions | ISupplyDataFunctions;
 
@@ -13,14 +14,18 @@ function isNewTo(run: Run, reporter: object): boolean {
 	return isNew;
 }
 
+/** n8n answers a webhook only after these handlers, so they do not wait for the servers to go. */
 function endWithExecution(context: ExecutionContext, run: Run): void {
 	const hooks = lifecycleHooks(context);
-	if (!hooks) return context.onExecutionFinish?.(async () => await run.end());
+	if (!hooks) return context.onExecutionFinish?.(async () => void run.end());
 	run.hold();
 	if (!isNewTo(run, hooks)) return;
+	const workflow = valueAt(context, 'workflow');
 	hooks.addHandler('workflowExecuteAfter', async (outcome) => {
-		if (isObject(outcome) && outcome.status === 'waiting') run.release();
-		else await run.end();
+		// Only a node that runs after the wait can learn of the real end. A chat's reply is such a wait.
+		const waits = isObject(outcome) && outcome.status === 'waiting';
+		if (waits && mayUseServersAgain(workflow, outcome)) run.release();
+		else void run.end();
 	});
 }
 
@@ -38,7 +43,8 @@ export function executionRun(context: ExecutionContext): Run {
 	const execution = executionOf(context);
 	if (!execution) return Run.brief();
 	const { id, signal } = execution;
-	const run = Run.withId(id);
+	const parentId = valueAt(context, 'runExecutionData', 'parentExecution', 'executionId');
+	const run = Run.withId(id, textOrNothing(parentId));
 	if (signal.aborted) {
 		void run.end();
 		return run;

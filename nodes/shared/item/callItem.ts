@@ -1,10 +1,11 @@
 import type { IExecuteFunctions, INodeExecutionData, ISupplyDataFunctions } from 'n8n-workflow';
-import { type ClientSettings, type JsonObject, isObject, valueAt } from '../../mcp';
+import { type ClientSettings, type JsonObject, isObject, valueAt, withSessionKey } from '../../mcp';
 import { type CredentialSource, clientSettings } from '../credential/clientSettings';
 import { asText } from '../credential/credentialAddresses';
 import { connectionTypeOf, credentialSource } from '../credential/nodeCredential';
 import { agentInput, isOnlyListing } from '../host/agentItems';
 import { hostChanged, openCredential, resolveParameter } from '../host/expressionEngine';
+import { readSessionKey } from '../sessionKey';
 import { askedKeys, expressionsIn } from './expressionText';
 import { ruleAt } from './fieldRules';
 import { type Candidates, itemsDiffer, resolveFields } from './resolveFields';
@@ -18,7 +19,7 @@ type Context = IExecuteFunctions | ISupplyDataFunctions;
 export interface CallItem {
 	/** A parameter of the node, or null. The name may be a dotted path. */
 	parameter(name: string): unknown;
-	/** All that the credential and the node's overrides say. */
+	/** All that the credential, the node's overrides and its Session Key say. */
 	client(): Promise<ClientSettings>;
 	/** The item with its binary data. Throws where the call may belong to several. */
 	data(): INodeExecutionData;
@@ -125,13 +126,15 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				throw items.length === 0 ? hostChanged() : itemsDiffer('the input', items.length);
 			},
 			async client() {
+				const { options } = context.getNode().parameters;
+				const key = readSessionKey(options, () => parameter('options.sessionKey'));
 				const source = await readCredential(candidates);
 				const uri = asText(parameter('uriOverride'));
 				const headers = asText(parameter('headersOverride'));
 				if (last?.source !== source || last.uri !== uri || last.headers !== headers) {
 					last = { source, uri, headers, client: clientSettings(source, { uri, headers }) };
 				}
-				return last.client;
+				return withSessionKey(last.client, key);
 			},
 		};
 	};

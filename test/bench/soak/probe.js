@@ -19,7 +19,7 @@ function report(_, response) {
 			heap: process.memoryUsage().heapUsed,
 			socketsSeen,
 			remotePorts: [...sockets].map(({ remotePort }) => remotePort),
-			runs: globalThis.mcpToolkitRuns?.byId.size,
+			runs: globalThis.mcpToolkitRuns2?.byId.size,
 		}),
 	);
 }

@@ -4,12 +4,13 @@ const path = require('node:path');
 const { tempFolder } = require('../../support/cleanup');
 const { commandCredential } = require('../../support/credentials');
 const { run, start } = require('../../support/engine');
+const { drainPools } = require('../../support/pools');
 const { sendJson, startPlainServer, tool } = require('../../support/plainServer');
 const { waitFor } = require('../../support/processes');
 const { chain, mcpClient } = require('../../support/workflows');
 const { calling } = require('./support');
 
-afterEach(() => globalThis.mcpToolkitRuns?.shared.drain());
+afterEach(drainPools);
 
 describe("an older server's question", () => {
 	const QUESTION = { message: 'How many guests come with Kim?' };

@@ -3,6 +3,7 @@ const { randomUUID } = require('node:crypto');
 const { setFlagsFromString } = require('node:v8');
 const { runInNewContext } = require('node:vm');
 const { run } = require('../../support/engine');
+const { drainPools, knownRuns } = require('../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../support/processes');
 const { startServer } = require('../../support/servers');
 const { chain, executeTool, node } = require('../../support/workflows');
@@ -18,7 +19,6 @@ const nodeType = (name, act) => ({
 		return [this.getInputData()];
 	},
 });
-const knownRuns = () => [...globalThis.mcpToolkitRuns.byId.keys()];
 
 describe('an execution that waits', () => {
 	const wait = nodeType('wait', (context) => context.putExecutionToWait(new Date('2999-01-01')));
@@ -26,7 +26,8 @@ describe('an execution that waits', () => {
 	/** Gives what a run needs to pass for the same execution, resumed. */
 	async function countThenWait(credential) {
 		const additionalData = { executionId: randomUUID() };
-		const workflow = chain(executeTool('Call', credential, 'counter'), node('Wait', 'wait'));
+		const count = (name) => executeTool(name, credential, 'counter');
+		const workflow = chain(count('Before'), node('Wait', 'wait'), count('Call'));
 		const { status } = await run(workflow, { nodeTypes: { wait }, additionalData });
 		expect(status).toBe('waiting');
 		return { additionalData };
@@ -40,6 +41,15 @@ describe('an execution that waits', () => {
 
 		await waitUntilGone(server.pids());
 		expect(knownRuns()).toEqual([]);
+	});
+
+	test('ends it at once where no node after the wait could use it', async () => {
+		const server = await startServer();
+		const workflow = chain(executeTool('Call', server.credential, 'echo'), node('Wait', 'wait'));
+
+		expect((await run(workflow, { nodeTypes: { wait } })).status).toBe('waiting');
+
+		await waitUntilGone(server.pids());
 	});
 
 	test('loses it at the idle time-out, and gets a new one on resuming', async () => {
@@ -131,7 +141,18 @@ describe('a finished execution is not kept in memory', () => {
 
 		expect(await callOnce(credential, 'counter')).toBe('2');
 		expect(server.requests('tools/call')[1].headers.authorization).toBe('Bearer abc123');
-		await globalThis.mcpToolkitRuns.shared.drain();
+		await drainPools();
 		expect(server.events('session-end')).toHaveLength(1);
 	});
+});
+
+test('what an earlier release keeps in the process is not used, and its shared servers end', async () => {
+	const earlier = { byId: new Map(), shared: { drain: jest.fn() } };
+	Object.assign(globalThis, { mcpToolkitRuns: earlier, mcpToolkitRuns2: undefined });
+	const { credential } = await sharedServer();
+
+	expect(await callOnce(credential, 'counter')).toBe('1');
+
+	expect(earlier.shared.drain).toHaveBeenCalledTimes(1);
+	await drainPools();
 });

@@ -5,11 +5,12 @@ const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectio
 const { onCleanup } = require('../../support/cleanup');
 const { configCredential, withFields } = require('../../support/credentials');
 const { run, start, testCredential } = require('../../support/engine');
+const { drainPools } = require('../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../support/processes');
 const { MODERN } = require('../../support/servers');
 const { callOnce, calling, createGate, sharedServer } = require('./support');
 
-afterEach(() => globalThis.mcpToolkitRuns?.shared.drain());
+afterEach(drainPools);
 
 const edited = ({ credential }, fields) => ({ ...withFields(credential, fields), id: 'edited' });
 const inCity = (server, city) => edited(server, { environments: `CITY=${city}` });

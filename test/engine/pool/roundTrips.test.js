@@ -3,13 +3,14 @@ const path = require('node:path');
 const { tempFolder } = require('../../support/cleanup');
 const { commandCredential, httpCredential } = require('../../support/credentials');
 const { run } = require('../../support/engine');
+const { drainPools } = require('../../support/pools');
 const { MODERN, startServer } = require('../../support/servers');
 const { chain, executeTool, mcpClient, node } = require('../../support/workflows');
 const { callOnce, calling } = require('./support');
 
 afterEach(async () => {
 	jest.restoreAllMocks();
-	await globalThis.mcpToolkitRuns?.shared.drain();
+	await drainPools();
 });
 
 function skipAhead(ms) {

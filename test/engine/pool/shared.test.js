@@ -1,17 +1,18 @@
 const { existsSync } = require('node:fs');
-const { commonFields } = require('../../../credentials/fields');
+const { McpToolkitStdioApi } = require('../../../credentials/McpToolkitStdioApi.credentials');
 const { LIMITS } = require('../../../nodes/mcp/limits');
 const { withFields } = require('../../support/credentials');
 const { run, start } = require('../../support/engine');
+const { drainPools } = require('../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../support/processes');
 const { MODERN } = require('../../support/servers');
 const { chain, mcpClient } = require('../../support/workflows');
 const { callOnce, calling, createGate, sharedServer, textsOf } = require('./support');
 
-afterEach(() => globalThis.mcpToolkitRuns?.shared.drain());
+afterEach(drainPools);
 
 test('the field says that state is shared between runs', () => {
-	const { options } = commonFields.find(({ name }) => name === 'reuse');
+	const { options } = new McpToolkitStdioApi().properties.find(({ name }) => name === 'reuse');
 
 	expect(options.find(({ value }) => value === 'shared').description).toMatch(
 		/state.*shared between runs/,
@@ -92,9 +93,9 @@ describe('a dead server is replaced on next use:', () => {
 		const server = await sharedServer();
 		await callOnce(server.credential, 'counter');
 
-		const watched = globalThis.mcpToolkitProcessTrees.size;
+		const watched = globalThis.mcpToolkitProcessTrees2.size;
 		process.kill(server.pids()[0], 'SIGKILL');
-		await waitFor('its end to be seen', () => globalThis.mcpToolkitProcessTrees.size < watched);
+		await waitFor('its end to be seen', () => globalThis.mcpToolkitProcessTrees2.size < watched);
 
 		expect(await callOnce(server.credential, 'counter')).toBe('1');
 		expect(server.pids()).toHaveLength(2);

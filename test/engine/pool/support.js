@@ -2,8 +2,9 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { onCleanup, tempFolder } = require('../../support/cleanup');
 const { run } = require('../../support/engine');
+const { drainPools } = require('../../support/pools');
 const { startServer } = require('../../support/servers');
-const { chain, executeTool } = require('../../support/workflows');
+const { chain, executeTool, mcpClient, node } = require('../../support/workflows');
 
 const GATE_TOOLS = require.resolve('../../servers/gate-tools');
 
@@ -17,7 +18,7 @@ const callOnce = async (credential, ...call) => textsOf(await run(calling(creden
 
 /** The fixture with the gate tools, behind a credential that shares its connection. */
 function sharedServer({ fields, ...options } = {}) {
-	onCleanup(() => globalThis.mcpToolkitRuns?.shared.drain());
+	onCleanup(drainPools);
 	return startServer({ tools: GATE_TOOLS, ...options, fields: { reuse: 'shared', ...fields } });
 }
 
@@ -27,4 +28,20 @@ function createGate() {
 	return { file, open: () => fs.writeFileSync(file, '') };
 }
 
-module.exports = { GATE_TOOLS, callOnce, calling, createGate, sharedServer, textsOf };
+/** A call under a Session Key, by default the item's `user`. */
+const keyed = (name, credential, toolName, options = { sessionKey: '={{ $json.user }}' }) =>
+	mcpClient(name, credential, { operation: 'executeTool', toolName, options });
+
+/** A node that keeps its execution running until `wait()` has resolved. */
+function pause(wait) {
+	const type = {
+		description: { name: 'pause', version: 1, inputs: ['main'], outputs: ['main'], properties: [] },
+		async execute() {
+			await wait();
+			return [this.getInputData()];
+		},
+	};
+	return { step: node('Pause', 'pause'), nodeTypes: { pause: type } };
+}
+
+module.exports = { GATE_TOOLS, callOnce, calling, createGate, keyed, pause, sharedServer, textsOf };

@@ -1,5 +1,6 @@
 const { httpCredential, sseCredential, withFields } = require('../../support/credentials');
 const { testCredential } = require('../../support/engine');
+const { drainPools } = require('../../support/pools');
 const { listen, startPlainServer } = require('../../support/plainServer');
 const { startServer } = require('../../support/servers');
 const { call, runNode } = require('./steps');
@@ -7,7 +8,7 @@ const { call, runNode } = require('./steps');
 const headers = 'Authorization: Bearer own-secret-1\nX-Key: own-secret-2';
 
 describe.each(['execution', 'shared'])('with reuse set to %s', (reuse) => {
-	afterEach(() => globalThis.mcpToolkitRuns.shared.drain());
+	afterEach(drainPools);
 
 	test.each(['http', 'sse'])(
 		'items with different tokens share no %s session',

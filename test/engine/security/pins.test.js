@@ -1,4 +1,5 @@
 const { testCredential } = require('../../support/engine');
+const { drainPools } = require('../../support/pools');
 const { startPlainServer, tool } = require('../../support/plainServer');
 const { call, inspect, listed, runNode } = require('./steps');
 
@@ -45,7 +46,7 @@ test('and on a connection that executions share', async () => {
 	expect((await call(credential, 'read')).error).toMatch(CHANGED);
 	expect(server.received('initialize')).toHaveLength(1);
 	expect(server.calls()).toEqual(['read']);
-	await globalThis.mcpToolkitRuns.shared.drain();
+	await drainPools();
 });
 
 test('a new tool is withheld, and the others still run', async () => {

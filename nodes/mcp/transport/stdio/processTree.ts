@@ -1,24 +1,31 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { childrenOf, linuxProcesses, rowIfRunning } from './processTable';
+import { type ProcessTable, childrenOf, nextTable, rowIfRunning, tableNow } from './processTable';
 
 const GRACE_AFTER_INPUT_ENDS_MS = 500;
 const GRACE_AFTER_SIGTERM_MS = 2000;
-const POLL_MS = 10;
+const GRACE_AFTER_SIGKILL_MS = 1000;
+const POLL_MS = { first: 10, last: 100 };
 const WATCH_MS = 1000;
+const HIDDEN = { windowsHide: true };
 
 declare global {
-	var mcpToolkitProcessTrees: Set<ProcessTree> | undefined;
+	/** The number rises whenever a release changes what is kept here. */
+	var mcpToolkitProcessTrees2: Set<ProcessTree> | undefined;
 }
 
 function liveTrees(): Set<ProcessTree> {
-	if (!globalThis.mcpToolkitProcessTrees) {
+	if (!globalThis.mcpToolkitProcessTrees2) {
 		const trees = new Set<ProcessTree>();
 		// n8n ends by process.exit, after which nothing asynchronous runs.
-		process.on('exit', () => trees.forEach((tree) => tree.kill()));
-		globalThis.mcpToolkitProcessTrees = trees;
+		process.on('exit', () => {
+			if (trees.size === 0) return;
+			const table = tableNow();
+			trees.forEach((tree) => tree.killNow(table));
+		});
+		globalThis.mcpToolkitProcessTrees2 = trees;
 	}
-	return globalThis.mcpToolkitProcessTrees;
+	return globalThis.mcpToolkitProcessTrees2;
 }
 
 /** A server's process and all that it started. The server must lead its own process group. */
@@ -42,35 +49,44 @@ export class ProcessTree {
 	/** Asks nicely, then firmly, then kills. */
 	async end(endInput: () => void): Promise<void> {
 		clearInterval(this.watch);
-		if (process.platform !== 'win32') {
-			this.findDetachedGroups();
+		if (process.platform === 'win32') {
+			await new Promise((done) => execFile('taskkill', this.taskkillArguments, HIDDEN, done));
+		} else {
+			this.findDetachedGroups(await nextTable());
 			endInput();
-			if (!(await this.endsWithin(GRACE_AFTER_INPUT_ENDS_MS))) {
-				this.signal('SIGTERM');
-				await this.endsWithin(GRACE_AFTER_SIGTERM_MS);
-			}
+			await this.insist();
 		}
-		this.kill();
 		liveTrees().delete(this);
 	}
 
-	kill(): void {
-		if (process.platform === 'win32') {
-			spawnSync('taskkill', ['/pid', String(this.rootPid), '/t', '/f'], { windowsHide: true });
-		} else if (this.groups.size > 0) {
-			this.findDetachedGroups();
-			this.signal('SIGKILL');
-		}
+	killNow(table: ProcessTable): void {
+		if (process.platform === 'win32') return void spawnSync('taskkill', this.taskkillArguments, HIDDEN);
+		this.findDetachedGroups(table);
+		this.signal('SIGKILL');
+	}
+
+	private get taskkillArguments(): string[] {
+		return ['/pid', String(this.rootPid), '/t', '/f'];
+	}
+
+	/** A last SIGKILL is for a process that began while the table was being read. */
+	private async insist(): Promise<void> {
+		if (await this.endsWithin(GRACE_AFTER_INPUT_ENDS_MS)) return this.signal('SIGKILL');
+		this.signal('SIGTERM');
+		if (await this.endsWithin(GRACE_AFTER_SIGTERM_MS)) return this.signal('SIGKILL');
+		this.killNow(await nextTable());
+		await this.endsWithin(GRACE_AFTER_SIGKILL_MS);
 	}
 
 	/** Browser servers start the browser in a group of its own, which only its parent leads to. */
-	private findDetachedGroups(): void {
-		const rows = linuxProcesses();
-		for (let known = 0; known < this.groups.size;) {
-			known = this.groups.size;
-			this.members = rows.filter((row) => this.groups.has(row.group)).map((row) => row.pid);
-			const members = new Set(this.members);
-			for (const row of rows) if (members.has(row.parent)) this.groups.add(row.group);
+	private findDetachedGroups(table: ProcessTable): void {
+		this.members = [];
+		// The loop also visits the groups that it adds.
+		for (const group of this.groups) {
+			for (const { pid } of table.membersOf(group)) {
+				this.members.push(pid);
+				for (const child of table.childrenOf(pid)) this.groups.add(child.group);
+			}
 		}
 	}
 
@@ -91,19 +107,19 @@ export class ProcessTree {
 		}
 	}
 
-	private isRunning(): boolean {
+	private async isRunning(): Promise<boolean> {
 		this.signal(0);
 		if (this.groups.size === 0) return false;
 		if (process.platform !== 'linux' || this.members.some(rowIfRunning)) return true;
-		this.findDetachedGroups();
+		this.findDetachedGroups(await nextTable());
 		return this.members.length > 0;
 	}
 
 	private async endsWithin(ms: number): Promise<boolean> {
 		const deadline = Date.now() + ms;
-		while (this.isRunning()) {
+		for (let pause = POLL_MS.first; await this.isRunning(); pause *= 1.5) {
 			if (Date.now() >= deadline) return false;
-			await sleep(POLL_MS);
+			await sleep(Math.min(pause, POLL_MS.last));
 		}
 		return true;
 	}

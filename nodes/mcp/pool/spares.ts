@@ -1,0 +1,134 @@
+import type { ServerSettings } from '../settings/settings';
+import { later, outsideAnyExecution } from './outside';
+import { Entry, rankOf } from './poolEntry';
+import type { ProcessCap } from './processCap';
+
+/** Starting a process stalls n8n for a moment and takes a core, so a short execution ends first. */
+const START_DELAY_MS = 1000;
+/** How long after a spare is ready the death of a running server is put down to it. */
+const BLAME_MS = 1000;
+
+/** What one server of one credential has in reserve. */
+interface Shelf {
+	values: string;
+	rank: number;
+	spare?: Entry;
+	/** Set while a spare is ordered and not yet started. */
+	wanted?: ServerSettings;
+	/** The server cannot run twice, so a spare starts only when no other runs. */
+	runsAlone?: boolean;
+	/** The servers that were running when the spare started. */
+	beside: Entry[];
+	delay?: NodeJS.Timeout;
+	expiry?: NodeJS.Timeout;
+}
+
+/** A session that was opened under one sign-in must not serve another. */
+function valuesOf({ identity, signIn = '' }: ServerSettings): string {
+	return identity + signIn;
+}
+
+/** Servers that are started ahead. Only a use orders one, so none is ever started in a loop. */
+export class Spares {
+	private readonly shelves = new Map<string, Shelf>();
+
+	constructor(private readonly cap: ProcessCap) {}
+
+	/** Ends a spare that the credential, as just read, has no use for. */
+	dropIfOutdated(settings: ServerSettings): void {
+		const shelf = this.shelves.get(settings.slot);
+		if (!shelf || rankOf(settings) < shelf.rank) return;
+		if (settings.reuse !== 'ready' || valuesOf(settings) !== shelf.values) this.drop(settings.slot);
+	}
+
+	/** One that is still starting is given out too, as it has a head start. */
+	take(settings: ServerSettings): Entry | undefined {
+		const shelf = this.shelves.get(settings.slot);
+		if (shelf?.values !== valuesOf(settings)) return undefined;
+		this.noteCasualties(shelf);
+		const { spare } = shelf;
+		shelf.spare = undefined;
+		if (spare?.hasDied) spare.close();
+		return spare?.isSpare ? spare : undefined;
+	}
+
+	/** For settings that have just been seen to work. */
+	order(settings: ServerSettings): void {
+		const { slot, time } = settings;
+		const values = valuesOf(settings);
+		this.dropIfOutdated(settings);
+		const shelf = this.shelves.get(slot) ?? { values, rank: 0, beside: [] };
+		if (shelf.values !== values) return;
+		this.shelves.set(slot, shelf);
+		shelf.rank = Math.max(shelf.rank, rankOf(settings));
+		clearTimeout(shelf.expiry);
+		shelf.expiry = later(time.idle, this.drop.bind(this, slot));
+		if (this.runningOf(slot).length > 1) shelf.runsAlone = false;
+		if (shelf.spare?.hasDied) shelf.spare.close();
+		if (shelf.spare?.isSpare) return;
+		shelf.wanted = settings;
+		shelf.delay ??= later(START_DELAY_MS, this.startIfWanted.bind(this, slot));
+	}
+
+	/** A spare takes only room that is free. */
+	startIfWanted(slot: string): void {
+		const shelf = this.shelves.get(slot);
+		const settings = shelf?.wanted;
+		if (!shelf || !settings) return;
+		clearTimeout(shelf.delay);
+		shelf.delay = undefined;
+		if (settings.address.kind === 'command' && !this.cap.hasRoom) return;
+		if (shelf.runsAlone && this.cap.programsOf(slot).length > 0) return;
+		shelf.wanted = undefined;
+		void outsideAnyExecution(async () => await this.start(shelf, settings));
+	}
+
+	async drain(): Promise<void> {
+		const closed = [...this.shelves.values()].map(async ({ spare }) => await spare?.closed);
+		for (const slot of [...this.shelves.keys()]) this.drop(slot);
+		await Promise.all(closed);
+	}
+
+	private async start(shelf: Shelf, settings: ServerSettings): Promise<void> {
+		const { slot } = settings;
+		const hasCompany = this.cap.programsOf(slot).length > 0;
+		shelf.beside = this.runningOf(slot);
+		const spare = (shelf.spare = new Entry({ ...settings, sessionKey: undefined }, this.cap));
+		spare.sponsor = settings;
+		try {
+			const session = await spare.opening;
+			await session.lists.get('tools', 'current', spare.signal);
+			later(BLAME_MS, this.noteCasualties.bind(this, shelf));
+		} catch {
+			// Whoever needs the server next starts it, and is told the cause then.
+			if (hasCompany && !spare.isClosing) shelf.runsAlone = true;
+			if (!spare.isSpare) return;
+			spare.close();
+			if (hasCompany) shelf.wanted = settings;
+			await spare.closed;
+			this.startIfWanted(slot);
+		} finally {
+			spare.sponsor = undefined;
+		}
+	}
+
+	/** Some servers get their port or lock by ending the one that has it. */
+	private noteCasualties(shelf: Shelf): void {
+		if (shelf.beside.some(({ hasDied }) => hasDied)) shelf.runsAlone = true;
+		shelf.beside = [];
+	}
+
+	private runningOf(slot: string): Entry[] {
+		return this.cap
+			.programsOf(slot)
+			.filter((entry) => entry.owner && !entry.isClosing && entry.session?.isOpen);
+	}
+
+	private drop(slot: string): void {
+		const shelf = this.shelves.get(slot);
+		this.shelves.delete(slot);
+		clearTimeout(shelf?.delay);
+		clearTimeout(shelf?.expiry);
+		shelf?.spare?.close();
+	}
+}

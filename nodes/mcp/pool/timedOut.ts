@@ -1,0 +1,28 @@
+import { Fault } from '../fault';
+import type { ServerSettings } from '../settings/settings';
+
+const SHORTEST_PAUSE_MS = 5000;
+const LONGEST_PAUSE_MS = 5 * 60_000;
+
+/** Servers that timed out while others answered. Each is left alone for a pause, which doubles. */
+export class TimedOut {
+	private readonly pauses = new Map<string, { fault: Fault; ms: number; until: number }>();
+
+	/** Fails at once, as it did before, while the server's pause lasts. */
+	async unlessPaused<T>(server: ServerSettings, ask: () => Promise<T>): Promise<T> {
+		const earlier = this.pauses.get(server.identity);
+		if (earlier && Date.now() < earlier.until) throw earlier.fault;
+		try {
+			const answer = await ask();
+			this.pauses.delete(server.identity);
+			return answer;
+		} catch (error) {
+			if (error instanceof Fault && error.code === 'timeout') {
+				const first = Math.max(server.time.request, SHORTEST_PAUSE_MS);
+				const ms = Math.min(earlier ? earlier.ms * 2 : first, LONGEST_PAUSE_MS);
+				this.pauses.set(server.identity, { fault: error, ms, until: Date.now() + ms });
+			}
+			throw error;
+		}
+	}
+}
