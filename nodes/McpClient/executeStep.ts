@@ -10,6 +10,7 @@ import { Batch, Withdrawn } from './batch/batch';
 import { Reporter } from './batch/reporter';
 import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
+import { unansweredDetails } from './results/unanswered';
 import { longestWaitMs, numberWithin } from './stepOptions';
 
 const RETRY_ON_FAIL =
@@ -62,7 +63,9 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 			if (cause instanceof Withdrawn) return [];
 			if (context.continueOnFail() && !run.signal.aborted) {
 				batch.finished(item, true);
-				return [{ json: { error: describeFailure(cause, client?.mask) }, pairedItem: { item } }];
+				const error = describeFailure(cause, client?.mask);
+				const details = unansweredDetails(cause, node.parameters.output);
+				return [{ json: toDataObject({ error, ...details }), pairedItem: { item } }];
 			}
 			failures.push({ item, cause, client });
 			batch.stop();

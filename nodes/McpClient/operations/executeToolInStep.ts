@@ -12,6 +12,7 @@ import { type ResultData, blocksOf, dataOf } from '../../shared/output/resultDat
 import { linksIn, readLinks } from '../results/linkedFiles';
 import { wantsData } from '../results/outputField';
 import { dataRows, withExtras } from '../results/toRows';
+import { checkAnswered } from '../results/unanswered';
 import { mappedArguments, mapsAutomatically } from '../toolCall/autoMap';
 import { withFiles } from '../toolCall/files';
 import { chosenPaging, pagesOf } from '../toolCall/paging';
@@ -40,6 +41,7 @@ async function toRows(
 	tool: string,
 	outcome: Outcome & { data?: ResultData },
 ): Promise<Row[]> {
+	checkAnswered(request, outcome);
 	const { result, data } = outcome;
 	const blocks = blocksOf(result);
 	const rows = wantsData(request) ? dataRows(request, data ?? dataOf(result)) : [{ result }];

@@ -8,6 +8,7 @@ import { storeFiles } from '../../shared/output/binary';
 import { withoutFileData } from '../../shared/output/fileBlocks';
 import { outputFields, wantsData } from '../results/outputField';
 import { withExtras } from '../results/toRows';
+import { checkAnswered } from '../results/unanswered';
 import { type ItemRequest, type Operation, filledByModel } from './operation';
 import { chosenServer, notesOf, readForAgent, serverField } from './servers';
 
@@ -66,10 +67,8 @@ export const getPrompt: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const outcome = await request.batch.send(
-			request,
-			async () => await fillIn(request),
-		);
+		const outcome = await request.batch.send(request, async () => await fillIn(request));
+		checkAnswered(request, outcome);
 		const { result } = outcome;
 		const blocks = objectsIn(objectsIn(result.messages).flatMap(({ content }) => content));
 		const json = wantsData(request)

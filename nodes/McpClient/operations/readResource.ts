@@ -5,6 +5,7 @@ import { storeFiles } from '../../shared/output/binary';
 import { dataOfTexts } from '../../shared/output/resultData';
 import { outputFields, wantsData } from '../results/outputField';
 import { dataRows, withExtras } from '../results/toRows';
+import { checkAnswered } from '../results/unanswered';
 import { type ItemRequest, type Operation, filledByModel } from './operation';
 import { chosenServer, notesOf, readForAgent, serverField } from './servers';
 
@@ -39,10 +40,8 @@ export const readResource: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const outcome = await request.batch.send(
-			request,
-			async () => await readChosen(request),
-		);
+		const outcome = await request.batch.send(request, async () => await readChosen(request));
+		checkAnswered(request, outcome);
 		const { result } = outcome;
 		const contents = objectsIn(result.contents);
 		const rows = wantsData(request)

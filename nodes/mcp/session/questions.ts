@@ -20,6 +20,8 @@ export interface DeclinedQuestion {
 	labels?: Record<string, string>;
 	/** A page that the server wants a person to open. It is never fetched. */
 	url?: string;
+	/** An older server does not say which of several open calls a question belongs to. */
+	mayBeForAnotherCall?: true;
 }
 
 /** One call's answers, and the questions that they did not cover. */
@@ -131,7 +133,10 @@ export function answerQuestion(
 	if (content) return { action: 'accept', content };
 
 	const whole = reportOf(request);
-	const report = isQuotable ? whole : { question: UNQUOTED_QUESTION, fields: whole.fields };
+	const report: DeclinedQuestion = {
+		...(isQuotable ? whole : { question: UNQUOTED_QUESTION, fields: whole.fields }),
+		...(askers.length > 1 && { mayBeForAnotherCall: true }),
+	};
 	for (const { declined } of askers) if (declined.length < MOST_REPORTED) declined.push(report);
 	return { action: 'decline' };
 }

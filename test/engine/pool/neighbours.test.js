@@ -40,7 +40,11 @@ describe("an older server's question", () => {
 		const asked = await run(calling(credential, 'ask', QUESTION));
 
 		const unquoted = [
-			{ question: expect.stringContaining('another execution'), fields: ['guests'] },
+			{
+				question: expect.stringContaining('another execution'),
+				fields: ['guests'],
+				mayBeForAnotherCall: true,
+			},
 		];
 		expect(declinedIn(await other.finished())).toEqual(unquoted);
 		expect(declinedIn(asked)).toEqual(unquoted);

@@ -1,3 +1,5 @@
+const { run } = require('../../support/engine');
+const { chain, mcpClient } = require('../../support/workflows');
 const { startAskingServer } = require('./askingServers');
 const { call, runNode } = require('./steps');
 
@@ -41,6 +43,28 @@ describe.each(['2025-11-25', '2026-07-28'])('a question from a %s server', (revi
 		expect(answerIn(item)).toEqual(DECLINE);
 		expect(item.declinedQuestions).toEqual([
 			{ question: 'Book the room?', fields: ['guests', 'zip', 'agree'] },
+		]);
+	});
+
+	test('that is declined fails a step that gives data, and warns in one that gives the result', async () => {
+		const toolParameters = JSON.stringify(BOOKING);
+		const step = (output) =>
+			run(
+				chain(
+					mcpClient('MCP', credential, {
+						operation: 'executeTool',
+						toolName: 'ask',
+						toolParameters,
+						output,
+					}),
+				),
+			);
+
+		expect((await step('data')).error.message).toMatch(
+			/asked "Book the room\?".*the server replied: {"action":"decline"}/s,
+		);
+		expect((await step('result')).runData.MCP[0].hints).toMatchObject([
+			{ type: 'warning', message: expect.stringContaining('Book the room?') },
 		]);
 	});
 

@@ -1,8 +1,8 @@
 const { run, start } = require('../../support/engine');
-const { tool } = require('../../support/plainServer');
 const { waitFor } = require('../../support/processes');
-const { httpStatus, rpcError, startScripted, text } = require('../../support/scriptedServer');
+const { httpStatus, rpcError, text } = require('../../support/scriptedServer');
 const { startEverything } = require('../../support/servers');
+const { TASK_FORMS, WORKING } = require('../../support/taskServers');
 const { chain, mcpClient } = require('../../support/workflows');
 
 const calling = (credential, more = {}) =>
@@ -12,36 +12,7 @@ async function outcome(...call) {
 	return execution.error?.message ?? execution.json('MCP')[0].result.content[0].text;
 }
 
-const WORKING = { taskId: 't1', status: 'working' };
-const FORMS = {
-	'2025-11-25': ({ result = text('report'), poll, interval = 50 }) =>
-		startScripted(
-			{
-				'tools/list': () => ({ tools: [tool('work', { execution: { taskSupport: 'required' } })] }),
-				'tools/call': ({ task }) =>
-					task ? { task: { ...WORKING, pollInterval: interval } } : rpcError(-32601),
-				'tasks/get': (_, at) => poll(at) ?? { ...WORKING, status: 'completed' },
-				'tasks/result': () => result,
-				'tasks/cancel': () => ({}),
-			},
-			{ capabilities: { tools: {}, tasks: { requests: { tools: { call: {} } } } } },
-		),
-	'2026-07-28': ({ result = text('report'), poll, interval = 50 }) =>
-		startScripted(
-			{
-				'tools/call': ({ _meta }) =>
-					JSON.stringify(_meta).includes('io.modelcontextprotocol/tasks')
-						? { resultType: 'task', ...WORKING, pollIntervalMs: interval }
-						: rpcError(-32021),
-				'tasks/get': (_, at) => poll(at) ?? { ...WORKING, status: 'completed', result },
-				'tasks/update': () => ({}),
-				'tasks/cancel': () => ({}),
-			},
-			{ modern: true },
-		),
-};
-
-describe.each(Object.entries(FORMS))('a task of %s', (_, startTasks) => {
+describe.each(Object.entries(TASK_FORMS))('a task of %s', (_, startTasks) => {
 	test("outlasts Timeout, and is polled no faster than the server's interval", async () => {
 		const server = await startTasks({
 			interval: 600,
@@ -110,7 +81,7 @@ test("a 2026-07-28 task's question is answered once", async () => {
 	const requestedSchema = { properties: { size: { enum: ['S', 'M'] } } };
 	const size = { method: 'elicitation/create', params: { message: 'Size?', requestedSchema } };
 	const asking = { ...WORKING, status: 'input_required', inputRequests: { size } };
-	const server = await FORMS['2026-07-28']({
+	const server = await TASK_FORMS['2026-07-28']({
 		poll: ({ count }) => (count < 4 ? asking : undefined),
 	});
 
