@@ -48,7 +48,6 @@ export class McpToolkitConfigApi implements ICredentialType {
 			hint: 'Your keys, kept hidden. One named API_KEY fills in ${API_KEY} or &lt;YOUR_API_KEY&gt; above. Choose how many you need.',
 			exampleName: 'API_KEY',
 			rowsAtFirst: 1,
-			valueRows: 2,
 		}),
 		...policyFields,
 		...rareFields(timeoutField('timeout'), startTimeoutField, ...domainFields),

@@ -62,7 +62,6 @@ export class McpToolkitStdioApi implements ICredentialType {
 			hint: 'The keys and settings that a README lists under "env". Choose how many you need.',
 			exampleName: 'API_KEY',
 			rowsAtFirst: 1,
-			valueRows: 2,
 		}),
 		...policyFields,
 		...rareFields(

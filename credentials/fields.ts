@@ -47,8 +47,8 @@ export function remoteFields(name: string, placeholder: string): INodeProperties
 			type: 'string',
 			typeOptions: { password: true },
 			default: '',
-			hint: `Takes the place of \${KEY}. ${HIDDEN_HINT}`,
-			displayOptions: { show: { [name]: [{ _cnd: { includes: '${KEY}' } }] } },
+			hint: `Takes the place of \${…} in URL. ${HIDDEN_HINT}`,
+			displayOptions: { show: { [name]: [{ _cnd: { includes: '${' } }] } },
 		},
 		{
 			displayName: 'Bearer Token',

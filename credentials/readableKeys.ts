@@ -7,12 +7,16 @@ const anyCase = (words: string): string =>
 	words.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
 
 const NAME = anyCase(
-	'(?:key|token|secret|password|passwd|pwd|pass|auth|authorization|cookie|_pat)',
+	'(?:key|token|secret|password|passwd|pwd|pass|auth|authorization|cookie|credentials?|signature|jwt|_pat|_pin|_pw|[?&]sig)',
 );
 const SCHEME = anyCase('(?:bearer|basic)');
 /** Not a reference such as ${KEY}, a README's placeholder, another option or a switch. */
 const VALUE = `(?!${anyCase('your|true|false')}|${SCHEME}\\b)[\\w+/!#%*@]`;
 const QUOTE = `["'“”]?`;
+
+/** A long run of letters and digits, or a well-known start. */
+const KEY_BY_SHAPE =
+	'(?<![A-Za-z\\d])(?=[A-Za-z]{0,40}\\d)(?=\\d{0,40}[A-Za-z])[A-Za-z\\d]{20}|\\b(?:sk|pk|gh[pousr]|xox[a-z]|glpat)[_-]\\w';
 
 const SIGNS_OF_A_KEY = [
 	`${NAME}${QUOTE} ?[:=] ?${QUOTE}${VALUE}`,
@@ -20,10 +24,8 @@ const SIGNS_OF_A_KEY = [
 	`${SCHEME} ${VALUE}`,
 	// A login in a URL
 	`://[^\\s/:@]{0,100}:${VALUE}[^\\s/@]{0,200}@`,
-	// A long run of letters and digits
-	'(?<![A-Za-z\\d])(?=[A-Za-z]{0,40}\\d)(?=\\d{0,40}[A-Za-z])[A-Za-z\\d]{20}',
+	KEY_BY_SHAPE,
 	'[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}',
-	'\\b(?:sk|pk|gh[pousr]|xox[a-z]|glpat)[_-]\\w',
 ];
 
 /**
@@ -40,21 +42,29 @@ export const editorOnlyField: INodeProperties = {
 };
 
 /** Goes right above the field that it watches. Needs `editorOnlyField` in the same credential. */
-function readableKeyNotice(field: INodeProperties, remedy: string): INodeProperties {
-	const holdsNoKey = `^(?![^]*?(?:${SIGNS_OF_A_KEY.join('|')}))`;
-	return {
-		displayName: `Warning: ${field.displayName} seems to hold a key or password, which stays readable to everyone who can open this credential. ${remedy}`,
+function warningAbove(field: INodeProperties, signs: string[], text: string): INodeProperties[] {
+	const holdsNone = `^(?![^]*?(?:${signs.join('|')}))`;
+	const warning: INodeProperties = {
+		displayName: `<b>Warning: ${field.displayName} ${text}`,
 		name: `${field.name}KeyNotice`,
 		type: 'notice',
 		default: '',
 		displayOptions: {
-			show: { [editorOnlyField.name]: [{ _cnd: { exists: true } }] },
+			show: { [editorOnlyField.name]: [{ _cnd: { exists: true } }], ...field.displayOptions?.show },
 			// As `hide`, because `show` lets every expression through.
-			hide: { [field.name]: [{ _cnd: { regex: holdsNoKey } }] },
+			hide: { [field.name]: [{ _cnd: { regex: holdsNone } }] },
 		},
 	};
+	return [warning, field];
 }
 
 export function watched(field: INodeProperties, remedy: string): INodeProperties[] {
-	return [readableKeyNotice(field, remedy), field];
+	const text = `seems to hold a key or password.</b> It stays readable to everyone who can open this credential. ${remedy}`;
+	return warningAbove(field, SIGNS_OF_A_KEY, text);
+}
+
+export function watchedName(field: INodeProperties): INodeProperties[] {
+	const text =
+		'holds more than a name, and stays readable.</b> Move the value to the hidden field below.';
+	return warningAbove(field, ['\\S[\\s=:]+\\S', KEY_BY_SHAPE], text);
 }

@@ -1,5 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { ROW_NUMBERS, type SecretList, keepLabel } from '../nodes/shared/credential/secretLists';
+import {
+	ROW_NUMBERS,
+	type SecretList,
+	keepLabel,
+	keepName,
+} from '../nodes/shared/credential/secretLists';
+import { watchedName } from './readableKeys';
 
 /** The editor gets the last of these in place of a hidden field that is empty. */
 const EMPTY = ['', '{}', '__n8n_EMPTY_VALUE_7b1af746-3729-4c60-9b9b-e08eb29e58da'];
@@ -10,8 +16,6 @@ interface Wording {
 	hint: string;
 	exampleName: string;
 	rowsAtFirst: number;
-	/** A one-line field would join the lines of a value such as a private key. */
-	valueRows?: number;
 }
 
 /**
@@ -39,11 +43,11 @@ export function secretListFields(list: SecretList, wording: Wording): INodePrope
 function rowFields(
 	{ key, rowLabel }: SecretList,
 	number: number,
-	{ exampleName, valueRows }: Wording,
+	{ exampleName }: Wording,
 ): INodeProperties[] {
 	const show = { [`${key}Count`]: ROW_NUMBERS.slice(number - 1).map(String) };
 	return [
-		{
+		...watchedName({
 			displayName: `${rowLabel} ${number} Name`,
 			name: `${key}Name${number}`,
 			type: 'string',
@@ -52,12 +56,13 @@ function rowFields(
 			placeholder: `e.g. ${exampleName}`,
 			hint: number === 1 ? 'Type a name, and a field for its value appears' : undefined,
 			displayOptions: { show },
-		},
+		}),
 		{
 			displayName: `${rowLabel} ${number} Value`,
 			name: `${key}Value${number}`,
 			type: 'string',
-			typeOptions: { password: true, rows: valueRows },
+			// A one-line field would join the lines of a private key, or of several pasted entries.
+			typeOptions: { password: true, rows: 2 },
 			default: '',
 			hint: `${HIDDEN_HINT} To remove it, empty its name.`,
 			displayOptions: { show, hide: { [`${key}Name${number}`]: [''] } },
@@ -71,37 +76,27 @@ function rowFields(
  */
 function earlierFields(list: SecretList): INodeProperties[] {
 	const { text, changes } = list.earlier;
-	const keepName = `${list.key}KeepEarlier`;
-	const hide = { [keepName]: [false] };
-	const saved: INodeProperties[] = [
-		{
-			displayName: `${list.label} Saved Earlier`,
-			name: text,
-			type: 'string',
-			typeOptions: { password: true },
-			default: '',
-		},
-		{
-			displayName: `Changes to ${list.label} Saved Earlier`,
-			name: changes,
-			type: 'json',
-			typeOptions: { redactJsonLeaves: true, rows: 2 },
-			default: '{}',
-		},
+	const hide = { [keepName(list)]: [false] };
+	const saved = [
+		{ displayName: `${list.label} Saved Earlier`, name: text, default: '' },
+		{ displayName: `Changes to ${list.label} Saved Earlier`, name: changes, default: '{}' },
 	];
 	const keep: INodeProperties = {
 		displayName: keepLabel(list),
-		name: keepName,
+		name: keepName(list),
 		type: 'boolean',
 		noDataExpression: true,
 		default: true,
-		hint: 'They are hidden, and still in use. To change one, enter its name and new value below; to remove one, enter its name alone. Turn this off to delete them all.',
+		hint: 'They are hidden, and still in use; the Inspect Server operation lists their names. To change one, enter its name and new value below. To remove one, enter its name alone. Turn this off to delete them all.',
 	};
+	const typeOptions = { password: true };
 	return [
 		...saved.flatMap((field): INodeProperties[] => [
-			{ ...field, type: 'hidden', displayOptions: { hide } },
+			{ ...field, type: 'hidden', typeOptions, displayOptions: { hide } },
 			{
 				...field,
+				type: 'string',
+				typeOptions,
 				displayOptions: { show: { [field.name]: [{ _cnd: { startsWith: '=' } }] }, hide },
 			},
 		]),

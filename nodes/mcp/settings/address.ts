@@ -4,6 +4,8 @@ export interface CommandAddress {
 	args: string[];
 	env: Record<string, string>;
 	cwd?: string;
+	/** It is from a pasted configuration, so that is the field which a message names. */
+	isPasted?: boolean;
 }
 
 export interface RemoteAddress {

@@ -1,6 +1,6 @@
 import { findPairs } from './enclosed';
 import { childOf, parseLooseJson, startsWithKey, textOf, type JsonNode } from './looseJson';
-import { cleanField, invalid, linesOf, refuseBlankMarker, unquote, withoutFence } from './text';
+import { cleanField, invalid, linesOf, unquote, withoutFence } from './text';
 import { splitWords } from './words';
 
 const QUOTED_LIST =
@@ -11,7 +11,6 @@ const ARGS_KEY = /^\s*(?:["'“]args["'”]|args)\s*[:=]\s*(?=\[)/;
 /** Reads words on one line, a JSON list with or without its brackets, or one argument a line. */
 export function splitArguments(text: string, field = 'Arguments'): string[] {
 	const body = withoutFence(cleanField(text, field));
-	refuseBlankMarker(body, field);
 	if (/^\s*(?:\{\s*)?["“](?:mcpServers|servers|command)["”]\s*:/.test(body)) {
 		throw configurationIn(field);
 	}
@@ -78,6 +77,6 @@ function withoutListCommas(words: string[], typed: string): string[] {
 
 export function configurationIn(field: string): Error {
 	return invalid(
-		`${field} holds a JSON configuration. Paste that into a Pasted Configuration credential, or enter only the program and its arguments here.`,
+		`${field} holds settings for another app. In the node, set Connection Type to Pasted Configuration and paste them there, or enter only the program and its arguments here.`,
 	);
 }

@@ -1,8 +1,10 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { ADD_COMMAND } from './addCommands';
 import { argumentsOf, BRACKETED_LIST, configurationIn, splitArguments } from './argumentList';
+import { TOML_TABLE } from './codexToml';
 import { parseLooseJson, startsWithKey } from './looseJson';
-import { cleanField, invalid, refuseBlankMarker, startsWithUrl, withoutFence } from './text';
+import { cleanField, invalid, startsWithUrl, withoutFence } from './text';
 import { splitWords } from './words';
 
 export { splitArguments };
@@ -21,12 +23,23 @@ export function parseCommandLine(command: string, args: string, cwd = ''): Comma
 		.replace(/^[ \t]*#.*\n/gm, '\n')
 		.replace(/^(\s*)(?:[$>%]|PS>)\s/, '$1')
 		.replace(/^(\s*"[^"]*"),\s*$/, '$1');
-	if (text.trimStart().startsWith('{') || startsWithKey(text)) throw configurationIn('Command');
-	refuseBlankMarker(text, 'Command');
+	if (isConfiguration(text) || ADD_COMMAND.test(`${text.trim()} ${args.slice(0, 20).trim()} `)) {
+		throw configurationIn('Command');
+	}
 	const words = BRACKETED_LIST.test(text)
 		? argumentsOf(parseLooseJson(text, 'Command'), 'Command')
 		: splitCommand(text, 'Command', cwd);
 	return toCommandLine(words.length > 0 ? [...words, ...splitArguments(args)] : [], 'Command');
+}
+
+/** Whether the text is of the kind that Pasted Configuration reads. */
+export function isConfiguration(text: string): boolean {
+	return (
+		text.trimStart().startsWith('{') ||
+		startsWithKey(text) ||
+		TOML_TABLE.test(text) ||
+		ADD_COMMAND.test(text)
+	);
 }
 
 /** Prints a line that `parseCommandLine` reads back the same: a JSON list where quotes cannot. */
@@ -59,12 +72,12 @@ export function toCommandLine(words: string[], field: string): CommandLine {
 	}
 	if (/^[A-Za-z_]\w*=/.test(command) || command === 'export') {
 		throw invalid(
-			`${field} starts by setting a variable, which only a shell can do. Move each NAME=value to the environment variables, and start with the program.`,
+			`${field} starts by setting a variable, which only a shell can do. Move each NAME=value to Environment Variables, and start with the program.`,
 		);
 	}
 	if (command === 'cd' || command === 'source') {
 		throw invalid(
-			`${field} starts with "${command}", but no shell runs here. Start with the program, by its full path if need be, and set its folder as the working directory.`,
+			`${field} starts with "${command}", but no shell runs here. Start with the program, by its full path if need be, and enter its folder as Working Folder.`,
 		);
 	}
 	if (words.some((word) => word.includes('\0'))) {

@@ -1,4 +1,5 @@
 import { findCloser, findGaps, findPairs } from './enclosed';
+import { refuseEntryInComment, refuseSecondEntry } from './joinedLines';
 import { isJsonObjectText, parseNamedValues, placeOf, type NamedValue } from './namedValues';
 import {
 	cleanField,
@@ -29,7 +30,18 @@ export function parseEnvironment(text: string, field: string): Record<string, st
 	const lines = linesOf(body);
 	const filled = lines.filter((line) => line.text.trim() !== '');
 	if (filled.length !== 1) return toEnvironment(readLines(lines, field), field);
-	const variables = splitLine(filled[0]).flatMap((piece) => readLines([piece], field));
+	const variables = splitLine(filled[0]).flatMap((piece, at, pieces) => {
+		const read = readLines([piece], field);
+		const before = pieces[at - 1]?.text ?? '';
+		for (const { name, line } of read) {
+			const where = `${placeOf(field, line)}: ${name}`;
+			const typed = piece.text.slice(piece.text.indexOf(name) + name.length);
+			const value = typed.replace(/^\s*[=:]\s*/, '');
+			if (/(?:^|\s)#(?!\s?\w+=)/.test(before)) refuseEntryInComment(before, value, where);
+			refuseSecondEntry(withoutComment(value), where);
+		}
+		return read;
+	});
 	refuseRepeats(variables, field);
 	return toEnvironment(variables, field);
 }

@@ -1,4 +1,5 @@
 import { findGaps } from './enclosed';
+import { refuseEntryInComment, refuseSecondEntry } from './joinedLines';
 import { isJsonObjectText, parseNamedValues, placeOf, type NamedValue } from './namedValues';
 import {
 	cleanField,
@@ -29,9 +30,11 @@ export function parseHeaders(text: string, field: string): Record<string, string
 	const lines = linesOf(body)
 		.map(({ text: line, number }) => ({ text: line.trim(), number }))
 		.filter((line) => line.text !== '');
-	const headers = lines
+	const pieces = lines
 		.filter((line) => !/^(?:#|\/\/|headers:$)/.test(line.text) || isFlattenedComment(line, lines))
-		.flatMap((line) => (lines.length === 1 || FLAG.test(line.text) ? splitLine(line) : [line]))
+		.flatMap((line) => (lines.length === 1 || FLAG.test(line.text) ? splitLine(line) : [line]));
+	if (lines.length === 1) pieces.forEach((piece, at) => refuseDoubt(piece, pieces[at - 1], field));
+	const headers = pieces
 		.filter((line) => !line.text.startsWith('#'))
 		.map((line) => readHeader(line, field));
 	return toHeaders(headers, field);
@@ -66,6 +69,16 @@ export function toHeaders(headers: NamedValue[], field: string): Record<string, 
 		seen.set(name.toLowerCase(), [name, value]);
 	}
 	return Object.fromEntries(seen.values());
+}
+
+function refuseDoubt({ text, number }: Line, before: Line | undefined, field: string): void {
+	const [, name, typed] = /^([\w-]+)\s*[:=]\s*(.*)$/s.exec(text) ?? [];
+	if (name === undefined) return;
+	const where = `${placeOf(field, number)}: ${name}`;
+	// The scheme, such as Bearer or Digest, is no word of the value.
+	const value = /authorization$/i.test(name) ? typed.replace(/^[\w-]+\s+/, '') : typed;
+	if (before?.text.startsWith('#')) refuseEntryInComment(before.text, value, where);
+	refuseSecondEntry(value, where);
 }
 
 /** On a single line, headers may follow a comment whose line break became a space. */

@@ -54,13 +54,6 @@ function withoutProse(block: string): string | undefined {
 
 function describe(text: string): string {
 	const example = '{"mcpServers": {"name": {"command": "npx", "args": ["-y", "package"]}}}';
-	const body = text.trim();
-	if (body === '') return `is empty. Paste the JSON block from the server's README: ${example}`;
-	if (/^https?:\/\/\S+$/.test(body)) {
-		return 'holds a URL. Use the HTTP Streamable credential, or write {"url": "https://…"}.';
-	}
-	if (/^(?:\$ )?(?:npx|uvx|uv|docker|node|python3?|claude|codex)\s/m.test(body)) {
-		return `holds a command. Use the Command Line credential, or paste a JSON block: ${example}`;
-	}
-	return `holds no JSON block, and YAML and TOML are not read. Paste the block that the README gives for Claude Desktop, Cursor or VS Code: ${example}`;
+	if (text.trim() === '') return `is empty. Paste the block from the server's README: ${example}`;
+	return `holds no block of settings. Paste the one that the README gives for Claude, Cursor, VS Code or Codex, such as ${example}. For a command alone, use the Command Line credential, and for a URL alone the HTTP Streamable credential. YAML is not read.`;
 }

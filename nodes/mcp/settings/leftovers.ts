@@ -7,22 +7,29 @@ import { invalid } from './text';
  * quote it without giving away a key that was typed between the brackets.
  */
 const LEFTOVER =
-	/(?<=^|[=:/]|Bearer |Basic )(?:<[a-z][a-z_ -]{1,60}>|\{\{ ?[a-z][a-z_ -]{1,60}\}\}|your[_ -][a-z_ -]{0,50}(?:key|token|secret|password|here))(?=$|[/&@:?])/gi;
-/** Tells <YOUR_API_KEY> from markup or a template that a server is meant to get, such as <br>. */
-const ASKS_FOR_VALUE = /your|key|token|secret|passw|path|[a-z]_[a-z]/i;
+	/^\*{3}$|(?<=^|[=:/]|Bearer |Basic )(?:<[a-z][a-z_ -]{1,60}>|\{\{ ?[a-z][a-z_ -]{1,60}\}\}|[[{]your[a-z_ -]{1,60}[\]}]|your[_ -][a-z_ -]{0,50}(?:key|token|secret|password|here))(?=$|[/&@:?])/gi;
+/** Tells <YOUR_API_KEY> from markup or a template that a server is meant to get: <br>, {{file_name}}. */
+const ASKS_FOR_VALUE = [/\*|your|key|token|secret|passw|^<.*(?:path|_)/i, /[A-Z]_[A-Z]/];
+/** A reference to a variable, where there are none to fill it from. */
+const REFERENCE = /\$\{[A-Za-z_:-]{1,60}\}/;
 
 type Replace = (leftover: string) => string;
 
+const asksForValue = (typed: string): boolean => ASKS_FOR_VALUE.some((sign) => sign.test(typed));
+
 function replaceLeftovers(text: string, replace: Replace): string {
-	return text.replace(LEFTOVER, (typed) => (ASKS_FOR_VALUE.test(typed) ? replace(typed) : typed));
+	return text.replace(LEFTOVER, (typed) => (asksForValue(typed) ? replace(typed) : typed));
 }
 
 export function refuseLeftover(value: string, where: string): void {
-	replaceLeftovers(value, (typed) => {
+	const refuse = (typed: string): never => {
 		throw invalid(
 			`${where} still holds the placeholder ${typed}. Enter your own value in its place.`,
 		);
-	});
+	};
+	replaceLeftovers(value, refuse);
+	const [reference] = REFERENCE.exec(value) ?? [];
+	if (reference && /^(?:Bearer |Basic )?$/.test(value.replace(reference, ''))) refuse(reference);
 }
 
 /**
@@ -37,7 +44,7 @@ export function fillLeftovers(
 	const known = new Map(Object.entries(variables).map(([name, v]) => [asVariableName(name), v]));
 	const fill = (text: string, entry?: string): string =>
 		replaceLeftovers(text, (typed) => {
-			const whole = asVariableName(typed.replace(/[<>{}]/g, '').trim());
+			const whole = asVariableName(typed.replace(/[<>{}[\]*]/g, '').trim()) || 'API_KEY';
 			const short = whole.replace(/^YOUR_|_HERE$/g, '');
 			const names = [entry ?? short, short, whole];
 			const value = names.map((name) => known.get(asVariableName(name))).find(Boolean);

@@ -88,6 +88,21 @@ export function parseLooseJson(text: string, field: string): JsonNode {
 	return top.items[0];
 }
 
+/** Settings that were read from another notation, all said to stand on one line. */
+export function toJsonNode(value: unknown, line: number): JsonNode {
+	if (value === undefined || value === null) return { type: 'null', line, text: 'null' };
+	if (typeof value === 'string') return { type: 'string', line, text: value };
+	if (typeof value !== 'object') return { type: 'literal', line, text: String(value) };
+	if (Array.isArray(value)) {
+		return { type: 'array', line, items: value.map((item) => toJsonNode(item, line)) };
+	}
+	const entries = Object.entries(value).map(([key, child]): [string, JsonNode] => [
+		key,
+		toJsonNode(child, line),
+	]);
+	return { type: 'object', line, entries };
+}
+
 export function childOf(node: JsonNode | undefined, key: string): JsonNode | undefined {
 	if (node?.type !== 'object') return undefined;
 	const child = node.entries.findLast(([name]) => name === key)?.[1];

@@ -20,7 +20,8 @@ export function isJsonObjectText(text: string): boolean {
 /** Reads a JSON object of names and values, alone or under one of `keys`. */
 export function parseNamedValues(text: string, field: string, keys: string[]): NamedValue[] {
 	const root = parseLooseJson(text, field);
-	if (childOf(root, 'mcpServers') ?? childOf(childOf(root, 'mcp'), 'servers') ?? serversIn(root)) {
+	const servers = childOf(root, 'mcpServers') ?? childOf(childOf(root, 'mcp') ?? root, 'servers');
+	if (servers?.type === 'object') {
 		throw invalid(
 			`${field} holds a whole server configuration. Paste it into a Pasted Configuration credential, or keep only the "${keys[0]}" part here.`,
 		);
@@ -36,13 +37,4 @@ export function namedValuesOf(node: JsonNode, field: string): NamedValue[] {
 	return node.entries
 		.filter(([, value]) => value.type !== 'null')
 		.map(([name, value]) => ({ name: name.trim(), value: textOf(value), line: value.line }));
-}
-
-function serversIn(root: JsonNode): JsonNode | undefined {
-	const servers = childOf(root, 'servers');
-	if (servers?.type === 'object') return servers;
-	if (root.type !== 'object') return undefined;
-	return root.entries.find(
-		([name, value]) => /[a-z]/.test(name) && childOf(value, 'command') && childOf(value, 'args'),
-	)?.[1];
 }

@@ -1,10 +1,12 @@
 import { parseJson } from '../json';
 import type { ServerAddress } from './address';
+import { ADD_COMMAND, readAddCommands } from './addCommands';
+import { TOML_TABLE, readCodexToml } from './codexToml';
 import { findJsonBlocks } from './jsonBlocks';
 import { childOf, parseLooseJson, textOf, type JsonNode, type JsonObject } from './looseJson';
 import { isEntry, readEntry } from './pastedEntry';
 import { createFill } from './placeholders';
-import { cleanField, invalid, refuseBlankMarker, refuseMasked } from './text';
+import { cleanField, invalid } from './text';
 
 export interface NamedServer {
 	name: string;
@@ -20,6 +22,7 @@ const UNNAMED = 'server';
 export const MAX_SERVERS = 100;
 /** Also with an editor's prefix, as in "amp.mcpServers". */
 const SERVER_LIST = /(?:^|\.)(?:mcp[_-]?servers|servers|context_servers)$/i;
+const JSON_ENTRY = /(?:command|url|uri|servers)["'“”’]?\s*:\s*["'“”„‘[{]/i;
 const CLIENT_KEY = /timeout|^(?:(?:dis|en)abled|(?:in|ex)clude|allowed|blocked)?_?tools$/i;
 
 /** Reads the servers in a block from a README or a desktop client, in the order they are written. */
@@ -31,11 +34,9 @@ export function parsePastedConfig(
 	// An export or an expression may deliver the block as one JSON string.
 	const decoded = typed.startsWith('"') ? parseJson(typed) : undefined;
 	const text = typeof decoded === 'string' ? decoded : typed;
-	if (!text.includes('{')) refuseMasked(text.trim(), FIELD);
-	const roots = findJsonBlocks(text, FIELD).map((block) => parseLooseJson(block, FIELD));
+	const roots = readRoots(text);
 	const entries = roots.flatMap(findEntries);
 	if (entries.length === 0) {
-		refuseBlankMarker(text, FIELD);
 		throw invalid(
 			`${FIELD} names no server. It needs an entry with "command" or "url", as in {"mcpServers": {"name": {"url": "https://example.com/mcp"}}}.`,
 		);
@@ -48,9 +49,17 @@ export function parsePastedConfig(
 		if (node.type === 'object') {
 			return { name, address: readEntry(node, label, fill), ignoredKeys: ignoredKeysOf(node) };
 		}
-		refuseMasked(textOf(node), label);
 		throw invalid(`${label}, line ${node.line} must be an object with "command" or "url".`);
 	});
+}
+
+/** A README often gives one server in several notations, of which the first of these counts. */
+function readRoots(text: string): JsonNode[] {
+	if (!JSON_ENTRY.test(text)) {
+		if (TOML_TABLE.test(text)) return readCodexToml(text, FIELD);
+		if (ADD_COMMAND.test(text)) return readAddCommands(text, FIELD);
+	}
+	return findJsonBlocks(text, FIELD).map((block) => parseLooseJson(block, FIELD));
 }
 
 function ignoredKeysOf({ entries }: JsonObject): string[] | undefined {

@@ -5,8 +5,8 @@ import { toEnvironment } from './environment';
 import { mergeHeaders, toHeaders } from './headers';
 import { childOf, textOf, type JsonNode, type JsonObject } from './looseJson';
 import { namedValuesOf, type NamedValue } from './namedValues';
-import type { Fill } from './placeholders';
-import { invalid, refuseMasked, startsWithUrl } from './text';
+import { type Fill, fillsItself } from './placeholders';
+import { invalid, startsWithUrl } from './text';
 import { parseUrl } from './url';
 
 const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'baseUrl', 'uri'];
@@ -34,7 +34,6 @@ export function isEntry(node: JsonNode): boolean {
 
 /** Turns one server's entry into its address. `label` names the entry in messages. */
 export function readEntry(entry: JsonObject, label: string, fill: Fill): ServerAddress {
-	refuseMaskedLeaves(entry, label, '');
 	refuseRepeatedKeys(entry, label);
 	const transport = childOf(entry, 'transport');
 	const node = transport && isEntry(transport) ? transport : entry;
@@ -53,16 +52,6 @@ export function readEntry(entry: JsonObject, label: string, fill: Fill): ServerA
 
 function firstOf(node: JsonNode, keys: string[]): JsonNode | undefined {
 	return keys.map((key) => childOf(node, key)).find((child) => child && textOf(child) !== '');
-}
-
-function refuseMaskedLeaves(node: JsonNode, label: string, path: string): void {
-	if (node.type === 'object') {
-		for (const [key, value] of node.entries) refuseMaskedLeaves(value, label, `"${key}"`);
-	} else if (node.type === 'array') {
-		node.items.forEach((item, index) =>
-			refuseMaskedLeaves(item, label, `item ${index + 1} of ${path}`),
-		);
-	} else refuseMasked(node.text, `${label}, line ${node.line}: ${path}`);
 }
 
 function refuseRepeatedKeys(entry: JsonObject, label: string): void {
@@ -118,13 +107,11 @@ function readCommand(entry: JsonNode, given: JsonNode, label: string, fill: Fill
 		...(list ? readArguments(list, label) : []),
 	];
 	const own = new Map(Object.entries(env));
-	// mcp-remote fills these from its environment, which keeps them off the command line.
-	const fillsItself = words.some((word) => /^mcp-remote(?:@|$)/.test(word));
-	const filled = words.map((word, index) => {
-		const name = /\$\{(\w+)\}/.exec(word)?.[1] ?? '';
-		if (fillsItself && words[index - 1] === '--header' && own.has(name)) return word;
-		return fill(word, `${label}, line ${(list ?? program).line}`, (key) => own.get(key));
-	});
+	const filled = words.map((word, index) =>
+		fillsItself(words, index, env)
+			? word
+			: fill(word, `${label}, line ${(list ?? program).line}`, (key) => own.get(key)),
+	);
 	if (startsWithUrl(filled[0] ?? '')) {
 		throw invalid(`${field} holds a URL. For a server with a URL, write "url" in its place.`);
 	}

@@ -1,3 +1,4 @@
+import type { CommandAddress } from './address';
 import { invalid, MAX_FIELD_LENGTH } from './text';
 
 /** `${NAME}`, `${env:NAME}`, `${input:name}`, `${NAME:-default}`, `${{ secrets.NAME }}`, `{env:NAME}`, `$NAME` */
@@ -23,7 +24,7 @@ export function createFill(variables: Record<string, string>, defaults: Map<stri
 				// Without braces it may as well be part of a password, or of a script for the server.
 				if (bare && !(bare.includes('_') && /^(?:Bearer )?\$\w+$/.test(text))) return typed;
 				throw invalid(
-					`${where} uses ${typed}, but the Variables field has no ${name}. Under Variables, add one named ${asVariableName(name)}.`,
+					`${where} uses ${typed}, but the Variables field has no ${name}. Under Variables, add one named ${asVariableName(name)} with your own value.`,
 				);
 			}
 			added += value.length;
@@ -39,15 +40,31 @@ export function createFill(variables: Record<string, string>, defaults: Map<stri
 /** A shell would run a value that stands in its script, and it reads the variable itself. */
 const SHELL = /(?:^|[\\/])(?:(?:ba|z|da|a)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;
 
-/** Fills in `${NAME}` where there is such a variable. All else reaches the program as typed. */
+/** mcp-remote fills a header from its environment, which keeps the value off the command line. */
+export function fillsItself(words: string[], index: number, env: Record<string, string>): boolean {
+	if (words[index - 1] !== '--header') return false;
+	const name = /\$\{(\w+)\}/.exec(words[index])?.[1] ?? '';
+	return Object.hasOwn(env, name) && words.some((word) => /^mcp-remote(?:@|$)/.test(word));
+}
+
+/** Fills in `${NAME}` from `values`. One that the program could find among its variables stays. */
 export function fillArguments(
-	command: string,
-	args: string[],
+	{ command, args, env }: CommandAddress,
 	values: Map<string, string>,
 ): string[] {
-	if (SHELL.test(command)) return args;
-	return args.map((word) =>
-		word.replace(/\$\{([\w.-]+)\}/g, (typed, name: string) => values.get(name) ?? typed),
+	const words = [command, ...args];
+	if (words.some((word) => SHELL.test(word))) return args;
+	const fill = (typed: string, name: string): string => {
+		const isKnown = Object.hasOwn(env, name) || Object.hasOwn(process.env, name);
+		if (values.has(name) || isKnown || !/KEY|TOKEN|SECRET|PASSW/.test(name)) {
+			return values.get(name) ?? typed;
+		}
+		throw invalid(
+			`Arguments uses ${typed}, but there is no such variable. Under Environment Variables, add one named ${name}.`,
+		);
+	};
+	return args.map((word, at) =>
+		fillsItself(words, at + 1, env) ? word : word.replace(/\$\{([\w.-]+)\}/g, fill),
 	);
 }
 

@@ -1,28 +1,21 @@
-import { startsWithKey } from './looseJson';
-import { cleanField, invalid, refuseMasked, unquote, withoutFence } from './text';
+import { isConfiguration } from './commandLine';
+import { cleanField, invalid, unquote, withoutFence } from './text';
 
-const LAUNCHER = /^(?:\$\s+)?(?:npx|uvx|uv|node|python3?|docker|bunx?|deno|pnpm|pipx|cmd|claude)\s/;
 const EXAMPLE = 'such as https://example.com/mcp';
 
 /** Gives the http or https URL in the text. No message quotes it, since it may hold a key. */
 export function parseUrl(text: string, field: string): string {
 	const url = unwrap(withoutFence(cleanField(text, field)).trim());
-	refuseMasked(url, field);
 	if (url === '') throw invalid(`${field} is empty. Enter the server's address, ${EXAMPLE}.`);
-	if (url.startsWith('{') || startsWithKey(url)) {
+	if (isConfiguration(url)) {
 		throw invalid(
-			`${field} holds a JSON configuration. Paste that into a Pasted Configuration credential, or enter only the address here.`,
-		);
-	}
-	if (LAUNCHER.test(url)) {
-		throw invalid(
-			`${field} holds a command, but must be an address. For a server that a command starts, use the Command Line credential.`,
+			`${field} holds settings for another app. In the node, set Connection Type to Pasted Configuration and paste them there, or enter only the address here.`,
 		);
 	}
 	if (!/^https?:\/\/[^/]/i.test(url)) {
 		// A guess between the two could send a key unencrypted.
 		throw invalid(
-			`${field} must start with https:// or http://, ${EXAMPLE}. A server on your own machine or network usually has http://.`,
+			`${field} must start with https:// or http://, ${EXAMPLE}. A server on your own machine or network usually has http://. For one that a command starts, use the Command Line credential.`,
 		);
 	}
 	if (/\s/.test(url)) {

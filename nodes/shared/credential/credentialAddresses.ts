@@ -17,7 +17,8 @@ import { ENVIRONMENT, VARIABLES, asText, rowsOf, secretIn } from './secretLists'
 
 export { asText };
 
-const URL_KEY = '${KEY}';
+/** Stands for Key in URL, under whatever name a README gave it. */
+const URL_KEY = /\$\{[\w:.-]+\}/g;
 
 export interface NamedAddress {
 	name?: string;
@@ -34,8 +35,18 @@ export function configVariables(data: JsonObject): Record<string, string> {
 function urlIn(typed: unknown, field: string, data: JsonObject): string {
 	const text = asText(typed);
 	const { KEY: key } = configVariables(data);
-	if (key === undefined && text.includes(URL_KEY)) {
-		throw new Fault('invalid-settings', `${field} uses ${URL_KEY}. Enter its value in Key in URL.`);
+	const [reference, other] = new Set(text.match(URL_KEY));
+	if (other !== undefined) {
+		throw new Fault(
+			'invalid-settings',
+			`${field} uses both ${reference} and ${other}, and Key in URL fills only one. Write the other's value into the address.`,
+		);
+	}
+	if (reference !== undefined && key === undefined) {
+		throw new Fault(
+			'invalid-settings',
+			`${field} uses ${reference}. Enter its value in Key in URL.`,
+		);
 	}
 	const url = text.replaceAll(URL_KEY, () => key);
 	refuseLeftover(url.trim(), field);
@@ -55,11 +66,11 @@ function commandAddress(data: JsonObject): ServerAddress {
 	const { command, args } = parseCommandLine(asText(data.command), asText(data.args), cwd);
 	// Rows alone fill in `${NAME}`: beside a list saved earlier, the program got it as typed.
 	const rows = new Map(rowsOf(ENVIRONMENT, data).map(({ name, value }) => [name, value]));
-	return fillLeftovers(
-		{ kind: 'command', command, args: fillArguments(command, args, rows), env, cwd },
-		env,
-		{ field: 'Arguments', variables: ENVIRONMENT.label },
-	);
+	const address = { kind: 'command' as const, command, args, env, cwd };
+	return fillLeftovers({ ...address, args: fillArguments(address, rows) }, env, {
+		field: 'Arguments',
+		variables: ENVIRONMENT.label,
+	});
 }
 
 function sseAddress(data: JsonObject): RemoteAddress {
@@ -70,11 +81,15 @@ function sseAddress(data: JsonObject): RemoteAddress {
 	return { ...address, messagesUrl: urlIn(absolute, 'Messages URL', data) };
 }
 
+function markedAsPasted(address: ServerAddress): ServerAddress {
+	return address.kind === 'command' ? { ...address, isPasted: true } : address;
+}
+
 function pastedAddresses(data: JsonObject): NamedAddress[] {
 	const variables = configVariables(data);
 	const servers = parsePastedConfig(asText(data.config), variables).map((server) => ({
 		...server,
-		address: fillLeftovers(server.address, variables, {
+		address: fillLeftovers(markedAsPasted(server.address), variables, {
 			field: `Configuration, server "${server.name}"`,
 			variables: VARIABLES.label,
 		}),

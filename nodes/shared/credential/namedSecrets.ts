@@ -4,62 +4,38 @@ import {
 	mergeHeaders,
 	parseEnvironment,
 	parseHeaders,
-	parseJson,
-	parseLooseJson,
 	refuseLeftover,
-	textOf,
 	toEnvironment,
 	toHeaders,
 } from '../../mcp';
-import { HEADERS, type SecretList, asText, keepLabel, rowsOf, secretIn } from './secretLists';
+import {
+	HEADERS,
+	type SecretList,
+	asText,
+	keepLabel,
+	keepName,
+	rowsOf,
+	secretIn,
+} from './secretLists';
 
 type Values = Record<string, string>;
 type Parse = (text: string, field: string) => Values;
 
-/** When a credential is edited, n8n parses and prints these fields, which rounds such numbers. */
-function changesText(changes: unknown, label: string): string {
-	const text = asText(changes);
-	if (parseJson(text) === undefined) return text;
-	const root = parseLooseJson(text, label);
-	const fragile = (root.type === 'object' ? root.entries : []).find(([, value]) => {
-		const number = value.type === 'string' ? NaN : Number.parseFloat(textOf(value));
-		return (
-			Math.abs(number) > Number.MAX_SAFE_INTEGER ||
-			(!isNaN(number) && String(number) !== textOf(value))
-		);
-	});
-	if (!fragile) return text;
-	throw new Fault(
-		'invalid-settings',
-		`${label}: type the number for "${fragile[0]}" again, in double quotes. Without them, n8n may change its digits when the credential is saved.`,
-	);
-}
-
 /** The list and its changes, as release 0.1.0 saved them. The editor shows neither. */
 function savedEarlier(list: SecretList, data: JsonObject, parse: Parse): [Values, Values] {
-	const changesLabel = `Add or Change ${list.label}`;
+	// n8n hands over a field that holds an expression even where it is switched off.
+	if (data[keepName(list)] === false) return [{}, {}];
 	try {
 		return [
 			parse(asText(data[list.earlier.text]), list.label),
-			parse(changesText(data[list.earlier.changes], changesLabel), changesLabel),
+			parse(asText(data[list.earlier.changes]), `Add or Change ${list.label}`),
 		];
 	} catch (error) {
 		if (!(error instanceof Fault)) throw error;
-		throw error.reworded(`${error.message} ${howToReplace(list)}`);
+		throw error.reworded(
+			`${error.message} To enter the list anew, turn off "${keepLabel(list)}" and give each entry a row under ${list.label}.`,
+		);
 	}
-}
-
-function howToReplace(list: SecretList): string {
-	return `To enter the list anew, turn off "${keepLabel(list)}" and give each entry a row under ${list.label}.`;
-}
-
-/** n8n hides the values of the earlier changes only where they are strict JSON. */
-export function describeReadable(list: SecretList, data: JsonObject): string[] {
-	const changes = asText(data[list.earlier.changes]);
-	if (changes.trim() === '' || parseJson(changes) !== undefined) return [];
-	return [
-		`Some ${list.label} were saved in a form that n8n does not hide, so they stay readable. ${howToReplace(list)}`,
-	];
 }
 
 /** A row replaces the earlier entry of its name; with an empty value, it removes that entry. */

@@ -34,6 +34,7 @@ export const VARIABLES: SecretList = {
 	earlier: { text: 'variables', changes: 'variableChanges' },
 };
 
+export const keepName = ({ key }: SecretList): string => `${key}KeepEarlier`;
 export const keepLabel = ({ label }: SecretList): string => `Keep ${label} Saved Earlier`;
 
 export interface Row {
@@ -90,14 +91,16 @@ export function rowsOf({ key, rowLabel }: SecretList, data: JsonObject): Row[] {
 	return rows;
 }
 
+const FURTHER_ENTRY = /\n(?:export )?[A-Za-z_][\w-]*=[^=\s]/;
+
 function problemOf({ name, value, label }: Row, before: Row[]): string | undefined {
 	if (/[\s=:]/.test(name)) {
 		return `${label} Name holds more than a name, and stays readable. Keep only the name there, put the value in ${label} Value, and give each further entry a row of its own.`;
 	}
 	const twin = before.find((row) => row.name === name);
 	if (twin) return `${twin.label} and ${label} have the same name. Empty one of the two names.`;
-	const repeatsName = value.startsWith(name) && /^ ?[=:]/.test(value.slice(name.length));
-	if (repeatsName || /\n[A-Za-z_][\w-]*=[^=\s]/.test(value)) {
+	const firstName = /^(?:export )?"?([\w.-]+)"? ?[=:](?!\/\/)/.exec(value)?.[1];
+	if (firstName?.toLowerCase() === name.toLowerCase() || FURTHER_ENTRY.test(value)) {
 		return `${label} Value holds a name as well. Enter one value alone, without "NAME=", and give each further entry a row of its own.`;
 	}
 	return undefined;

@@ -1,8 +1,4 @@
-const {
-	commandCredential,
-	configCredential,
-	httpCredential,
-} = require('../../support/credentials');
+const { configCredential } = require('../../support/credentials');
 const { testCredential } = require('../../support/engine');
 const { startOddServer } = require('../../support/oddServers');
 const { startServer } = require('../../support/servers');
@@ -157,18 +153,3 @@ test("the credential test names a client's keys that do nothing here", async () 
 	);
 	expect(message).not.toContain('Note on "plain"');
 });
-
-test.each(['1234567890123456789', '1.10', '1e3'])(
-	'the number %s, which an edit would change, must be quoted',
-	async (number) => {
-		const changes = `{"ID": ${number}}`;
-		for (const credential of [
-			commandCredential('node', [], { environmentChanges: changes }),
-			httpCredential('http://127.0.0.1:1/mcp', { headerChanges: changes }),
-		]) {
-			expect(await toolNames(credential)).toContain(
-				'type the number for "ID" again, in double quotes',
-			);
-		}
-	},
-);

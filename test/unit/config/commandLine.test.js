@@ -122,13 +122,15 @@ test.each([
 	[' https://example.test/mcp?key=s3cret ', '', /HTTP Streamable credential/],
 	['{"mcpServers": {"a": {"command": "s3cret"}}}', '', /^Command .*Pasted Configuration/],
 	['npx', '"command": "npx", "args": ["s3cret"]', /^Arguments .*Pasted Configuration/],
-	['TOKEN=s3cret npx pkg', '', /environment variables/],
+	['TOKEN=s3cret npx pkg', '', /Environment Variables/],
 	['cd /srv && node s3cret.js', '', /no shell runs/],
 	['npx', '-y\n--key "s3cret', /^Arguments, line 2: a quote is not closed/],
 	['npx', '["-y"\n"s3cret"]', /^Arguments, line 2.*comma/],
 	['npx', 'pkg —key s3cret', /long dash/],
 	['npx', '["s3cret\\u0000"]', /null character/],
-	['npx', '__n8n_BLANK_VALUE_s3cret', /Type the value again/],
+	['claude mcp add notes -- npx s3cret', '', /^Command .*Pasted Configuration/],
+	['claude', 'mcp add notes -- npx s3cret', /^Command .*Pasted Configuration/],
+	['[mcp_servers.a] command = "s3cret"', '', /^Command .*Pasted Configuration/],
 ])('refuses %j with %j, quoting neither', (command, args, expected) => {
 	const message = refusal(() => parseCommandLine(command, args));
 	expect(message).toMatch(expected);

@@ -103,7 +103,7 @@ test.each([
 	['{"mcpServers": {}}', /names no server/],
 	['npx -y s3cret', /Command Line credential/],
 	['https://example.test/s3cret', /HTTP Streamable credential/],
-	['[mcp_servers.a]\ncommand = "s3cret"', /TOML/],
+	['mcpServers:\n  a:\n    command: s3cret', /YAML is not read/],
 	['Setup\n\n```json\n{"a": {\n"command": "s3cret"\n"args": []}}\n```', /line 6.*comma/],
 	['{"mcpServers": {"a": {"command": "s3cret"}}', /closing } is missing/],
 	[`${BLOCK}\n{"b": {"command": "s3cret"}}`, /line 2.*more text follows/],
@@ -122,9 +122,7 @@ test.each([
 	],
 	['{"url": "http://h/${input:toString}"}', /has no toString/],
 	['{"command": "x", "env": {"A": "$MY_KEY"}}', /has no MY_KEY/],
-	['{"a": {"command": "x", "env": {"KEY": "***"}}}', /server "a".*"KEY".*Type the value again/],
-	['{"a": {"command": "x", "args": ["y", "***"]}}', /server "a".*item 2 of "args".*again/],
-	['{"a": {"url": "__n8n_BLANK_VALUE_s3cret"}}', /server "a".*"url".*Type the value again/],
+	['{"a": {"command": "x", "env": {"KEY": "***"}}}', /server "a".*KEY.*Type the value again/],
 ])('refuses %j without quoting a value', (text, expected) => {
 	const message = refusal(() => read(text));
 	expect(message).toMatch(expected);

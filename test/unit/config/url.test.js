@@ -27,7 +27,7 @@ test.each([
 	['https://example.test/mcp --header s3cret', /space/],
 	['https://kim:s3cret@<host>/mcp', /not a valid address/],
 	['https://kim:s3cret#1@example.test', /%23/],
-	['***', /Type the value again/],
+	['claude mcp add notes https://example.test/s3cret', /Pasted Configuration/],
 ])('refuses %j without quoting it', (text, expected) => {
 	const message = refusal(() => read(text));
 	expect(message).toMatch(expected);
