@@ -33,6 +33,15 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 			placeholder: 'e.g. https://example.com/mcp',
 			hint: "The server's address. It stays readable, so it should hold no key: you sign in instead.",
 		},
+		// n8n looks for the sign-in service by itself, and its error only lists the places that it tried.
+		{
+			displayName:
+				'If Connect ends in "Failed to discover", no sign-in was found at Server URL. Check it against the server\'s instructions: it often ends in /mcp. A server that gives you a key or token needs the HTTP Streamable credential instead.',
+			name: 'discoveryNotice',
+			type: 'notice',
+			default: '',
+			displayOptions: { show: { useDynamicClientRegistration: [true] } },
+		},
 		{
 			displayName: 'Client Secret',
 			name: 'clientSecret',
@@ -50,7 +59,7 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 			default: '',
 			hint: 'While Register Automatically is on, n8n replaces this with all scopes that the server announces',
 			description:
-				'Separated by spaces. To ask for fewer or other scopes, connect once, reopen the credential, turn Register Automatically off, edit this and connect again.',
+				'Separated by spaces. To ask for fewer or other scopes, connect once, reopen the credential, turn Register Automatically off, edit this and press Switch account.',
 		},
 		// MCP requires PKCE of every client, also of one that has a secret.
 		{ displayName: 'Use PKCE', name: 'usePkce', type: 'hidden', default: true },

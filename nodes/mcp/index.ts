@@ -74,4 +74,5 @@ export {
 } from './settings/settings';
 export { parseUrl } from './settings/url';
 export { describeDuration, shorten, withoutColours, withoutSplitCharacter } from './text';
+export { SIGN_IN_AGAIN, announcedIssuers } from './transport/oauth';
 export { forwardedVariables } from './transport/stdio/childEnvironment';

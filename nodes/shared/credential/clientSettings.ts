@@ -82,7 +82,8 @@ export function clientSettings(
 		name,
 		...applyOverrides(address, overrides, data),
 	}));
-	const token = tokenStore && new OAuthToken(id, data, tokenStore);
+	const token =
+		tokenStore && new OAuthToken(id, data, tokenStore, networkRules(data, egressFilter));
 	const mask = maskFor([...entered, ...aimed], data, token);
 	const reuse = data.reuse === 'shared' || data.reuse === 'ready' ? data.reuse : 'execution';
 	const { oauthTokenData, ...identifying } = data;

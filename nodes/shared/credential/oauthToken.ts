@@ -2,13 +2,16 @@ import {
 	Fault,
 	type JsonObject,
 	type Mask,
+	type NetworkRules,
+	SIGN_IN_AGAIN,
 	type TokenSource,
 	createMask,
 	isObject,
-	messageOf,
 	parseUrl,
 	textOrNothing,
 } from '../../mcp';
+import { assertIssuer } from './oauthIssuer';
+import { refreshFault } from './oauthRefusal';
 
 /** n8n's side of OAuth: it stores the token, and refreshes it under a lock that spans workers. */
 export interface TokenStore {
@@ -31,6 +34,7 @@ export class OAuthToken implements TokenSource {
 	private value = '';
 	private expiresAt = Infinity;
 	private resource?: string;
+	private stored: JsonObject = {};
 	private renewal?: Promise<void>;
 	private readonly secrets = new Set<string>();
 	private maskSecrets?: Mask;
@@ -39,21 +43,23 @@ export class OAuthToken implements TokenSource {
 		private readonly credentialId: string,
 		private readonly data: JsonObject,
 		private readonly store: TokenStore,
+		private readonly network: NetworkRules,
 	) {
 		this.adopt(data);
 	}
 
 	async current(): Promise<string> {
-		// Only this grant gets its first token without a person.
-		if (this.value === '' && this.data.grantType !== 'clientCredentials') {
+		if (this.value === '' && this.needsPerson) {
 			throw new Fault(
 				'unauthorized',
-				'The OAuth2 credential is not connected. Open it and press Connect.',
+				'The OAuth2 credential is not connected. Open it and press Connect. If n8n then says "Failed to discover", check Server URL.',
 			);
 		}
 		if (this.value === '' || Date.now() >= this.expiresAt) await this.renew(this.value);
 		this.assertIsForServer();
-		return this.value;
+		const { value, stored } = this;
+		await assertIssuer(this.credentialId, stored, this.network);
+		return value;
 	}
 
 	async renew(rejected: string): Promise<void> {
@@ -68,6 +74,11 @@ export class OAuthToken implements TokenSource {
 		return this.maskSecrets(text);
 	}
 
+	/** Only one grant gets its first token without a person. */
+	private get needsPerson(): boolean {
+		return this.data.grantType !== 'clientCredentials';
+	}
+
 	/** n8n asks for whatever resource a server announces, which may be another server. */
 	private assertIsForServer(): void {
 		if (!this.resource || textOrNothing(this.data.resourceUrl)?.trim()) return;
@@ -75,7 +86,7 @@ export class OAuthToken implements TokenSource {
 		if (URL.canParse(this.resource) && new URL(this.resource).origin === server) return;
 		throw new Fault(
 			'not-allowed',
-			`The OAuth token is for ${this.resource}, so it was not sent to ${server}. If you changed Server URL, connect again. If you know that both are the same server, enter the first as Resource URL in the credential.`,
+			`The OAuth token is for ${this.resource}, so it was not sent to ${server}. Did you change Server URL? ${SIGN_IN_AGAIN} If you know that both are the same server, enter the first as Resource URL in the credential.`,
 		);
 	}
 
@@ -90,10 +101,7 @@ export class OAuthToken implements TokenSource {
 			await refresh;
 			stored = await this.store.read();
 		} catch (error) {
-			throw new Fault(
-				'unauthorized',
-				`The OAuth token has expired or was turned down, and could not be refreshed (${this.mask(messageOf(error))}). Open the credential and connect again.`,
-			);
+			throw refreshFault(error, this.needsPerson, (text) => this.mask(text));
 		}
 		// The stored token would now be another server's.
 		if (stored.serverUrl !== this.data.serverUrl) {
@@ -111,6 +119,7 @@ export class OAuthToken implements TokenSource {
 
 	private adopt(data: JsonObject): void {
 		const token = tokenIn(data);
+		this.stored = data;
 		this.value = accessTokenIn(data);
 		this.resource = textOrNothing(token.resource);
 		this.expiresAt = Number(token.n8n_expires_at) || Infinity;

@@ -151,14 +151,14 @@ describe('an expired token', () => {
 		expect(site.server.received('initialize')).toHaveLength(1);
 	});
 
-	test('that cannot be refreshed asks to connect again, and shows no token', async () => {
+	test('that cannot be refreshed names the button to press, and shows no token', async () => {
 		const { site, credential } = await connected();
 		site.expire();
 		site.authority.revoke();
 
 		const { error } = await call(credential, 'read');
 
-		expect(error).toMatch(/could not be refreshed.*connect again/);
+		expect(error).toMatch(/could not be refreshed.*press Switch account/);
 		expect(error + n8n.log()).not.toMatch(/(access|refresh)-[\da-f]{8}/);
 		expect(site.authority.refreshes()).toBe(1);
 	});

@@ -36,7 +36,7 @@ async function startAuthorizationServer(state) {
 		}
 		const asked = codes.get(form.code);
 		const isClient = asked.client_id === CLIENT.clientId ? knowsSecret : true;
-		const isProven = asked.code_challenge === challengeOf(form.code_verifier ?? '');
+		const isProven = !state.pkce || asked.code_challenge === challengeOf(form.code_verifier ?? '');
 		return isClient && isProven && asked.resource === state.resource ? asked.scope : undefined;
 	}
 
@@ -44,24 +44,29 @@ async function startAuthorizationServer(state) {
 		const { pathname, searchParams } = new URL(url, origin);
 		if (pathname === '/.well-known/oauth-authorization-server') {
 			return sendJson(response, 200, {
-				issuer: origin,
+				issuer: state.issuer ?? origin,
 				authorization_endpoint: `${origin}/authorize`,
 				token_endpoint: `${origin}/token`,
 				registration_endpoint: `${origin}/register`,
 				response_types_supported: ['code'],
 				grant_types_supported: ['authorization_code', 'refresh_token'],
-				token_endpoint_auth_methods_supported: ['none'],
-				code_challenge_methods_supported: ['S256'],
+				token_endpoint_auth_methods_supported: [state.pkce ? 'none' : 'client_secret_basic'],
+				code_challenge_methods_supported: state.pkce ? ['S256'] : undefined,
 			});
 		}
-		if (pathname === '/register') return sendJson(response, 201, { client_id: 'registered' });
+		if (pathname === '/register') {
+			const secret = state.pkce ? undefined : 'registered-secret';
+			return sendJson(response, 201, { client_id: 'registered', client_secret: secret });
+		}
 		if (pathname === '/authorize') {
 			const [code, asked] = [randomUUID(), Object.fromEntries(searchParams)];
 			codes.set(code, asked);
 			const query = new URLSearchParams({ code, state: asked.state });
+			if (state.iss) query.set('iss', state.iss(origin));
 			return response.writeHead(302, { location: `${asked.redirect_uri}?${query}` }).end();
 		}
 		if (pathname !== '/token') return response.writeHead(404).end();
+		if (state.outage) return state.outage(response);
 		const scope = await scopeFor(Object.fromEntries(new URLSearchParams(body)), headers);
 		if (scope === undefined) return sendJson(response, 400, { error: 'invalid_grant' });
 		return issue(response, scope);
@@ -69,6 +74,7 @@ async function startAuthorizationServer(state) {
 
 	return {
 		origin,
+		requests,
 		endpoints: { authUrl: `${origin}/authorize`, accessTokenUrl: `${origin}/token` },
 		registrations: () => requests.filter(({ url }) => url === '/register').length,
 		refreshes: () => requests.filter(({ body }) => body.includes('=refresh_token')).length,
@@ -76,9 +82,13 @@ async function startAuthorizationServer(state) {
 	};
 }
 
-/** Its tool `write` needs the scope "write". `lifetime` is that of the next tokens, in seconds. */
-async function startProtectedServer({ announced = ['read', 'write'], lifetime = 3600 } = {}) {
-	const state = { scopesByToken: new Map(), lifetime };
+/**
+ * Its tool `write` needs the scope "write". These can also be set later: `lifetime` of the next
+ * tokens, in seconds; `pkce`; the `issuer` that is announced; `iss(origin)`, which comes back with
+ * the code; `outage(response)`, which answers for the token endpoint.
+ */
+async function startProtectedServer({ announced = ['read', 'write'], ...habits } = {}) {
+	const state = { scopesByToken: new Map(), lifetime: 3600, pkce: true, ...habits };
 	const authority = await startAuthorizationServer(state);
 
 	function guard({ url, headers, body }, response) {

@@ -110,7 +110,7 @@ export class HttpClient {
 
 	constructor(
 		address: RemoteAddress,
-		private readonly settings: ServerSettings,
+		private readonly settings: Pick<ServerSettings, 'network'>,
 	) {
 		this.fixedHeaders = Object.fromEntries(fixedHeaders(address));
 	}

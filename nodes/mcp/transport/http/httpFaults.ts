@@ -3,6 +3,7 @@ import { ProtocolErrorCode, extractWWWAuthenticateParams } from '@modelcontextpr
 import type { ServerSettings } from '../../settings/settings';
 import { Fault, type FaultFacts, messageOf } from '../../fault';
 import { isObject, parseJson } from '../../json';
+import { SIGN_IN_AGAIN } from '../oauth';
 import { shorten } from '../../text';
 
 const QUOTED_BODY_CHARACTERS = 400;
@@ -139,7 +140,7 @@ function authorizationAdvice(reply: Head, settings: ServerSettings): string {
 			? `the scope "${challenge.scope}"`
 			: 'a scope that it does not name';
 		const remedy = settings.token
-			? 'In the credential, turn Register Automatically off, add it to Scope and connect again.'
+			? 'In the credential, turn Register Automatically off, add it to Scope and press Switch account.'
 			: "Put a token that has it in the credential's Headers.";
 		return `The server requires ${scope}, which the token lacks. ${remedy}`;
 	}
@@ -147,8 +148,7 @@ function authorizationAdvice(reply: Head, settings: ServerSettings): string {
 		return "URI Override points to another origin, so the credential's headers and token were not sent. Give that server a credential of its own, or use Headers Override.";
 	}
 	if (reply.status === 403) return 'The account or key may not use this server. Check its rights.';
-	if (settings.token)
-		return 'The OAuth token was turned down. Open the credential and connect again.';
+	if (settings.token) return `The OAuth token was turned down. ${SIGN_IN_AGAIN}`;
 	return challenge.resourceMetadataUrl
 		? 'The server wants OAuth: choose the connection type OAuth2, or check the token in Headers.'
 		: "Check the token or key in the credential's Headers.";
