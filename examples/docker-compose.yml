@@ -14,10 +14,20 @@ services:
     environment:
       # Before n8n 1.85, an agent cannot use a community node without this. Later versions ignore it.
       N8N_COMMUNITY_PACKAGES_ALLOW_TOOL_USAGE: 'true'
+      # n8n 3 loads no package from outside its own catalogue without this.
+      N8N_UNVERIFIED_PACKAGES_ENABLED: 'true'
+      # Some servers' OAuth sign-in needs this hook. n8n does not start if the file is missing.
+      EXTERNAL_HOOK_FILES: /opt/mcp-toolkit/oauthRegistration.js
       # Command Line servers get each MCP_ variable without its prefix: this one as BRAVE_API_KEY.
       MCP_BRAVE_API_KEY: ${BRAVE_API_KEY:-}
     volumes:
       - n8n_data:/home/node/.n8n
+      # From the checkout, as n8n first starts before the package is installed.
+      - type: bind
+        source: ../hooks/oauthRegistration.js
+        target: /opt/mcp-toolkit/oauthRegistration.js
+        read_only: true
+        bind: { create_host_path: false }
 
 volumes:
   n8n_data:

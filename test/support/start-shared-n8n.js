@@ -1,6 +1,6 @@
 // Jest's globalSetup for the e2e project: one build and one n8n for the whole run.
 const { ensureN8n } = require('../../scripts/lib/cache');
-const { buildTarball } = require('../../scripts/lib/package');
+const { buildTarball, installCommunityPackage } = require('../../scripts/lib/package');
 const { step } = require('../../scripts/lib/run');
 const { cleanUp, tempFolder } = require('./cleanup');
 const { startN8n } = require('./n8n');
@@ -10,7 +10,11 @@ module.exports = async () => {
 	await step('\nBuilding the package and starting n8n', async () => {
 		try {
 			process.env.E2E_TARBALL = await buildTarball(tempFolder());
-			const { url, cookie, owner, pid, logFile, userFolder } = await startN8n();
+			const userFolder = tempFolder();
+			const installed = await installCommunityPackage(process.env.E2E_TARBALL, userFolder);
+			// As the compose files set it up.
+			const env = { EXTERNAL_HOOK_FILES: `${installed}/hooks/oauthRegistration.js` };
+			const { url, cookie, owner, pid, logFile } = await startN8n({ userFolder, env });
 			process.env.E2E_N8N = JSON.stringify({ url, cookie, owner, pid, logFile, userFolder });
 		} catch (error) {
 			await cleanUp();

@@ -62,7 +62,7 @@ const IN_ANY_REVISION = {
 };
 
 /** The `{ reason, checks }` of a scenario that cannot pass, or undefined. */
-function expectedFailure(scenario, revision) {
+function expectedFailure(scenario, revision, { hasHook }) {
 	if (!scenario.startsWith('auth/')) return undefined;
 	const {
 		reason,
@@ -71,6 +71,7 @@ function expectedFailure(scenario, revision) {
 		registers = true,
 	} = IN_ANY_REVISION[scenario] ?? {};
 	if (revision !== '2026-07-28' || !registers) return reason && { reason, checks };
+	if (hasHook) return reason && { reason, checks: [...checks, ...modernChecks] };
 	return {
 		reason: [reason, 'n8n registers without an application_type'].filter(Boolean).join('; '),
 		checks: [...checks, ...modernChecks, 'sep-837-application-type-present'],
