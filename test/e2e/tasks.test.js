@@ -81,7 +81,7 @@ test('a step whose question went unanswered leaves by the error output, with the
 	);
 
 	expect(execution.json('Step')).toEqual([]);
-	const [{ error, details }] = execution.json('Step', 1);
+	const [{ error, message }] = execution.json('Step', 1);
 	expect(error).toMatch(/interpretation \(one of .*"snake".*the server replied: .*Research/s);
-	expect(details.declinedQuestions).toMatchObject([{ fields: ['interpretation'] }]);
+	expect(message.declinedQuestions).toMatchObject([{ fields: ['interpretation'] }]);
 });

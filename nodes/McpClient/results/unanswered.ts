@@ -20,8 +20,8 @@ export function checkAnswered(request: StepRequest, { result, declined }: Outcom
 	request.reporter.hint('unanswered', request.client.mask(report));
 }
 
-/** For an item that goes on after its failure. n8n routes it as one only with this key beside `error`. */
+/** For an error item. n8n 1 would send it out as a success with any other key beside `error`. */
 export function unansweredDetails(error: unknown, output: unknown): JsonObject {
 	const declined = error instanceof Fault && output === 'data' ? error.facts.declined : undefined;
-	return declined ? { details: { declinedQuestions: declined } } : {};
+	return declined ? { message: { declinedQuestions: declined } } : {};
 }
