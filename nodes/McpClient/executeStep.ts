@@ -7,14 +7,12 @@ import { executionRun } from '../shared/host/executionRun';
 import { callItems } from '../shared/item/callItem';
 import { toDataObject } from '../shared/output/items';
 import { Batch, Withdrawn } from './batch/batch';
+import { ledgerOf } from './batch/earlierTries';
 import { Reporter } from './batch/reporter';
 import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
 import { unansweredDetails } from './results/unanswered';
 import { longestWaitMs, numberWithin } from './stepOptions';
-
-const RETRY_ON_FAIL =
-	'Retry On Fail runs all items again, also those that had already run. Turn it off under Settings, and use the option Retries, which repeats only the item that failed.';
 
 export async function executeStep(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	const operation = chosenOperation(context);
@@ -27,14 +25,15 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const option = (name: string): unknown => context.getNodeParameter(`options.${name}`, 0, null);
 	const concurrency = numberWithin(option('concurrency'), 1, 1, LIMITS.concurrency);
 	const reporter = new Reporter(context);
-	const batch = new Batch(run, reporter, count, longestWaitMs(option('maxRateLimitWait')));
+	const ledger = ledgerOf(context);
+	const batch = new Batch(run, reporter, ledger.fates, longestWaitMs(option('maxRateLimitWait')));
 	const callsMany = operation.option.value === 'executeTool' && count > 1;
-	if (callsMany && node.retryOnFail) reporter.hint('retry on fail', RETRY_ON_FAIL);
 
 	const failures: Array<{ item: number; cause: unknown; client?: ClientSettings }> = [];
 	const handle = async (item: number): Promise<INodeExecutionData[]> => {
 		let client: ClientSettings | undefined;
-		if (failures.length > 0) return [];
+		const earlier = ledger.outputs.get(item);
+		if (earlier || failures.length > 0) return earlier ?? [];
 		try {
 			const { parameter, client: readClient } = itemAt(item);
 			client = await readClient();
@@ -54,11 +53,13 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 				reporter,
 			});
 			batch.finished(item, false);
-			return rows.map(({ json, binary }) => ({
+			const output = rows.map(({ json, binary }) => ({
 				json: toDataObject(json),
 				...(binary && { binary }),
 				pairedItem: { item },
 			}));
+			ledger.outputs.set(item, output);
+			return output;
 		} catch (cause) {
 			if (cause instanceof Withdrawn) return [];
 			if (context.continueOnFail() && !run.signal.aborted) {

@@ -9,6 +9,17 @@ function inStep(show: IDisplayOptions['show'] = {}): IDisplayOptions {
 }
 
 const calling = { '/operation': ['executeTool'] };
+const asking = {
+	'/operation': [
+		'executeTool',
+		'getPrompt',
+		'listPrompts',
+		'listResources',
+		'listResourceTemplates',
+		'listTools',
+		'readResource',
+	],
+};
 
 export const stepOptions: INodeProperties[] = [
 	{
@@ -27,7 +38,7 @@ export const stepOptions: INodeProperties[] = [
 		default: false,
 		displayOptions: inStep({ ...calling, '/paging': ['cursor', 'page', 'offset'] }),
 		description:
-			'Whether to give the rows read so far, with a warning, at Max Pages or when the server repeats a page. Otherwise the step fails.',
+			'Whether to give the rows read so far, with a warning, at Max Pages or when the tool repeats or refuses a page. Otherwise the step fails.',
 	},
 	{
 		displayName: 'Max Wait for Rate Limit (Seconds)',
@@ -35,7 +46,7 @@ export const stepOptions: INodeProperties[] = [
 		type: 'number',
 		typeOptions: { minValue: 0, maxValue: LIMITS.rateLimitWaitMs / 1000 },
 		default: DEFAULT_WAIT_SECONDS,
-		displayOptions: inStep(),
+		displayOptions: inStep({ ...asking, '/connectionType': ['http', 'sse', 'oauth', 'config'] }),
 		description:
 			'How long to wait in one stretch while the server answers "too many requests" (HTTP 429). 0 fails at once.',
 	},
@@ -45,7 +56,7 @@ export const stepOptions: INodeProperties[] = [
 		type: 'number',
 		typeOptions: { minValue: 0, maxValue: LIMITS.retries },
 		default: 0,
-		displayOptions: inStep(),
+		displayOptions: inStep(asking),
 		description:
 			'How many more times to try an item that failed, with growing pauses. Other items are not repeated, nor is a call that may have run without an answer.',
 	},
@@ -56,7 +67,8 @@ export const stepOptions: INodeProperties[] = [
 		default: '',
 		placeholder: 'e.g. data.rows',
 		displayOptions: inStep({ '/operation': ['executeTool', 'readResource'], '/output': ['data'] }),
-		description: 'The list inside the result whose entries become items',
+		description:
+			'Gives one item for each entry of a list inside the result. Enter the name of that list, with dots between the levels.',
 	},
 ];
 

@@ -12,17 +12,20 @@ const { NodeHelpers, Workflow } = require('n8n-workflow');
 const { describeExecution } = require('./execution');
 const { PACKAGE, node, startingWith, withSavedCredentials } = require('./workflows');
 
+/** A benchmark names a built package, as it runs without jest. */
+const SOURCE = process.env.ENGINE_BUILD ?? '../..';
+
 const capitalised = (name) => name[0].toUpperCase() + name.slice(1);
 
 function loadNode(type) {
 	const name = capitalised(type.replace(`${PACKAGE}.`, ''));
-	return new (require(`../../nodes/${name}/${name}.node`)[name])();
+	return new (require(`${SOURCE}/nodes/${name}/${name}.node`)[name])();
 }
 
 /** The credential's data with the defaults of its fields, as n8n hands it to a node. */
 function decrypt({ type, data }) {
 	const name = capitalised(type);
-	const { properties } = new (require(`../../credentials/${name}.credentials`)[name])();
+	const { properties } = new (require(`${SOURCE}/credentials/${name}.credentials`)[name])();
 	return { ...data, ...NodeHelpers.getNodeParameters(properties, data, true, false, null, null) };
 }
 
@@ -72,10 +75,12 @@ function inputNodeType(items) {
  * @param {object} [options]
  * @param {object[]} [options.items] the JSON of each input item
  * @param {object[]} [options.binary] the binary data of each input item
+ * @param {string} [options.mode] 'manual' for a run from the editor
  * @param {object} [options.nodeTypes] more node types, by type name
  * @param {object} [options.additionalData] more of what n8n gives the engine
  */
-async function start(workflow, { items = [{}], binary = [], nodeTypes, additionalData } = {}) {
+async function start(workflow, options = {}) {
+	const { items = [{}], binary = [], mode = 'trigger', nodeTypes, additionalData } = options;
 	const id = randomUUID();
 	const input = items.map((json, i) => (binary[i] ? { json, binary: binary[i] } : { json }));
 	const types = { input: inputNodeType(input), ...nodeTypes };
@@ -94,7 +99,7 @@ async function start(workflow, { items = [{}], binary = [], nodeTypes, additiona
 	const engine = new WorkflowExecute(
 		{
 			executionId: id,
-			hooks: new ExecutionLifecycleHooks('trigger', id, definition),
+			hooks: new ExecutionLifecycleHooks(mode, id, definition),
 			credentialsHelper: {
 				getDecrypted,
 				getParentTypes: () => [],
@@ -106,7 +111,7 @@ async function start(workflow, { items = [{}], binary = [], nodeTypes, additiona
 			variables: {},
 			...additionalData,
 		},
-		'trigger',
+		mode,
 	);
 	const running = engine.run({ workflow: instance, startNode: instance.getNode('Input') });
 	return {

@@ -3,10 +3,16 @@ const { httpCredential } = require('./credentials');
 const { listen, sendJson, tool } = require('./plainServer');
 
 const MODERN = '2026-07-28';
-const text = (words) => ({ content: [{ type: 'text', text: words }] });
+/** A result with one text block for each value, which is written as JSON unless it is text. */
+const text = (...values) => ({
+	content: values.map((value) => ({
+		type: 'text',
+		text: typeof value === 'string' ? value : JSON.stringify(value),
+	})),
+});
 /** For a method to return in place of a result. */
 const rpcError = (code, data, status = 200) => ({ status, error: { code, message: 'No', data } });
-const httpStatus = (status) => ({ status });
+const httpStatus = (status, headers) => ({ status, headers });
 
 /** Each of `methods` takes `(params, { headers, response, count })`, and gives a result. */
 async function startScripted(methods = {}, { modern = false, capabilities = { tools: {} } } = {}) {
@@ -46,7 +52,7 @@ async function startScripted(methods = {}, { modern = false, capabilities = { to
 			const result = modern ? { resultType: 'complete', ...answer } : answer;
 			return sendJson(response, 200, { jsonrpc: '2.0', id, result });
 		}
-		if (!answer.error) return response.writeHead(answer.status).end();
+		if (!answer.error) return response.writeHead(answer.status, answer.headers).end();
 		sendJson(response, answer.status, { jsonrpc: '2.0', id, error: answer.error });
 	});
 	return { received, credential: (fields) => httpCredential(`${origin}/mcp`, fields) };

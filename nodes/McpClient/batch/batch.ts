@@ -17,18 +17,17 @@ export interface Sending {
 }
 
 export class Batch {
-	private readonly fates: Fate[];
 	private readonly rateLimit: RateLimit;
 	private readonly stopped = new AbortController();
-	private done = 0;
+	private done: number;
 
 	constructor(
 		private readonly run: Run,
 		private readonly reporter: Reporter,
-		readonly count: number,
+		private readonly fates: Fate[],
 		private readonly longestWaitMs: number,
 	) {
-		this.fates = new Array<Fate>(count).fill('not-run');
+		this.done = fates.filter((fate) => fate === 'ran').length;
 		this.rateLimit = new RateLimit(longestWaitMs, (text) =>
 			reporter.announce(`${text}. ${this.describeDone()}`),
 		);
@@ -69,8 +68,9 @@ export class Batch {
 			} catch (error) {
 				const effect = error instanceof Fault ? error.facts.effect : 'unknown';
 				if (effect === 'failed') this.rateLimit.passed();
-				if ((effect === 'failed' || effect === 'unknown') && this.fates[item] !== 'partly')
-					this.fates[item] = effect;
+				// A later try does not undo what an earlier one may have done.
+				const isOpen = this.fates[item] === 'not-run' || this.fates[item] === 'failed';
+				if (effect && effect !== 'not-run' && isOpen) this.fates[item] = effect;
 				throw error;
 			}
 		});
@@ -101,7 +101,7 @@ export class Batch {
 	}
 
 	private describeDone(): string {
-		return `${this.done} of ${this.count} items done`;
+		return `${this.done} of ${this.fates.length} items done`;
 	}
 
 	private async pause(ms: number): Promise<void> {

@@ -41,10 +41,8 @@ export async function readLinks(
 	links: JsonObject[],
 ): Promise<StoredFiles[]> {
 	const read: StoredFiles[] = [];
-	for (const link of links) {
+	for (const link of links.slice(0, LIMITS.linkedFiles)) {
 		try {
-			if (read.length >= LIMITS.linkedFiles)
-				throw new Fault('limit', `A result may link to ${LIMITS.linkedFiles} files at most.`);
 			read.push(await readLink(request, server, link));
 		} catch (cause) {
 			if (!(cause instanceof Fault) || request.run.signal.aborted) throw cause;
@@ -52,5 +50,7 @@ export async function readLinks(
 			read.push({ files: [], unreadable: [{ error, uri: link.uri }] });
 		}
 	}
-	return read;
+	const error = `The linked file was not read, as the limit is ${LIMITS.linkedFiles} for one result.`;
+	const unreadable = links.slice(LIMITS.linkedFiles).map(({ uri }) => ({ error, uri }));
+	return [...read, { files: [], unreadable }];
 }

@@ -1,6 +1,13 @@
 // A server's answer to the items that it gives, under either choice of Output.
-import { type JsonObject, type UnreachableServer, describeUnreachable, shorten } from '../../mcp';
+import {
+	type JsonObject,
+	type UnreachableServer,
+	describeUnreachable,
+	isObject,
+	shorten,
+} from '../../mcp';
 import { type StoredFiles, asBinaryData } from '../../shared/output/binary';
+import { pathsWhere } from '../../shared/output/fieldPath';
 import type { ResultData } from '../../shared/output/resultData';
 import { rowsIn } from '../../shared/output/rows';
 import { type Row, type StepRequest, detached } from '../operations/operation';
@@ -9,12 +16,27 @@ export function splitFieldOf({ options }: StepRequest): string {
 	return String(options.splitField ?? '').trim();
 }
 
+function isTable(value: unknown): boolean {
+	return Array.isArray(value) && value.length > 1 && value.every(isObject);
+}
+
+/** The option is folded away, and most tools wrap their rows. */
+function suggestSplit({ reporter, client }: StepRequest, value: unknown): void {
+	const tables = isObject(value) ? pathsWhere(value, isTable) : [];
+	if (tables.length === 0) return;
+	const names = shorten(client.mask(tables.join(' or ')), 300);
+	const text = `To get one item for each row, add the option Split Field and enter: ${names}`;
+	reporter.hint('split', text, 'info');
+}
+
 export function dataRows(request: StepRequest, { value, headings }: ResultData): JsonObject[] {
 	if (headings.length > 0) {
 		const said = shorten(request.client.mask(headings.join(' ')), 500);
 		request.reporter.hint('headings', `Beside the data, the server said: ${said}`, 'info');
 	}
-	return rowsIn(value, splitFieldOf(request));
+	const splitField = splitFieldOf(request);
+	if (splitField === '' && request.item === 0) suggestSplit(request, value);
+	return rowsIn(value, splitField);
 }
 
 /**

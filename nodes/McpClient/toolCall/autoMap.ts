@@ -21,7 +21,9 @@ export async function toolSchema(request: StepRequest, tool: string): Promise<Js
 	return await batch.send(request, async () => await schemaOfTool(run, client, tool));
 }
 
-async function fieldsOf(request: StepRequest, tool: string): Promise<Fields> {
+export async function fieldsOf(request: StepRequest, tool: string): Promise<Fields> {
+	const earlier = known.get(request.client)?.get(tool);
+	if (earlier) return earlier;
 	const schema = await toolSchema(request, tool);
 	const fields =
 		bySchema.get(schema) ??
@@ -35,7 +37,7 @@ async function fieldsOf(request: StepRequest, tool: string): Promise<Fields> {
 
 /** Each value is read as the form's field would read it, so a blank cell is left out. */
 export async function mappedArguments(request: StepRequest, tool: string): Promise<JsonObject> {
-	const fields = known.get(request.client)?.get(tool) ?? (await fieldsOf(request, tool));
+	const fields = await fieldsOf(request, tool);
 	const { json } = request.context.getInputData()[request.item];
 	const names = [...fields.keys()].filter((name) => Object.hasOwn(json, name));
 	if (names.length === 0 && fields.size > 0 && Object.keys(json).length > 0) {

@@ -1,9 +1,10 @@
 // The Files field: binary data of the item, sent as arguments.
 import type { IBinaryData, INodeProperties } from 'n8n-workflow';
-import { Fault, type JsonObject, objectsIn, serverOfTool, valueAt } from '../../mcp';
-import { withValueAt } from '../../shared/output/fieldPath';
+import { Fault, type JsonObject, objectsIn, serverOfTool, shorten, valueAt } from '../../mcp';
+import { keysOf, withValueAt } from '../../shared/output/fieldPath';
 import { FILE_FORMS, type FileToSend, withFileArguments } from '../../shared/output/fileArguments';
 import type { StepRequest } from '../operations/operation';
+import { fieldsOf } from './autoMap';
 
 export const filesField: INodeProperties = {
 	displayName: 'Files to Send',
@@ -92,6 +93,17 @@ function chosenFiles(request: StepRequest): Array<FileToSend & { name: string }>
 	});
 }
 
+/** Most tools ignore a parameter that they do not know, so the file would be lost unseen. */
+async function warnOfUnlisted(request: StepRequest, tool: string, files: Array<{ name: string }>) {
+	const fields = await fieldsOf(request, tool);
+	const stray = files.find(({ name }) => !fields.has(name) && !fields.has(keysOf(name)[0]));
+	if (!stray || fields.size === 0) return;
+	request.reporter.hint(
+		'unlisted parameter',
+		`The tool lists no parameter "${stray.name}", so it may have ignored the file. Under Files to Send, set Tool Parameter to one of: ${shorten([...fields.keys()].join(', '), 500)}.`,
+	);
+}
+
 /** Runs `call` with the item's files among the arguments. */
 export async function withFiles<T>(
 	request: StepRequest,
@@ -102,11 +114,8 @@ export async function withFiles<T>(
 	const files = chosenFiles(request);
 	if (files.length === 0) return await call(args);
 	const server = serverOfTool(request.client, tool);
-	return await withFileArguments(
-		request.context.helpers,
-		files,
-		server,
-		async (values) =>
-			await call(files.reduce((all, { name }, i) => withValueAt(all, name, values[i]), args)),
-	);
+	return await withFileArguments(request.context.helpers, files, server, async (values) => {
+		await warnOfUnlisted(request, tool, files);
+		return await call(files.reduce((all, { name }, i) => withValueAt(all, name, values[i]), args));
+	});
 }

@@ -1,34 +1,64 @@
 // What paging needs to know of one page: its rows, and the cursor of the next.
-import { Fault, type JsonObject, isObject } from '../../mcp';
-import { opened, pathsWhere, valuesAt } from '../../shared/output/fieldPath';
+import { Fault, type JsonObject, isObject, shorten } from '../../mcp';
+import { opened, outerPaths, valuesAt } from '../../shared/output/fieldPath';
+import { plainTextOf } from '../../shared/output/resultData';
 import { rowsIn } from '../../shared/output/rows';
 
 const LIKE_A_CURSOR =
 	/(?:^|\.)(?:next|cursor|[^.]*(?:next_?(?:cursor|page|token)|end_?cursor|continuation)[^.]*)$/i;
 
-/** Paths that do not lead through a list, and so belong to the page and not to a row. */
-function outerPaths(value: unknown, test: (found: unknown, path: string) => boolean): string[] {
-	return Array.isArray(value) ? [] : pathsWhere(value, test, { intoLists: false });
-}
-
 function isCursor(value: unknown): boolean {
 	return value !== undefined && value !== null && value !== '' && typeof value !== 'boolean';
 }
 
-/**
- * The rows that count towards the end and the offset. Without Split Field they are the page's only
- * list. Paging by cursor needs no count, so there a page without Split Field counts as one row.
- */
-export function rowsOfPage(value: unknown, splitField: string, byCursor: boolean): unknown[] {
-	if (value === undefined || (isObject(value) && Object.keys(value).length === 0)) return [];
-	if (splitField !== '' || !isObject(value)) return rowsIn(value, splitField);
-	const lists = byCursor ? [] : outerPaths(value, Array.isArray);
-	if (lists.length === 1) return rowsIn(value, lists[0]);
-	if (lists.length === 0) return [value];
-	throw new Fault(
-		'invalid-settings',
-		`The tool ran, but paging cannot tell which list in its result holds the rows. Set Output to Data, and the option Split Field to one of: ${lists.join(', ')}.`,
-	);
+/** Finds the rows that count towards the end and the offset, in the pages of one item. */
+export class PageRows {
+	/** What the pages so far have been: lists of rows, or objects. */
+	private shape?: 'list' | 'object';
+
+	/** @param cursorField Empty unless the paging is by cursor. */
+	constructor(
+		private readonly splitField: string,
+		private readonly cursorField: string,
+	) {}
+
+	of(value: unknown): unknown[] {
+		if (value === undefined || (isObject(value) && Object.keys(value).length === 0)) return [];
+		const text = plainTextOf(value);
+		if (text === undefined) this.shape ??= Array.isArray(value) ? 'list' : 'object';
+		else if (this.shape) {
+			throw new Fault(
+				'invalid-settings',
+				`The tool gave text in place of rows: ${shorten(text, 300)}`,
+			);
+		}
+		if (this.splitField !== '' || !isObject(value)) return rowsIn(value, this.splitField);
+		// Where each row is a text block, a last page of one row is no list.
+		if (this.shape === 'list') return [value];
+		return this.cursorField === '' ? this.onlyList(value) : this.wholeUnlessEmpty(value);
+	}
+
+	private onlyList(page: JsonObject): unknown[] {
+		const lists = outerPaths(page, Array.isArray);
+		if (lists.length === 1) return rowsIn(page, lists[0]);
+		if (lists.length === 0) return [page];
+		throw new Fault(
+			'invalid-settings',
+			`The tool ran, but paging cannot tell which list in its result holds the rows. Set Output to Data, and the option Split Field to one of: ${lists.join(', ')}.`,
+		);
+	}
+
+	/** A cursor needs no count. The page may be a part of a document, with an empty list beside it. */
+	private wholeUnlessEmpty(page: JsonObject): unknown[] {
+		const cursors = valuesAt(page, this.cursorField);
+		const isContent = (found: unknown): boolean =>
+			(typeof found === 'string' || Array.isArray(found)) &&
+			found.length > 0 &&
+			!cursors.includes(found);
+		const isEmpty =
+			outerPaths(page, Array.isArray).length > 0 && outerPaths(page, isContent).length === 0;
+		return isEmpty ? [] : [page];
+	}
 }
 
 /** The cursor is looked for in the data, in a block beside the rows, and in the result around them. */

@@ -8,7 +8,7 @@ import type { StepRequest } from '../operations/operation';
 import { splitFieldOf } from '../results/toRows';
 import { numberWithin } from '../stepOptions';
 import { toolSchema } from './autoMap';
-import { nextCursor, refuseMissedCursor, rowsOfPage } from './pageContent';
+import { PageRows, nextCursor, refuseMissedCursor } from './pageContent';
 import { DEFAULT_MAX_PAGES, PAGING_MODES, type PagingMode } from './pagingFields';
 
 interface Paging {
@@ -68,13 +68,19 @@ function digest(value: unknown): string {
 	return createHash('sha256').update(JSON.stringify(value)).digest('base64');
 }
 
-function stopEarly(request: StepRequest, problem: string): void {
-	if (request.options.keepPartialPages === true)
-		return request.reporter.hint('paging', `Rows may be missing. ${problem}`);
-	throw new Fault(
-		'limit',
-		`${problem} To get the rows read so far, turn on the option Keep Rows If Paging Stops Early.`,
+function stopEarly(request: StepRequest, fault: Fault): void {
+	if (request.options.keepPartialPages === true) {
+		const text = `Rows may be missing. ${request.client.mask(fault.message)}`;
+		return request.reporter.hint('paging', text);
+	}
+	throw fault.reworded(
+		`${fault.message}\nTo get the rows read so far, turn on the option Keep Rows If Paging Stops Early.`,
 	);
+}
+
+/** Some tools answer a page past the last with an error or a sentence. Only the user can tell. */
+function mayBeTheEnd({ code }: Fault): boolean {
+	return ['tool-failed', 'server-error', 'invalid-settings'].includes(code);
 }
 
 export async function* pagesOf(
@@ -85,56 +91,57 @@ export async function* pagesOf(
 	call: (args: JsonObject) => Promise<Outcome>,
 ): AsyncGenerator<Page> {
 	const { mode, parameter, cursorField, maxPages } = paging;
+	const { reporter } = request;
+	const stop = (problem: string): void => stopEarly(request, new Fault('limit', problem));
 	const ignored = `Check that Page Parameter ("${parameter}") is the name that the tool uses.`;
+	const pageRows = new PageRows(splitFieldOf(request), cursorField);
 	const seenPages = new Set<string>();
 	const seenCursors = new Set<string>();
 	let position: unknown = await firstPosition(request, tool, args, paging);
-	let hasBareRows = false;
 
 	for (let number = 1; number <= maxPages; number++) {
-		const outcome = await call(withValueAt(args, parameter, position)).catch((error: unknown) => {
-			const isLater = number > 1 && error instanceof Fault;
-			throw isLater ? error.reworded(`Page ${number}: ${error.message}`) : error;
-		});
-		const data = dataOf(outcome.result);
-		const { value } = data;
-		const splitField = splitFieldOf(request);
-		// Where each row is a text block, a last page of one row is no list.
-		const isLoneRow =
-			hasBareRows && splitField === '' && !Array.isArray(value) && value !== undefined;
-		const rows = isLoneRow ? [value] : rowsOfPage(value, splitField, mode === 'cursor');
-		hasBareRows ||= Array.isArray(value);
-		const others = blocksOf(outcome.result).filter(({ type }) => type !== 'text');
-		if (rows.length === 0 && others.length === 0) {
-			if (number === 1 && value !== undefined) yield { ...outcome, data };
+		let page: Page;
+		let rows: unknown[];
+		try {
+			const outcome = await call(withValueAt(args, parameter, position));
+			page = { ...outcome, data: dataOf(outcome.result) };
+			rows = pageRows.of(page.data.value);
+		} catch (error) {
+			if (number === 1 || !(error instanceof Fault)) throw error;
+			const fault = error.reworded(`Page ${number}: ${error.message}`);
+			if (mayBeTheEnd(fault)) return stopEarly(request, fault);
+			throw fault;
+		}
+		const { value } = page.data;
+		const files = blocksOf(page.result).filter(({ type }) => type !== 'text');
+		const next = mode === 'cursor' ? nextCursor(value, page.result, cursorField) : undefined;
+		seenCursors.add(canonicalJson(position));
+		const isCursorNew = next?.cursor !== undefined && !seenCursors.has(canonicalJson(next.cursor));
+
+		if (rows.length === 0 && files.length === 0) {
+			if (number === 1 && value !== undefined) yield page;
+			const text = `Paging ended at page ${number}, which was empty, though it gave a further cursor.`;
+			if (isCursorNew) reporter.hint('empty page', text);
 			return;
 		}
-
-		const next = mode === 'cursor' ? nextCursor(value, outcome.result, cursorField) : undefined;
-		const page = digest([rows, others]);
-		if (seenPages.has(page))
-			return stopEarly(request, `Page ${number} is the same as an earlier page. ${ignored}`);
-		seenPages.add(page);
+		const content = digest([rows, files]);
+		if (seenPages.has(content))
+			return stop(`Page ${number} is the same as an earlier page. ${ignored}`);
+		seenPages.add(content);
 		if (next && !next.hasField && number === 1) {
 			refuseMissedCursor(value, cursorField);
 			const text = `One page was read, as the result has no field "${cursorField}".`;
-			request.reporter.hint('one page', text, 'info');
+			reporter.hint('one page', text, 'info');
 		}
-		yield { ...outcome, data };
-		request.reporter.progress(() => `Item ${request.item}: ${number} pages read`);
+		yield page;
+		reporter.progress(() => `Item ${request.item}: ${number} pages read`);
 
-		if (!next) {
-			position = Number(position) + (mode === 'page' ? 1 : rows.length || others.length);
-			continue;
-		}
-		if (next.cursor === undefined) return;
-		seenCursors.add(canonicalJson(position));
-		if (seenCursors.has(canonicalJson(next.cursor)))
-			return stopEarly(request, `Page ${number} gave a cursor that was already used. ${ignored}`);
-		position = next.cursor;
+		if (!next) position = Number(position) + (mode === 'page' ? 1 : rows.length || files.length);
+		else if (isCursorNew) position = next.cursor;
+		else if (next.cursor === undefined) return;
+		else return stop(`Page ${number} gave a cursor that was already used. ${ignored}`);
 	}
-	stopEarly(
-		request,
+	stop(
 		`The pages had not ended after ${maxPages}, which is Max Pages. Raise it, or ask the tool for less.`,
 	);
 }

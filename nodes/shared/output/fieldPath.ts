@@ -58,6 +58,14 @@ export function pathsWhere(
 	return [...found];
 }
 
+/** Those that do not lead through a list, and so belong to the result and not to a row. */
+export function outerPaths(
+	root: unknown,
+	test: (value: unknown, path: string) => boolean,
+): string[] {
+	return pathsWhere(root, test, { intoLists: false });
+}
+
 function placed(given: unknown, [key, ...rest]: string[], value: unknown, path: string): unknown {
 	if (key === undefined) return value;
 	const holder = opened(given) ?? (key === '0' ? [] : {});

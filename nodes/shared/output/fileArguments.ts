@@ -2,6 +2,7 @@
 import { createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { StringDecoder } from 'node:string_decoder';
 import type { BinaryHelperFunctions, IBinaryData } from 'n8n-workflow';
 import { Fault, LIMITS, type ServerSettings } from '../../mcp';
 import { plainFileName } from './fileNames';
@@ -55,9 +56,11 @@ async function streamOf(helpers: Helpers, { id, data }: IBinaryData): Promise<Re
 
 async function base64Of(helpers: Helpers, binary: IBinaryData): Promise<string> {
 	if (!binary.id) return binary.data;
+	// The stream of a file in n8n's database ignores `setEncoding`.
+	const encoder = new StringDecoder('base64');
 	let text = '';
-	for await (const part of (await streamOf(helpers, binary)).setEncoding('base64')) text += part;
-	return text;
+	for await (const bytes of await streamOf(helpers, binary)) text += encoder.write(bytes);
+	return text + encoder.end();
 }
 
 async function textOf(helpers: Helpers, binary: IBinaryData): Promise<string> {

@@ -4,8 +4,10 @@ import type { JsonObject } from '../../mcp';
 /** n8n's type allows any JSON value as a member, so a shallow look is enough. */
 export function toDataObject(json: JsonObject): IDataObject {
 	const data: IDataObject = {};
-	for (const [key, value] of Object.entries(json)) {
-		if (value !== undefined) data[key] = value;
+	for (const key of Object.keys(json)) {
+		const value = json[key];
+		// Assigned, a server's `__proto__` would give the item fields that nobody sees.
+		if (value !== undefined && key !== '__proto__') data[key] = value;
 	}
 	return data;
 }

@@ -13,6 +13,7 @@ import { opened } from './fieldPath';
 import { withoutFileData } from './fileBlocks';
 
 const HEADING_CHARACTERS = 300;
+const JSON_START = /^(?:[[{"\d-]|(?:true|false|null)$)/;
 const PROTOCOL_KEYS = ['content', 'structuredContent', 'isError', '_meta'];
 
 export interface ResultData {
@@ -47,6 +48,8 @@ function objectsByLine(text: string): unknown[] | undefined {
 
 function readJson(text: string): unknown {
 	const bare = unfence(text);
+	// A parse that fails is slow, and most text shows at once that it is no JSON.
+	if (!JSON_START.test(bare)) return undefined;
 	const parsed = parseJsonKeepingDigits(bare);
 	const value = parsed === undefined ? objectsByLine(bare) : opened(parsed);
 	// n8n could not save such an item, so it stays text.
@@ -67,6 +70,11 @@ export function dataOfTexts(given: string[]): ResultData {
 	if (headings.length > 0 && !(rows.some(isContainer) && headings.every(isHeading)))
 		return { value: { text: texts.join('\n') }, headings: [] };
 	return { value: rows.length === 1 ? rows[0] : rows.flat(), headings };
+}
+
+/** The words of a result that holds nothing else. */
+export function plainTextOf(value: unknown): string | undefined {
+	return isObject(value) && Object.keys(value).length === 1 ? textOrNothing(value.text) : undefined;
 }
 
 /** Structured content must be an object, so Python servers put a list or a text under `result`. */

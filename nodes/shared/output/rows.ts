@@ -1,7 +1,7 @@
 // Output: Data. Needs no context of n8n, so a step and a trigger give the same rows.
 import { Fault, type JsonObject, isObject, shorten } from '../../mcp';
 import { keysOf, opened, pathsWhere, valuesAt } from './fieldPath';
-import { dataOf } from './resultData';
+import { dataOf, plainTextOf } from './resultData';
 
 function asRow(entry: unknown): JsonObject {
 	return isObject(entry) ? entry : { value: entry };
@@ -12,8 +12,8 @@ function describeLists(value: unknown): string {
 		return 'The result is a list itself, so leave Split Field empty.';
 	const lists = pathsWhere(value, Array.isArray).map((path) => shorten(path, 200));
 	if (lists.length > 0) return `Set Split Field to one of its lists: ${lists.join(', ')}.`;
-	const isText = isObject(value) && Object.keys(value).join() === 'text';
-	const said = isText ? ` It is this text: ${shorten(String(value.text), 300)}\n` : ' ';
+	const text = plainTextOf(value);
+	const said = text === undefined ? ' ' : ` It is this text: ${shorten(text, 300)}\n`;
 	return `It holds no list.${said}Leave Split Field empty to see all of it.`;
 }
 
