@@ -1,141 +1,49 @@
-// `npm run bench`: this package beside its peers in one real n8n. docs/performance.md has the method.
-const { fork } = require('node:child_process');
-const { once } = require('node:events');
+// `npm run bench -- [names of rows] [--rounds 5]`: this package beside its peers in one real n8n.
+// Each file in speed/rows exports rows by name. A row gives the cells of the table, or a note.
+const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
-const { freePort, startInBackground } = require('../../scripts/lib/background');
-const { N8N_VERSION, ensureN8n } = require('../../scripts/lib/cache');
-const { run, runScript, step } = require('../../scripts/lib/run');
-const { cleanUp, onCleanup, tempFolder } = require('../support/cleanup');
-const { startN8n } = require('../support/n8n');
-const { PACKAGE } = require('../support/workflows');
-const { PEER, createJobs, manyItems } = require('./speed/jobs');
-const { inTurn, markdownTable, median, timedStep } = require('./speed/measure');
+const { N8N_VERSION } = require('../../scripts/lib/cache');
+const { runScript, step } = require('../../scripts/lib/run');
+const { cleanUp } = require('../support/cleanup');
+const { PEER_VERSION, openBench } = require('./speed/bench');
+const { PEER } = require('./speed/jobs');
+const { markdownTable } = require('./speed/measure');
 
-const PEER_VERSION = '0.1.37';
-const LARGE_RESULT_BYTES = 20_000_000;
-const SERVER = require.resolve('./speed/server');
+const HEAD = ['Work (peer)', 'Peer', 'This package', 'Faster by', 'Bare SDK', 'Webhook round trip'];
 
-const { values: flags } = parseArgs({ options: { rounds: { type: 'string', default: '7' } } });
-const rounds = Number(flags.rounds);
-
-const ms = (value) =>
-	`${value < 10 ? value.toFixed(1) : Math.round(value).toLocaleString('en')} ms`;
-const times = (value) => `${value.toFixed(value < 20 ? 1 : 0)}×`;
-const medianOf = (samples, key) => median(samples.map((sample) => sample[key]));
-
-async function startBenchServer(node) {
-	const port = await freePort();
-	const logFile = path.join(tempFolder(), 'log');
-	const server = startInBackground({
-		name: 'the server',
-		node,
-		args: [SERVER, `${port}`],
-		logFile,
-	});
-	onCleanup(server.stop);
-	await server.ready(() => server.log().includes('listening'));
-	return `http://127.0.0.1:${port}`;
-}
-
-function startSdk(node) {
-	const child = fork(require.resolve('./speed/sdk'), { execPath: node });
-	onCleanup(() => child.kill());
-	const failed = new AbortController();
-	child.on('exit', () => failed.abort());
-	return async (job) => {
-		child.send(job);
-		return (await once(child, 'message', { signal: failed.signal }))[0];
-	};
-}
-
-async function compare(n8n, timeSdk, job) {
-	const sides = [await timedStep(n8n, job.peer, job), await timedStep(n8n, job.ours, job)];
-	const [peer, ours, sdk] = await inTurn([...sides, () => timeSdk(job.sdk)], {
-		rounds,
-		warmUps: 2,
-	});
-	const [peerNode, ourNode] = [peer, ours].map((samples) => medianOf(samples, 'node'));
-	const [peerTrip, ourTrip] = [peer, ours].map((samples) => medianOf(samples, 'roundTrip'));
-	return [
-		`${job.title} (${job.peerName})`,
-		...[ms(peerNode), ms(ourNode), `**${times(peerNode / ourNode)}**`, ms(median(sdk))],
-		`${ms(peerTrip)} / ${ms(ourTrip)} = ${times(peerTrip / ourTrip)}`,
-	];
-}
-
-async function scaling(n8n, origin) {
-	const jobs = [1000, 10_000].map((count) => manyItems('', `${origin}/json`, { count }));
-	const sides = await Promise.all(jobs.map((job) => timedStep(n8n, job.ours, job)));
-	const [few, many] = (await inTurn(sides, { rounds })).map((samples) => medianOf(samples, 'node'));
-	return `- 10,000 items take ${times(many / few)} the time of 1,000 (${ms(many)} and ${ms(few)}).`;
-}
-
-/** The medians of what a script prints in fresh processes, one for each list of arguments. */
-async function inFreshProcesses({ node, modules }, script, argumentLists) {
-	const sides = argumentLists.map((args) => async () => {
-		const env = { NODE_PATH: modules };
-		return Number(await run(node, [require.resolve(script), ...args], { env }));
-	});
-	return (await inTurn(sides, { rounds })).map(median);
-}
-
-async function memory(host, origin, installed) {
-	const targets = {
-		stdio: { command: host.node, args: [SERVER] },
-		'JSON over HTTP': { url: `${origin}/json` },
-		'a stream over HTTP': { url: `${origin}/stream` },
-	};
-	const parts = [];
-	for (const [name, target] of Object.entries(targets)) {
-		const args = [`${LARGE_RESULT_BYTES}`, JSON.stringify(target)];
-		const [ours, sdk] = await inFreshProcesses(host, './speed/memory', [
-			[...args, installed],
-			args,
-		]);
-		parts.push(`${times(ours)} by ${name} (bare SDK: ${times(sdk)})`);
-	}
-	return `- A 20 MB result raises peak memory by a multiple of its size: ${parts.join(', ')}.`;
+function allRows() {
+	const folder = path.join(__dirname, 'speed/rows');
+	const files = fs.readdirSync(folder).sort();
+	return new Map(files.flatMap((file) => Object.entries(require(path.join(folder, file)))));
 }
 
 async function main() {
+	const options = { rounds: { type: 'string', default: '5' } };
+	const { values, positionals } = parseArgs({ options, allowPositionals: true });
+	const rounds = Number(values.rounds);
+	if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes a whole number.');
+	const rows = allRows();
+	const unknown = positionals.find((name) => !rows.has(name));
+	if (unknown) throw new Error(`There is no row "${unknown}". Rows: ${[...rows.keys()].join(' ')}`);
+
 	const loadBefore = os.loadavg()[0];
-	const host = await ensureN8n();
-	const n8n = await step(`Installing this package and ${PEER}, and starting n8n`, () =>
-		startN8n({ packages: [`${PEER}@${PEER_VERSION}`] }),
-	);
-	const folderOf = (name) => path.join(n8n.userFolder, '.n8n/nodes/node_modules', name);
-	const origin = await startBenchServer(host.node);
-	const timeSdk = startSdk(host.node);
-
-	const rows = [];
-	for (const job of await createJobs(origin)) {
-		rows.push(await step(job.title, () => compare(n8n, timeSdk, job)));
+	const bench = await openBench(rounds);
+	const results = [];
+	for (const name of positionals.length > 0 ? positionals : rows.keys()) {
+		results.push(await step(name, () => rows.get(name)(bench)));
 	}
-	const notes = [
-		await step('Ten times the items', () => scaling(n8n, origin)),
-		await step('A large result', () => memory(host, origin, folderOf(PACKAGE))),
-	];
-	const [ours, peer] = await inFreshProcesses(host, './speed/load', [
-		[folderOf(PACKAGE)],
-		[folderOf(PEER)],
-	]);
-	notes.push(`- Loading the package adds ${ms(ours)} to n8n's start (${PEER}: ${ms(peer)}).`);
 
-	const head = [
-		'Work (peer)',
-		'Peer',
-		'This package',
-		'Faster by',
-		'Bare SDK',
-		'Webhook round trip',
-	];
+	const table = results.filter(Array.isArray);
+	const notes = results.filter((result) => !Array.isArray(result));
 	const machine = `${os.availableParallelism()} cores, load average ${loadBefore.toFixed(1)} before and ${os.loadavg()[0].toFixed(1)} after`;
-	console.log(`\n${markdownTable(head, rows)}\n\n${notes.join('\n')}\n`);
-	console.log(
+	const parts = [
+		table.length > 0 && markdownTable(HEAD, table),
+		notes.join('\n'),
 		`Medians of ${rounds} runs; n8n ${N8N_VERSION}, ${PEER} ${PEER_VERSION}; ${machine}.`,
-	);
+	];
+	console.log(`\n${parts.filter(Boolean).join('\n\n')}`);
 }
 
 runScript(() => main().finally(cleanUp));

@@ -2,6 +2,7 @@
 const { httpCredential, withFields } = require('../../support/credentials');
 const { call, startModel } = require('../../support/model');
 const { packageCredential } = require('../../support/servers');
+const { AUTO_MAP } = require('../../support/workTool');
 const { LANGCHAIN, agent, mcpClient, mcpClientTool, node } = require('../../support/workflows');
 
 const PEER = 'n8n-nodes-mcp';
@@ -79,18 +80,23 @@ function manyItems(title, url, { count, ms = 0, concurrency = 1, isFixed = false
 	};
 }
 
-/** `origin` is that of ./server.js. */
-async function createJobs(origin) {
-	const [json, stream] = [`${origin}/json`, `${origin}/stream`];
-	return [
-		await agentRun(),
-		oneCall('One stdio call, cold', 'execution'),
-		oneCall('One stdio call, shared', 'shared'),
-		manyItems('1,000 items over HTTP, JSON replies', json, { count: 1000 }),
-		manyItems('1,000 items over HTTP, streamed replies', stream, { count: 1000 }),
-		manyItems('1,000 items over HTTP, no expression', json, { count: 1000, isFixed: true }),
-		manyItems('200 items of 20 ms, 16 at once', json, { count: 200, ms: 20, concurrency: 16 }),
-	];
+/** The built-in node has no automatic mapping, so each field of its form holds an expression. */
+function mappedItems(title, url, sizes) {
+	const job = manyItems(title, url, sizes);
+	const names = Object.keys(job.items[0]);
+	const schema = names.map((id) => ({ id, displayName: id, type: 'number', display: true }));
+	const value = Object.fromEntries(names.map((id) => [id, `={{ $json.${id} }}`]));
+	const changed = (step, parameters, typeVersion) => ({
+		...step,
+		typeVersion,
+		parameters: { ...step.parameters, ...parameters },
+	});
+	const form = { inputMode: 'manual', parameters: { mappingMode: 'defineBelow', value, schema } };
+	return {
+		...job,
+		peer: changed(job.peer, { ...form, jsonInput: undefined }, 1),
+		ours: changed(job.ours, { ...AUTO_MAP, toolParameters: undefined }, 2),
+	};
 }
 
-module.exports = { PEER, createJobs, manyItems };
+module.exports = { PEER, agentRun, manyItems, mappedItems, oneCall };

@@ -3,6 +3,12 @@ const { chain } = require('../../support/workflows');
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
+const medianOf = (samples, key) => median(samples.map((sample) => sample[key]));
+
+const ms = (value) =>
+	`${value < 10 ? value.toFixed(1) : Math.round(value).toLocaleString('en')} ms`;
+const times = (value) => `${value.toFixed(value < 20 ? 1 : 0)}×`;
+
 /** Runs the sides in turn, so that a change in the machine's load meets them all. */
 async function inTurn(sides, { rounds, warmUps = 0 }) {
 	const samples = sides.map(() => []);
@@ -15,10 +21,12 @@ async function inTurn(sides, { rounds, warmUps = 0 }) {
 	return samples;
 }
 
+const textsOf = (calls) => calls.map(({ arguments: { n, message } }) => message ?? `item ${n}`);
+
 /** Gives a function that runs the step behind a webhook, checks its output, and gives both times. */
-async function timedStep(n8n, step, { items, sdk }) {
+async function timedStep(n8n, step, { items, sdk, texts = textsOf(sdk.calls) }) {
 	const post = await n8n.asFunction(chain(step));
-	const expected = sdk.calls.map(({ arguments: { n, message } }) => message ?? `item ${n}`).join();
+	const expected = texts.join();
 	return async () => {
 		const started = performance.now();
 		const output = await post(items);
@@ -42,4 +50,4 @@ function markdownTable(head, rows) {
 	return [head, rule, ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-module.exports = { inTurn, markdownTable, median, timedStep };
+module.exports = { inTurn, markdownTable, median, medianOf, ms, timedStep, times };

@@ -1,12 +1,17 @@
 // A server that does next to nothing, so that the client's cost shows. It speaks 2025-11-25, as
 // every side does. Over HTTP, /json answers with JSON and /stream with an event stream.
+const { randomBytes } = require('node:crypto');
 const http = require('node:http');
 const readline = require('node:readline');
 const { json } = require('node:stream/consumers');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 const number = { type: 'number' };
-const inputSchema = { type: 'object', properties: { n: number, ms: number, bytes: number } };
+const properties = { n: number, ms: number, bytes: number, rows: number, file: { type: 'string' } };
+const inputSchema = { type: 'object', properties };
+
+const text = (words) => ({ content: [{ type: 'text', text: words }] });
+const row = (_, n) => ({ id: n, name: `item ${n}`, total: n / 4, paid: n % 2 === 0 });
 
 const handlers = {
 	initialize: () => ({
@@ -15,9 +20,13 @@ const handlers = {
 		serverInfo: { name: 'bench', version: '1.0.0' },
 	}),
 	'tools/list': () => ({ tools: [{ name: 'work', inputSchema }] }),
-	async 'tools/call'({ arguments: { n, ms, bytes = 0 } }) {
+	async 'tools/call'({ arguments: { n, ms, bytes = 0, rows, file, fileBytes } }) {
 		if (ms) await sleep(ms);
-		return { content: [{ type: 'text', text: `item ${n}`.padEnd(bytes, '.') }] };
+		if (rows) return text(JSON.stringify({ rows: Array.from({ length: rows }, row) }));
+		if (file) return text(JSON.stringify({ bytes: Buffer.from(file, 'base64').length }));
+		if (!fileBytes) return text(`item ${n}`.padEnd(bytes, '.'));
+		const blob = randomBytes(fileBytes).toString('base64');
+		return { content: [{ type: 'resource', resource: { uri: 'file:///large.pdf', blob } }] };
 	},
 };
 
