@@ -11,7 +11,11 @@ import { answerOptions, resultLimitOption } from '../shared/callOptions';
 import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
 import { testConnection } from '../shared/credential/credentialTest';
 import { noModelHintField } from '../shared/editor/editorHint';
+import { instructionsOption } from '../shared/model/instructions';
+import { sendFilesAsOption } from '../shared/model/namedFiles';
+import { onFromVersion2 } from '../shared/versionedOption';
 import { executeCall } from './executeCall';
+import { readLongResultsOption } from './longResults';
 import { supplyTools } from './supplyTools';
 import { choiceFields, getTools } from './toolChoice';
 
@@ -69,7 +73,10 @@ export class McpToolkit implements INodeType {
 				default: {},
 				options: [
 					...answerOptions,
+					...onFromVersion2(instructionsOption),
 					resultLimitOption,
+					...onFromVersion2(readLongResultsOption),
+					sendFilesAsOption,
 					{
 						displayName: 'Skip Unreachable Server',
 						name: 'skipUnreachable',

@@ -1,28 +1,33 @@
 import {
+	type Catalogue,
 	Fault,
 	type JsonObject,
 	type Run,
 	type Tool,
 	describeUnreachable,
 	readArguments,
+	serverOfTool,
 	shorten,
 } from '../mcp';
 import { asText } from '../shared/credential/credentialAddresses';
+import { type Offer, MAX_DESCRIPTION, POINTER_CHARACTERS, briefed, withinDescriptionLimit } from '../shared/model/briefing';
+import { quoteInstructions } from '../shared/model/instructions';
+import { labelOf, leadFor } from '../shared/model/nodeLabel';
 import { isSmallCatalogue, toolListing } from '../shared/model/toolListing';
 import { offerSchema } from '../shared/model/schema/offerSchema';
+import { readResultOffer } from './readResult';
+import { sampleOf } from './sample';
 import { type Toolkit, callChosen, listChosen, listChosenDespitePins } from './toolkit';
-import { offeredNames } from './toolNames';
+import { READER, SEARCH_PAIR, offeredNames } from './toolNames';
 
-/** A tool as the model is offered it. */
-export interface Offer {
-	name: string;
-	description: string;
-	inputSchema: JsonObject;
+export interface RunnableOffer extends Offer {
+	/** The server's tool behind it. Absent for the toolkit's own. */
+	tool?: string;
 	answer(run: Run, args: JsonObject): Promise<string | JsonObject>;
 }
 
-const SEARCH_PAIR = ['search_tools', 'call_tool'];
-const SAMPLE = { names: 40, characters: 1000 };
+/** In characters. The sample of names gives way to instructions, so that a turn costs about the same. */
+const SAMPLE = { least: 200, withInstructions: 2400 };
 /** Agent 3 adds this to the calls that it replays to the model, which may copy it. */
 const REPLAYED_KEY = 'id';
 
@@ -50,13 +55,6 @@ const CALL_SCHEMA = {
 	required: ['tool_name', 'tool_parameters'],
 };
 
-/** Names from all over the catalogue, so that the model knows what is worth searching for. */
-function sampleOf(tools: readonly Tool[]): string {
-	const step = Math.ceil(tools.length / SAMPLE.names);
-	const names = tools.filter((_, index) => index % step === 0).map(({ name }) => name);
-	return shorten(names.join(', '), SAMPLE.characters);
-}
-
 async function search(run: Run, toolkit: Toolkit, { query }: JsonObject): Promise<JsonObject> {
 	const { tools, unreachable } = await listChosen(run, toolkit);
 	return {
@@ -78,18 +76,24 @@ async function callByName(run: Run, toolkit: Toolkit, input: JsonObject): Promis
 	return await callChosen(run, toolkit, name.trim(), readArguments(parameters));
 }
 
-function searchPair(toolkit: Toolkit, tools: readonly Tool[]): Offer[] {
+function searchPair(toolkit: Toolkit, tools: readonly Tool[], notes = ''): RunnableOffer[] {
 	const [searchName, callName] = offeredNames(toolkit.nodeName, SEARCH_PAIR, toolkit.toolNodeNames);
+	const label = labelOf(toolkit.nodeName);
+	const lead = `Finds tools among the ${tools.length} of ${label}, and gives their argument schemas. Search before you decide that a task cannot be done, then run a tool with ${callName}. The tools include: `;
+	const room = Math.min(
+		MAX_DESCRIPTION - POINTER_CHARACTERS - lead.length,
+		Math.max(SAMPLE.least, SAMPLE.withInstructions - notes.length),
+	);
 	return [
 		{
 			name: searchName,
-			description: `Finds tools among the ${tools.length} of "${toolkit.nodeName}", and gives their names, descriptions and argument schemas. Search before you decide that a task cannot be done, then run a tool with ${callName}. The tools include: ${sampleOf(tools)}`,
+			description: lead + sampleOf(tools, room),
 			inputSchema: SEARCH_SCHEMA,
 			answer: async (run, args) => await search(run, toolkit, args),
 		},
 		{
 			name: callName,
-			description: `Runs one tool of "${toolkit.nodeName}". Get its name and schema from ${searchName} first.`,
+			description: `Runs one tool of ${label}. Get its name and schema from ${searchName} first.`,
 			inputSchema: CALL_SCHEMA,
 			answer: async (run, args) => await callByName(run, toolkit, args),
 		},
@@ -103,34 +107,57 @@ function descriptionFor({ name, title, description }: Tool, offeredName: string)
 	return offeredName.endsWith(name) ? text : `${shorten(name, 200)}: ${text}`;
 }
 
-function eachTool(toolkit: Toolkit, tools: readonly Tool[]): Offer[] {
+function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
 	// The pair's names are always kept free, so a name means the same whichever way tools are offered.
+	const own = toolkit.results ? [...SEARCH_PAIR, READER] : SEARCH_PAIR;
 	const names = offeredNames(
 		toolkit.nodeName,
-		[...SEARCH_PAIR, ...tools.map(({ name }) => name)],
+		[...own, ...tools.map(({ name }) => name)],
 		toolkit.toolNodeNames,
-	).slice(SEARCH_PAIR.length);
+	).slice(own.length);
+	const lead = leadFor(toolkit.nodeName, toolkit.toolNodeNames);
 	return tools.map((tool, index) => ({
 		name: names[index],
-		description: descriptionFor(tool, names[index]),
+		tool: tool.name,
+		description: lead(names[index]) + descriptionFor(tool, names[index]),
 		inputSchema: tool.inputSchema,
 		answer: async (run, args) =>
 			await callChosen(run, toolkit, tool.name, offerSchema(tool.inputSchema).restore(args)),
 	}));
 }
 
-export function offersFor(toolkit: Toolkit, tools: readonly Tool[]): Offer[] {
+/** @param room How many tools the agent can still take. */
+export function offersFor(
+	toolkit: Toolkit,
+	{ tools, instructions }: Pick<Catalogue, 'tools' | 'instructions'>,
+	{ room, inputFiles }: { room: number; inputFiles?: string },
+): RunnableOffer[] {
 	if (tools.length === 0) return [];
-	const { exposure } = toolkit;
-	const isBySearch = exposure === 'search' || (exposure !== 'all' && !isSmallCatalogue(tools));
-	return isBySearch ? searchPair(toolkit, tools) : eachTool(toolkit, tools);
+	const { exposure, client } = toolkit;
+	const reader = readResultOffer(toolkit);
+	const hasRoom = tools.length <= Math.max(room - reader.length, SEARCH_PAIR.length);
+	const isBySearch =
+		exposure === 'search' || (exposure !== 'all' && !(hasRoom && isSmallCatalogue(tools)));
+	const notes = instructions.map(quoteInstructions);
+	let offers = [
+		...(isBySearch
+			? searchPair(toolkit, tools, notes.join(''))
+			: eachTool(toolkit, tools).map(withinDescriptionLimit)),
+		...reader,
+	];
+	for (const [at, { server }] of instructions.entries()) {
+		const isOfServer = ({ tool }: RunnableOffer): boolean =>
+			tool === undefined || server === undefined || serverOfTool(client, tool)?.name === server;
+		offers = briefed(offers, notes[at], isOfServer);
+	}
+	return inputFiles ? briefed(offers, inputFiles, ({ name }) => !isBySearch || name !== offers[0].name) : offers;
 }
 
 /** The offer that the model called, though the catalogue or the way to offer it changed since. */
-export async function findOffer(run: Run, toolkit: Toolkit, name: string): Promise<Offer> {
-	const named = (offers: Offer[]): Offer | undefined => offers.find((offer) => offer.name === name);
-	const ofPair = named(searchPair(toolkit, []));
-	if (ofPair) return ofPair;
+export async function findOffer(run: Run, toolkit: Toolkit, name: string): Promise<RunnableOffer> {
+	const named = (offers: RunnableOffer[]): RunnableOffer | undefined => offers.find((offer) => offer.name === name);
+	const own = named([...searchPair(toolkit, []), ...readResultOffer(toolkit)]);
+	if (own) return own;
 	const { tools, unreachable } = await listChosen(run, toolkit);
 	const offer =
 		named(eachTool(toolkit, tools)) ??

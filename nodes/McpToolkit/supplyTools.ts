@@ -1,15 +1,14 @@
-import {
-	type ISupplyDataFunctions,
-	NodeConnectionTypes,
-	type NodeOperationError,
-	type SupplyData,
-} from 'n8n-workflow';
-import { type Catalogue, type JsonObject, type Run, isObject, readArguments } from '../mcp';
+import type { ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
+import { type Catalogue, type Run, isObject, readArguments, serverOfTool } from '../mcp';
 import { failureForModel, toNodeError } from '../shared/errors';
-import { toDataObject } from '../shared/output/items';
+import { isTriedInEditor } from '../shared/host/agentGraph';
+import { failureInLog, logEntry } from '../shared/host/toolLog';
+import { describeInputFiles } from '../shared/model/agentFiles';
+import { padded, paddedText } from '../shared/model/padding';
 import { fitText } from '../shared/model/fitResult';
 import { asHostToolkit } from '../shared/host/hostToolkit';
-import { type Offer, offersFor } from './offers';
+import { agentShare } from './agentShare';
+import { type RunnableOffer, offersFor } from './offers';
 import { type RunLease, leaseRun } from './runLease';
 import { offerSchema } from '../shared/model/schema/offerSchema';
 import { missingTools } from './toolChoice';
@@ -17,25 +16,6 @@ import { type Toolkit, listChosen, readToolkit } from './toolkit';
 
 /** The MCP Server Trigger marks a result that starts with these words as an error. */
 const FAILURE_LEAD = 'There was an error: ';
-
-/** Opens an entry in the execution's log, and gives the function that completes it. */
-function logEntry(
-	context: ISupplyDataFunctions,
-	input: JsonObject,
-): (outcome: JsonObject | NodeOperationError) => void {
-	const { AiTool } = NodeConnectionTypes;
-	const { index } = context.addInputData(AiTool, [[{ json: toDataObject(input) }]]);
-	return (outcome) =>
-		context.addOutputData(
-			AiTool,
-			index,
-			isNodeError(outcome) ? outcome : [[{ json: toDataObject(outcome) }]],
-		);
-}
-
-function isNodeError(outcome: object): outcome is NodeOperationError {
-	return outcome instanceof Error;
-}
 
 function lossesIn({ tools, unreachable }: Catalogue, { choice, client }: Toolkit): string[] {
 	if (unreachable.length > 0) {
@@ -70,19 +50,20 @@ function asAgentTool(
 	context: ISupplyDataFunctions,
 	lease: RunLease,
 	toolkit: Toolkit,
-	{ name, description, inputSchema, answer }: Offer,
+	{ name, description, inputSchema, answer }: RunnableOffer,
 ): object {
 	const invoke = async (input: unknown): Promise<string> => {
-		const complete = logEntry(context, { ...(isObject(input) ? input : { input }), tool: name });
+		const given = isObject(input) ? input : { input };
+		const complete = logEntry(context, { ...given, tool: name });
 		try {
 			const response = await lease.use(async (run) => await answer(run, readArguments(input)));
-			complete({ response });
-			return typeof response === 'string' ? response : JSON.stringify(response);
+			complete([{ response }]);
+			return typeof response === 'string' ? paddedText(response) : JSON.stringify(padded(response));
 		} catch (cause) {
 			const { mask } = toolkit.client;
-			complete(toNodeError(context.getNode(), cause, 0, mask));
+			complete(failureInLog(context.getNode(), given.tool_name ?? name, cause, mask));
 			// Under Agent 2, a thrown error reaches the model as an empty reply.
-			return FAILURE_LEAD + fitText(failureForModel(cause, mask), toolkit.maxResultTokens);
+			return paddedText(FAILURE_LEAD + fitText(failureForModel(cause, mask), toolkit.maxResultTokens));
 		}
 	};
 	return {
@@ -96,6 +77,40 @@ function asAgentTool(
 	};
 }
 
+async function offersOf(
+	context: ISupplyDataFunctions,
+	run: Run,
+	toolkit: Toolkit,
+): Promise<RunnableOffer[]> {
+	const { skipUnreachable, givesInstructions: withInstructions, client } = toolkit;
+	const catalogue = await listChosen(run, toolkit, { skipUnreachable, withInstructions });
+	for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, run, loss);
+	const { tools } = catalogue;
+	const { room, given, record } = agentShare(context, run);
+	const instructions = catalogue.instructions.filter(
+		({ pin, server }) =>
+			!given.has(pin) &&
+			tools.some(({ name }) => server === undefined || serverOfTool(client, name)?.name === server),
+	);
+	const inputFiles = describeInputFiles(context);
+	const offers = offersFor(toolkit, { tools, instructions }, { room, inputFiles });
+	record({ count: offers.length, instructions: instructions.map(({ pin }) => pin) });
+	return offers;
+}
+
+/** Execute step has no model to choose a call, so the node's output is what a model is offered. */
+function showOffers(context: ISupplyDataFunctions, offers: RunnableOffer[]): void {
+	const action =
+		'Show the tools that the model is offered. To try one, run the agent, or use an MCP Client (Toolkit) node.';
+	const rows = offers.map(({ name, description, inputSchema }) => ({
+		name,
+		description,
+		parameters: structuredClone(inputSchema),
+	}));
+	const none = { note: 'The model is offered no tool. Check Tools to Include and the credential.' };
+	logEntry(context, { action })(rows.length > 0 ? rows : [none]);
+}
+
 export async function supplyTools(
 	context: ISupplyDataFunctions,
 	itemIndex: number,
@@ -104,15 +119,9 @@ export async function supplyTools(
 	let known: Toolkit | undefined;
 	try {
 		const toolkit = (known = await readToolkit(context, itemIndex));
-		const tools = await lease.use(async (run) => {
-			const { skipUnreachable } = toolkit;
-			const catalogue = await listChosen(run, toolkit, { skipUnreachable });
-			for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, run, loss);
-			return catalogue.tools;
-		});
-		const supplied = offersFor(toolkit, tools).map((offer) =>
-			asAgentTool(context, lease, toolkit, offer),
-		);
+		const offers = await lease.use(async (run) => await offersOf(context, run, toolkit));
+		if (isTriedInEditor(context)) showOffers(context, offers);
+		const supplied = offers.map((offer) => asAgentTool(context, lease, toolkit, offer));
 		return { response: asHostToolkit(supplied), closeFunction: lease.close };
 	} catch (cause) {
 		await lease.close();

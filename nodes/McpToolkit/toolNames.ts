@@ -1,5 +1,9 @@
 import { createHash } from 'node:crypto';
 
+/** The toolkit's own tools. */
+export const SEARCH_PAIR = ['search_tools', 'call_tool'];
+export const READER = 'read_result';
+
 const MAX_LENGTH = 64;
 const MAX_PREFIX_LENGTH = 32;
 const TAG_LENGTH = 6;

@@ -12,13 +12,21 @@ import {
 	describeDeclined,
 	isObject,
 	listTools,
+	serverOfTool,
 	unknownToolFault,
 } from '../mcp';
 import { type CallOptions, readCallOptions } from '../shared/callOptions';
 import { toolNodeNames } from '../shared/host/engineState';
-import { resultText } from '../shared/model/fitResult';
+import { AgentFiles } from '../shared/model/agentFiles';
+import { wholeText } from '../shared/model/fitResult';
+import { readFileForm, withNamedFiles } from '../shared/model/namedFiles';
+import { capText } from '../shared/model/tokens';
+import type { FileForm } from '../shared/output/fileArguments';
+import { isOn } from '../shared/versionedOption';
 import { type CallItem, callItems } from '../shared/item/callItem';
+import { LongResults } from './longResults';
 import { type ToolChoice, chosenTools, readChoice } from './toolChoice';
+import { READER, offeredNames } from './toolNames';
 
 /** All that the node's parameters and credential say. */
 export interface Toolkit extends CallOptions {
@@ -30,6 +38,11 @@ export interface Toolkit extends CallOptions {
 	choice: ToolChoice;
 	exposure: unknown;
 	skipUnreachable: boolean;
+	givesInstructions: boolean;
+	files: AgentFiles;
+	fileForm: FileForm;
+	/** Absent where the model cannot read on in a long result. */
+	results?: LongResults;
 }
 
 export async function readToolkit(
@@ -39,15 +52,24 @@ export async function readToolkit(
 	const item = callItems(context)(itemIndex);
 	const { parameter } = item;
 	const options = parameter('options');
+	const { name: nodeName, typeVersion } = context.getNode();
+	const toolNodes = toolNodeNames(context);
+	const [reader] = offeredNames(nodeName, [READER], toolNodes);
 	return {
 		...readCallOptions(options),
-		nodeName: context.getNode().name,
-		toolNodeNames: toolNodeNames(context),
+		nodeName,
+		toolNodeNames: toolNodes,
 		item,
 		client: await item.client(),
 		choice: readChoice(parameter),
 		exposure: parameter('exposure'),
 		skipUnreachable: isObject(options) && options.skipUnreachable === true,
+		givesInstructions: isOn(options, 'serverInstructions', typeVersion),
+		files: new AgentFiles(context, item),
+		fileForm: readFileForm(options),
+		results: isOn(options, 'readLongResults', typeVersion)
+			? LongResults.of(context, reader)
+			: undefined,
 	};
 }
 
@@ -80,6 +102,17 @@ export async function listChosenDespitePins(
 	);
 }
 
+async function resultForModel(
+	run: Run,
+	{ files, results, maxResultTokens }: Toolkit,
+	tool: string,
+	result: JsonObject,
+): Promise<string> {
+	const named = await files.namingTexts(results?.withLinks(run, result, tool) ?? result);
+	const text = await files.naming((keep) => wholeText(named, keep));
+	return results?.present(run, text, maxResultTokens) ?? capText(text, maxResultTokens);
+}
+
 /** Calls a tool that the node's choice lets through, and gives its result as the model gets it. */
 export async function callChosen(
 	run: Run,
@@ -87,13 +120,17 @@ export async function callChosen(
 	name: string,
 	args: JsonObject,
 ): Promise<string> {
-	const { client, choice, answers, maxResultTokens } = toolkit;
+	const { client, choice, answers, files, fileForm } = toolkit;
 	const unknownTool = async (): Promise<Fault> =>
 		unknownToolFault(name, (await listChosen(run, toolkit)).tools);
 	if (chosenTools([{ name, inputSchema: {} }], choice).length === 0) throw await unknownTool();
 	try {
-		const { result, declined } = await callTool(run, client, { name, args, answers });
-		const text = resultText(result, maxResultTokens);
+		const { result, declined } = await withNamedFiles(
+			{ files, form: fileForm, server: serverOfTool(client, name) },
+			args,
+			async (filled) => await callTool(run, client, { name, args: filled, answers }),
+		);
+		const text = await resultForModel(run, toolkit, name, result);
 		return declined.length > 0 ? `${text}\n${describeDeclined(declined)}` : text;
 	} catch (error) {
 		// The names that it suggests may be of tools that this node leaves out.

@@ -1,11 +1,11 @@
 const { createHash } = require('node:crypto');
 const fc = require('fast-check');
-const { fitResult, fitText, fitValue, resultText } = require('../../nodes/shared/model/fitResult');
+const { fitResult, fitText, fitValue, wholeText } = require('../../nodes/shared/model/fitResult');
 const { capText } = require('../../nodes/shared/model/tokens');
 const { isSmallCatalogue, toolListing } = require('../../nodes/shared/model/toolListing');
 
 const block = (text) => ({ type: 'text', text });
-const textOf = (result) => resultText(result, 25_000);
+const textOf = (result) => capText(wholeText(result), 25_000);
 const base64 = (bytes, encoding = 'base64') =>
 	createHash('shake256', { outputLength: bytes }).update('seed').digest(encoding);
 

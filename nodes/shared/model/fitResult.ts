@@ -90,10 +90,6 @@ export function wholeText(result: JsonObject, keep?: Keep): string {
 	return asPlainText(lean(result, keep));
 }
 
-export function resultText(result: JsonObject, maxTokens: number): string {
-	return capText(wholeText(result), maxTokens);
-}
-
 /** The same within the cap, in the shape of the protocol's result. */
 export function fitResult(result: JsonObject, maxTokens: number, keep?: Keep): JsonObject {
 	const kept = lean(result, keep);

@@ -1,0 +1,97 @@
+import type { IExecuteFunctions, INodeProperties, ISupplyDataFunctions } from 'n8n-workflow';
+import { Fault, type JsonObject, type Run, objectsIn, shorten } from '../mcp';
+import {
+	type Conversation,
+	conversationOf,
+	executionNotes,
+	isOpenTo,
+} from '../shared/host/conversation';
+import { executionOf, executionRun } from '../shared/host/executionRun';
+import { startAndEnd } from '../shared/model/longText';
+import { SHELF_LIMITS, Shelf, type Shelved } from '../shared/model/resultShelf';
+import { capText, fits } from '../shared/model/tokens';
+
+type Context = IExecuteFunctions | ISupplyDataFunctions;
+
+export const readLongResultsOption: Omit<INodeProperties, 'default'> = {
+	displayName: 'Let the Model Read Long Results',
+	name: 'readLongResults',
+	type: 'boolean',
+	description:
+		'Whether the model gets one more tool, to search or read on in a result that is over Max Result Size. Otherwise the rest is lost.',
+};
+
+/** One node's long results and links in one conversation. */
+export class LongResults {
+	private readonly nodeName: string;
+
+	private constructor(
+		private readonly context: Context,
+		private readonly executionId: string,
+		private readonly owner: Conversation,
+		/** The name of the tool that reads them. */
+		readonly reader: string,
+	) {
+		this.nodeName = context.getNode().name;
+	}
+
+	/** Undefined under the MCP Server Trigger, where nothing outlasts a call. */
+	static of(context: Context, reader: string): LongResults | undefined {
+		const execution = executionOf(context);
+		const owner = execution && conversationOf(context);
+		if (!execution || !owner) return undefined;
+		// What was kept before a wait must end with the run that resumes.
+		Shelf.find(execution.id, executionRun(context));
+		return new LongResults(context, execution.id, owner, reader);
+	}
+
+	/** The text, or its start and end where it is too long. */
+	present(run: Run, text: string, maxTokens: number): string {
+		if (fits(text, maxTokens)) return text;
+		const id = `r${this.count() + 1}`;
+		if (!this.put(run, id, { text })) return capText(text, maxTokens);
+		// The count outlasts a restart, so that an id never comes to mean another result.
+		executionNotes(this.context, 'results')[`node:${this.nodeName}`] = this.count() + 1;
+		return startAndEnd(text, maxTokens, id, this.reader);
+	}
+
+	/** The result, with each of its links made readable. */
+	withLinks(run: Run, result: JsonObject, tool: string): JsonObject {
+		const isLink = ({ type, uri }: JsonObject): boolean =>
+			type === 'resource_link' && typeof uri === 'string';
+		if (!objectsIn(result.content).some(isLink)) return result;
+		const read = `Give the uri to ${this.reader} as result_id`;
+		const content = objectsIn(result.content).map((block) =>
+			isLink(block) && this.put(run, String(block.uri), { tool }) ? { ...block, read } : block,
+		);
+		return { ...result, content };
+	}
+
+	put(run: Run, id: string, entry: Omit<Shelved, 'owner'>): boolean {
+		const key = this.keyOf(id, this.owner.item);
+		return Shelf.open(this.executionId, run).put(key, { ...entry, owner: this.owner });
+	}
+
+	get(run: Run, id: string): Shelved {
+		const shelf = Shelf.find(this.executionId, run);
+		const entry = [this.owner.item, undefined]
+			.map((item) => shelf?.get(this.keyOf(id, item)))
+			.find((found) => found && isOpenTo(found.owner, this.owner));
+		if (entry) return entry;
+		const number = Number(/^r([1-9]\d*)$/.exec(id)?.[1]);
+		throw new Fault(
+			'invalid-arguments',
+			number <= this.count()
+				? `The result ${id} has been dropped, or was another item's. Long results are kept up to ${SHELF_LIMITS.execution / 1e6} million characters in all, and not through a restart or an hour without use. Run the tool again if that is harmless, and ask for less.`
+				: `There is no result "${shorten(id, 200)}" in this run. Give the result_id of a result that was cut, such as r1, or the uri of a resource_link that a tool of "${this.nodeName}" gave. Nothing else can be read.`,
+		);
+	}
+
+	private count(): number {
+		return Number(executionNotes(this.context, 'results')[`node:${this.nodeName}`] ?? 0);
+	}
+
+	private keyOf(id: string, item: number | undefined): string {
+		return JSON.stringify([this.nodeName, item, id]);
+	}
+}

@@ -1,0 +1,36 @@
+import type { Tool } from '../mcp';
+
+const MAX_NAMES = 40;
+const MAX_CANDIDATES = 2000;
+/** Steps of this share of a list fall evenly over it, whatever order repeats in it. */
+const GOLDEN_RATIO = 0.6180339887;
+
+/**
+ * Names that show what is worth searching for. Each next one is the name whose words are the least
+ * used so far, so no verb, subject or server crowds out the others.
+ */
+export function sampleOf(tools: readonly Tool[], characters: number): string {
+	const candidates = tools
+		.map(({ name }, at) => ({ name, at, rank: (at * GOLDEN_RATIO) % 1 }))
+		.filter(({ name }) => name.length <= characters / 4)
+		.sort((a, b) => a.rank - b.rank)
+		.slice(0, MAX_CANDIDATES)
+		.map((one) => ({ ...one, words: one.name.split(/[^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})/u) }));
+	const uses = new Map<string, number>();
+	const costOf = ({ words }: { words: string[] }): number =>
+		words.reduce((sum, word) => sum + (uses.get(word) ?? 0), 0);
+
+	const chosen: typeof candidates = [];
+	for (let room = characters; chosen.length < MAX_NAMES && candidates.length > 0;) {
+		const costs = candidates.map(costOf);
+		const [next] = candidates.splice(costs.indexOf(Math.min(...costs)), 1);
+		room -= next.name.length + ', '.length;
+		if (room < 0) break;
+		chosen.push(next);
+		for (const word of next.words) uses.set(word, (uses.get(word) ?? 0) + 1);
+	}
+	return chosen
+		.sort((a, b) => a.at - b.at)
+		.map(({ name }) => name)
+		.join(', ');
+}
