@@ -13,6 +13,7 @@ import { testConnection } from '../shared/credential/credentialTest';
 import { noModelHintField } from '../shared/editor/editorHint';
 import { instructionsOption } from '../shared/model/instructions';
 import { sendFilesAsOption } from '../shared/model/namedFiles';
+import { sessionKeyOption } from '../shared/sessionKey';
 import { onFromVersion2 } from '../shared/versionedOption';
 import { executeCall } from './executeCall';
 import { readLongResultsOption } from './longResults';
@@ -77,6 +78,7 @@ export class McpToolkit implements INodeType {
 					resultLimitOption,
 					...onFromVersion2(readLongResultsOption),
 					sendFilesAsOption,
+					sessionKeyOption,
 					{
 						displayName: 'Skip Unreachable Server',
 						name: 'skipUnreachable',

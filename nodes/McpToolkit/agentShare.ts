@@ -43,7 +43,10 @@ export function agentShare(context: ISupplyDataFunctions, run: Run): AgentShare 
 			},
 	);
 	return {
-		room: others.reduce((room, { count }) => room - count, MAX_TOOLS - Number(hasAnswerTool(context))),
+		room: others.reduce(
+			(room, { count }) => room - count,
+			MAX_TOOLS - Number(hasAnswerTool(context)),
+		),
 		given: new Set(others.flatMap(({ instructions }) => instructions)),
 		record: (supplied) => void ledger.set(keyOf(name), supplied),
 	};

@@ -13,10 +13,11 @@ import { capText, fits } from '../shared/model/tokens';
 
 type Context = IExecuteFunctions | ISupplyDataFunctions;
 
-export const readLongResultsOption: Omit<INodeProperties, 'default'> = {
+export const readLongResultsOption: INodeProperties = {
 	displayName: 'Let the Model Read Long Results',
 	name: 'readLongResults',
 	type: 'boolean',
+	default: true,
 	description:
 		'Whether the model gets one more tool, to search or read on in a result that is over Max Result Size. Otherwise the rest is lost.',
 };

@@ -10,7 +10,13 @@ import {
 	shorten,
 } from '../mcp';
 import { asText } from '../shared/credential/credentialAddresses';
-import { type Offer, MAX_DESCRIPTION, POINTER_CHARACTERS, briefed, withinDescriptionLimit } from '../shared/model/briefing';
+import {
+	type Offer,
+	MAX_DESCRIPTION,
+	POINTER_CHARACTERS,
+	briefed,
+	withinDescriptionLimit,
+} from '../shared/model/briefing';
 import { quoteInstructions } from '../shared/model/instructions';
 import { labelOf, leadFor } from '../shared/model/nodeLabel';
 import { isSmallCatalogue, toolListing } from '../shared/model/toolListing';
@@ -150,12 +156,15 @@ export function offersFor(
 			tool === undefined || server === undefined || serverOfTool(client, tool)?.name === server;
 		offers = briefed(offers, notes[at], isOfServer);
 	}
-	return inputFiles ? briefed(offers, inputFiles, ({ name }) => !isBySearch || name !== offers[0].name) : offers;
+	return inputFiles
+		? briefed(offers, inputFiles, ({ name }) => !isBySearch || name !== offers[0].name)
+		: offers;
 }
 
 /** The offer that the model called, though the catalogue or the way to offer it changed since. */
 export async function findOffer(run: Run, toolkit: Toolkit, name: string): Promise<RunnableOffer> {
-	const named = (offers: RunnableOffer[]): RunnableOffer | undefined => offers.find((offer) => offer.name === name);
+	const named = (offers: RunnableOffer[]): RunnableOffer | undefined =>
+		offers.find((offer) => offer.name === name);
 	const own = named([...searchPair(toolkit, []), ...readResultOffer(toolkit)]);
 	if (own) return own;
 	const { tools, unreachable } = await listChosen(run, toolkit);

@@ -1,12 +1,4 @@
-import {
-	Fault,
-	type JsonObject,
-	type Run,
-	describeDeclined,
-	objectsIn,
-	readResource,
-	serverOfTool,
-} from '../mcp';
+import { Fault, type JsonObject, type Run, objectsIn, readResource, serverOfTool } from '../mcp';
 import { asText } from '../shared/credential/credentialAddresses';
 import { wholeText } from '../shared/model/fitResult';
 import { PIECE_TOKENS, readFrom, searchIn } from '../shared/model/longText';
@@ -14,7 +6,7 @@ import { labelOf } from '../shared/model/nodeLabel';
 import { fits } from '../shared/model/tokens';
 import type { LongResults } from './longResults';
 import type { RunnableOffer } from './offers';
-import type { Toolkit } from './toolkit';
+import { type Toolkit, withNotes } from './toolkit';
 
 const SCHEMA = {
 	type: 'object',
@@ -36,14 +28,14 @@ function offsetIn(value: unknown): number {
 async function readLink(run: Run, toolkit: Toolkit, uri: string, tool = ''): Promise<string> {
 	const server = serverOfTool(toolkit.client, tool);
 	if (!server) throw new Fault('unknown-tool', 'The server that gave this link is gone.');
-	const { result, declined } = await readResource(run, server, uri, toolkit.answers);
-	const content = objectsIn(result.contents).map((resource) =>
+	const outcome = await readResource(run, server, uri, toolkit.answers);
+	const content = objectsIn(outcome.result.contents).map((resource) =>
 		typeof resource.text === 'string'
 			? { type: 'text', text: resource.text }
 			: { type: 'resource', resource },
 	);
 	const text = await toolkit.files.naming((keep) => wholeText({ content }, keep));
-	return declined.length > 0 ? `${text}\n${describeDeclined(declined)}` : text;
+	return withNotes(text, outcome);
 }
 
 async function read(

@@ -63,7 +63,9 @@ function asAgentTool(
 			const { mask } = toolkit.client;
 			complete(failureInLog(context.getNode(), given.tool_name ?? name, cause, mask));
 			// Under Agent 2, a thrown error reaches the model as an empty reply.
-			return paddedText(FAILURE_LEAD + fitText(failureForModel(cause, mask), toolkit.maxResultTokens));
+			return paddedText(
+				FAILURE_LEAD + fitText(failureForModel(cause, mask), toolkit.maxResultTokens),
+			);
 		}
 	};
 	return {

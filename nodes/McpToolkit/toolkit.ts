@@ -4,6 +4,7 @@ import {
 	type ClientSettings,
 	Fault,
 	type JsonObject,
+	type Outcome,
 	type Run,
 	type Tool,
 	askEachServer,
@@ -102,6 +103,12 @@ export async function listChosenDespitePins(
 	);
 }
 
+/** The text, with what else the model should know of the call. */
+export function withNotes(text: string, { declined, restarted }: Outcome): string {
+	const notes = [declined.length > 0 && describeDeclined(declined), restarted];
+	return [text, ...notes.filter(Boolean)].join('\n');
+}
+
 async function resultForModel(
 	run: Run,
 	{ files, results, maxResultTokens }: Toolkit,
@@ -125,13 +132,12 @@ export async function callChosen(
 		unknownToolFault(name, (await listChosen(run, toolkit)).tools);
 	if (chosenTools([{ name, inputSchema: {} }], choice).length === 0) throw await unknownTool();
 	try {
-		const { result, declined } = await withNamedFiles(
+		const outcome = await withNamedFiles(
 			{ files, form: fileForm, server: serverOfTool(client, name) },
 			args,
 			async (filled) => await callTool(run, client, { name, args: filled, answers }),
 		);
-		const text = await resultForModel(run, toolkit, name, result);
-		return declined.length > 0 ? `${text}\n${describeDeclined(declined)}` : text;
+		return withNotes(await resultForModel(run, toolkit, name, outcome.result), outcome);
 	} catch (error) {
 		// The names that it suggests may be of tools that this node leaves out.
 		const suggestsOthers =

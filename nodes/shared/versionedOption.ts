@@ -2,7 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { isObject } from '../mcp';
 
 /** A switch under Options that is on in version 2 of a node, and off in version 1. */
-export function onFromVersion2(option: Omit<INodeProperties, 'default'>): INodeProperties[] {
+export function onFromVersion2(option: INodeProperties): INodeProperties[] {
 	return [1, 2].map((version) => ({
 		...option,
 		default: version === 2,

@@ -26,7 +26,10 @@ function holding(schema: JsonObject, parameter: string | undefined, text: string
 	const { properties, description } = schema;
 	const inner = parameter !== undefined && isObject(properties) && properties[parameter];
 	return isObject(inner) && isObject(properties)
-		? { ...schema, properties: { ...properties, [String(parameter)]: holding(inner, undefined, text) } }
+		? {
+				...schema,
+				properties: { ...properties, [String(parameter)]: holding(inner, undefined, text) },
+			}
 		: { ...schema, description: `${textOrNothing(description) ?? ''}\n\n${text}`.trim() };
 }
 

@@ -6,10 +6,11 @@ export type Instructions = Catalogue['instructions'][number];
 const MAX_CHARACTERS = 2000;
 const TAG = 'server_instructions';
 
-export const instructionsOption: Omit<INodeProperties, 'default'> = {
+export const instructionsOption: INodeProperties = {
 	displayName: "Give the Server's Instructions",
 	name: 'serverInstructions',
 	type: 'boolean',
+	default: true,
 	description:
 		'Whether the model gets what the server says about how to use its tools. Inspect Server shows that text.',
 };
