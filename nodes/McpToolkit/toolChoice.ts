@@ -1,17 +1,7 @@
 import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-import {
-	type ClientSettings,
-	Fault,
-	SERVER_SEPARATOR,
-	type Tool,
-	listTools,
-	shorten,
-} from '../mcp';
-import { clientSettings } from '../shared/credential/clientSettings';
-import { toNodeError } from '../shared/errors';
-import { inOwnRun } from '../shared/host/executionRun';
+import { Fault, SERVER_SEPARATOR, type Tool, listTools, shorten } from '../mcp';
 import { couldBecomeExpression, escapeHtml } from '../shared/editor/inertText';
-import { readCredential } from '../shared/credential/nodeCredential';
+import { lookUp } from '../shared/editor/lookUp';
 
 const SUMMARY_CHARACTERS = 200;
 
@@ -101,18 +91,12 @@ export function missingTools(chosen: Tool[], { isSelection, names }: ToolChoice)
 }
 
 export async function getTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
-	let client: ClientSettings | undefined;
-	try {
-		const settings = (client = clientSettings(await readCredential(this)));
-		const { tools } = await inOwnRun(async (run) => await listTools(run, settings));
-		const inert = tools.filter(({ name }) => !couldBecomeExpression(name));
-		const options = inert.map(({ name, description = '' }) => ({
-			name,
-			value: name,
-			description: escapeHtml(shorten(description.trim(), SUMMARY_CHARACTERS)),
-		}));
-		return [...new Map(options.map((option) => [option.value, option])).values()];
-	} catch (error) {
-		throw toNodeError(this.getNode(), error, 0, client?.mask);
-	}
+	const { tools } = await lookUp(this, async ({ run, client }) => await listTools(run, client));
+	const inert = tools.filter(({ name }) => !couldBecomeExpression(name));
+	const options = inert.map(({ name, description = '' }) => ({
+		name,
+		value: name,
+		description: escapeHtml(shorten(description.trim(), SUMMARY_CHARACTERS)),
+	}));
+	return [...new Map(options.map((option) => [option.value, option])).values()];
 }

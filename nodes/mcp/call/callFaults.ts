@@ -92,5 +92,9 @@ export function afterSending(fault: Fault, entry: CatalogueEntry): Fault {
 		effect === 'unknown' && fault.code !== 'cancelled'
 			? `\nThe tool "${entry.offered.name}" may have run. It was not sent again: check its effect before you retry.`
 			: '';
-	return fault.reworded(fault.message + advice, { effect });
+	// Above any output of the server that the message quotes.
+	return fault.reworded(
+		fault.message.replace(/\n|$/, (rest) => advice + rest),
+		{ effect },
+	);
 }

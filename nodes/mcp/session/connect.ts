@@ -4,6 +4,7 @@ import { LEGACY_REVISIONS, MODERN_REVISION, type ServerSettings } from '../setti
 import { Fault, type FaultCode } from '../fault';
 import { describeDuration } from '../text';
 import type { Link, TransportKind } from '../transport/link';
+import { describeSlowStart } from '../transport/stdio/commandFaults';
 import { unlessAborted } from '../waiting';
 import { Channel } from './channel';
 import { Session } from './session';
@@ -67,8 +68,8 @@ function startTimeoutFault({ address, time }: ServerSettings, link?: Link): Faul
 	const waited = describeDuration(time.start);
 	const message =
 		address.kind === 'command'
-			? `The server "${address.command}" did not answer the MCP handshake within ${waited} of starting. A first run of npx or uvx downloads it, which can take longer: raise Start Timeout in the credential. If it is installed already, check that its arguments make it speak over stdio; an old server may need Protocol Revision set to 2025-11-25.`
-			: `${new URL(address.url).host} did not answer the MCP handshake within ${waited}. Check the URL, or raise Timeout in the credential.`;
+			? describeSlowStart(address, waited)
+			: `${new URL(address.url).host} did not answer within ${waited}. Check the URL, or raise Timeout in the credential.`;
 	return new Fault('timeout', message + (link?.lastOutput?.() ?? ''));
 }
 

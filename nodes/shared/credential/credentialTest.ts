@@ -21,6 +21,8 @@ import { assertResolved } from './unresolved';
 
 interface Finding {
 	text: string;
+	/** Its name in a pasted configuration. */
+	server?: string;
 	/** Its tools, where the server answered. */
 	names?: ToolNames[];
 }
@@ -28,11 +30,12 @@ interface Finding {
 /** Shows how the settings were read, so that a wrong split is seen at once. */
 function describeSettings(server: ServerSettings): string {
 	const { commandLine, url, variables = [], headers = [] } = whereaboutsOf(server);
-	return [
+	const parts = [
 		commandLine === undefined ? `URL: ${url}` : `Command line: ${commandLine}`,
 		...(variables.length > 0 ? [`Variables: ${variables.join(', ')}`] : []),
 		...(headers.length > 0 ? [`Headers: ${headers.join(', ')}`] : []),
-	].join('\n');
+	];
+	return `[${parts.join(' | ')}]`;
 }
 
 function describeIgnored({ name, ignoredKeys }: NamedAddress): string[] {
@@ -81,11 +84,25 @@ async function testServer(
 	client: ClientSettings,
 	server: ServerSettings,
 ): Promise<Finding> {
-	const label = server.name === undefined ? '' : `"${server.name}": `;
 	const outcome = await describeServer(run, client, server).catch((error: unknown): Finding => ({
 		text: describeFailure(error, client.mask),
 	}));
-	return { ...outcome, text: `${label}${outcome.text}\n${describeSettings(server)}` };
+	const label =
+		server.name === undefined ? '' : `"${server.name}"${outcome.names ? '' : ' failed'}: `;
+	return {
+		...outcome,
+		server: server.name,
+		text: `${label}${outcome.text}\n${describeSettings(server)}`,
+	};
+}
+
+/** n8n shows the message as one paragraph, so the servers that work are only named, and last. */
+function describeFailed(findings: Finding[]): string[] {
+	const working = findings.filter(({ names }) => names).map(({ server }) => `"${server}"`);
+	return [
+		...findings.filter(({ names }) => !names).map(({ text }) => text),
+		...(working.length > 0 ? [`Connected, and ready to use: ${working.join(', ')}.`] : []),
+	];
 }
 
 export async function testConnection(
@@ -116,7 +133,10 @@ export async function testConnection(
 		];
 		return {
 			status: allAnswered ? 'OK' : 'Error',
-			message: [...outcomes.map(({ text }) => text), ...notes].join('\n\n'),
+			message: [
+				...(allAnswered ? outcomes.map(({ text }) => text) : describeFailed(outcomes)),
+				...notes,
+			].join('\n\n'),
 		};
 	} catch (error) {
 		return { status: 'Error', message: describeFailure(error) };

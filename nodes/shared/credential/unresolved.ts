@@ -3,7 +3,7 @@ import { McpToolkitConfigApi } from '../../../credentials/McpToolkitConfigApi.cr
 import { McpToolkitHttpApi } from '../../../credentials/McpToolkitHttpApi.credentials';
 import { McpToolkitSseApi } from '../../../credentials/McpToolkitSseApi.credentials';
 import { McpToolkitStdioApi } from '../../../credentials/McpToolkitStdioApi.credentials';
-import { Fault, type JsonObject } from '../../mcp';
+import { Fault, type JsonObject, messageOf } from '../../mcp';
 import type { ConnectionType } from './connectionTypes';
 
 const FIELDS = new Map(
@@ -17,13 +17,15 @@ const FIELDS = new Map(
 const NAMES_THE_SERVER = /^(?:command|args|cwd|config|httpStreamUrl|sseUrl|messagesPostEndpoint)$/;
 
 const ADVICE = {
-	test: 'So the credential cannot be tested here. It is saved: run the workflow to try it.',
-	list: 'So the server was asked without it, or not at all. Switch this field from "From List" to typing, and enter the name.',
-	run: 'This node reads its credential before there is any item. Enter a fixed value.',
+	test: 'The credential is saved, but cannot be tested here: run the workflow to try it.',
+	list: 'Type the name here ("By Name"), or put a fixed value in the credential while you choose from the list.',
+	run: 'This node reads its credential before there is any item, so enter a fixed value there.',
 };
 
 /** n8n fills in every field that is shown, and leaves out only one whose expression has failed. */
 function unresolvedFields({ credential }: ConnectionType, data: JsonObject): INodeProperties[] {
+	// Without the defaults that n8n adds, a field that is missing says nothing.
+	if (!('optionalNotice' in data)) return [];
 	const missing = (FIELDS.get(credential) ?? []).filter(({ name }) => !(name in data));
 	const values: INodeParameters = {};
 	for (const [name, value] of Object.entries(data)) {
@@ -33,7 +35,7 @@ function unresolvedFields({ credential }: ConnectionType, data: JsonObject): INo
 }
 
 /** The fault of a credential that needs a running workflow, if it does. */
-export function unresolvedFault(
+function unresolvedFault(
 	type: ConnectionType,
 	data: JsonObject,
 	where: keyof typeof ADVICE,
@@ -42,8 +44,18 @@ export function unresolvedFault(
 	if (labels.size === 0) return undefined;
 	return new Fault(
 		'invalid-settings',
-		`In the credential, the expression in ${[...labels].join(' and ')} has no value outside a running workflow, or has a mistake. ${ADVICE[where]}`,
+		`The expression in the credential's ${[...labels].join(' and ')} works only while a workflow runs, or has a mistake. ${ADVICE[where]}`,
 	);
+}
+
+/** A list that was asked for without a field has most likely failed for that reason. */
+export function explainListFailure(
+	type: ConnectionType,
+	data: JsonObject,
+	error: unknown,
+): unknown {
+	const fault = unresolvedFault(type, data, 'list');
+	return fault?.reworded(`${fault.message}\nWithout it: ${messageOf(error)}`) ?? error;
 }
 
 /** Only the editor's lists may go on without a field: for a call, a missing limit would be no limit. */

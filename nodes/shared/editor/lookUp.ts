@@ -6,8 +6,9 @@ import {
 	chooseServer,
 	listEntries,
 } from '../../mcp';
-import { clientSettings } from '../credential/clientSettings';
+import { type CredentialSource, clientSettings } from '../credential/clientSettings';
 import { asText } from '../credential/credentialAddresses';
+import { explainListFailure } from '../credential/unresolved';
 import { toNodeError } from '../errors';
 import { inOwnRun } from '../host/executionRun';
 import { readCredential } from '../credential/nodeCredential';
@@ -25,16 +26,19 @@ export async function lookUp<T>(
 	task: (lookup: Lookup) => Promise<T>,
 ): Promise<T> {
 	const parameter = (name: string): unknown => context.getCurrentNodeParameter(name);
+	let source: CredentialSource | undefined;
 	let known: ClientSettings | undefined;
 	try {
-		const client = clientSettings(await readCredential(context), {
+		source = await readCredential(context);
+		const client = clientSettings(source, {
 			uri: asText(parameter('uriOverride')),
 			headers: asText(parameter('headersOverride')),
 		});
 		known = client;
 		return await inOwnRun(async (run) => await task({ run, client, parameter }));
 	} catch (error) {
-		throw toNodeError(context.getNode(), error, 0, known?.mask);
+		const failure = source ? explainListFailure(source.type, source.data, error) : error;
+		throw toNodeError(context.getNode(), failure, 0, known?.mask);
 	}
 }
 

@@ -75,16 +75,14 @@ describe('with several servers', () => {
 		},
 	);
 
-	test('the credential test shows each command line and outcome, and no secret', async () => {
+	test('the credential test starts with the server that failed, and shows no secret', async () => {
 		const { status, message } = await testCredential(credential);
 
 		expect(status).toBe('Error');
-		expect(message).toMatch(/"local": Connected.*2 tools/);
-		expect(message).toContain(`${local.entry.args.join(' ')} --key *** "two words"`);
-		expect(message).toMatch(/"my remote": Connected.*\nURL: .*\nHeaders: X-Key/);
 		expect(message).toMatch(
-			/"dead": .*code 3.*token missing: \*\*\*\nCommand line: .*Variables: .*TOKEN/s,
+			/^"dead" failed: .*code 3\. Compare "args" in Configuration.*token missing: \*\*\*\n\[Command line: .*Variables: .*TOKEN/s,
 		);
+		expect(message).toMatch(/ready to use: "local", "my remote", "old"\.$/);
 		expect(message).not.toMatch(/token-of-local|key-of-remote|never-run/);
 	});
 });

@@ -127,6 +127,7 @@ function createAnswerer(quirks, journal) {
 		'tools/call': (request) => {
 			const { name, arguments: args, _meta } = request.params;
 			journal.record('run', { name, args });
+			if (quirks.chatter) process.stderr.write('chatter\n'.repeat(quirks.chatter));
 			return (TOOLS[name] ?? TOOLS.echo)({ ...request, args, progressToken: _meta?.progressToken });
 		},
 		'resources/list': () => ({ resources: [{ uri: 'odd://note', name: 'note' }] }),

@@ -144,7 +144,7 @@ const ON_CONNECTING = [
 	{
 		what: 'the start outlasts its limit',
 		credential: () => odd({ startMs: 50_000 }, { startTimeout: 700 }),
-		holds: ['handshake within 700 ms', 'npx', 'raise Start Timeout'],
+		holds: ['did not answer within 700 ms', 'npx', 'raise Start Timeout'],
 	},
 	...AT_A_URL.flatMap(([what, url, holds]) =>
 		Object.entries({ HTTP: httpCredential, SSE: sseCredential }).map(([type, credentialFor]) => ({

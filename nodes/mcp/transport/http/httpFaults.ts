@@ -133,6 +133,29 @@ export function redirectedCallFault(status: number): Fault {
 	);
 }
 
+function placeOfKey({ name }: ServerSettings): string {
+	return `the credential, under ${name === undefined ? 'Bearer Token or Headers' : 'Variables or Configuration'}`;
+}
+
+function keyAdvice(settings: ServerSettings, wantsOAuth: boolean): string {
+	const { address, name } = settings;
+	const headers = Object.entries(address.kind === 'command' ? {} : address.headers);
+	if (headers.some(([header, value]) => /^authorization$/i.test(header) && !value.includes(' '))) {
+		const remedy =
+			name === undefined
+				? 'enter the token in Bearer Token, and remove that header'
+				: 'write "Bearer" and a space before it in Configuration';
+		return `The server turned the token down, and the Authorization header has no "Bearer" before it. In the credential, ${remedy}.`;
+	}
+	const check =
+		headers.length > 0
+			? `The server turned the token or key down. Check it in ${placeOfKey(settings)}.`
+			: `The server wants a token or key. Enter it in ${placeOfKey(settings)}.`;
+	return wantsOAuth
+		? `${check} If you have none, the server wants OAuth: choose the connection type OAuth2 in the node, and sign in.`
+		: check;
+}
+
 function authorizationAdvice(reply: Head, settings: ServerSettings): string {
 	const challenge = extractWWWAuthenticateParams(new Response(null, { headers: reply.headers }));
 	if (challenge.error === 'insufficient_scope') {
@@ -141,7 +164,7 @@ function authorizationAdvice(reply: Head, settings: ServerSettings): string {
 			: 'a scope that it does not name';
 		const remedy = settings.token
 			? 'In the credential, turn Register Automatically off, add it to Scope and press Switch account.'
-			: "Put a token that has it in the credential's Headers.";
+			: `Enter a token that has it in ${placeOfKey(settings)}.`;
 		return `The server requires ${scope}, which the token lacks. ${remedy}`;
 	}
 	if (settings.withoutSecrets) {
@@ -149,9 +172,7 @@ function authorizationAdvice(reply: Head, settings: ServerSettings): string {
 	}
 	if (reply.status === 403) return 'The account or key may not use this server. Check its rights.';
 	if (settings.token) return `The OAuth token was turned down. ${SIGN_IN_AGAIN}`;
-	return challenge.resourceMetadataUrl
-		? 'The server wants OAuth: choose the connection type OAuth2, or check the token in Headers.'
-		: "Check the token or key in the credential's Headers.";
+	return keyAdvice(settings, challenge.resourceMetadataUrl !== undefined);
 }
 
 function statusAdvice(reply: Head, settings: ServerSettings, hasWorked: boolean): string {
@@ -219,5 +240,7 @@ export function statusFault(
 	}
 	const code = status === 401 || status === 403 ? 'unauthorized' : 'http-status';
 	const advice = statusAdvice(reply, settings, hasWorked);
-	return new Fault(code, `${answer}\n${advice}`.trimEnd(), status, facts);
+	// What to change comes first where it is certain, and the server's words say little more.
+	const lines = status === 401 ? [advice, answer] : [answer, advice];
+	return new Fault(code, lines.join('\n').trimEnd(), status, facts);
 }

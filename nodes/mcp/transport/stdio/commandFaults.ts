@@ -1,5 +1,6 @@
+// Why a program gave no server. Each message starts with the failure and the field to change.
 import type { ChildProcess } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { CommandAddress } from '../../settings/address';
 import { Fault, messageOf } from '../../fault';
@@ -7,29 +8,79 @@ import { isObject } from '../../json';
 
 const BEYOND_NODE = /^(?:uvx?|pipx?|python[\d.]*|docker|podman|deno|bunx?|java|dotnet|go)$/;
 const BARE_ADDRESS = /^(?:[\w.-]+:\d+(?:\/|$)|(?:[\w-]+\.)+[a-z]{2,}\/)/i;
+const PACKAGE_NAME = /^@[\w.-]+\/[^/]+$|^[\w.-]+@[\w.]+$|^(?:[\w.]+-)*mcp(?:-[\w.]+)*$/;
+const SCRIPT = /\.(?:[cm]?[jt]s|py|jar|sh)$/;
+const INTERPRETER = /^(?:node|python[\d.]*|java|(?:ba)?sh)(?:\.exe)?$/;
+/** Given nothing to run, these wait for a person to type, or print their help. */
+const LAUNCHER = /^(?:node|npx|uvx?|python[\d.]*|deno|bunx?|docker|(?:ba)?sh)(?:\.exe|\.cmd)?$/;
+const IN_DOCKER = '(in Docker: inside the n8n container)';
 
-function whyNotFound({ command, cwd = '' }: CommandAddress): string {
-	if (basename(command) !== command && existsSync(resolve(cwd, command))) {
+const OWN_FIELDS = {
+	command: 'Command',
+	args: 'Arguments',
+	env: 'Environment Variables',
+	cwd: 'Working Folder',
+};
+const PASTED_FIELDS = {
+	command: '"command" in Configuration',
+	args: '"args" in Configuration',
+	env: 'Variables',
+	cwd: '"cwd" in Configuration',
+};
+
+const fieldsOf = ({ isPasted }: CommandAddress) => (isPasted ? PASTED_FIELDS : OWN_FIELDS);
+
+/** Refuses what would fail with no cause given, or only after the whole Start Timeout. */
+export function assertCanStart(address: CommandAddress): void {
+	const { command, args, cwd } = address;
+	const fields = fieldsOf(address);
+	if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+		throw new Fault(
+			'start-failed',
+			`The working folder "${cwd}" does not exist where n8n runs ${IN_DOCKER}. Correct ${fields.cwd}.`,
+		);
+	}
+	if (LAUNCHER.test(basename(command)) && args.every((word) => /^(?:-y|--yes|-u)$/.test(word))) {
+		throw new Fault(
+			'start-failed',
+			`"${command}" was not told which server to run. Fill in ${fields.args} with the server's file or package, as its README shows.`,
+		);
+	}
+}
+
+function whyNotFound(address: CommandAddress): string {
+	const { command, cwd = '' } = address;
+	const fields = fieldsOf(address);
+	const isPath = basename(command) !== command;
+	if (isPath && existsSync(resolve(cwd, command))) {
 		return `The command "${command}" exists, but the program that should run it was not found. Check its first line (#!) and that it has no Windows line endings; a binary must be built for the system where n8n runs (in Docker: Alpine Linux).`;
 	}
 	if (BARE_ADDRESS.test(command)) {
-		return 'Command seems to hold a web address, and no such program was found. For a server with a URL, use the HTTP Streamable credential, and start the URL with https:// or http://.';
+		return `${fields.command} seems to hold a web address, and no such program was found. For a server with a URL, use the HTTP Streamable credential, and start the URL with https:// or http://.`;
 	}
-	let advice = 'Install it there, or enter its full path.';
+	const failure = `The command "${command}" was not found.`;
+	if (PACKAGE_NAME.test(command)) {
+		return `${failure} If that is the name of a package, change ${fields.command} to npx, and start ${fields.args} with: -y ${command} (for a Python package: uvx, and no -y).`;
+	}
+	if (/^[~$]/.test(command)) {
+		return `${failure} Write its full path in ${fields.command}: ~ and $NAME have no special meaning there.`;
+	}
 	if (BEYOND_NODE.test(command)) {
-		advice += " The standard image does not have it: see this package's troubleshooting page.";
-	} else if (/^[~$]/.test(command)) {
-		advice = 'No shell runs, so ~ and variables are not expanded: enter its full path.';
+		return `${failure} It must be installed where n8n runs, and n8n's standard Docker image does not have it. Add it to the image, or write its full path in ${fields.command}.`;
 	}
-	return `The command "${command}" was not found. It must be installed where n8n runs (in Docker: in the n8n image, not on the host). ${advice}`;
+	if (!isPath && SCRIPT.test(command)) {
+		return `${failure} To run a script, change ${fields.command} to node or python3, and put the script's full path in ${fields.args}.`;
+	}
+	return `${failure} Check the spelling of ${fields.command}. If that is right, the program is missing where n8n runs ${IN_DOCKER}.`;
 }
 
 export function startFault(error: unknown, address: CommandAddress): Fault {
 	const code = isObject(error) ? error.code : undefined;
 	if (code === 'ENOENT') return new Fault('start-failed', whyNotFound(address));
+	const fields = fieldsOf(address);
 	const reason =
 		code === 'EACCES'
-			? 'it is not a program that the user who runs n8n may execute. Check the path and its permissions, or put its interpreter (node, python) in Command'
+			? `n8n may not run it as a program. If it is a script, change ${fields.command} to node or python3, and put the script's path in ${fields.args}. Else check the file's permissions`
 			: messageOf(error);
 	return new Fault(
 		'start-failed',
@@ -37,28 +88,52 @@ export function startFault(error: unknown, address: CommandAddress): Fault {
 	);
 }
 
+export function describeSlowStart(address: CommandAddress, waited: string): string {
+	return `The server "${address.command}" did not answer within ${waited} of starting. On its first run, npx or uvx downloads it, which can take longer: raise Start Timeout in the credential. Else compare ${fieldsOf(address).args} with its README, as some servers need an option such as --stdio. An old server may need Protocol Revision set to 2025-11-25.`;
+}
+
 /** Counts as an exit, so that the server is started again without the probe. */
 export function stallFault({ command }: CommandAddress, lastOutput: string): Fault {
 	return new Fault(
 		'server-exited',
-		`The server "${command}" stopped answering during the MCP handshake.${lastOutput}`,
+		`The server "${command}" started, and then stopped answering.${lastOutput}`,
 	);
+}
+
+/** The file that an interpreter was to run, where there is no such file. */
+function missingScript({ command, args, cwd = '' }: CommandAddress): string | undefined {
+	const script = args.find((word) => !/^(?:-u|-jar|--[\w-]+=.*)$/.test(word)) ?? '';
+	const isScript = SCRIPT.test(script) || /^~?\//.test(script);
+	if (!INTERPRETER.test(basename(command)) || !isScript) return undefined;
+	// Node finds a file without its extension too.
+	return ['', '.js'].some((end) => existsSync(resolve(cwd, script + end))) ? undefined : script;
 }
 
 export function exitFault(
 	{ exitCode, signalCode }: ChildProcess,
-	{ command }: CommandAddress,
-	lastOutput: string,
+	address: CommandAddress,
+	{ hasAnswered, lastOutput }: { hasAnswered: boolean; lastOutput: string },
 ): Fault {
+	const fields = fieldsOf(address);
+	const script = hasAnswered ? undefined : missingScript(address);
+	if (script !== undefined) {
+		return new Fault(
+			'server-exited',
+			`The file "${script}" was not found where n8n runs ${IN_DOCKER}. Correct it in ${fields.args}, and write its full path.`,
+		);
+	}
 	let ending = 'closed its output';
 	if (exitCode !== null) ending = `exited with code ${exitCode}`;
 	if (signalCode !== null) ending = `was ended by the signal ${signalCode}`;
-	let advice = '';
+	let advice = hasAnswered
+		? 'Its settings had worked, so the fault is likely in the server.'
+		: `Compare ${fields.args} and ${fields.env} with its README.`;
 	if (signalCode === 'SIGKILL' || exitCode === 137) {
-		advice = ' The system does that when memory runs out: check the memory that n8n may use.';
-	} else if (lastOutput === '') {
-		advice =
-			' It printed nothing. Check its arguments and variables, and that it is an MCP server that speaks over stdio.';
+		advice = 'The system does that when memory runs out: check the memory that n8n may use.';
 	}
-	return new Fault('server-exited', `The server "${command}" ${ending}.${advice}${lastOutput}`);
+	const failure = hasAnswered ? 'stopped while it was in use' : 'stopped before it was ready';
+	return new Fault(
+		'server-exited',
+		`The server "${address.command}" ${failure}: it ${ending}. ${advice}${lastOutput || ' It printed nothing.'}`,
+	);
 }

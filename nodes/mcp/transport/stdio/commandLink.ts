@@ -1,6 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import spawn from 'cross-spawn';
@@ -12,7 +11,7 @@ import { messageTooLarge } from '../../limits';
 import { toWireText } from '../../longNumber';
 import { waitAtMost } from '../../waiting';
 import { inheritedVariables } from './childEnvironment';
-import { exitFault, stallFault, startFault } from './commandFaults';
+import { assertCanStart, exitFault, stallFault, startFault } from './commandFaults';
 import { LineReader } from './lineReader';
 import type { Link } from '../link';
 import { OpenRequests } from '../openRequests';
@@ -36,6 +35,7 @@ export class CommandLink implements Link {
 	private child?: ChildProcess;
 	private tree?: ProcessTree;
 	private closing?: Promise<void>;
+	private hasAnswered = false;
 	private readonly requests = new OpenRequests();
 	private readonly stderr = new OutputTail();
 	private readonly strayStdout = new OutputTail();
@@ -53,12 +53,7 @@ export class CommandLink implements Link {
 		if (this.child) return;
 		const { command, args, env, cwd } = this.address;
 		assertCommandAllowed(this.address, this.mask);
-		if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-			throw new Fault(
-				'start-failed',
-				`The working folder "${cwd}" does not exist where n8n runs (in Docker: inside the container). Correct it in the credential.`,
-			);
-		}
+		assertCanStart(this.address);
 		try {
 			this.child = spawn(command, args, {
 				cwd,
@@ -77,6 +72,10 @@ export class CommandLink implements Link {
 		if (this.failure) throw this.failure;
 		this.stall.noteSent(message);
 		this.requests.noteSent(message);
+		if ('method' in message && message.method === 'tools/call') {
+			this.stderr.markCall();
+			this.strayStdout.markCall();
+		}
 		this.child?.stdin?.write(`${toWireText(message)}\n`);
 	}
 
@@ -119,6 +118,7 @@ export class CommandLink implements Link {
 		const message = read && this.requests.address(read);
 		if (!message) return;
 		if (!('method' in message)) this.stall.stop();
+		this.hasAnswered ||= 'result' in message;
 		this.onmessage?.(message);
 	}
 
@@ -132,7 +132,9 @@ export class CommandLink implements Link {
 		await waitAtMost(ms, once(child, 'close'));
 		// If n8n was busy for all that time, the pipes have not been read yet.
 		await nextTurn();
-		if (!this.failure) this.end(exitFault(child, this.address, this.lastOutput()));
+		if (this.failure) return;
+		const seen = { hasAnswered: this.hasAnswered, lastOutput: this.lastOutput() };
+		this.end(exitFault(child, this.address, seen));
 	}
 
 	private end(fault: Fault): void {
