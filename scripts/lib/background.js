@@ -1,4 +1,5 @@
 const { spawn } = require('node:child_process');
+const dgram = require('node:dgram');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const net = require('node:net');
@@ -8,14 +9,24 @@ const { waitFor } = require('./wait');
 const STOP_GRACE_MS = 15_000;
 
 /**
- * A loopback port that nothing listens on.
+ * n8n listens only seconds after its port was chosen. The UDP port of the same number, which n8n
+ * does not use, tells other starts meanwhile that it is taken. It is held until this process ends.
+ * @param {number} port
+ */
+async function claim(port) {
+	await once(dgram.createSocket('udp4').bind(port, '127.0.0.1').unref(), 'listening');
+}
+
+/**
+ * A loopback port that nothing listens on. Of several that prefer the same one, only one gets it.
  * @param {number} [preferred]
  * @returns {Promise<number>}
  */
 async function freePort(preferred = 0) {
-	const server = net.createServer().listen(preferred, '127.0.0.1');
+	const server = net.createServer();
 	try {
-		await once(server, 'listening');
+		if (preferred !== 0) await claim(preferred);
+		await once(server.listen(preferred, '127.0.0.1'), 'listening');
 	} catch (error) {
 		if (preferred === 0) throw error;
 		return freePort();

@@ -2,13 +2,17 @@
 const fs = require('node:fs/promises');
 const { existsSync } = require('node:fs');
 const path = require('node:path');
+const { makeOnce } = require('./lock');
 const { ROOT, run, step } = require('./run');
 
 async function ensureDependencies() {
+	const modules = path.join(ROOT, 'node_modules');
 	// npm writes this file last.
-	if (existsSync(path.join(ROOT, 'node_modules/.package-lock.json'))) return;
-	await step("Installing this checkout's dependencies (about a minute)", () =>
-		run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], { cwd: ROOT }),
+	const isInstalled = () => existsSync(path.join(modules, '.package-lock.json'));
+	await makeOnce(modules, isInstalled, () =>
+		step("Installing this checkout's dependencies (about a minute)", () =>
+			run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], { cwd: ROOT }),
+		),
 	);
 }
 
