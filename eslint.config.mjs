@@ -115,7 +115,11 @@ export default tseslint.config(
 		},
 	},
 	{
-		files: ['nodes/{mcp,shared}/**/*.ts', 'nodes/McpClient/{batch,results,toolCall}/*.ts'],
+		files: [
+			'nodes/{mcp,shared}/**/*.ts',
+			'nodes/McpToolkitTrigger/*.ts',
+			'nodes/McpClient/{batch,results,toolCall}/*.ts',
+		],
 		// These layers also serve credential tests, which have no node to build n8n's errors from.
 		// They throw Faults, which nodes/shared/errors.ts converts.
 		rules: { '@n8n/community-nodes/require-node-api-error': 'off' },

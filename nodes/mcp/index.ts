@@ -25,6 +25,15 @@ export {
 export { searchTools } from './catalogue/search/searchTools';
 export type { Tool } from './catalogue/tool';
 export { Fault, messageOf } from './fault';
+export { Follower } from './follow/follower';
+export {
+	type Subject,
+	type ToolPrints,
+	readOnce,
+	resourceSubject,
+	toolsSubject,
+} from './follow/subjects';
+export { endUnusedShared } from './follow/unusedShared';
 export {
 	type JsonObject,
 	canonicalJson,

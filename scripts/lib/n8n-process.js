@@ -75,12 +75,18 @@ async function launchN8n({ userFolder, version, env = {}, nodeFlags = [], prefer
 		return worker;
 	}
 
-	const main = await startCommand(['start']);
-	await main.ready(() => isServing(url));
+	/** Again after a stop, it has the same address, data and owner. */
+	async function startMain() {
+		const started = await startCommand(['start']);
+		await started.ready(() => isServing(url));
+		return started;
+	}
+
+	const main = await startMain();
 	const { owner, cookie } = await main.ready(() => setUpOwner(url));
 	// n8n only logs a package that it cannot load, and carries on without it.
 	await main.ready(() => requireThisPackage(url, cookie));
-	return { ...main, url, owner, cookie, startWorker };
+	return { ...main, url, owner, cookie, startMain, startWorker };
 }
 
 /**

@@ -1,5 +1,7 @@
 // The main jobs on the latest n8n 1.x, which announces neither an execution's end nor egress rules.
 const { OLD_N8N_VERSION: VERSION } = require('../../scripts/lib/cache');
+const { EVERY_FIVE_SECONDS, PATIENCE, publishTrigger } = require('../e2e/trigger/support');
+const { startFollowed } = require('../support/followedServer');
 const { call, startModel } = require('../support/model');
 const { startN8n } = require('../support/n8n');
 const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
@@ -92,6 +94,20 @@ test('a stop cancels the call and ends the server', async () => {
 	expect(server.events('cancel')).toMatchObject([{ tool: 'sleep' }]);
 	expect((await running.finished()).status).toBe('canceled');
 });
+
+test('the trigger reports a failed poll as an execution, and then catches up', async () => {
+	const server = await startFollowed({}, { transport: 'http' });
+	const parameters = { toolName: 'rows', pollTimes: EVERY_FIVE_SECONDS };
+	const trigger = await publishTrigger(n8n, server.credential, parameters);
+
+	server.set({ result: { isError: true, content: [{ type: 'text', text: 'It is locked' }] } });
+	const failed = await waitFor('the report', async () => (await trigger.executions())[0], PATIENCE);
+	server.set({ result: undefined, rows: [{ id: 1 }] });
+
+	expect(failed.error.message).toContain('It is locked');
+	expect(await trigger.untilRun(1)).toEqual([{ id: 1 }]);
+	await trigger.unpublish();
+}, 300_000);
 
 describeCredentialsByItem(n8n);
 

@@ -16,6 +16,7 @@ function serve({ transport, revision, port, fixture, journal }) {
 				headers: extra.requestInfo?.headers,
 			});
 		await server.connect(wire);
+		fixture.announceTo?.(server);
 		if (revision) speakOnly(revision, wire);
 	}
 

@@ -1,6 +1,7 @@
 // The fixture server as a program. test/support/servers.js starts it and explains its flags.
 const { parseArgs } = require('node:util');
 const { createFixture } = require('./fixture');
+const { followingFixture } = require('./following');
 const { openJournal } = require('./journal');
 
 const text = { type: 'string' };
@@ -13,6 +14,7 @@ const { values: flags } = parseArgs({
 		pageSize: { ...text, default: '100' },
 		port: { ...text, default: '0' },
 		tools: text,
+		follows: text,
 	},
 });
 
@@ -20,4 +22,5 @@ const journal = openJournal(flags.log);
 journal.record('start');
 
 const { serve } = flags.revision === '2026-07-28' ? require('./modern') : require('./legacy');
-serve({ ...flags, journal, fixture: createFixture(flags, journal) });
+const fixture = flags.follows ? followingFixture(flags.follows) : createFixture(flags, journal);
+serve({ ...flags, journal, fixture });

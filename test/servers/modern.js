@@ -19,6 +19,7 @@ function serve({ transport, port, fixture, journal }) {
 				}),
 			);
 		}
+		if (transport === 'stdio') fixture.announceTo?.(server);
 		return server;
 	}
 
@@ -27,7 +28,12 @@ function serve({ transport, port, fixture, journal }) {
 		return journal.watchStdin();
 	}
 	if (transport === 'sse') throw new Error('2026-07-28 has no SSE transport');
-	return journal.listen(port, toNodeHandler(createMcpHandler(createServer, { legacy: 'reject' })));
+	const handler = createMcpHandler(createServer, { legacy: 'reject' });
+	fixture.announceTo?.({
+		sendResourceUpdated: async ({ uri }) => handler.notify.resourceUpdated(uri),
+		sendToolListChanged: async () => handler.notify.toolsChanged(),
+	});
+	return journal.listen(port, toNodeHandler(handler));
 }
 
 module.exports = { serve };

@@ -137,4 +137,4 @@ async function testCredential(credential) {
 	return methods.credentialTest[testedBy].call(new CredentialTestContext(), decrypted);
 }
 
-module.exports = { run, start, testCredential };
+module.exports = { getDecrypted, loadNode, run, save, start, testCredential };

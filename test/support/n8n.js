@@ -49,7 +49,12 @@ async function startN8n({ packages = [], userFolder, env = {}, ...options } = {}
 		onCleanup(worker.stop);
 		return worker;
 	}
-	return { ...n8n, ...drive(n8n), userFolder, startWorker };
+	async function startAgain() {
+		const main = await n8n.startMain();
+		onCleanup(main.stop);
+		return main;
+	}
+	return { ...n8n, ...drive(n8n), userFolder, startAgain, startWorker };
 }
 
 function drive({ url, cookie }) {

@@ -22,6 +22,7 @@ const ownNode = (type) => (name, credential, parameters, settings) =>
 const mcpClient = ownNode('mcpClient');
 const mcpClientTool = ownNode('mcpClientTool');
 const mcpToolkit = ownNode('mcpToolkit');
+const mcpToolkitTrigger = ownNode('mcpToolkitTrigger');
 
 function executeTool(name, credential, toolName, toolParameters = {}, settings = {}) {
 	const parameters = { operation: 'executeTool', toolName, toolParameters };
@@ -109,6 +110,7 @@ module.exports = {
 	mcpClient,
 	mcpClientTool,
 	mcpToolkit,
+	mcpToolkitTrigger,
 	node,
 	startingWith,
 	withSavedCredentials,

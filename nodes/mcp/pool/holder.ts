@@ -19,6 +19,7 @@ export class Holder {
 		this.entries.add(entry);
 		this.latestBySlot.set(entry.settings.slot, entry);
 		entry.holders.add(this);
+		entry.hasServedExecution ||= this.usesSpares;
 	}
 
 	/** As a batch does whose items each have their own variables or key. */

@@ -42,6 +42,8 @@ export class Entry {
 	/** That of the latest reading of the credential that gave these settings. */
 	rank: number;
 	isOutdated = false;
+	/** Whether more than triggers and the editor's lookups have used it. */
+	hasServedExecution = false;
 	/** Whose token a spare starts with. */
 	sponsor?: ServerSettings;
 	private readonly users: ServerSettings[] = [];

@@ -29,11 +29,12 @@ function streamLost(): Fault {
 	return new Fault('connection-lost', 'The server closed the stream on which it tells of changes.');
 }
 
-/** A server that turns a subscription down can still be polled. */
+/** A server that turns a subscription down, or never answers it, can still be polled. */
 function unlessRefused(error: unknown): false {
 	const isRefused =
 		error instanceof Fault &&
-		(error.code === 'server-error' || [400, 404, 405, 501].includes(error.status ?? 0));
+		(['server-error', 'timeout'].includes(error.code) ||
+			[400, 404, 405, 501].includes(error.status ?? 0));
 	if (isRefused && error.code !== 'session-expired') return false;
 	throw error;
 }
@@ -73,20 +74,24 @@ async function subscribe(
 	if (!hears || link.kind !== 'http') return { hears, lost: session.ended };
 
 	let settled = (): void => {};
+	let hasOpened = link.noticeStream === 'open';
 	const streamEnded = new Promise<Fault>((resolve) => {
 		link.onnoticestream = (state) => {
 			settled();
-			if (state === 'lost') resolve(streamLost());
+			// A stream that never opened would fare no better in a new session.
+			if (state !== 'open') return hasOpened ? resolve(streamLost()) : undefined;
+			hasOpened = true;
 			// A change may have come while the stream was down.
-			if (state === 'open' && !signal.aborted) onChange();
+			if (!signal.aborted) onChange();
 		};
 	});
 	if (!link.noticeStream)
 		await waitAtMost(STREAM_WAIT_MS, new Promise<void>((resolve) => (settled = resolve)));
-	return { hears: link.noticeStream === 'open', lost: Promise.race([session.ended, streamEnded]) };
+	const mayOpen = link.noticeStream === undefined;
+	return { hears: hasOpened || mayOpen, lost: Promise.race([session.ended, streamEnded]) };
 }
 
-/** Lasts until the signal ends it. A session carries one watch. */
+/** Lasts until the signal ends it. A session over Streamable HTTP carries one watch at a time. */
 export async function watch(
 	wire: Wire,
 	topic: Topic,

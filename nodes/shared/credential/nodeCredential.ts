@@ -1,11 +1,22 @@
-import type { IExecuteFunctions, ILoadOptionsFunctions, ISupplyDataFunctions } from 'n8n-workflow';
+import type {
+	IExecuteFunctions,
+	ILoadOptionsFunctions,
+	IPollFunctions,
+	ISupplyDataFunctions,
+	ITriggerFunctions,
+} from 'n8n-workflow';
 import { Fault, type JsonObject } from '../../mcp';
 import type { CredentialSource } from './clientSettings';
 import { CONNECTION_TYPES, type ConnectionType } from './connectionTypes';
 import { assertResolved } from './unresolved';
 import { savedWithExpression } from '../host/hostInternals';
 
-export type NodeContext = IExecuteFunctions | ISupplyDataFunctions | ILoadOptionsFunctions;
+export type NodeContext =
+	| IExecuteFunctions
+	| ISupplyDataFunctions
+	| ILoadOptionsFunctions
+	| IPollFunctions
+	| ITriggerFunctions;
 
 export function connectionTypeOf(context: NodeContext): ConnectionType {
 	const { parameters } = context.getNode();

@@ -1,0 +1,48 @@
+import {
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+	type IPollFunctions,
+	type ITriggerFunctions,
+	type ITriggerResponse,
+	NodeConnectionTypes,
+} from 'n8n-workflow';
+import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
+import { testConnection } from '../shared/credential/credentialTest';
+import { noModelHintField } from '../shared/editor/editorHint';
+import { resourceMapping } from '../shared/editor/forms';
+import { listSearch, loadOptions } from '../shared/editor/lists';
+import { eventFields } from './fields';
+import { activate, poll } from './lifecycle';
+
+export class McpToolkitTrigger implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'MCP Toolkit Trigger',
+		name: 'mcpToolkitTrigger',
+		icon: {
+			light: 'file:../../icons/mcpToolkit.svg',
+			dark: 'file:../../icons/mcpToolkit.dark.svg',
+		},
+		group: ['trigger'],
+		version: 1,
+		subtitle: '={{ $parameter["event"] }}',
+		description: 'Start a workflow when an MCP server has new items, or a resource or tool changes',
+		defaults: { name: 'MCP Toolkit Trigger' },
+		polling: true,
+		inputs: [],
+		outputs: [NodeConnectionTypes.Main],
+		credentials: nodeCredentials,
+		properties: [...connectionFields, noModelHintField, ...eventFields],
+	};
+
+	methods = { credentialTest: { testConnection }, listSearch, loadOptions, resourceMapping };
+
+	async trigger(this: ITriggerFunctions): Promise<ITriggerResponse> {
+		return await activate(this);
+	}
+
+	async poll(this: IPollFunctions): Promise<INodeExecutionData[][] | null> {
+		const items = await poll(this);
+		return items.length > 0 ? [items] : null;
+	}
+}

@@ -1,0 +1,138 @@
+import type { INodeProperties } from 'n8n-workflow';
+import { answerOptions } from '../shared/callOptions';
+import { TOOL_INPUT, argumentFields } from '../shared/editor/argumentInput';
+import { withList } from '../shared/editor/pickers';
+
+const event: INodeProperties = {
+	displayName: 'Event',
+	name: 'event',
+	type: 'options',
+	noDataExpression: true,
+	options: [
+		{
+			name: 'New Items',
+			value: 'newItems',
+			action: 'On new items from a tool',
+			description: 'Call a tool regularly, and start with the entries that it has not given before',
+		},
+		{
+			name: 'Resource Changed',
+			value: 'resourceChanged',
+			action: 'On resource changed',
+			description: "Start when the content of one of the server's files or documents changes",
+		},
+		{
+			name: 'Tools Changed',
+			value: 'toolsChanged',
+			action: 'On tools changed',
+			description: 'Start when the server adds, removes or alters a tool',
+		},
+	],
+	default: 'newItems',
+};
+
+const newItems: INodeProperties[] = [
+	withList(
+		{
+			displayName: 'Tool Name',
+			name: 'toolName',
+			type: 'string',
+			required: true,
+			default: '',
+			description: 'The tool that lists the entries',
+			hint: 'It is called at each of the Poll Times, so choose one that only reads',
+		},
+		'findTools',
+		'By Name',
+	),
+	...argumentFields(TOOL_INPUT, {
+		displayName: 'Tool Parameters',
+		name: 'toolParameters',
+		type: 'json',
+		default: '{}',
+		description: "The tool's arguments, as a JSON object that matches its schema",
+	}).map(withoutAutoMap),
+	{
+		displayName: 'Split Field',
+		name: 'splitField',
+		type: 'string',
+		default: '',
+		placeholder: 'e.g. data.rows',
+		description: 'The list inside the result whose entries become items',
+		hint: 'Where the list is in the result. Leave it empty if the result is the list.',
+	},
+	{
+		displayName: 'ID Field',
+		name: 'idField',
+		type: 'string',
+		default: '',
+		// eslint-disable-next-line n8n-nodes-base/node-param-placeholder-miscased-id -- a field's name
+		placeholder: 'e.g. id',
+		description: 'The field that tells one entry from another',
+		hint: 'Without one, an entry that was edited counts as new too',
+	},
+	{
+		displayName: 'Options',
+		name: 'options',
+		type: 'collection',
+		placeholder: 'Add Option',
+		default: {},
+		options: answerOptions,
+	},
+];
+
+const resourceChanged: INodeProperties[] = [
+	{
+		// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options -- a server has no ID
+		displayName: 'Server',
+		name: 'server',
+		type: 'options',
+		typeOptions: { loadOptionsMethod: 'getServers' },
+		default: '',
+		displayOptions: { show: { connectionType: ['config'] } },
+		// eslint-disable-next-line n8n-nodes-base/node-param-description-wrong-for-dynamic-options -- as above
+		description: 'Which server has the resource, if the pasted configuration holds several',
+	},
+	withList(
+		{
+			displayName: 'Resource URI',
+			name: 'resourceUri',
+			type: 'string',
+			required: true,
+			default: '',
+			description: 'The resource to watch',
+		},
+		'findResources',
+		'By URI',
+	),
+];
+
+const listeningNotice: INodeProperties = {
+	displayName:
+		'A server that announces its changes starts the workflow at once. Any other is checked at the Poll Times. Fetch Test Event shows what the server has now.',
+	name: 'listeningNotice',
+	type: 'notice',
+	default: '',
+};
+
+/** A trigger has no input item to map. */
+function withoutAutoMap(field: INodeProperties): INodeProperties {
+	const mapper = field.typeOptions?.resourceMapper;
+	if (!mapper) return field;
+	const resourceMapper = { ...mapper, supportAutoMap: false };
+	return { ...field, typeOptions: { ...field.typeOptions, resourceMapper } };
+}
+
+function shownFor(events: string[], fields: INodeProperties[]): INodeProperties[] {
+	return fields.map(({ displayOptions, ...field }) => ({
+		...field,
+		displayOptions: { ...displayOptions, show: { event: events, ...displayOptions?.show } },
+	}));
+}
+
+export const eventFields: INodeProperties[] = [
+	event,
+	...shownFor(['newItems'], newItems),
+	...shownFor(['resourceChanged'], resourceChanged),
+	...shownFor(['resourceChanged', 'toolsChanged'], [listeningNotice]),
+];

@@ -1,0 +1,110 @@
+import { Fault, cancelled } from '../fault';
+import { Run } from '../pool/run';
+import type { Session } from '../session/session';
+import type { ServerSettings } from '../settings/settings';
+import { pause } from '../waiting';
+import { BackOff } from './backOff';
+import { Pace } from './pace';
+import type { Subject } from './subjects';
+
+export interface FollowerHost<T> {
+	/** Gives whether the reading held a change. No two readings overlap. */
+	onReading(reading: T): Promise<boolean>;
+	/** The follower goes on trying. */
+	onFailure(error: unknown): void;
+}
+
+/**
+ * Reads a subject whenever it may have changed, until it is stopped. A notice says only when to
+ * read, and each new connection begins with a reading, so a lost notice loses no change.
+ */
+export class Follower<T> {
+	private readonly stopping = new AbortController();
+	private readonly pace = new Pace();
+	private readonly backOff = new BackOff();
+	private readonly server: ServerSettings;
+	private readonly stopped: Promise<void>;
+	private run?: Run;
+	/** Set while the server is there, and answers a reading with an error. */
+	private retryMs?: number;
+
+	constructor(
+		server: ServerSettings,
+		private readonly subject: Subject<T>,
+		private readonly host: FollowerHost<T>,
+	) {
+		// Only the program that executions share can tell of what they change. A remote session has
+		// one stream of notices, which is lost and reopened with it, so that is never shared.
+		this.server = server.address.kind === 'command' ? server : { ...server, reuse: 'execution' };
+		this.stopped = this.keepConnecting();
+	}
+
+	/** For a server that sends no notices, or has dropped one. */
+	check(): void {
+		this.pace.notice();
+	}
+
+	async stop(): Promise<void> {
+		this.stopping.abort(cancelled());
+		await this.run?.end();
+		await this.stopped;
+	}
+
+	private async keepConnecting(): Promise<void> {
+		const { signal } = this.stopping;
+		while (!signal.aborted) {
+			const run = (this.run = new Run());
+			const failure = await this.follow(run).catch((error: unknown) => error);
+			await run.end();
+			if (!signal.aborted) await pause(this.fail(failure), signal).catch(() => {});
+		}
+	}
+
+	/** A server that sends no notices is idle between readings, and the pool may end it. */
+	private async follow(run: Run): Promise<never> {
+		for (;;) {
+			await run.use(this.server, async (session) => await this.listen(session, run.signal));
+			await this.pace.due(run.signal, this.retryMs);
+		}
+	}
+
+	private async listen(session: Session, outer: AbortSignal): Promise<void> {
+		const watching = new AbortController();
+		const { signal } = watching;
+		const end = (): void => watching.abort(cancelled());
+		outer.throwIfAborted();
+		outer.addEventListener('abort', end);
+		try {
+			const { hears, lost } = await session.watch(this.subject.topic, () => this.check(), signal);
+			if (!hears) return await this.look(session, signal);
+			void lost.then((fault) => watching.abort(fault));
+			for (;;) {
+				await this.look(session, signal);
+				await this.pace.due(signal, this.retryMs);
+			}
+		} finally {
+			outer.removeEventListener('abort', end);
+			end();
+		}
+	}
+
+	private async look(session: Session, signal: AbortSignal): Promise<void> {
+		this.pace.beginLook();
+		try {
+			const reading = await this.subject.read(session, signal);
+			this.pace.endLook(await this.host.onReading(reading));
+			this.backOff.noteSuccess();
+			this.retryMs = undefined;
+		} catch (error) {
+			// A resource may be gone for a while, and a new connection would not bring it back.
+			if (!(error instanceof Fault) || error.code !== 'server-error') throw error;
+			this.retryMs = this.fail(error);
+		}
+	}
+
+	/** Gives how long to wait. */
+	private fail(error: unknown): number {
+		this.host.onFailure(error);
+		return this.backOff.noteFailure(error);
+	}
+}

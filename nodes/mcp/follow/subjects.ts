@@ -1,0 +1,65 @@
+// What a server can be followed for, and how each is read.
+import { catalogueOf, namesOf } from '../catalogue/catalogue';
+import { type JsonObject, objectsIn } from '../json';
+import { fingerprint } from '../policy/pins';
+import { reasonByName } from '../policy/policy';
+import type { Run } from '../pool/run';
+import { interviewing } from '../session/questions';
+import type { Session } from '../session/session';
+import type { Topic } from '../session/watch';
+import type { ClientSettings, ServerSettings } from '../settings/settings';
+
+export interface Subject<T> {
+	topic: Topic;
+	/** Asks the server, and never a cache. */
+	read(session: Session, signal: AbortSignal): Promise<T>;
+}
+
+export function resourceSubject(uri: string): Subject<JsonObject[]> {
+	return {
+		topic: { kind: 'resource', uri },
+		async read(session, signal) {
+			const { result } = await interviewing(
+				undefined,
+				async (interview) => await session.read('resources/read', { uri }, { signal, interview }),
+			);
+			return objectsIn(result.contents);
+		},
+	};
+}
+
+export interface ToolPrints {
+	/** By the server's own name for a tool, text that changes whenever its pin would. */
+	prints: Map<string, string>;
+	/** The name that users know it by, unless the credential rules that name out. */
+	offeredName(own: string): string | undefined;
+}
+
+/** Pins hide no tool here: the one that no longer matches its pin is the one to hear of. */
+export function toolsSubject(client: ClientSettings): Subject<ToolPrints> {
+	return {
+		topic: { kind: 'tools' },
+		async read(session, signal) {
+			const { byOwnName } = await catalogueOf(session, client, 'fresh', signal);
+			const prints = new Map<string, string>();
+			for (const [own, namesakes] of byOwnName) {
+				const each = namesakes.map(({ definition }) => fingerprint(definition));
+				prints.set(own, each.sort().join(' '));
+			}
+			const offeredName = (own: string): string | undefined => {
+				const names = namesOf(own, session.settings, client);
+				return reasonByName(client.policy, names) ? undefined : names.offered;
+			};
+			return { prints, offeredName };
+		},
+	};
+}
+
+export async function readOnce<T>(
+	run: Run,
+	server: ServerSettings,
+	subject: Subject<T>,
+): Promise<T> {
+	const read = async (session: Session): Promise<T> => await subject.read(session, run.signal);
+	return await run.use(server, read, { repeatable: true });
+}

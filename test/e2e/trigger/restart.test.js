@@ -1,0 +1,49 @@
+const { dbhubServer } = require('../../support/realServers');
+const { URI, startFollowed } = require('../../support/followedServer');
+const { START_TIMEOUT, startN8n } = require('../../support/n8n');
+const { waitFor, waitUntilGone } = require('../../support/processes');
+const { EVERY_FIVE_SECONDS, NEVER, PATIENCE, publishTrigger } = require('./support');
+
+jest.setTimeout(2 * START_TIMEOUT);
+
+const OLD_ROWS = `
+	CREATE TABLE orders (id INTEGER PRIMARY KEY, customer TEXT, item TEXT, total REAL);
+	WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10000)
+	INSERT INTO orders SELECT i, 'C1', 'Lamp', 30 FROM n;`;
+
+test('a new row starts one run, also one from while n8n was down, and 10,000 old rows none', async () => {
+	const n8n = await startN8n({ env: { N8N_NODES_MCP_AUDIT: 'calls' } });
+	const shop = dbhubServer({ seed: OLD_ROWS, fields: { reuse: 'shared' } });
+	const orders = await publishTrigger(n8n, shop.credential, {
+		toolName: 'execute_sql',
+		toolParameters: '{"sql": "SELECT * FROM orders"}',
+		splitField: 'data.statements.rows',
+		idField: 'id',
+		pollTimes: EVERY_FIVE_SECONDS,
+	});
+	const server = await startFollowed();
+	const status = await publishTrigger(n8n, server.credential, {
+		event: 'resourceChanged',
+		resourceUri: URI,
+		pollTimes: NEVER,
+	});
+
+	shop.sql("INSERT INTO orders VALUES (10001, 'C2', 'Desk', 120.5)");
+	await orders.untilRun(1);
+
+	await n8n.stop();
+	await waitUntilGone(server.pids());
+	shop.sql("INSERT INTO orders VALUES (10002, 'C3', 'Chair', 45)");
+	server.set({ status: 'while down' });
+	const again = await n8n.startAgain();
+	await orders.untilRun(2);
+	const polls = () => again.log().match(/mcp-call .*"tool":"execute_sql"/g)?.length;
+	await waitFor('two more polls in the audit log', () => polls() >= 3, PATIENCE);
+
+	expect(await orders.runs()).toEqual([
+		[{ id: 10001, customer: 'C2', item: 'Desk', total: 120.5 }],
+		[{ id: 10002, customer: 'C3', item: 'Chair', total: 45 }],
+	]);
+	await status.untilRun(1);
+	expect(await status.runs()).toMatchObject([[{ contents: [{ text: 'while down' }] }]]);
+});

@@ -1,0 +1,78 @@
+// A published MCP Toolkit Trigger in n8n-core's own contexts, in this process. The test is the clock:
+// it calls `poll()` where n8n would at the Poll Times.
+const { randomUUID } = require('node:crypto');
+const { onCleanup } = require('./cleanup');
+const { getDecrypted, loadNode, save } = require('./engine');
+const { PollContext, TriggerContext } = require('n8n-core');
+const { Workflow } = require('n8n-workflow');
+const { waitFor } = require('./processes');
+const { chain, mcpToolkitTrigger, withSavedCredentials } = require('./workflows');
+
+const additionalData = {
+	credentialsHelper: {
+		getDecrypted,
+		getParentTypes: () => [],
+		isCredentialUsableByNode: () => true,
+	},
+	webhookWaitingBaseUrl: 'http://127.0.0.1/webhook-waiting',
+	formWaitingBaseUrl: 'http://127.0.0.1/form-waiting',
+	variables: {},
+};
+
+async function load(credential, parameters, staticData = {}) {
+	const trigger = mcpToolkitTrigger('Trigger', credential, parameters);
+	const type = loadNode(trigger.type);
+	const workflow = new Workflow({
+		id: randomUUID(),
+		active: true,
+		...(await withSavedCredentials(chain(trigger), save)),
+		staticData: JSON.parse(JSON.stringify(staticData)),
+		nodeTypes: { getByNameAndVersion: () => type },
+	});
+	return { type, workflow, where: [workflow, workflow.getNode('Trigger'), additionalData] };
+}
+
+/** Gives the items that Fetch Test Event shows. */
+async function fetchTestEvent(credential, parameters) {
+	const { type, where } = await load(credential, parameters);
+	return (await type.poll.call(new PollContext(...where, 'manual', 'manual')))?.[0] ?? [];
+}
+
+/**
+ * @param {object} [options]
+ * @param {object} [options.saved] static data, from `saved()` of an earlier one
+ * @param {string} [options.activation] `init` at n8n's start
+ */
+async function publish(credential, parameters, { saved, activation = 'activate' } = {}) {
+	const { type, workflow, where } = await load(credential, parameters, saved);
+	const emitted = [];
+	const failures = [];
+	// As n8n does: on publishing and with each event, and at no other time.
+	const saveStaticData = () => (saved = JSON.parse(JSON.stringify(workflow.staticData)));
+	const emit = ([items]) => {
+		emitted.push(items);
+		saveStaticData();
+	};
+	const how = [...where, 'trigger', activation, emit, undefined];
+	const listening = new TriggerContext(...how, (error) => failures.push(error));
+	const polling = new PollContext(...how);
+
+	/** Gives the JSON of the items that it emitted. */
+	async function poll() {
+		const output = await type.poll.call(polling);
+		if (output) emit(output);
+		return output?.[0].map(({ json }) => json) ?? [];
+	}
+
+	const { closeFunction: close } = await type.trigger.call(listening);
+	onCleanup(close);
+	await poll();
+	saveStaticData();
+
+	/** The JSON of each execution's first item. */
+	const events = () => emitted.map(([{ json }]) => json);
+	const untilEvent = (count) => waitFor(`event ${count}`, () => events()[count - 1]);
+	return { poll, close, emitted, events, untilEvent, failures, saved: () => saved };
+}
+
+module.exports = { fetchTestEvent, publish };
