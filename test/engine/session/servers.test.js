@@ -1,6 +1,7 @@
 const { setTimeout: sleep } = require('node:timers/promises');
 const { run, start } = require('../../support/engine');
 const { tool } = require('../../support/plainServer');
+const { drainPools } = require('../../support/pools');
 const { waitFor } = require('../../support/processes');
 const { startPython } = require('../../support/realServers');
 const { httpStatus, rpcError, startScripted, text } = require('../../support/scriptedServer');
@@ -16,7 +17,7 @@ const operate = async (credential, operation) =>
 	(await run(chain(mcpClient('MCP', credential, { operation })))).json('MCP')[0];
 const startModern = (methods) => startScripted(methods, { modern: true });
 
-afterEach(() => globalThis.mcpToolkitRuns?.shared.drain());
+afterEach(drainPools);
 
 describe('the handshake', () => {
 	test.each([rpcError(-32603), rpcError(-32602, undefined, 400), httpStatus(400), httpStatus(500)])(
