@@ -1,6 +1,7 @@
 import type { Icon, INodeProperties } from 'n8n-workflow';
 import { DEFAULT_TIME, REVISIONS } from '../nodes/mcp';
 import { HEADERS } from '../nodes/shared/credential/secretLists';
+import { limitFields } from './limitFields';
 import { editorOnlyField, watched } from './readableKeys';
 import { HIDDEN_HINT, secretListFields } from './secretFields';
 
@@ -150,6 +151,7 @@ export const policyFields: INodeProperties[] = [
 		placeholder: 'e.g. write_file, *delete*',
 		hint: 'Never listed or run, even if they are also allowed',
 	},
+	...limitFields,
 	{
 		displayName: 'Pinned Tools',
 		name: 'pinnedTools',

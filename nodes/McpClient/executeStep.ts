@@ -5,12 +5,14 @@ import { readCallOptions } from '../shared/callOptions';
 import { describeFailure, toNodeError } from '../shared/errors';
 import { executionRun } from '../shared/host/executionRun';
 import { callItems } from '../shared/item/callItem';
+import { asOneCall } from '../shared/item/ledger';
 import { toDataObject } from '../shared/output/items';
 import { Batch, Withdrawn } from './batch/batch';
 import { ledgerOf } from './batch/earlierTries';
 import { Reporter } from './batch/reporter';
 import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
+import type { Row } from './operations/operation';
 import { unansweredDetails } from './results/unanswered';
 import { longestWaitMs, numberWithin } from './stepOptions';
 
@@ -27,19 +29,19 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const reporter = new Reporter(context);
 	const ledger = ledgerOf(context);
 	const batch = new Batch(run, reporter, ledger.fates, longestWaitMs(option('maxRateLimitWait')));
-	const callsMany = operation.option.value === 'executeTool' && count > 1;
+	const callsTool = operation.option.value === 'executeTool';
 
 	const failures: Array<{ item: number; cause: unknown; client?: ClientSettings }> = [];
 	const handle = async (item: number): Promise<INodeExecutionData[]> => {
 		let client: ClientSettings | undefined;
 		const earlier = ledger.outputs.get(item);
 		if (earlier || failures.length > 0) return earlier ?? [];
-		try {
-			const { parameter, client: readClient } = itemAt(item);
+		const { parameter, client: readClient } = itemAt(item);
+		const perform = async (): Promise<Row[]> => {
 			client = await readClient();
 			const given = parameter('options');
 			const options = isObject(given) ? given : {};
-			const rows = await operation.inStep({
+			return await operation.inStep({
 				...readCallOptions(options),
 				context,
 				item,
@@ -52,6 +54,11 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 				batch,
 				reporter,
 			});
+		};
+		try {
+			const rows = await (callsTool
+				? asOneCall(context, { tool: () => parameter('toolName') }, perform)
+				: perform());
 			batch.finished(item, false);
 			const output = rows.map(({ json, binary }) => ({
 				json: toDataObject(json),
@@ -78,7 +85,7 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const [failure] = failures.sort((a, b) => a.item - b.item);
 	if (failure) {
 		const error = toNodeError(node, failure.cause, failure.item, failure.client?.mask);
-		if (callsMany) error.message += `\n${batch.describeFates()}`;
+		if (callsTool && count > 1) error.message += `\n${batch.describeFates()}`;
 		throw error;
 	}
 	batch.reportPauses();

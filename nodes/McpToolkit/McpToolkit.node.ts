@@ -16,6 +16,7 @@ import { sendFilesAsOption } from '../shared/model/namedFiles';
 import { sessionKeyOption } from '../shared/sessionKey';
 import { onFromVersion2 } from '../shared/versionedOption';
 import { executeCall } from './executeCall';
+import { fixedArgumentLists, fixedArgumentsField } from './fixedFields';
 import { readLongResultsOption } from './longResults';
 import { supplyTools } from './supplyTools';
 import { choiceFields, getTools } from './toolChoice';
@@ -42,6 +43,7 @@ export class McpToolkit implements INodeType {
 			...connectionFields,
 			noModelHintField,
 			...choiceFields,
+			fixedArgumentsField,
 			{
 				displayName: 'How to Offer Tools',
 				name: 'exposure',
@@ -92,7 +94,10 @@ export class McpToolkit implements INodeType {
 		],
 	};
 
-	methods = { credentialTest: { testConnection }, loadOptions: { getTools } };
+	methods = {
+		credentialTest: { testConnection },
+		loadOptions: { getTools, ...fixedArgumentLists },
+	};
 
 	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
 		return await supplyTools(this, itemIndex);

@@ -3,6 +3,7 @@ import { Fault, type JsonObject, readArguments } from '../mcp';
 import { modelInput } from '../shared/host/engineState';
 import { failureForModel, toNodeError } from '../shared/errors';
 import { executionRun } from '../shared/host/executionRun';
+import { type Attempt, asOneCall } from '../shared/item/ledger';
 import { toDataObject } from '../shared/output/items';
 import { fitText } from '../shared/model/fitResult';
 import { reportOtherCalls } from '../shared/model/otherCalls';
@@ -32,11 +33,14 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 				'No tool was named. Connect this node to the Tool input of an AI Agent, and run the agent. If an agent did call it, update this package to match your version of n8n.',
 			);
 		}
-		assertAsReviewed(context);
-		toolkit = await readToolkit(context, 0);
-		const run = executionRun(context);
-		const offer = await findOffer(run, toolkit, tool);
-		const response = await offer.answer(run, readArguments(args));
+		const attempt: Attempt = { tool: () => args.tool_name ?? tool, logEntry: 'own' };
+		const response = await asOneCall(context, attempt, async () => {
+			assertAsReviewed(context);
+			toolkit = await readToolkit(context, 0);
+			const run = executionRun(context);
+			const offer = await findOffer(run, toolkit, tool);
+			return await offer.answer(run, readArguments(args));
+		});
 		return reply({ response });
 	} catch (cause) {
 		const mask = toolkit?.client.mask;

@@ -3,6 +3,7 @@ import { type Catalogue, type Run, isObject, readArguments, serverOfTool } from 
 import { failureForModel, toNodeError } from '../shared/errors';
 import { isTriedInEditor } from '../shared/host/agentGraph';
 import { failureInLog, logEntry } from '../shared/host/toolLog';
+import { asOneCall } from '../shared/item/ledger';
 import { describeInputFiles } from '../shared/model/agentFiles';
 import { padded, paddedText } from '../shared/model/padding';
 import { fitText } from '../shared/model/fitResult';
@@ -56,7 +57,11 @@ function asAgentTool(
 		const given = isObject(input) ? input : { input };
 		const complete = logEntry(context, { ...given, tool: name });
 		try {
-			const response = await lease.use(async (run) => await answer(run, readArguments(input)));
+			const response = await asOneCall(
+				context,
+				{ tool: () => given.tool_name ?? name, logEntry: complete.index },
+				async () => await lease.use(async (run) => await answer(run, readArguments(input))),
+			);
 			complete([{ response }]);
 			return typeof response === 'string' ? paddedText(response) : JSON.stringify(padded(response));
 		} catch (cause) {

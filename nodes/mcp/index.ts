@@ -1,11 +1,14 @@
 // The only door into the core. Nothing named here may load the SDK or the HTTP client: n8n's start would pay.
+export { argumentsForLog, auditLine } from './call/auditLine';
 export { unknownToolFault } from './call/callFaults';
 export { callTool } from './call/callTool';
+export { type CallLedger, type CallRecord, outcomeOf } from './call/ledger';
 export { readArguments } from './call/readArguments';
 export { serverOfTool } from './call/route';
 export { schemaOfTool } from './call/schemaOfTool';
 export {
 	type Catalogue,
+	type ServerCatalogue,
 	type UnreachableServer,
 	askEachServer,
 	catalogueOf,
@@ -24,6 +27,7 @@ export {
 } from './catalogue/resources';
 export { searchTools } from './catalogue/search/searchTools';
 export type { Tool } from './catalogue/tool';
+export { limitProblems } from './catalogue/underLimits';
 export { Fault, messageOf } from './fault';
 export { Follower } from './follow/follower';
 export {
@@ -47,7 +51,10 @@ export {
 export { parseJsonKeepingDigits, unfence } from './jsonText';
 export { DEFAULT_TIME, LIMITS } from './limits';
 export { LongNumber } from './longNumber';
-export { SERVER_SEPARATOR, type ToolNames, parsePolicy, unmatchedPatterns } from './policy/policy';
+export { parseArgumentLimits } from './policy/argumentLimits';
+export { parseFixedArguments } from './policy/fixedArguments';
+export { parameterPaths } from './policy/parameterPath';
+export { SERVER_SEPARATOR, parsePolicy } from './policy/policy';
 export { Run } from './pool/run';
 export { endSession, withSessionKey } from './pool/sessionKey';
 export { describeType, findMismatches } from './schema/mismatches';
@@ -70,6 +77,8 @@ export { parseEnvironment, toEnvironment } from './settings/environment';
 export { mergeHeaders, parseHeaders, toHeaders } from './settings/headers';
 export { fillLeftovers, refuseLeftover } from './settings/leftovers';
 export { parseLooseJson, textOf } from './settings/looseJson';
+export { ONE_VALUE, type Template } from './settings/oneValue';
+export type { PastedLimits } from './settings/pastedLimits';
 export { parsePastedConfig } from './settings/pastedConfig';
 export { fillArguments } from './settings/placeholders';
 export {

@@ -27,6 +27,10 @@ export function secretsOf(address: ServerAddress): string[] {
 }
 
 /** Every value but the short, ordinary ones. Under a name such as API_TOKEN, those count too. */
+export function isSecretName(name: string): boolean {
+	return SECRET_NAME.test(name);
+}
+
 export function secretsOfVariables(variables: Record<string, string>): string[] {
 	return distinct(
 		Object.entries(variables).flatMap(([name, value]) => secretsOfValue(name, value)),

@@ -1,7 +1,11 @@
-import { type CatalogueEntry, catalogueOf, namesOf } from '../catalogue/catalogue';
+// The only path by which a tool is called: route, fix arguments, repair, check, send, record.
+import { type CatalogueEntry, catalogueOf, listTools, namesOf } from '../catalogue/catalogue';
+import { asRuled, reviewLimits } from '../catalogue/underLimits';
 import { Fault } from '../fault';
 import type { JsonObject } from '../json';
-import { reasonByName, withheldFault } from '../policy/policy';
+import { checkArguments } from '../policy/argumentLimits';
+import { fixArguments, unfixArguments, withoutFixed } from '../policy/fixedArguments';
+import { assertNameAllowed, doubtfulEntries, withheldFault } from '../policy/policy';
 import type { Run } from '../pool/run';
 import { repairArguments } from '../schema/repairArguments';
 import type { Caller, Progress } from '../session/openCalls';
@@ -9,6 +13,7 @@ import { type Answers, type Outcome, interviewing } from '../session/questions';
 import type { Session } from '../session/session';
 import type { ClientSettings } from '../settings/settings';
 import { afterSending, toolFailure, unknownToolFault, withArgumentHint } from './callFaults';
+import { type CallRecord, outcomeOf } from './ledger';
 import { type Target, route } from './route';
 
 export interface ToolCall {
@@ -18,27 +23,41 @@ export interface ToolCall {
 	progress?: (report: Progress) => void;
 }
 
-/** The only path by which a tool is called. */
+/** How far a call has come. */
+type Trail = Pick<CallRecord, 'server' | 'tool' | 'args' | 'wasSent'>;
+
 export async function callTool(run: Run, client: ClientSettings, call: ToolCall): Promise<Outcome> {
-	return await route(run, client, call.name, async (target) => {
-		checkName(client, target, call.name);
-		return await interviewing(call.answers, async (interview) => {
-			const caller = { signal: run.signal, interview, progress: call.progress };
-			const task = async (session: Session): Promise<JsonObject> => {
-				const namesakes = await findTool(session, client, target, call.name, run.signal);
-				const args = repair(call.args, namesakes);
-				return await send(session, namesakes[0], args, caller);
-			};
-			const onLoss = (notice: string): void => void (interview.restarted = notice);
-			return await run.use(target.server, task, { onLoss });
+	const trail: Trail = { tool: call.name, args: call.args };
+
+	const steps = async (session: Session, target: Target, caller: Caller): Promise<JsonObject> => {
+		const namesakes = await findTool(session, client, target, call.name, run.signal);
+		const fixed = fixArguments(call.args, namesakes.map(asRuled), client.fixed);
+		const args = (trail.args = repair(fixed, namesakes));
+		await check(client, args, namesakes, trail);
+		return await send(session, client, namesakes, args, caller);
+	};
+
+	return await record(client, trail, async () => {
+		return await route(run, client, call.name, async (target) => {
+			trail.server = target.server;
+			await checkName(run, client, target);
+			return await interviewing(call.answers, async (interview) => {
+				const caller = { signal: run.signal, interview, progress: call.progress };
+				const onLoss = (notice: string): void => void (interview.restarted = notice);
+				const task = async (session: Session): Promise<JsonObject> =>
+					await steps(session, target, caller);
+				return await run.use(target.server, task, { onLoss });
+			});
 		});
 	});
 }
 
 /** Comes before the server is started, so a refusal does not tell whether such a tool exists. */
-function checkName(client: ClientSettings, { own, server }: Target, name: string): void {
-	const reason = reasonByName(client.policy, namesOf(own, server, client));
-	if (reason) throw withheldFault(name, reason);
+async function checkName(run: Run, client: ClientSettings, { own, server }: Target): Promise<void> {
+	assertNameAllowed(client.policy, namesOf(own, server, client));
+	// Words in Allowed Tools are told from a sentence by the tools of all servers.
+	if (client.servers.length > 1 && doubtfulEntries(client.policy).length > 0)
+		await listTools(run, client, { freshness: 'recent' });
 }
 
 /** Every tool of that name, as a server may list several. */
@@ -52,6 +71,7 @@ async function findTool(
 	let catalogue = await catalogueOf(session, client, 'recent', signal);
 	if (!catalogue.byOwnName.has(own))
 		catalogue = await catalogueOf(session, client, 'fresh', signal);
+	if (client.servers.length === 1) reviewLimits(client, [catalogue]);
 	const namesakes = catalogue.byOwnName.get(own);
 	const flaw = namesakes ? undefined : session.unusableTools.get(own);
 	if (flaw) throw new Fault('tool-withheld', `The tool "${name}" was not run. ${flaw}`);
@@ -65,14 +85,34 @@ function repair(args: JsonObject, namesakes: CatalogueEntry[]): JsonObject {
 	return namesakes.length === 1 ? repairArguments(args, namesakes[0].definition.inputSchema) : args;
 }
 
+/** Sees the arguments as they go on the wire. A call that finds its session lost counts once. */
+async function check(
+	client: ClientSettings,
+	args: JsonObject,
+	namesakes: CatalogueEntry[],
+	trail: Trail,
+): Promise<void> {
+	if (client.limits.length > 0) await checkArguments(args, namesakes.map(asRuled), client.limits);
+	if (!trail.wasSent) client.ledger?.spend();
+	trail.wasSent = true;
+}
+
 async function send(
 	session: Session,
-	entry: CatalogueEntry,
+	{ fixed }: ClientSettings,
+	namesakes: CatalogueEntry[],
 	args: JsonObject,
 	caller: Caller,
 ): Promise<JsonObject> {
-	const hinted = (fault: Fault): Fault =>
-		withArgumentHint(fault, entry.definition.inputSchema, args);
+	const [entry] = namesakes;
+	const hinted = (fault: Fault): Fault => {
+		const tools = namesakes.map(asRuled);
+		return withArgumentHint(
+			fault,
+			withoutFixed(tools[0], fixed),
+			unfixArguments(args, tools, fixed),
+		);
+	};
 	let result: JsonObject;
 	try {
 		result = await session.callTool(entry.definition, args, caller);
@@ -84,4 +124,21 @@ async function send(
 	}
 	if (result.isError === true) throw hinted(toolFailure(result, entry, session.settings.mask));
 	return result;
+}
+
+async function record(
+	{ ledger, mask }: ClientSettings,
+	trail: Trail,
+	call: () => Promise<Outcome>,
+): Promise<Outcome> {
+	const start = performance.now();
+	let end: Pick<CallRecord, 'outcome' | 'reason'> = { outcome: 'ok' };
+	try {
+		return await call();
+	} catch (error) {
+		end = outcomeOf(error, trail.wasSent);
+		throw error;
+	} finally {
+		ledger?.record({ ...trail, ...end, ms: Math.round(performance.now() - start), mask });
+	}
 }

@@ -1,6 +1,6 @@
 import { catalogueOf, namesOf } from '../catalogue/catalogue';
 import type { JsonObject } from '../json';
-import { reasonByName, withheldFault } from '../policy/policy';
+import { assertNameAllowed, withheldFault } from '../policy/policy';
 import type { Run } from '../pool/run';
 import type { ClientSettings } from '../settings/settings';
 import { unknownToolFault } from './callFaults';
@@ -13,8 +13,7 @@ export async function schemaOfTool(
 	name: string,
 ): Promise<JsonObject> {
 	return await route(run, client, name, async ({ server, own }) => {
-		const reason = reasonByName(client.policy, namesOf(own, server, client));
-		if (reason) throw withheldFault(name, reason);
+		assertNameAllowed(client.policy, namesOf(own, server, client));
 		const { byOwnName, tools } = await run.use(
 			server,
 			async (session) => {

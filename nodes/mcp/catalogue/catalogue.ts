@@ -13,12 +13,14 @@ import {
 } from '../policy/policy';
 import { type Instructions, instructionsOf } from './instructions';
 import type { Tool } from './tool';
+import { reviewLimits, toolsToOffer } from './underLimits';
 
 export interface CatalogueEntry {
 	/** As the server describes it. */
 	definition: Tool;
 	/** The same, under the name that users and models call it by. */
 	offered: Tool;
+	names: ToolNames;
 	withheld?: Reason;
 }
 
@@ -78,6 +80,7 @@ function judge(
 		const entry: CatalogueEntry = {
 			definition,
 			offered: { ...definition, name: names.offered },
+			names,
 			withheld,
 		};
 		const namesakes = byOwnName.get(definition.name) ?? [];
@@ -154,14 +157,17 @@ export async function listTools(
 		run,
 		client,
 		async (session) => ({
-			tools: (await catalogueOf(session, client, options.freshness ?? 'current', run.signal)).tools,
+			catalogue: await catalogueOf(session, client, options.freshness ?? 'current', run.signal),
 			instructions: options.withInstructions ? instructionsOf(session, client) : undefined,
 		}),
 		options,
 	);
+	const catalogues = answers.map(({ catalogue }) => catalogue);
+	reviewLimits(client, catalogues);
+	const lists = catalogues.map((catalogue) => toolsToOffer(client, catalogue));
 	return {
 		// The search index is kept by array, so a lone server's array is passed on as it is.
-		tools: answers.length === 1 ? answers[0].tools : answers.flatMap(({ tools }) => tools),
+		tools: lists.length === 1 ? lists[0] : lists.flat(),
 		unreachable,
 		instructions: answers
 			.flatMap(({ instructions }) => instructions ?? [])

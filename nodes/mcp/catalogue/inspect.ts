@@ -9,6 +9,7 @@ import { type Instructions, instructionsOf } from './instructions';
 import { changedParts, formatPin, joinPins } from '../policy/pins';
 import { type Policy, unmatchedPatterns } from '../policy/policy';
 import type { Tool } from './tool';
+import { limitProblems } from './underLimits';
 
 /** What a model reads and a reviewer does not see. */
 const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
@@ -143,17 +144,17 @@ export async function inspectServers(run: Run, given: ClientSettings): Promise<J
 	const client = tolerantOfPins(given);
 	const { answers, unreachable } = await askEachServer(run, client, async (session) => {
 		const { facts, settings } = session;
-		const { entries } = await catalogueOf(session, client, 'fresh', run.signal);
+		const catalogue = await catalogueOf(session, client, 'fresh', run.signal);
+		const { entries } = catalogue;
 		const instructions = instructionsOf(session, client);
 		return {
-			entries,
+			catalogue,
 			unusable: [...session.unusableTools].map(([own, problem]) => ({
 				tool: namesOf(String(own), settings, client).offered,
 				reason: 'invalid',
 				problem,
 			})),
 			instructionsPin: instructions?.pin,
-			names: entries.map(({ definition }) => namesOf(definition.name, settings, client)),
 			server: {
 				...describeServer(facts, settings),
 				...(instructions && describeInstructions(instructions)),
@@ -161,9 +162,11 @@ export async function inspectServers(run: Run, given: ClientSettings): Promise<J
 			},
 		};
 	});
-	const entries = answers.flatMap((answer) => answer.entries);
+	const catalogues = answers.map(({ catalogue }) => catalogue);
+	const entries = catalogues.flatMap((catalogue) => catalogue.entries);
+	const problems = await limitProblems(client, catalogues);
 	const servers = answers.map(({ server }) => server);
-	const names = answers.flatMap((answer) => answer.names);
+	const names = entries.map((entry) => entry.names);
 	const withheld = [
 		...entries.flatMap((entry) => describeWithheld(entry, client.policy)),
 		...answers.flatMap(({ unusable }) => unusable),
@@ -181,6 +184,7 @@ export async function inspectServers(run: Run, given: ClientSettings): Promise<J
 		tools: entries.map((entry) => describeTool(entry, client)),
 		withheld: masked(withheld, client),
 		patternsThatMatchNoTool: unmatchedPatterns(client.policy, names),
+		...(problems.length > 0 && { problemsWithLimits: problems }),
 		invisibleCharacters: masked(invisible, client),
 		...(given.policy.pins?.problem && { pinsProblem: given.policy.pins.problem }),
 		pinnedTools: joinPins([...pins, ...answers.flatMap((answer) => answer.instructionsPin ?? [])]),

@@ -1,76 +1,66 @@
+import type { Tool } from '../catalogue/tool';
 import { Fault } from '../fault';
 import { shorten } from '../text';
 import { type Pins, fingerprint, parsePins, pinnedFingerprints } from './pins';
-import type { Tool } from '../catalogue/tool';
+import { type ListEntry, SERVER_SEPARATOR, ToolList, type ToolNames } from './toolList';
 
-export const SERVER_SEPARATOR = '__';
+export { SERVER_SEPARATOR, type ToolNames };
+
+/** The lists of tools in a server's pasted entry, by the key that holds each. */
+export interface PastedLists {
+	allowed: Array<{ key: string; names: string[] }>;
+	blocked: Array<{ key: string; names: string[] }>;
+}
+
+interface PastedRule {
+	key: string;
+	list: ToolList;
+	reason: 'blocked' | 'not allowed';
+}
 
 export interface Policy {
 	/** Undefined where every tool is allowed. */
-	allowed?: string[];
-	blocked: string[];
+	allowed?: ToolList;
+	blocked: ToolList;
+	/** By server name. */
+	pasted: Map<string, PastedRule[]>;
 	pins?: Pins;
-	serverNames: string[];
-}
-
-/** The names that a tool goes by. */
-export interface ToolNames {
-	/** As its server calls it. */
-	own: string;
-	/** As users and models call it: with its server in front where there are several. */
-	offered: string;
-	/** With its server in front, for any server of a pasted configuration. */
-	qualified?: string;
 }
 
 export type Reason = 'blocked' | 'not allowed' | 'new' | 'changed';
 
-/** What pasting adds to a name. Names lose it too, so that one which has it can still be blocked. */
-const PASTED_NOISE = /["'`“”‘’[\]\\\p{Default_Ignorable_Code_Point}]/gu;
-
-function fold(text: string): string {
-	return text.replace(PASTED_NOISE, '').toLowerCase();
-}
-
-/** An entry with a space may be one name or several, and a closing mark may be part of a name. */
-function readingsOf(entry: string, serverNames: string[]): string[] {
-	const prefix = serverNames
-		.map((name) => fold(name) + SERVER_SEPARATOR)
-		.find((candidate) => entry.startsWith(candidate));
-	// The spaces in a server's name separate nothing.
-	const [first, ...others] = entry.slice(prefix?.length).split(/\s+/);
-	const words = [(prefix ?? '') + first, ...others].map((word) =>
-		word.replace(/(?:\(\))?[.:]?$/, ''),
-	);
-	// "Get *" must not read as the pattern that matches everything.
-	return [...new Set([entry, ...words.filter((word) => /[^*?]/.test(word))])];
-}
-
-/** The entries of a list as typed, without their bullets. */
-function entriesOf(text: string): string[] {
-	const entries = fold(text)
-		.split(/[,;|，、\r\n]/)
-		.map((entry) => entry.trim());
-	// In a Markdown list, a lone star is an empty bullet and not the pattern for everything.
-	const blank = entries.some((entry) => /^\*\s/.test(entry)) ? ['', '*'] : [''];
-	return entries
-		.filter((entry) => !blank.includes(entry))
-		.map((entry) => entry.replace(/^(?:[-*]\s+|•\s*)/, ''));
-}
-
 /** A comment, or the description after a name that was copied from a README. */
 const REMARK = /(?:(?<!\S)(?:#|\/\/)|(?<!["']):[ \t]|(?<=\S) [-–—] ).*/g;
 const BOLD = /\*\*([^*\n]+)\*\*/g;
-const EXCEPTION = /(?:^|[\s,;])(?:[!-]\w|!\*|except\s|but\s)|^not\s/i;
+/** The key of a list that was copied from a client's settings. */
+const JSON_KEY = /^\s*"(?:(?:enabled|included?|allowed)_?)?tools"\s*:/i;
+const NEGATED_NAME = /(?:^|[\s,;])(?:[!-]\w|!\*)/;
+const THE_FORM =
+	'List only the tools to allow, with commas between them, as in: read_file, list_*. Put the others in Blocked Tools.';
 
 /** A word too many is harmless in Blocked Tools, but here it would allow a tool. */
-function allowedEntriesOf(text: string): string[] {
-	const names = text.replace(REMARK, '').replace(BOLD, '$1');
-	if (!EXCEPTION.test(names.trim())) return entriesOf(names);
+function allowedList(text: string, serverNames: string[]): ToolList {
+	const names = text.replace(JSON_KEY, '').replace(REMARK, '').replace(BOLD, '$1');
+	if (!NEGATED_NAME.test(names.trim())) return new ToolList(names, 'grants', serverNames);
 	throw new Fault(
 		'invalid-settings',
-		'Allowed Tools cannot hold an exception, such as "!name", "-name" or "except name". List only the tools to allow there, and put the others in Blocked Tools.',
+		`Allowed Tools cannot hold an exception, such as "!name" or "-name". ${THE_FORM}`,
 	);
+}
+
+function pastedRules({ allowed, blocked }: PastedLists): PastedRule[] {
+	return [
+		...blocked.map(({ key, names }): PastedRule => ({
+			key,
+			list: new ToolList(names.join('\n'), 'restricts'),
+			reason: 'blocked',
+		})),
+		...allowed.map(({ key, names }): PastedRule => ({
+			key,
+			list: new ToolList(names.join('\n'), 'grants'),
+			reason: 'not allowed',
+		})),
+	];
 }
 
 export function parsePolicy(
@@ -78,76 +68,86 @@ export function parsePolicy(
 	blockedTools: string,
 	pinnedTools: string,
 	serverNames: string[] = [],
+	pasted = new Map<string, PastedLists>(),
 ): Policy {
-	const patternsOf = (entries: string[]): string[] =>
-		entries.flatMap((entry) => readingsOf(entry, serverNames));
 	return {
-		allowed: allowedTools.trim() === '' ? undefined : patternsOf(allowedEntriesOf(allowedTools)),
-		blocked: patternsOf(entriesOf(blockedTools)),
+		allowed: allowedTools.trim() === '' ? undefined : allowedList(allowedTools, serverNames),
+		blocked: new ToolList(blockedTools, 'restricts', serverNames),
+		pasted: new Map([...pasted].map(([server, lists]) => [server, pastedRules(lists)])),
 		pins: parsePins(pinnedTools),
-		serverNames,
 	};
 }
 
-/** `*` is any text and `?` any character. No regular expression, as the server chooses the name. */
-function matchesGlob(pattern: string, name: string): boolean {
-	let inPattern = 0;
-	let star = -1;
-	let resume = 0;
-	for (let inName = 0; inName < name.length;) {
-		if (pattern[inPattern] === '*') {
-			star = inPattern++;
-			resume = inName;
-		} else if (pattern[inPattern] === '?' || pattern[inPattern] === name[inName]) {
-			inPattern++;
-			inName++;
-		} else if (star === -1) {
-			return false;
-		} else {
-			inPattern = star + 1;
-			inName = ++resume;
-		}
-	}
-	return /^\**$/.test(pattern.slice(inPattern));
+export function serverIn({ own, qualified }: ToolNames): string | undefined {
+	return qualified?.slice(0, -(SERVER_SEPARATOR + own).length);
 }
 
-function folded({ own, offered, qualified = own }: ToolNames): Required<ToolNames> {
-	return { own: fold(own), offered: fold(offered), qualified: fold(qualified) };
-}
-
-function blocks(pattern: string, { own, offered, qualified }: Required<ToolNames>): boolean {
-	// `*file*` is not about a lone server's name, which nobody sees in its tools' names.
-	const prefixed = pattern.includes(SERVER_SEPARATOR) ? qualified : offered;
-	return matchesGlob(pattern, own) || matchesGlob(pattern, prefixed);
-}
-
-/** Among several servers, none may pass for another by putting its prefix in a tool's name. */
-function allows(pattern: string, { own, offered, qualified }: Required<ToolNames>): boolean {
-	if (!pattern.includes(SERVER_SEPARATOR)) return matchesGlob(pattern, own);
-	return matchesGlob(pattern, qualified) || matchesGlob(pattern, offered);
+function pastedRuleAgainst({ pasted }: Policy, names: ToolNames): PastedRule | undefined {
+	const { own } = names;
+	return pasted
+		.get(serverIn(names) ?? '')
+		?.find(({ list, reason }) => list.has({ own, offered: own }) === (reason === 'blocked'));
 }
 
 /** Goes by the name alone, so a refusal does not tell whether such a tool exists. */
-export function reasonByName({ allowed, blocked }: Policy, given: ToolNames): Reason | undefined {
-	if (!allowed && blocked.length === 0) return undefined;
-	const names = folded(given);
-	if (blocked.some((pattern) => blocks(pattern, names))) return 'blocked';
-	return allowed && !allowed.some((pattern) => allows(pattern, names)) ? 'not allowed' : undefined;
+export function reasonByName(policy: Policy, names: ToolNames): Reason | undefined {
+	if (policy.blocked.has(names)) return 'blocked';
+	if (policy.allowed && !policy.allowed.has(names)) return 'not allowed';
+	return pastedRuleAgainst(policy, names)?.reason;
+}
+
+export function assertNameAllowed(policy: Policy, names: ToolNames): void {
+	const rule = pastedRuleAgainst(policy, names);
+	if (rule) {
+		throw new Fault(
+			'tool-withheld',
+			`The tool "${shorten(names.offered, 200)}" is ruled out by "${rule.key}" in the credential's Configuration, and was not run.`,
+		);
+	}
+	const reason = reasonByName(policy, names);
+	if (reason) throw withheldFault(names.offered, reason);
+}
+
+/** No language has a word such as read_file or list*, so it is a name even if no tool bears it. */
+const NO_WORD = /^(?=.*[^_]_+[^_]|[^*]+\*$)[\w.*?/-]+$/;
+
+/**
+ * The entries of Allowed Tools that only the server's tools can tell from a sentence: those in which
+ * no comma parts a word from the next one.
+ */
+export function doubtfulEntries({ allowed }: Policy): ListEntry[] {
+	return (allowed?.entries ?? [])
+		.filter(
+			({ words, runsOn }) => words.length > 1 || (runsOn && /^[\p{L}\p{M}]+$/u.test(words[0])),
+		)
+		.map((entry) => ({ ...entry, words: entry.words.filter((word) => !NO_WORD.test(word)) }))
+		.filter(({ words }) => words.length > 0);
+}
+
+/** Words that stand together must each name a tool, or "never delete_file" would allow that tool. */
+export function refuseSentences(policy: Policy, tools: ToolNames[]): void {
+	const doubtful = doubtfulEntries(policy);
+	if (!policy.allowed || doubtful.length === 0) return;
+	const matched = policy.allowed.matchedAmong(tools);
+	for (const { whole, words } of doubtful) {
+		const stray = words.find((word) => /[^*?]/.test(word) && !matched.has(word));
+		if (stray === undefined || matched.has(whole)) continue;
+		throw new Fault(
+			'invalid-settings',
+			`Allowed Tools cannot hold an exception or a sentence, so no tool is allowed: in "${shorten(whole, 200)}", "${shorten(stray, 100)}" is not the name of a tool. ${THE_FORM}`,
+		);
+	}
 }
 
 /** A misspelt entry of Blocked Tools blocks nothing, and nothing else would show it. */
 export function unmatchedPatterns(
-	{ allowed = [], blocked, serverNames }: Policy,
+	{ allowed, blocked }: Policy,
 	tools: ToolNames[],
 ): { allowedTools: string[]; blockedTools: string[] } {
-	const known = tools.map(folded);
-	// An entry with several readings is reported by those.
-	const isPlain = (pattern: string): boolean => readingsOf(pattern, serverNames).length === 1;
-	const unmatched = (patterns: string[], matches: typeof allows): string[] =>
-		patterns.filter(
-			(pattern) => isPlain(pattern) && !known.some((names) => matches(pattern, names)),
-		);
-	return { allowedTools: unmatched(allowed, allows), blockedTools: unmatched(blocked, blocks) };
+	return {
+		allowedTools: allowed?.unmatchedAmong(tools) ?? [],
+		blockedTools: blocked.unmatchedAmong(tools),
+	};
 }
 
 export function reasonByPin({ pins }: Policy, offeredName: string, tool: Tool): Reason | undefined {

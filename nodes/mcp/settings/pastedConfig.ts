@@ -5,6 +5,7 @@ import { TOML_TABLE, readCodexToml } from './codexToml';
 import { findJsonBlocks } from './jsonBlocks';
 import { childOf, parseLooseJson, textOf, type JsonNode, type JsonObject } from './looseJson';
 import { isEntry, readEntry } from './pastedEntry';
+import { type PastedLimits, pastedLimitsOf } from './pastedLimits';
 import { createFill } from './placeholders';
 import { cleanField, invalid } from './text';
 
@@ -13,6 +14,7 @@ export interface NamedServer {
 	address: ServerAddress;
 	/** A desktop client's keys that a user may count on, and that do nothing here. */
 	ignoredKeys?: string[];
+	limits?: PastedLimits;
 }
 
 type Entry = [name: string, node: JsonNode];
@@ -23,7 +25,7 @@ export const MAX_SERVERS = 100;
 /** Also with an editor's prefix, as in "amp.mcpServers". */
 const SERVER_LIST = /(?:^|\.)(?:mcp[_-]?servers|servers|context_servers)$/i;
 const JSON_ENTRY = /(?:command|url|uri|servers)["'“”’]?\s*:\s*["'“”„‘[{]/i;
-const CLIENT_KEY = /timeout|^(?:(?:dis|en)abled|(?:in|ex)clude|allowed|blocked)?_?tools$/i;
+const CLIENT_KEY = /timeout/i;
 
 /** Reads the servers in a block from a README or a desktop client, in the order they are written. */
 export function parsePastedConfig(
@@ -47,7 +49,8 @@ export function parsePastedConfig(
 	return enabled.map(([name, node]) => {
 		const label = `${FIELD}, server "${name}"`;
 		if (node.type === 'object') {
-			return { name, address: readEntry(node, label, fill), ignoredKeys: ignoredKeysOf(node) };
+			const address = readEntry(node, label, fill);
+			return { name, address, ignoredKeys: ignoredKeysOf(node), limits: pastedLimitsOf(node) };
 		}
 		throw invalid(`${label}, line ${node.line} must be an object with "command" or "url".`);
 	});
@@ -63,9 +66,7 @@ function readRoots(text: string): JsonNode[] {
 }
 
 function ignoredKeysOf({ entries }: JsonObject): string[] | undefined {
-	const ignored = entries
-		.filter(([key, value]) => CLIENT_KEY.test(key) && !/^(?:\[("\*")?\])?$/.test(textOf(value)))
-		.map(([key]) => key);
+	const ignored = entries.map(([key]) => key).filter((key) => CLIENT_KEY.test(key));
 	return ignored.length > 0 ? ignored : undefined;
 }
 

@@ -1,4 +1,7 @@
 import type { LookupFunction } from 'node:net';
+import type { CallLedger } from '../call/ledger';
+import type { ArgumentLimit } from '../policy/argumentLimits';
+import type { FixedArgument } from '../policy/fixedArguments';
 import type { Policy } from '../policy/policy';
 import type { ServerAddress } from './address';
 
@@ -60,5 +63,12 @@ export interface ServerSettings {
 export interface ClientSettings {
 	servers: ServerSettings[];
 	policy: Policy;
+	limits: ArgumentLimit[];
+	/** From the node, where a model makes the calls. */
+	fixed: FixedArgument[];
+	/** For each pasted setting that promises safety and is not obeyed, a sentence that says so. */
+	unobeyed: string[];
+	/** Absent where no tool is called, as in a credential test. */
+	ledger?: CallLedger;
 	mask: Mask;
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import {
+	type CallLedger,
 	type ClientSettings,
 	DEFAULT_TIME,
 	type JsonObject,
@@ -10,6 +11,7 @@ import {
 	canonicalJson,
 	createMask,
 	forwardedVariables,
+	parseArgumentLimits,
 	parsePolicy,
 	secretsOf,
 	secretsOfVariables,
@@ -35,6 +37,7 @@ export interface CredentialSource {
 	hasExpression?: boolean;
 	egressFilter?: EgressFilter;
 	tokenStore?: TokenStore;
+	ledger?: CallLedger;
 }
 
 function milliseconds(value: unknown, fallback: number): number {
@@ -72,11 +75,18 @@ function maskFor(addresses: NamedAddress[], data: JsonObject, token?: OAuthToken
 	};
 }
 
+function describeUnobeyed({ name, limits }: NamedAddress): string[] {
+	return (limits?.unobeyed ?? []).map(
+		(key) =>
+			`"${key}" in the Configuration of "${name}" is another program's setting, and protects nothing in n8n. Remove it, and limit the server with Allowed Tools or Blocked Tools.`,
+	);
+}
+
 export function clientSettings(
 	source: CredentialSource,
 	overrides: Overrides = NO_OVERRIDES,
 ): ClientSettings {
-	const { type, id, data, hasExpression, egressFilter, tokenStore } = source;
+	const { type, id, data, hasExpression, egressFilter, tokenStore, ledger } = source;
 	const entered = credentialAddresses(type, data);
 	const aimed = entered.map(({ name, address }) => ({
 		name,
@@ -86,7 +96,8 @@ export function clientSettings(
 		tokenStore && new OAuthToken(id, data, tokenStore, networkRules(data, egressFilter));
 	const mask = maskFor([...entered, ...aimed], data, token);
 	const reuse = data.reuse === 'shared' || data.reuse === 'ready' ? data.reuse : 'execution';
-	const { oauthTokenData, ...identifying } = data;
+	// Limits are checked for each call, so items whose limits differ can share a connection.
+	const { oauthTokenData, argumentLimits, maxCalls: _, ...identifying } = data;
 
 	const servers = aimed.map(({ name, address, withoutSecrets }): ServerSettings => {
 		const slot = JSON.stringify([type.value, id, name]);
@@ -109,11 +120,16 @@ export function clientSettings(
 			mask,
 		};
 	});
+	const serverNames = servers.flatMap(({ name }) => name ?? []);
 	const policy = parsePolicy(
 		asText(data.allowedTools),
 		asText(data.blockedTools),
 		asText(data.pinnedTools),
-		servers.flatMap(({ name }) => name ?? []),
+		serverNames,
+		new Map(entered.flatMap(({ name = '', limits }) => (limits ? [[name, limits]] : []))),
 	);
-	return { servers, policy, mask };
+	const limits = parseArgumentLimits(argumentLimits, serverNames);
+	const unobeyed = entered.flatMap(describeUnobeyed);
+	for (const warning of unobeyed) ledger?.warn(warning);
+	return { servers, policy, limits, fixed: [], unobeyed, ledger, mask };
 }

@@ -1,6 +1,7 @@
 import {
 	Fault,
 	type JsonObject,
+	type PastedLimits,
 	type RemoteAddress,
 	SERVER_SEPARATOR,
 	type ServerAddress,
@@ -24,6 +25,7 @@ export interface NamedAddress {
 	name?: string;
 	address: ServerAddress;
 	ignoredKeys?: string[];
+	limits?: PastedLimits;
 }
 
 /** The values that take the place of `${NAME}` in a configuration or a URL. */

@@ -3,12 +3,11 @@ import {
 	type ClientSettings,
 	Fault,
 	type Run,
+	type ServerCatalogue,
 	type ServerSettings,
-	type ToolNames,
 	catalogueOf,
 	forget,
-	namesOf,
-	unmatchedPatterns,
+	limitProblems,
 	whereaboutsOf,
 } from '../../mcp';
 import { clientSettings } from './clientSettings';
@@ -19,12 +18,14 @@ import { inOwnRun } from '../host/executionRun';
 import { hostEgressFilter } from './networkRules';
 import { assertResolved } from './unresolved';
 
+const LIMITS_LEAD = 'The connection works, but a limit does not do what it seems to.';
+
 interface Finding {
 	text: string;
 	/** Its name in a pasted configuration. */
 	server?: string;
 	/** Its tools, where the server answered. */
-	names?: ToolNames[];
+	catalogue?: ServerCatalogue;
 }
 
 /** Shows how the settings were read, so that a wrong split is seen at once. */
@@ -41,19 +42,7 @@ function describeSettings(server: ServerSettings): string {
 function describeIgnored({ name, ignoredKeys }: NamedAddress): string[] {
 	if (!ignoredKeys) return [];
 	return [
-		`Note on "${name}": these keys have no effect here: ${ignoredKeys.join(', ')}. Use the credential's Timeout, Allowed Tools and Blocked Tools instead.`,
-	];
-}
-
-/** A misspelt entry blocks nothing, and would otherwise pass the test in silence. */
-function describeUnmatched({ policy }: ClientSettings, findings: Finding[]): string[] {
-	const { blockedTools } = unmatchedPatterns(
-		policy,
-		findings.flatMap(({ names }) => names ?? []),
-	);
-	if (blockedTools.length === 0) return [];
-	return [
-		`Note: these entries of Blocked Tools match no tool: ${blockedTools.join(', ')}. Check their spelling.`,
+		`Note on "${name}": these keys have no effect here: ${ignoredKeys.join(', ')}. Use the credential's Timeout instead.`,
 	];
 }
 
@@ -65,7 +54,8 @@ async function describeServer(
 	// A test must really connect: no shared connection, and no remembered revision.
 	forget(server.identity);
 	return await run.use({ ...server, reuse: 'execution' }, async (session) => {
-		const { entries, tools } = await catalogueOf(session, client, 'fresh', run.signal);
+		const catalogue = await catalogueOf(session, client, 'fresh', run.signal);
+		const { entries, tools } = catalogue;
 		const { name, version, revision } = session.facts;
 		const withheld = entries.length - tools.length;
 		const count = `${entries.length} ${entries.length === 1 ? 'tool' : 'tools'}`;
@@ -74,7 +64,7 @@ async function describeServer(
 			text: client.mask(
 				`Connected to ${`${name} ${version}`.trim() || 'the server'} (MCP ${revision}): ${count}${policy}.`,
 			),
-			names: entries.map(({ definition }) => namesOf(definition.name, server, client)),
+			catalogue,
 		};
 	});
 }
@@ -88,7 +78,7 @@ async function testServer(
 		text: describeFailure(error, client.mask),
 	}));
 	const label =
-		server.name === undefined ? '' : `"${server.name}"${outcome.names ? '' : ' failed'}: `;
+		server.name === undefined ? '' : `"${server.name}"${outcome.catalogue ? '' : ' failed'}: `;
 	return {
 		...outcome,
 		server: server.name,
@@ -98,9 +88,9 @@ async function testServer(
 
 /** n8n shows the message as one paragraph, so the servers that work are only named, and last. */
 function describeFailed(findings: Finding[]): string[] {
-	const working = findings.filter(({ names }) => names).map(({ server }) => `"${server}"`);
+	const working = findings.filter(({ catalogue }) => catalogue).map(({ server }) => `"${server}"`);
 	return [
-		...findings.filter(({ names }) => !names).map(({ text }) => text),
+		...findings.filter(({ catalogue }) => !catalogue).map(({ text }) => text),
 		...(working.length > 0 ? [`Connected, and ready to use: ${working.join(', ')}.`] : []),
 	];
 }
@@ -126,17 +116,20 @@ export async function testConnection(
 					client.servers.map(async (server) => await testServer(run, client, server)),
 				),
 		);
-		const allAnswered = outcomes.every(({ names }) => names);
-		const notes = [
-			...credentialAddresses(type, source.data).flatMap(describeIgnored),
-			...(allAnswered ? describeUnmatched(client, outcomes) : []),
-		];
+		const catalogues = outcomes.flatMap(({ catalogue }) => catalogue ?? []);
+		const texts = outcomes.map(({ text }) => text);
+		const problems = await limitProblems(client, catalogues);
+		const notes = credentialAddresses(type, source.data).flatMap(describeIgnored);
+		if (catalogues.length < outcomes.length)
+			return {
+				status: 'Error',
+				message: [...describeFailed(outcomes), ...problems, ...notes].join('\n\n'),
+			};
+		// n8n shows the text of a failed test only, so a limit that does not hold has to fail it.
+		const lead = problems.length > 0 ? [LIMITS_LEAD, ...problems] : [];
 		return {
-			status: allAnswered ? 'OK' : 'Error',
-			message: [
-				...(allAnswered ? outcomes.map(({ text }) => text) : describeFailed(outcomes)),
-				...notes,
-			].join('\n\n'),
+			status: problems.length > 0 ? 'Error' : 'OK',
+			message: [...lead, ...texts, ...notes].join('\n\n'),
 		};
 	} catch (error) {
 		return { status: 'Error', message: describeFailure(error) };

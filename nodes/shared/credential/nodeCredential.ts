@@ -10,6 +10,7 @@ import type { CredentialSource } from './clientSettings';
 import { CONNECTION_TYPES, type ConnectionType } from './connectionTypes';
 import { assertResolved } from './unresolved';
 import { savedWithExpression } from '../host/hostInternals';
+import { callLedger } from '../item/ledger';
 
 export type NodeContext =
 	| IExecuteFunctions
@@ -50,6 +51,7 @@ export function credentialSource(
 		// n8n 1.x has no egress filter.
 		egressFilter: context.helpers.getSecureEgressFilter?.(),
 		tokenStore: type.value === 'oauth' ? { read, refresh } : undefined,
+		ledger: callLedger(context, type.credential, data.maxCalls),
 	};
 }
 

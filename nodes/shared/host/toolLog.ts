@@ -14,15 +14,16 @@ import { runIndexOf } from './engineState';
 export function logEntry(
 	context: ISupplyDataFunctions,
 	input: JsonObject,
-): (outcome: JsonObject[] | NodeOperationError) => void {
+): { (outcome: JsonObject[] | NodeOperationError): void; index: number } {
 	const { AiTool } = NodeConnectionTypes;
 	const { index } = context.addInputData(AiTool, [[{ json: toDataObject(input) }]]);
-	return (outcome) =>
+	const complete = (outcome: JsonObject[] | NodeOperationError): void =>
 		context.addOutputData(
 			AiTool,
 			index,
 			Array.isArray(outcome) ? [outcome.map((json) => ({ json: toDataObject(json) }))] : outcome,
 		);
+	return Object.assign(complete, { index });
 }
 
 /** n8n calls each row of the log by the node's name, so the error has to name the tool. */

@@ -1,5 +1,12 @@
 import type { IExecuteFunctions, INodeExecutionData, ISupplyDataFunctions } from 'n8n-workflow';
-import { type ClientSettings, type JsonObject, isObject, valueAt, withSessionKey } from '../../mcp';
+import {
+	type ClientSettings,
+	type JsonObject,
+	isObject,
+	parseFixedArguments,
+	valueAt,
+	withSessionKey,
+} from '../../mcp';
 import { type CredentialSource, clientSettings } from '../credential/clientSettings';
 import { asText } from '../credential/credentialAddresses';
 import { connectionTypeOf, credentialSource } from '../credential/nodeCredential';
@@ -19,7 +26,7 @@ type Context = IExecuteFunctions | ISupplyDataFunctions;
 export interface CallItem {
 	/** A parameter of the node, or null. The name may be a dotted path. */
 	parameter(name: string): unknown;
-	/** All that the credential, the node's overrides and its Session Key say. */
+	/** All that the credential, the node's overrides, its Session Key and its Fixed Arguments say. */
 	client(): Promise<ClientSettings>;
 	/** The item with its binary data. Throws where the call may belong to several. */
 	data(): INodeExecutionData;
@@ -126,7 +133,7 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				throw items.length === 0 ? hostChanged() : itemsDiffer('the input', items.length);
 			},
 			async client() {
-				const { options } = context.getNode().parameters;
+				const { options, fixedArguments } = context.getNode().parameters;
 				const key = readSessionKey(options, () => parameter('options.sessionKey'));
 				const source = await readCredential(candidates);
 				const uri = asText(parameter('uriOverride'));
@@ -134,7 +141,10 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				if (last?.source !== source || last.uri !== uri || last.headers !== headers) {
 					last = { source, uri, headers, client: clientSettings(source, { uri, headers }) };
 				}
-				return withSessionKey(last.client, key);
+				const client = withSessionKey(last.client, key);
+				if (!fixedArguments) return client;
+				const serverNames = client.servers.flatMap(({ name }) => name ?? []);
+				return { ...client, fixed: parseFixedArguments(parameter('fixedArguments'), serverNames) };
 			},
 		};
 	};

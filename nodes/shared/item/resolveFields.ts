@@ -2,6 +2,7 @@ import { Fault, canonicalJson, valueAt } from '../../mcp';
 import type { Evaluate, ItemView } from '../host/expressionEngine';
 import { type Expression, dependsOnItem, expressionsIn, readsModel } from './expressionText';
 import { ruleAt } from './fieldRules';
+import { gaveNothing, markTemplates } from './templates';
 
 /** The items that a call may belong to. */
 export interface Candidates {
@@ -55,14 +56,15 @@ export function resolveFields(
 	if (indexes.length === 0 && byItem.length > 0) throw unknownItem([...prefix, ...byItem[0].path]);
 
 	const [index = 0, ...others] = indexes;
-	const value = evaluate(entered, { index, agent });
+	const { marked, unmark } = markTemplates(entered, prefix, expressions);
+	const value = evaluate(marked, { index, agent });
 	if (agent && others.length > 0) {
 		const known = agreed.get(agent.items) ?? new Set();
 		const keyOf = ({ path, text }: Expression): string =>
 			JSON.stringify([nodeName, prefix, path, text]);
 		const open = byItem.filter((expression) => !known.has(keyOf(expression)));
 		for (const other of open.length > 0 ? others : []) {
-			const theirs = evaluate(entered, { index: other, agent });
+			const theirs = evaluate(marked, { index: other, agent });
 			const differing = open.find(
 				({ path }) =>
 					canonicalJson(valueAt(theirs, ...path)) !== canonicalJson(valueAt(value, ...path)),
@@ -73,5 +75,9 @@ export function resolveFields(
 		for (const expression of open) if (!readsModel(expression.text)) known.add(keyOf(expression));
 		agreed.set(agent.items, known);
 	}
-	return value;
+	for (const { path } of expressions) {
+		const { label, isOffWhenEmpty } = ruleAt([...prefix, ...path]);
+		if (isOffWhenEmpty && (valueAt(value, ...path) ?? null) === null) throw gaveNothing(label);
+	}
+	return unmark(value);
 }

@@ -55,8 +55,8 @@ test('the credential test names a blocked tool that does not exist', async () =>
 	const { credential } = await startOddServer({}, { blockedTools: 'drop, crsh' });
 
 	expect(await engine.testCredential(credential)).toEqual({
-		status: 'OK',
-		message: expect.stringContaining('Blocked Tools match no tool: crsh.'),
+		status: 'Error',
+		message: expect.stringContaining('match no tool: crsh. The nearest names are: crash'),
 	});
 });
 

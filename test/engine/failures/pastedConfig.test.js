@@ -146,8 +146,6 @@ test("the credential test names a client's keys that do nothing here", async () 
 	);
 
 	expect(status).toBe('OK');
-	expect(message).toContain(
-		'Note on "strict": these keys have no effect here: timeout, disabledTools. Use',
-	);
+	expect(message).toContain('Note on "strict": these keys have no effect here: timeout. Use');
 	expect(message).not.toContain('Note on "plain"');
 });

@@ -1,5 +1,10 @@
 const fc = require('fast-check');
-const { parsePolicy, reasonByName, unmatchedPatterns } = require('../../../nodes/mcp/policy/policy');
+const {
+	parsePolicy,
+	reasonByName,
+	refuseSentences,
+	unmatchedPatterns,
+} = require('../../../nodes/mcp/policy/policy');
 
 const SEEDED = { seed: 5, numRuns: 500 };
 
@@ -57,12 +62,46 @@ describe('a list of tools', () => {
 		expect(verdicts).toEqual([undefined, 'not allowed', 'not allowed']);
 	});
 
-	test.each(['*, !write', '* !write', '*, -write', '* except write', 'All but write', 'not write'])(
-		'the exception in %j is refused, as it would allow that tool',
-		(text) => {
-			expect(() => judge(text, '', 'write')).toThrow('Allowed Tools cannot hold an exception');
-		},
+	const TOOLS = ['read_file', 'delete_file', 'write', 'get-sum', 'Get Weather'].map((name) =>
+		lone(name),
 	);
+	const review = (text) => refuseSentences(parsePolicy(text, '', ''), TOOLS);
+
+	test.each([
+		'*, !write',
+		'* !write',
+		'*, -write',
+		'* except write',
+		'All but write',
+		'not write',
+		'read_*\nexcept\nwrite',
+		'read_file, never delete_file',
+		'read_* without delete_file',
+		'read_* (no delete_file)',
+		'read_* *not* delete_file',
+		'alles außer delete_file',
+		'read_file, кроме delete_file',
+		'read_file，不要delete_file write',
+		'Allowed:\nread_file\nForbidden:\ndelete_file',
+		'Verboten:\ndelete_file',
+		'read_*\nsauf\ndelete_file',
+		'delete_file hariç',
+		'"disabledTools": ["delete_file"]',
+	])('%j is refused, as it would allow what it rules out', (text) => {
+		expect(() => review(text)).toThrow(/cannot hold an exception.*as in: read_file, list_\*/);
+	});
+
+	test.each([
+		...FORMS,
+		'read_file write get-sum',
+		'read_file gone_now list*',
+		'Get Weather, wirte',
+		'Get *',
+		'gone, write',
+		'gone_now\nalso-gone\nwrite\ngone',
+	])('%j is no sentence', (text) => {
+		expect(() => review(text)).not.toThrow();
+	});
 
 	test('a remark takes nothing out of Blocked Tools', () => {
 		expect(judge('', '# risky: write, drop', 'drop')).toBe('blocked');

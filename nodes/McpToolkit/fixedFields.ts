@@ -1,0 +1,77 @@
+import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import { listTools, parameterPaths } from '../mcp';
+import { couldBecomeExpression } from '../shared/editor/inertText';
+import { lookUp } from '../shared/editor/lookUp';
+import { getTools } from './toolChoice';
+
+const LISTED_LEVELS = 3;
+
+/* eslint-disable n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options, n8n-nodes-base/node-param-description-wrong-for-dynamic-options -- Tools and parameters have no ID. */
+export const fixedArgumentsField: INodeProperties = {
+	displayName: 'Fixed Arguments',
+	name: 'fixedArguments',
+	type: 'fixedCollection',
+	typeOptions: { multipleValues: true },
+	placeholder: 'Add Fixed Argument',
+	default: {},
+	description:
+		'Values that the workflow sets, such as whose orders to read. The model neither sees these parameters nor can change them.',
+	options: [
+		{
+			displayName: 'Fixed Argument',
+			name: 'values',
+			values: [
+				{
+					displayName: 'Tool',
+					name: 'tools',
+					type: 'options',
+					typeOptions: {
+						loadOptionsMethod: 'getToolsToFix',
+						loadOptionsDependsOn: ['connectionType'],
+					},
+					default: '',
+					description:
+						'The tool whose parameter is fixed. An expression can give several names, or patterns with *.',
+				},
+				{
+					displayName: 'Parameter',
+					name: 'name',
+					type: 'options',
+					typeOptions: {
+						loadOptionsMethod: 'getParametersToFix',
+						loadOptionsDependsOn: ['connectionType', '&tools'],
+					},
+					default: '',
+					description: 'The parameter that the model must not choose',
+				},
+				{
+					displayName: 'Value',
+					name: 'value',
+					type: 'string',
+					default: '',
+					placeholder: 'Type a value, or drag a field here',
+					description: 'Sent with every call. If it turns out empty, the call is refused.',
+				},
+			],
+		},
+	],
+};
+
+async function getToolsToFix(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	return [{ name: 'Every Tool That Has the Parameter', value: '' }, ...(await getTools.call(this))];
+}
+
+async function getParametersToFix(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	const picked = this.getCurrentNodeParameter('&tools');
+	const { tools } = await lookUp(this, async ({ run, client }) => await listTools(run, client));
+	const named = tools.filter(({ name }) => name === picked);
+	const paths = (named.length > 0 ? named : tools).flatMap(({ inputSchema }) =>
+		parameterPaths(inputSchema, LISTED_LEVELS),
+	);
+	return [...new Set(paths)]
+		.filter((path) => !couldBecomeExpression(path))
+		.sort()
+		.map((path) => ({ name: path, value: path }));
+}
+
+export const fixedArgumentLists = { getToolsToFix, getParametersToFix };

@@ -1,0 +1,112 @@
+// Arguments that the workflow sets, and that a model neither sees nor changes.
+import { Fault } from '../fault';
+import { type JsonObject, isObject } from '../json';
+import { parseJsonKeepingDigits, unfence } from '../jsonText';
+import { shorten } from '../text';
+import { type ArgumentRule, type RuledTool, pathIn, readRules } from './argumentRule';
+import { withoutParameter } from './hideParameter';
+import { type Step, lookalikesIn } from './parameterPath';
+
+export interface FixedArgument extends ArgumentRule {
+	value: unknown;
+}
+
+export function parseFixedArguments(list: unknown, serverNames: string[]): FixedArgument[] {
+	return readRules(list, serverNames).map(([rule, { value }]) => ({ ...rule, value }));
+}
+
+/** The tool's schema as a model may see it. */
+export function withoutFixed(tool: RuledTool, fixed: FixedArgument[]): JsonObject {
+	return fixed.reduce((schema, rule) => {
+		const path = pathIn({ ...tool, schema }, rule);
+		return path?.isDeclared ? withoutParameter(schema, path) : schema;
+	}, tool.schema);
+}
+
+function isEmpty(value: unknown): boolean {
+	if (typeof value === 'string') return /^\s*(?:\[\s*\]|\{\s*\}|null)?\s*$/.test(value);
+	if (Array.isArray(value)) return value.length === 0 || value.some(isEmpty);
+	if (isObject(value)) return JSON.stringify(value) === '{}';
+	return value === undefined || value === null || Number.isNaN(value);
+}
+
+/** Text on the way to the parameter is decoded here, or repair would bring the model's value back. */
+function decoded(given: unknown): unknown {
+	return typeof given === 'string' ? (parseJsonKeepingDigits(unfence(given)) ?? given) : given;
+}
+
+function isGiven(given: unknown, steps: Step[]): boolean {
+	if (steps.length === 0) return true;
+	const holder = decoded(given);
+	if (Array.isArray(holder)) return holder.some((entry) => isGiven(entry, steps));
+	if (!isObject(holder)) return false;
+	const [{ key }, ...deeper] = steps;
+	if (lookalikesIn(holder, steps).length > 0) return true;
+	return Object.hasOwn(holder, key) && isGiven(holder[key], deeper);
+}
+
+/** The object with the value at the path, or without anything there where the value is undefined. */
+function put(holder: JsonObject, steps: Step[], rule: FixedArgument): JsonObject {
+	const [{ key }, ...deeper] = steps;
+	const lookalikes = lookalikesIn(holder, steps);
+	const others = Object.entries(holder).filter(([name]) => !lookalikes.includes(name));
+	const inside = (given: unknown): unknown => {
+		const inner = decoded(given) ?? {};
+		if (isObject(inner)) return put(inner, deeper, rule);
+		// An empty list would carry no fixed value, and often means "all".
+		if (Array.isArray(inner) && inner.length > 0) return inner.map(inside);
+		throw new Fault(
+			'invalid-arguments',
+			`Nothing was run. Give "${shorten(key, 200)}" as the tool's schema describes it, and not empty.`,
+		);
+	};
+	const own = Object.hasOwn(holder, key) ? holder[key] : undefined;
+	const value = deeper.length === 0 ? rule.value : inside(own);
+	const entries: Array<[string, unknown]> = [...others, [key, value]];
+	return Object.fromEntries(
+		value === undefined ? entries.filter(([name]) => name !== key) : entries,
+	);
+}
+
+/** A tool that does not declare the parameter may read it all the same, so it is fixed if given. */
+function applying(
+	args: JsonObject,
+	tools: RuledTool[],
+	fixed: FixedArgument[],
+): Array<{ rule: FixedArgument; steps: Step[] }> {
+	return fixed.flatMap((rule) =>
+		tools.flatMap((tool) => {
+			const path = pathIn(tool, rule);
+			return path && (path.isDeclared || isGiven(args, path.steps))
+				? [{ rule, steps: path.steps }]
+				: [];
+		}),
+	);
+}
+
+/** `tools` are all that bear the called name, as a server may list several. */
+export function fixArguments(
+	args: JsonObject,
+	tools: RuledTool[],
+	fixed: FixedArgument[],
+): JsonObject {
+	return applying(args, tools, fixed).reduce((result, { rule, steps }) => {
+		if (!isEmpty(rule.value)) return put(result, steps, rule);
+		throw new Fault(
+			'not-allowed',
+			`Nothing was run, because the value for "${shorten(rule.name, 200)}" in Fixed Arguments is empty. The workflow must supply it: check the entry's Value, and the item that the agent was given.`,
+		);
+	}, args);
+}
+
+/** The arguments that go with the schema of `withoutFixed`. */
+export function unfixArguments(
+	sent: JsonObject,
+	tools: RuledTool[],
+	fixed: FixedArgument[],
+): JsonObject {
+	return applying(sent, tools, fixed).reduce(
+		(result, { rule, steps }) => put(result, steps, { ...rule, value: undefined }),
+		sent,
+	);
+}
