@@ -14,7 +14,7 @@ function tooManyValues(): Fault {
 	);
 }
 
-function endOfString(text: string, start: number): number {
+export function endOfString(text: string, start: number): number {
 	for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
 		let before = end - 1;
 		while (text.charCodeAt(before) === BACKSLASH) before--;

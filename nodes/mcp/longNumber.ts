@@ -36,7 +36,7 @@ export class LongNumber {
 }
 
 /** JSON text in which each LongNumber stands bare. */
-export function toWireText(message: object): string {
+export function toWireText(message: unknown): string {
 	const plain = JSON.stringify(message);
 	if (!QUOTED_DIGITS.test(plain)) return plain;
 	// Drawn after the message was written, so that no text in it can hold the marker.

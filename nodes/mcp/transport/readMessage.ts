@@ -6,6 +6,7 @@ import {
 import { Fault } from '../fault';
 import { type JsonObject, isObject, parseJson } from '../json';
 import { screenJson } from '../jsonScan';
+import { fromWire } from './wireForm';
 
 const MESSAGE_START = /\{\s?"(?:jsonrpc|result|error|id)"/;
 const BARE_ERROR = /^\s*\{\s?"id":\s?null,\s?"error":\s?\{/;
@@ -57,7 +58,7 @@ function holdsData(value: unknown): boolean {
 /** The values that the text spells. In a reply's data, a long whole number is its digits as text. */
 function parseValues(text: string): unknown[] {
 	const screened = screenJson(text);
-	const values = [parseJson(screened)].flat();
+	const values = [fromWire(screened)].flat();
 	if (screened.length === text.length || values.every(holdsData)) return values;
 	return [parseJson(text)].flat().map((plain, at) => (holdsData(plain) ? values[at] : plain));
 }

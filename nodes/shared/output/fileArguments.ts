@@ -2,13 +2,15 @@
 import { createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { StringDecoder } from 'node:string_decoder';
-import type { BinaryHelperFunctions, IBinaryData } from 'n8n-workflow';
+import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 import { Fault, LIMITS, type ServerSettings } from '../../mcp';
 import { plainFileName } from './fileNames';
 import { PrivateFolder } from './privateFolder';
 
-type Helpers = Pick<BinaryHelperFunctions, 'getBinaryStream' | 'getBinaryMetadata'>;
+type Helpers = Pick<
+	IExecuteFunctions['helpers'],
+	'getBinaryStream' | 'getBinaryMetadata' | 'getBinaryDataBuffer'
+>;
 
 export const FILE_FORMS = ['base64', 'dataUri', 'text', 'path'] as const;
 export type FileForm = (typeof FILE_FORMS)[number];
@@ -56,11 +58,7 @@ async function streamOf(helpers: Helpers, { id, data }: IBinaryData): Promise<Re
 
 async function base64Of(helpers: Helpers, binary: IBinaryData): Promise<string> {
 	if (!binary.id) return binary.data;
-	// The stream of a file in n8n's database ignores `setEncoding`.
-	const encoder = new StringDecoder('base64');
-	let text = '';
-	for await (const bytes of await streamOf(helpers, binary)) text += encoder.write(bytes);
-	return text + encoder.end();
+	return (await helpers.getBinaryDataBuffer(0, binary)).toString('base64');
 }
 
 async function textOf(helpers: Helpers, binary: IBinaryData): Promise<string> {

@@ -1,14 +1,15 @@
 import type { Readable } from 'node:stream';
-import { StringDecoder } from 'node:string_decoder';
 import { type EventSourceMessage, createParser } from 'eventsource-parser';
 import { Fault } from '../../fault';
 import { LIMITS, messageTooLarge } from '../../limits';
+import { GatheredBytes } from '../gatheredBytes';
 import type { HttpReply } from './httpClient';
 
 const EVENT_ENDS = ['\n\n', '\n\r\n', '\r\r'];
 const LINE_ENDS = [0x0a, 0x0d];
 /** What the parser spends on each line of an event, besides its text. */
 const BYTES_PER_LINE = 64;
+const BYTE_ORDER_MARK = '\uFEFF';
 const EXCERPT_BYTES = 64 * 1024;
 const EXCERPT_WAIT_MS = 2000;
 
@@ -16,15 +17,14 @@ export function isEventStream({ headers }: HttpReply): boolean {
 	return /^text\/event-stream/i.test(String(headers['content-type']));
 }
 
-export async function readWhole(body: Readable): Promise<Buffer> {
-	const chunks: Buffer[] = [];
-	let bytes = 0;
-	for await (const chunk of body) {
-		chunks.push(chunk);
-		bytes += chunk.length;
-		if (bytes > LIMITS.messageBytes) throw messageTooLarge();
-	}
-	return Buffer.concat(chunks, bytes);
+function withoutMark(text: string): string {
+	return text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
+}
+
+export async function readWhole(body: Readable): Promise<string> {
+	const whole = new GatheredBytes();
+	for await (const chunk of body) if (!whole.add(chunk)) throw messageTooLarge();
+	return withoutMark(whole.takeText());
 }
 
 /** As much of a body as is needed to explain a failure, even if the body never ends. */
@@ -64,17 +64,24 @@ export async function readEvents(
 	onRetry?: (ms: number) => void,
 ): Promise<Fault | undefined> {
 	const parser = createParser({ onEvent, onRetry });
-	const decoder = new StringDecoder();
+	// The parser gets whole lines only, as it would keep a second copy of a long one.
+	const lines = new GatheredBytes();
+	let isFirst = true;
 	let eventBytes = 0;
-	let seam: Buffer | undefined;
+	let seam: Buffer = Buffer.alloc(0);
 	try {
 		for await (const chunk of body) {
-			const joined: Buffer = seam ? Buffer.concat([seam, chunk]) : chunk;
+			const whole = 1 + Math.max(...LINE_ENDS.map((end) => chunk.lastIndexOf(end)));
+			const joined: Buffer = whole > 0 ? Buffer.concat([seam, chunk]) : chunk;
 			const lastEnd = Math.max(...EVENT_ENDS.map((end) => joined.lastIndexOf(end)));
 			eventBytes = lastEnd === -1 ? eventBytes + costOf(chunk) : costOf(joined.subarray(lastEnd));
 			if (eventBytes > LIMITS.messageBytes) return messageTooLarge();
-			const text = decoder.write(chunk);
-			parser.feed(seam ? text : text.replace(/^\uFEFF/, ''));
+			if (whole > 0) {
+				if (!lines.add(chunk.subarray(0, whole))) return messageTooLarge();
+				parser.feed(isFirst ? withoutMark(lines.takeText()) : lines.takeText());
+				isFirst = false;
+			}
+			if (!lines.add(chunk.subarray(whole))) return messageTooLarge();
 			seam = joined.subarray(-2);
 		}
 	} catch (error) {

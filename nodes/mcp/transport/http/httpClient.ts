@@ -18,7 +18,7 @@ export interface HttpRequest {
 	url: URL;
 	method: string;
 	headers: Record<string, string>;
-	body?: string;
+	body?: string | Buffer;
 	signal?: AbortSignal;
 	token?: string;
 	/** A tool call, which must not be carried out twice. */

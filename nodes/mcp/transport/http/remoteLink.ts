@@ -5,12 +5,12 @@ import {
 	type TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import { type Effect, Fault, cancelled } from '../../fault';
-import { toWireText } from '../../longNumber';
 import type { RemoteAddress } from '../../settings/address';
 import type { ServerSettings } from '../../settings/settings';
 import { waitAtMost } from '../../waiting';
 import type { Link } from '../link';
 import { readMessages } from '../readMessage';
+import { toWire } from '../wireForm';
 import { readWhole } from './httpBody';
 import { HttpClient, type HttpReply, type HttpRequest } from './httpClient';
 import { networkFault, sessionFault, statusFault, webPageFault } from './httpFaults';
@@ -18,7 +18,6 @@ import { revisionOf } from './mcpHeaders';
 import { type Finding, type Refusal, SESSION_STATUSES, probe, readRefusal } from './refusal';
 
 const FAREWELL_MS = 2000;
-const utf8 = new TextDecoder();
 
 export function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
 	return 'method' in message && 'id' in message;
@@ -104,7 +103,7 @@ export abstract class RemoteLink implements Link {
 		target: Omit<HttpRequest, 'method'>,
 	): Promise<HttpReply | JSONRPCMessage> {
 		const headers = { ...target.headers, 'content-type': 'application/json' };
-		const posting = { ...target, method: 'POST', headers, body: toWireText(message) };
+		const posting = { ...target, method: 'POST', headers, body: toWire(message) };
 		if (!isRequest(message)) return await this.request(posting);
 
 		const isCall = message.method === 'tools/call';
@@ -148,11 +147,9 @@ export abstract class RemoteLink implements Link {
 
 	/** A body that is no event stream, whatever type it claims. */
 	protected async readText({ body }: HttpReply): Promise<string> {
-		const text = utf8.decode(
-			await readWhole(body).catch((error: unknown) => {
-				throw networkFault(error, this.url);
-			}),
-		);
+		const text = await readWhole(body).catch((error: unknown) => {
+			throw networkFault(error, this.url);
+		});
 		if (/^\s*</.test(text)) throw webPageFault(this.url, text.slice(0, 64 * 1024), this.settings);
 		return text;
 	}

@@ -8,7 +8,6 @@ import { assertCommandAllowed } from '../../policy/allowedCommands';
 import type { Mask } from '../../settings/settings';
 import { Fault, cancelled } from '../../fault';
 import { messageTooLarge } from '../../limits';
-import { toWireText } from '../../longNumber';
 import { waitAtMost } from '../../waiting';
 import { inheritedVariables } from './childEnvironment';
 import { assertCanStart, exitFault, stallFault, startFault } from './commandFaults';
@@ -19,6 +18,7 @@ import { OutputTail } from './outputTail';
 import { ProcessTree } from './processTree';
 import { readMessage } from '../readMessage';
 import { StallWatch } from './stallWatch';
+import { toWire } from '../wireForm';
 
 /** A grandchild can hold the pipes open after the server has gone. */
 const LAST_OUTPUT_WAIT_MS = 250;
@@ -76,7 +76,7 @@ export class CommandLink implements Link {
 			this.stderr.markCall();
 			this.strayStdout.markCall();
 		}
-		this.child?.stdin?.write(`${toWireText(message)}\n`);
+		this.child?.stdin?.write(toWire(message, '\n'));
 	}
 
 	lastOutput(): string {
