@@ -47,9 +47,10 @@ function candidatesFor(context: Context): (itemIndex: number) => Candidates {
 
 /** In version 1 a tool node finds in `$json` what it asks of the model, where Agent 3 puts it there. */
 function withAskedKeys(context: Context, candidates: Candidates): Candidates {
-	const { type, typeVersion, parameters } = context.getNode();
 	const { agent } = candidates;
-	if (!agent || typeVersion !== 1 || !type.endsWith('Tool')) return candidates;
+	if (!agent) return candidates;
+	const { type, typeVersion, parameters } = context.getNode();
+	if (typeVersion !== 1 || !type.endsWith('Tool')) return candidates;
 	const mixed = context.getInputData()[0]?.json ?? {};
 	if (!('toolCallId' in mixed)) return candidates;
 	const keys = [...askedKeys(parameters), 'toolCallId'];
@@ -114,6 +115,8 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 	const candidatesAt = candidatesFor(context);
 	const readParameter = parameterReader(context);
 	const readCredential = credentialReader(context);
+	// Each `getNode` copies the whole node, with its form.
+	const { options, fixedArguments } = context.getNode().parameters;
 	let last:
 		{ source: CredentialSource; uri: string; headers: string; client: ClientSettings } | undefined;
 
@@ -133,7 +136,6 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				throw items.length === 0 ? hostChanged() : itemsDiffer('the input', items.length);
 			},
 			async client() {
-				const { options, fixedArguments } = context.getNode().parameters;
 				const key = readSessionKey(options, () => parameter('options.sessionKey'));
 				const source = await readCredential(candidates);
 				const uri = asText(parameter('uriOverride'));
