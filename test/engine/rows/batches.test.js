@@ -1,13 +1,18 @@
 const { run, start } = require('../../support/engine');
 const { waitFor } = require('../../support/processes');
 const { httpStatus, rpcError, text } = require('../../support/scriptedServer');
-const { AUTO_MAP, startWorkTool } = require('../../support/workTool');
+const { startServer } = require('../../support/servers');
+const { AUTO_MAP, callStep, startRateLimited, startWorkTool } = require('../../support/workTool');
 const { chain } = require('../../support/workflows');
 
 const properties = { n: { type: 'integer' } };
 const numbered = (length) => Array.from({ length }, (_, n) => ({ n }));
 const limited = (seconds) => httpStatus(429, seconds && { 'retry-after': seconds });
 const failure = { ...text('Busy'), isError: true };
+
+/** A node as the first release saved it. */
+const oldStep = (server, options) =>
+	server.step({ toolParameters: '={{ $json }}', options }, { typeVersion: 1 });
 
 async function runBatch(answer, count, options, { methods, ...settings } = {}) {
 	const server = await startWorkTool(answer, { properties, methods });
@@ -23,6 +28,19 @@ const inTurn =
 		answers.shift();
 
 describe('HTTP 429', () => {
+	test('holds up the whole batch of an old node too, and each item runs once', async () => {
+		const server = await startRateLimited(30);
+		const items = numbered(50);
+
+		const { error, json } = await run(chain(oldStep(server, { concurrency: 16 })), { items });
+
+		expect(error).toBeUndefined();
+		expect(json('Call')).toEqual(items.map((item) => ({ result: text(item) })));
+		expect(server.ran.toSorted((a, b) => a - b)).toEqual(items.map(({ n }) => n));
+		expect(server.refused.length).toBeGreaterThan(0);
+		expect(server.refused.length).toBeLessThanOrEqual(16);
+	});
+
 	test('is waited for at the handshake, the tool list and the call, with or without a time', async () => {
 		const refuse = inTurn(undefined, limited(), limited('0'));
 		const methods = { initialize: inTurn(limited('0')), 'tools/list': inTurn(limited('0')) };
@@ -111,8 +129,10 @@ test('a batch that stops says which items ran', async () => {
 		if (args.n >= 30) await allOpen;
 		return odd[args.n] ?? text(args);
 	};
+	const { sent, ...server } = await startWorkTool(answer);
 
-	const { error, sent } = await runBatch(answer, 500, { concurrency: 16 });
+	const items = numbered(500);
+	const { error } = await run(chain(oldStep(server, { concurrency: 16 })), { items });
 
 	expect(error.context.itemIndex).toBe(30);
 	expect(error.message).toContain(
@@ -133,3 +153,21 @@ test.each(['stopWorkflow', 'continueRegularOutput'])(
 		expect(sent.toSorted()).toEqual([0, 0, 1, 2]);
 	},
 );
+
+test("a tool's progress and a long batch's count are shown while the step runs", async () => {
+	const { credential } = await startServer({ transport: 'http' });
+	const shown = [];
+	const sendDataToUI = (_, { messages }) => shown.push(...messages);
+	const firstShown = async (toolParameters, count) => {
+		const step = callStep(credential, 'sleep', { toolParameters });
+		const options = { mode: 'manual', items: numbered(count), additionalData: { sendDataToUI } };
+		const execution = await start(chain(step), options);
+		await waitFor('a report', () => shown.length > 0);
+		await execution.stop();
+		expect((await execution.finished()).status).toBe('canceled');
+		return shown.splice(0)[0];
+	};
+
+	expect(await firstShown({ ms: 60_000, progressEveryMs: 100 }, 1)).toMatch(/^Item 0: progress \d/);
+	expect(await firstShown({ ms: 100 }, 600)).toMatch(/^\d+ of 600 items done$/);
+});
