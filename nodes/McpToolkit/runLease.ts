@@ -10,7 +10,7 @@ export interface RunLease {
 
 /** Lasts for one request. A call that outlasts the request finishes, and a later one gets its own run. */
 function requestLease(): RunLease {
-	const run = new Run();
+	const run = Run.forRequest();
 	let users = 0;
 	let isClosed = false;
 	const endIfUnused = async (): Promise<void> => {
