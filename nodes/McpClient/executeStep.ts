@@ -16,6 +16,11 @@ import type { Row } from './operations/operation';
 import { unansweredDetails } from './results/unanswered';
 import { longestWaitMs, numberWithin } from './stepOptions';
 
+function toItem({ json, binary }: Row, item: number): INodeExecutionData {
+	const output = { json: toDataObject(json), pairedItem: { item } };
+	return binary ? { ...output, binary } : output;
+}
+
 export async function executeStep(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	const operation = chosenOperation(context);
 	if ('withoutServer' in operation) return await operation.withoutServer(context);
@@ -41,8 +46,10 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 			client = await readClient();
 			const given = parameter('options');
 			const options = isObject(given) ? given : {};
+			const { answers, maxResultTokens } = readCallOptions(options);
 			return await operation.inStep({
-				...readCallOptions(options),
+				answers,
+				maxResultTokens,
 				context,
 				item,
 				run,
@@ -60,11 +67,7 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 				? asOneCall(context, { tool: () => parameter('toolName') }, perform)
 				: perform());
 			batch.finished(item, false);
-			const output = rows.map(({ json, binary }) => ({
-				json: toDataObject(json),
-				...(binary && { binary }),
-				pairedItem: { item },
-			}));
+			const output = rows.map((row) => toItem(row, item));
 			ledger.outputs.set(item, output);
 			return output;
 		} catch (cause) {

@@ -34,6 +34,7 @@ function readOutcome({ result, error }: JsonObject): JsonObject {
 	if (error) return { error: readError(error) };
 	if (result === null) return { result: {} };
 	if (isObject(result)) {
+		if (!('_meta' in result)) return { result };
 		const { _meta, ...rest } = result;
 		return { result: isObject(_meta) ? result : rest };
 	}
@@ -56,12 +57,16 @@ function holdsData(value: unknown): boolean {
 	return !DESCRIPTIONS.some((key) => key in result);
 }
 
+function asList(value: unknown): unknown[] {
+	return Array.isArray(value) ? value : [value];
+}
+
 /** The values that the text spells. In a reply's data, a long whole number is its digits as text. */
 function parseValues(text: string): unknown[] {
 	const screened = screenJson(text);
-	const values = [fromWire(screened)].flat();
+	const values = asList(fromWire(screened));
 	if (screened.length === text.length || values.every(holdsData)) return values;
-	return [parseJson(text)].flat().map((plain, at) => (holdsData(plain) ? values[at] : plain));
+	return asList(parseJson(text)).map((plain, at) => (holdsData(plain) ? values[at] : plain));
 }
 
 /** The message in the one form that the SDK accepts. */

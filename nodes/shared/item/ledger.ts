@@ -52,16 +52,27 @@ function credentialIdOf(context: LedgerContext, type?: string): string | undefin
 	return (type ? credentials[type] : Object.values(credentials)[0])?.id ?? undefined;
 }
 
+type AuditLevel = 'off' | 'calls' | 'arguments';
+
 /** A setting that cannot be read turns the line on, without arguments. */
-function auditLevel(): 'calls' | 'arguments' | undefined {
+function readAuditLevel(): AuditLevel {
 	const level = process.env.N8N_NODES_MCP_AUDIT?.replace(/["'\s]/g, '').toLowerCase();
-	if (!level || ['off', 'false', 'none', 'no', '0'].includes(level)) return undefined;
+	if (!level || ['off', 'false', 'none', 'no', '0'].includes(level)) return 'off';
 	return level === 'arguments' ? level : 'calls';
 }
 
+/** Each look at the environment is a search through all of it, so a batch takes one. */
+const auditLevels = new WeakMap<LedgerContext, AuditLevel>();
+
+function auditLevel(context: LedgerContext): AuditLevel {
+	const level = auditLevels.get(context) ?? readAuditLevel();
+	auditLevels.set(context, level);
+	return level;
+}
+
 function audit(context: LedgerContext, call: CallRecord, credentialType?: string): void {
-	const level = auditLevel();
-	if (!level) return;
+	const level = auditLevel(context);
+	if (level === 'off') return;
 	const where = {
 		executionId: context.getExecutionId?.(),
 		workflowId: context.getWorkflow().id,
@@ -87,7 +98,7 @@ export async function asOneCall<T>(
 	given: Attempt,
 	task: () => Promise<T>,
 ): Promise<T> {
-	if (given.logEntry === undefined && !auditLevel()) return await task();
+	if (given.logEntry === undefined && auditLevel(context) === 'off') return await task();
 	const attempt = { ...given, isRecorded: false };
 	try {
 		return await attempts.run(attempt, task);

@@ -25,8 +25,9 @@ export interface ResultData {
 
 /** Hand-written servers send one block, or bare text, in place of a list of blocks. */
 export function blocksOf({ content }: JsonObject): JsonObject[] {
+	const blocks: unknown[] = Array.isArray(content) ? content : [content];
 	return objectsIn(
-		[content].flat().map((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
+		blocks.map((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
 	);
 }
 

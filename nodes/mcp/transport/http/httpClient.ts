@@ -157,7 +157,7 @@ export class HttpClient {
 		const path = url.pathname + url.search;
 		try {
 			const options = { origin: url.origin, path, method, headers, body, signal };
-			const reply = await dispatcher.request({ ...options, ...NO_TIME_LIMITS });
+			const reply = await dispatcher.request(Object.assign(options, NO_TIME_LIMITS));
 			if (reply.headers['set-cookie']) cookies.keep(reply.headers['set-cookie']);
 			return reply;
 		} catch (error) {
@@ -170,8 +170,9 @@ export class HttpClient {
 
 	private async route(url: URL): Promise<Route> {
 		if (this.isClosed) throw new Fault('connection-lost', 'The connection has been closed.');
-		const route = this.routes.get(url.origin) ?? this.openRoute(url);
-		this.routes.set(url.origin, route);
+		const { origin } = url;
+		const route = this.routes.get(origin) ?? this.openRoute(url);
+		this.routes.set(origin, route);
 		return await route;
 	}
 

@@ -18,6 +18,7 @@ import { revisionOf } from './mcpHeaders';
 import { type Finding, type Refusal, SESSION_STATUSES, probe, readRefusal } from './refusal';
 
 const FAREWELL_MS = 2000;
+const AS_JSON = { 'content-type': 'application/json' };
 
 export function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
 	return 'method' in message && 'id' in message;
@@ -100,14 +101,17 @@ export abstract class RemoteLink implements Link {
 	/** Gives the server's acceptance, or the JSON-RPC error that it sent with an HTTP status. */
 	protected async post(
 		message: JSONRPCMessage,
-		target: Omit<HttpRequest, 'method'>,
+		target: Pick<HttpRequest, 'url' | 'headers' | 'signal' | 'isRepeat'>,
 	): Promise<HttpReply | JSONRPCMessage> {
-		const headers = { ...target.headers, 'content-type': 'application/json' };
-		const posting = { ...target, method: 'POST', headers, body: toWire(message) };
-		if (!isRequest(message)) return await this.request(posting);
+		const { url, signal, isRepeat } = target;
+		const headers = Object.assign({}, target.headers, AS_JSON);
+		const body = toWire(message);
+		if (!isRequest(message))
+			return await this.request({ url, method: 'POST', headers, body, signal, isRepeat });
 
 		const isCall = message.method === 'tools/call';
-		const request = { ...posting, isCall, token: await this.token() };
+		const token = await this.token();
+		const request = { url, method: 'POST', headers, body, signal, isRepeat, isCall, token };
 		const reply = await this.client.send(request);
 		if (reply.statusCode < 300) {
 			this.hasWorked = true;
