@@ -14,6 +14,10 @@ const ORDINARY =
 /** Hiding these would garble the schema that an error quotes, and the words around it. */
 const SCHEMA_WORD =
 	/^(?:string|number|integer|boolean|object|properties|required|description|format|pattern|minimum|maximum|schema|arguments|markdown)$/;
+/** Such as `X-MCP-Tools: list_issues`. Every list of tools shows these names anyway. */
+const TOOL_LIST = { name: /tool(?:set)?s$/i, value: /^[a-z_.,*\s-]+$/ };
+/** A setting such as `issues` is also a part of names, such as `list_issues`. */
+const PLAIN_WORDS = /^[a-z_-]{4,20}$/;
 const ASSIGNMENT =
 	/(?<![\w.-])([\w.-]+)["']?\s?[=:]\s?(?:"([^"]*)"|'([^']*)'|([^\s;&,"'/=:][^\s;&,"']*))/g;
 
@@ -59,9 +63,10 @@ function secretsOfJson(text: string): string[] {
 }
 
 function isSecret(name: string, value: string): boolean {
+	const namesTools = TOOL_LIST.name.test(name) && TOOL_LIST.value.test(value);
 	return (
 		!SWITCH.test(value) &&
-		(SECRET_NAME.test(name) || !(ORDINARY.test(value) || SCHEMA_WORD.test(value)))
+		(SECRET_NAME.test(name) || !(ORDINARY.test(value) || SCHEMA_WORD.test(value) || namesTools))
 	);
 }
 
@@ -219,13 +224,22 @@ function piecesOf(form: string): string[] {
 }
 
 function mark(text: string, form: string, wholeWord: boolean, hidden: Uint8Array): void {
+	const isWords = PLAIN_WORDS.test(form);
 	for (let at = text.indexOf(form); at !== -1;) {
 		const end = at + form.length;
-		if (!wholeWord || standsAlone(text, at, end)) hidden.fill(1, at, end);
+		const isSpared = isWords && isPartOfName(text, at, end);
+		if (!isSpared && (!wholeWord || standsAlone(text, at, end))) hidden.fill(1, at, end);
 		// The last overlapping match covers those between, which keeps a run such as "aaaa…" linear.
 		const overlap = wholeWord ? at : text.lastIndexOf(form, end - 1);
 		at = overlap > at ? overlap : text.indexOf(form, wholeWord ? at + 1 : end);
 	}
+}
+
+function isPartOfName(text: string, start: number, end: number): boolean {
+	return (
+		/^[a-z]{2}[_-]$/.test(text.slice(Math.max(0, start - 3), start)) ||
+		/^[_-][a-z]{2}$/.test(text.slice(end, end + 3))
+	);
 }
 
 function standsAlone(text: string, start: number, end: number): boolean {

@@ -95,6 +95,18 @@ test('hides a short secret only as a whole word', () => {
 	);
 });
 
+test('leaves a name whole of which a plain word is a part, and hides a key there', () => {
+	const mask = createMask(
+		secretsOfVariables({ AREA: 'issues', KIND: 'pull_requests', ID: 'k1x9z' }),
+	);
+	const names = 'list_issues issues_list get-issues list_pull_requests';
+
+	expect(mask(`${names} issues "pull_requests" user_k1x9z`)).toBe(`${names} *** "***" user_***`);
+	expect(secretsOfVariables({ 'X-MCP-Tools': 'list_issues', TOOLS: 'a1b2c3d4' })).toEqual([
+		'a1b2c3d4',
+	]);
+});
+
 test('leaves nothing of secrets that overlap', () => {
 	expect(createMask(['abcdefgh', 'efghijkl', 'cdef'])('<abcdefghijkl>')).toBe('<***>');
 	expect(createMask(['abababab'])('<ababababababab>')).toBe('<***>');
