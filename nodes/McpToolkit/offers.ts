@@ -19,7 +19,7 @@ import {
 } from '../shared/model/briefing';
 import { quoteInstructions } from '../shared/model/instructions';
 import { labelOf, leadFor } from '../shared/model/nodeLabel';
-import { isSmallCatalogue, toolListing } from '../shared/model/toolListing';
+import { isCheapToOffer, toolListing } from '../shared/model/toolListing';
 import { offerSchema } from '../shared/model/schema/offerSchema';
 import { readResultOffer } from './readResult';
 import { sampleOf } from './sample';
@@ -127,8 +127,10 @@ function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
 		tool: tool.name,
 		description: lead(names[index]) + descriptionFor(tool, names[index]),
 		inputSchema: tool.inputSchema,
-		answer: async (run, args) =>
-			await callChosen(run, toolkit, tool.name, offerSchema(tool.inputSchema).restore(args)),
+		answer: async (run, args) => {
+			const { restore } = offerSchema(tool.inputSchema, toolkit.takesUnions);
+			return await callChosen(run, toolkit, tool.name, restore(args));
+		},
 	}));
 }
 
@@ -143,7 +145,7 @@ export function offersFor(
 	const reader = readResultOffer(toolkit);
 	const hasRoom = tools.length <= Math.max(room - reader.length, SEARCH_PAIR.length);
 	const isBySearch =
-		exposure === 'search' || (exposure !== 'all' && !(hasRoom && isSmallCatalogue(tools)));
+		exposure === 'search' || (exposure !== 'all' && !(hasRoom && isCheapToOffer(tools)));
 	const notes = instructions.map(quoteInstructions);
 	let offers = [
 		...(isBySearch

@@ -76,7 +76,7 @@ function asAgentTool(
 	return {
 		name,
 		description,
-		schema: offerSchema(inputSchema).schema,
+		schema: offerSchema(inputSchema, toolkit.takesUnions).schema,
 		invoke,
 		call: invoke,
 		lc_namespace: [],

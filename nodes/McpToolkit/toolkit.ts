@@ -21,6 +21,7 @@ import { toolNodeNames } from '../shared/host/engineState';
 import { AgentFiles } from '../shared/model/agentFiles';
 import { wholeText } from '../shared/model/fitResult';
 import { readFileForm, withNamedFiles } from '../shared/model/namedFiles';
+import { takesUnions } from '../shared/model/schema/takesUnions';
 import { capText } from '../shared/model/tokens';
 import type { FileForm } from '../shared/output/fileArguments';
 import { isOn } from '../shared/versionedOption';
@@ -42,6 +43,8 @@ export interface Toolkit extends CallOptions {
 	givesInstructions: boolean;
 	files: AgentFiles;
 	fileForm: FileForm;
+	/** Whether the model can be offered several types in one place. */
+	takesUnions: boolean;
 	/** Absent where the model cannot read on in a long result. */
 	results?: LongResults;
 }
@@ -68,6 +71,7 @@ export async function readToolkit(
 		givesInstructions: isOn(options, 'serverInstructions', typeVersion),
 		files: new AgentFiles(context, item),
 		fileForm: readFileForm(options),
+		takesUnions: takesUnions(context, nodeName),
 		results: isOn(options, 'readLongResults', typeVersion)
 			? LongResults.of(context, reader)
 			: undefined,

@@ -54,3 +54,13 @@ export function toolsBeside(context: object, nodeName: string): ToolNode[] {
 export function isTriedInEditor(context: object): boolean {
 	return String(valueAt(context, 'parentNode', 'type')).endsWith('.toolExecutor');
 }
+
+/** The chat model nodes of the agents that get this node's tools. */
+export function modelsBehind(context: object, nodeName: string): unknown[] {
+	return agentsOf(context, nodeName).flatMap((agent) => {
+		const inputs = valueAt(context, 'workflow', 'connectionsByDestinationNode', agent);
+		return [valueAt(inputs, 'ai_languageModel') ?? []]
+			.flat(2)
+			.map((link) => valueAt(context, 'workflow', 'nodes', String(valueAt(link, 'node'))));
+	});
+}

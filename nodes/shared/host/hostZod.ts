@@ -27,6 +27,7 @@ export interface Zod {
 	number(): ZodBounded & { int(): ZodBounded };
 	boolean(): ZodSchema;
 	enum(values: readonly string[]): ZodSchema;
+	union(members: readonly ZodSchema[]): ZodSchema;
 	array(item: ZodSchema): ZodBounded;
 	object(properties: Record<string, ZodSchema>): ZodObject;
 }

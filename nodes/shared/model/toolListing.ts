@@ -1,9 +1,11 @@
 import { type JsonObject, type Tool, searchTools, shorten } from '../../mcp';
+import { offeredSize } from './schema/offerSchema';
 import { outlineOf, parametersOf } from './schemaOutline';
 import { capText, fits, pieceFrom } from './tokens';
 
 /** Room for a few dozen ordinary tools. */
 const WHOLE_CATALOGUE = { tools: 64, tokens: 15_000 };
+const CHARACTERS_IN_TOKEN = 4;
 const REPLY_TOKENS = 4000;
 /** A tool that is asked for by name gets a little more, and the reply stays under 20,000 characters. */
 const NAMED_TOKENS = 4600;
@@ -24,6 +26,14 @@ export function isSmallCatalogue(tools: readonly Tool[], maxTokens = Infinity): 
 	return (
 		tools.length <= WHOLE_CATALOGUE.tools && fits(JSON.stringify(tools.map(describeTool)), budget)
 	);
+}
+
+/** The same for tools that are each offered by themselves, where a reference is written out at each use. */
+export function isCheapToOffer(tools: readonly Tool[]): boolean {
+	let room = WHOLE_CATALOGUE.tokens * CHARACTERS_IN_TOKEN;
+	const takesRoom = ({ name, description = '', inputSchema }: Tool): boolean =>
+		(room -= name.length + description.length + offeredSize(inputSchema)) >= 0;
+	return isSmallCatalogue(tools) && tools.every(takesRoom);
 }
 
 function leadingThatFit<T>(entries: T[], maxTokens: number): T[] {

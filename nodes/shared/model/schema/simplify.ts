@@ -6,15 +6,15 @@ import { outline, quote } from './wording';
 
 const MAX_DEPTH = 10;
 const MAX_UNION_DEPTH = 8;
-/** Sizes are roughly characters. Past the first nothing is nested; past the second only names remain. */
-const MAX_NESTED_SIZE = 200_000;
-const MAX_SIZE = 400_000;
+/** Roughly characters. References may make a schema so many times as large as it was listed. */
+const ROOM = { growth: 32, least: 20_000, most: 200_000 };
 const MAX_VALUES = 1000;
 const SIZE_OF_ENTRY = 10;
 const TOO_LARGE = 'Further details are left out, as the schema is too large or too deep';
 
 interface Place {
-	spent: { size: number };
+	/** Past `room` nothing is nested, and past twice that only names remain. */
+	spent: { size: number; room: number };
 	name: string;
 	depth: number;
 	/** The schemas being expanded around this one, to notice recursion. */
@@ -25,14 +25,41 @@ interface Place {
 
 /** Reduces any JSON Schema to a finite tree with one type at each place. */
 export function simplify(root: JsonObject): Shape {
-	const place = { spent: { size: 0 }, name: 'the arguments', depth: 0, ancestors: [], unions: 0 };
+	const room = Math.max(ROOM.least, ROOM.growth * listedSize(root, ROOM.most / ROOM.growth));
+	const place = {
+		spent: { size: 0, room },
+		name: 'the arguments',
+		depth: 0,
+		ancestors: [],
+		unions: 0,
+	};
 	const shape = shapeOf(readSchema(root).read([{ type: 'object' }, root]), place);
 	return shape?.type === 'object' ? shape : { type: 'object', notes: [] };
 }
 
+/** About its length as JSON. It needs no recursion, as a server decides how deep a schema is. */
+function listedSize(root: JsonObject, most: number): number {
+	let size = 0;
+	const pending: unknown[] = [root];
+	while (pending.length > 0 && size < most) {
+		const value = pending.pop();
+		const members = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+		size += typeof value === 'string' ? value.length + 2 : 2;
+		for (const [key, member] of members) {
+			size += key.length + 4;
+			pending.push(member);
+		}
+	}
+	return Math.min(size, most);
+}
+
+function isSpent({ spent }: Place): boolean {
+	return spent.size > 2 * spent.room;
+}
+
 /** The shape of a value that satisfies the reading, or undefined where none can. */
 function shapeOf(reading: Reading, place: Place): Shape | undefined {
-	if (place.spent.size > MAX_SIZE) return { type: 'any', notes: [TOO_LARGE] };
+	if (isSpent(place)) return { type: 'any', notes: [TOO_LARGE] };
 	const keywords = reading.parts.flatMap(Object.keys).length;
 	const entries = 1 + keywords + reading.properties.size + reading.required.size;
 	place.spent.size += entries * SIZE_OF_ENTRY;
@@ -79,15 +106,15 @@ function expand(reading: Reading, place: Place): Shape {
 function choose(reading: Reading, place: Place): Shape {
 	if (!reading.hasUnion)
 		return unite(typesOf(reading).map((type) => typedShape(type, reading, place)));
-	const maxDepth = place.spent.size > MAX_NESTED_SIZE ? 1 : MAX_UNION_DEPTH;
+	const maxDepth = place.spent.size > place.spent.room ? 1 : MAX_UNION_DEPTH;
 	if (place.unions >= maxDepth) return { type: 'any', notes: [TOO_LARGE] };
 
 	const choices: Shape[] = [];
 	for (const branch of reading.branches()) {
-		const isSpent = place.spent.size > MAX_SIZE;
+		const isLast = isSpent(place);
 		const shape = shapeOf(branch, { ...place, unions: place.unions + 1 });
 		if (shape) choices.push(shape);
-		if (isSpent) break;
+		if (isLast) break;
 	}
 	return unite(choices);
 }
@@ -105,7 +132,7 @@ function typedShape(type: Shape['type'], reading: Reading, place: Place): Shape 
 	if (type !== 'array' && type !== 'object') return shape;
 
 	const canNest =
-		place.depth === 0 || (place.depth < MAX_DEPTH && place.spent.size <= MAX_NESTED_SIZE);
+		place.depth === 0 || (place.depth < MAX_DEPTH && place.spent.size <= place.spent.room);
 	if (!canNest) return { ...shape, notes: [TOO_LARGE] };
 	const parts = type === 'array' ? arrayParts(reading, place) : objectParts(reading, place);
 	return { ...shape, ...parts, notes: [...shape.notes, ...(parts.notes ?? [])] };
@@ -149,6 +176,6 @@ function objectParts(reading: Reading, place: Place): Partial<Shape> {
 
 /** Past the budget a member is not even read, as reading a large one many times over is slow. */
 function member(outer: Reading, schemas: unknown[], name: string, place: Place): Shape | undefined {
-	const reading = outer.read(place.spent.size > MAX_SIZE ? [] : schemas);
+	const reading = outer.read(isSpent(place) ? [] : schemas);
 	return shapeOf(reading, { ...place, name, depth: place.depth + 1, unions: 0 });
 }

@@ -2,25 +2,35 @@ import { isObject } from '../../../mcp';
 import type { Zod, ZodBounded, ZodObject, ZodSchema } from '../../host/hostZod';
 import { aliasesOf } from './parameterNames';
 import type { Shape } from './shape';
+import { SPELT_AS_TEXT } from './speltValues';
 import { boundsOf, quote } from './wording';
 
 const ANY: Shape = { type: 'any', notes: [] };
+const ANY_SCALARS = ['number', 'boolean'] as const;
+
+interface Target {
+	z: Zod;
+	/** Whether the model's provider accepts several types in one place. */
+	takesUnions: boolean;
+}
 
 /**
  * An object schema that describes the shape and lets any object through untouched, because the
  * server is the judge. Zod's own `catch` would do that too, but makes required parameters optional.
  */
-export function toZod(shape: Shape, z: Zod): ZodSchema {
+export function toZod(shape: Shape, target: Target): ZodSchema {
+	const { z } = target;
 	class Unchecked extends z.ZodObject {
 		override _parse(input: { data: unknown }): unknown {
 			return isObject(input.data) ? z.OK(input.data) : super._parse(input);
 		}
 	}
-	return described(new Unchecked(objectOf(shape, z, true)._def), shape);
+	return described(new Unchecked(objectOf(shape, target, true)._def), shape);
 }
 
 /** Always a new instance: converters write `$ref` for one that they meet twice. */
-function schemaOf(shape: Shape, z: Zod): ZodSchema {
+function schemaOf(shape: Shape, target: Target): ZodSchema {
+	const { z, takesUnions } = target;
 	const { values } = shape;
 	// Gemini takes only strings in an enum, and no empty one.
 	if (values?.every((value): value is string => typeof value === 'string' && value !== '')) {
@@ -29,15 +39,22 @@ function schemaOf(shape: Shape, z: Zod): ZodSchema {
 	const notes = values ? [`Allowed values: ${values.map(quote).join(', ')}`] : [];
 	if (shape.type === 'any') notes.push('Not limited to a string: give whichever JSON type fits');
 	if (shape.type === 'null') notes.push('Only null is accepted');
-	return described(typed(shape, z), shape, notes);
+	const scalars = shape.type === 'any' ? ANY_SCALARS : shape.scalars;
+	if (scalars && takesUnions) {
+		const members = [shape, ...scalars.map((type) => ({ type, notes: [] }))];
+		return described(z.union(members.map((member) => typed(member, target))), shape, notes);
+	}
+	if (shape.scalars) notes.push(SPELT_AS_TEXT);
+	return described(typed(shape, target), shape, notes);
 }
 
-function typed(shape: Shape, z: Zod): ZodSchema {
+function typed(shape: Shape, target: Target): ZodSchema {
+	const { z } = target;
 	switch (shape.type) {
 		case 'object':
-			return objectOf(shape, z, false);
+			return objectOf(shape, target, false);
 		case 'array':
-			return bounded(z.array(schemaOf(shape.items ?? ANY, z)), shape);
+			return bounded(z.array(schemaOf(shape.items ?? ANY, target)), shape);
 		case 'boolean':
 			return z.boolean();
 		case 'integer':
@@ -49,15 +66,15 @@ function typed(shape: Shape, z: Zod): ZodSchema {
 	}
 }
 
-function objectOf(shape: Shape, z: Zod, isRoot: boolean): ZodObject {
+function objectOf(shape: Shape, target: Target, isRoot: boolean): ZodObject {
 	const aliases = aliasesOf(shape, isRoot);
 	const properties = [...(shape.properties ?? [])].map(([name, member]) => {
 		const alias = aliases.get(name);
 		const notes = alias ? [...member.notes, `The server calls this ${quote(name)}`] : member.notes;
-		const schema = schemaOf({ ...member, notes }, z);
+		const schema = schemaOf({ ...member, notes }, target);
 		return [alias ?? name, shape.required?.has(name) ? schema : schema.optional()] as const;
 	});
-	const object = z.object(Object.fromEntries(properties));
+	const object = target.z.object(Object.fromEntries(properties));
 	return shape.closed ? object.strict() : object.passthrough();
 }
 

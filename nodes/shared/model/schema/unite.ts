@@ -1,4 +1,4 @@
-import type { Shape } from './shape';
+import { SCALARS, type Shape } from './shape';
 import { boundsOf, clip, outline, quote } from './wording';
 
 /** Of several types the first is offered: a list can hold one value, and text can spell a number. */
@@ -33,7 +33,14 @@ export function unite(choices: readonly Shape[]): Shape {
 	const notes = [...united.notes];
 	if (others.size > 0) notes.push(`Also accepts: ${[...others].join(' or ')}`);
 	if (real.length < choices.length) notes.push('May be null');
-	return { ...united, isMixed: united.isMixed || others.size > 0, notes: [...new Set(notes)] };
+	const accepted = open.flatMap((choice) => [typeOf(choice), ...(choice.scalars ?? [])]);
+	const scalars = type === 'string' ? SCALARS.filter((scalar) => accepted.includes(scalar)) : [];
+	return {
+		...united,
+		...(scalars.length > 0 && { scalars }),
+		isMixed: united.isMixed || others.size > 0,
+		notes: [...new Set(notes)],
+	};
 }
 
 function merge(type: Shape['type'], choices: readonly Shape[]): Shape {
