@@ -16,9 +16,9 @@ import { executeStep } from './executeStep';
 import { resourceMapping } from '../shared/editor/forms';
 import { listSearch, loadOptions } from '../shared/editor/lists';
 import { operationFields } from './operations';
+import { overrideFields, overridesOption } from './overrideFields';
 import { stepOptions } from './stepOptions';
-
-const remoteOnly = { show: { connectionType: ['http', 'sse', 'oauth'] } };
+import { subtitleFor } from './subtitle';
 
 export class McpClient implements INodeType {
 	description: INodeTypeDescription = {
@@ -28,7 +28,7 @@ export class McpClient implements INodeType {
 		group: ['transform'],
 		version: [1, 2],
 		defaultVersion: 2,
-		subtitle: '={{ $parameter["operation"] }}',
+		subtitle: subtitleFor(operationFields[0]),
 		description: 'List and call the tools of any MCP server, local or remote',
 		defaults: { name: 'MCP Client (Toolkit)' },
 		inputs: [NodeConnectionTypes.Main],
@@ -39,24 +39,6 @@ export class McpClient implements INodeType {
 			...connectionFields,
 			noModelHintField,
 			...operationFields,
-			{
-				displayName: 'URI Override',
-				name: 'uriOverride',
-				type: 'string',
-				default: '',
-				displayOptions: remoteOnly,
-				description:
-					"A URL to use in place of the credential's. Another origin does not get the credential's headers or token.",
-			},
-			{
-				displayName: 'Headers Override',
-				name: 'headersOverride',
-				type: 'string',
-				default: '',
-				placeholder: 'Name: value',
-				displayOptions: remoteOnly,
-				description: "Headers to add to the credential's, or to replace those of the same name",
-			},
 			{
 				displayName: 'Options',
 				name: 'options',
@@ -72,14 +54,15 @@ export class McpClient implements INodeType {
 						typeOptions: { minValue: 1, maxValue: LIMITS.concurrency },
 						default: 1,
 						displayOptions: { show: { '/operation': ['executeTool'] } },
-						description:
-							'How many items to run at once, on one connection. The output keeps their order.',
+						description: 'How many items to run at once. The output keeps their order.',
 					},
 					{ ...resultLimitOption, displayOptions: { show: { '@tool': [true] } } },
+					overridesOption,
 					sessionKeyOption,
 					...stepOptions,
 				],
 			},
+			...overrideFields,
 		],
 	};
 

@@ -1,7 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { answerOptions } from '../shared/callOptions';
-import { TOOL_INPUT, argumentFields } from '../shared/editor/argumentInput';
-import { withList } from '../shared/editor/pickers';
+import { argumentFields } from '../shared/editor/argumentFields';
+import { TOOL_INPUT } from '../shared/editor/argumentInput';
+import { namePicker, withList } from '../shared/editor/pickers';
 
 const event: INodeProperties = {
 	displayName: 'Event',
@@ -32,7 +33,7 @@ const event: INodeProperties = {
 };
 
 const newItems: INodeProperties[] = [
-	withList(
+	...namePicker(
 		{
 			displayName: 'Tool Name',
 			name: 'toolName',
@@ -43,14 +44,13 @@ const newItems: INodeProperties[] = [
 			hint: 'It is called at each of the Poll Times, so choose one that only reads',
 		},
 		'findTools',
-		'By Name',
 	),
 	...argumentFields(TOOL_INPUT, {
 		displayName: 'Tool Parameters',
 		name: 'toolParameters',
 		type: 'json',
 		default: '{}',
-		description: "The tool's arguments, as a JSON object that matches its schema",
+		description: 'The values for the tool, as JSON: {"city": "Oslo", "nights": 2}',
 	}).map(withoutAutoMap),
 	{
 		displayName: 'Split Field',

@@ -13,7 +13,7 @@ import {
 	valueAt,
 } from '../mcp';
 import { readCallOptions } from '../shared/callOptions';
-import { TOOL_INPUT, givenArguments } from '../shared/editor/argumentInput';
+import { TOOL_INPUT, givenArguments, toolFormCheck } from '../shared/editor/argumentInput';
 import { type NodeValues, textParameter } from '../shared/editor/pickers';
 import { asBinaryData, storeFiles } from '../shared/output/binary';
 import { pathsWhere } from '../shared/output/fieldPath';
@@ -51,7 +51,8 @@ async function callChosenTool(
 	if (name === '') throw new Fault('invalid-arguments', 'Tool Name is empty. Choose a tool.');
 	const args = readArguments(givenArguments(values, TOOL_INPUT));
 	const { answers } = readCallOptions(values.parameter('options'));
-	const { result, declined } = await callTool(run, client, { name, args, answers });
+	const vet = toolFormCheck(values);
+	const { result, declined } = await callTool(run, client, { name, args, answers, vet });
 	// What a tool says after a refusal is no list of entries.
 	if (declined.length > 0) throw new Fault('tool-failed', describeDeclined(declined));
 	return result;

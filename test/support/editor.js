@@ -25,7 +25,10 @@ async function openEditor(n8n) {
 		],
 	});
 	onCleanup(() => browser.close());
-	const context = await browser.newContext({ viewport: { width: 1280, height: 860 } });
+	const context = await browser.newContext({
+		viewport: { width: 1280, height: 860 },
+		permissions: ['clipboard-read', 'clipboard-write'],
+	});
 	const cookies = n8n.cookie.split('; ').map((pair) => /^([^=]+)=(.*)$/.exec(pair));
 	await context.addCookies(cookies.map(([, name, value]) => ({ name, value, url: n8n.url })));
 	const page = await context.newPage();
@@ -38,6 +41,15 @@ async function openEditor(n8n) {
 	const option = (label) =>
 		page.getByRole('option').filter({ has: page.getByText(label, { exact: true }) });
 	const creatorItem = (name) => byId('node-creator-item-name').getByText(name, { exact: true });
+	const canvasNode = (name) => byId('canvas-node').and(page.locator(`[data-node-name="${name}"]`));
+
+	/** Through the clipboard, as a field may treat pasted text unlike typed text. */
+	async function paste(field, text) {
+		await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+		await field.click();
+		await page.keyboard.press('ControlOrMeta+v');
+		await field.blur();
+	}
 
 	async function choose(name, label) {
 		await parameter(name).locator('input').first().click();
@@ -127,10 +139,9 @@ async function openEditor(n8n) {
 			byId('credential-save-button').locator('xpath=descendant-or-self::button').click(),
 		savedNodes,
 		visit: (route) => page.goto(`${n8n.url}/${route}`),
-		openNode: (name) =>
-			byId('canvas-node')
-				.and(page.locator(`[data-node-name="${name}"]`))
-				.dblclick(),
+		canvasNode,
+		paste,
+		openNode: (name) => canvasNode(name).dblclick(),
 		closeNode: () => byId('ndv-close-button').click(),
 		screenshot: (name) =>
 			page.screenshot({

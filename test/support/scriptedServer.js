@@ -42,7 +42,7 @@ async function startScripted(methods = {}, { modern = false, capabilities = { to
 	const { origin } = await listen(async ({ method: verb, body, headers }, response) => {
 		if (verb !== 'POST') return response.writeHead(405).end();
 		const { id, method, params = {} } = JSON.parse(body);
-		seen.push({ method, params, headers, at: Date.now() });
+		seen.push({ method, params, headers, body, at: Date.now() });
 		if (id === undefined) return response.writeHead(202).end();
 		const context = { headers, response, count: received(method).length };
 		const answer =

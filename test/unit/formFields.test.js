@@ -8,12 +8,14 @@ test.each([
 	[{ type: 'string' }, 'string'],
 	[{ type: 'integer' }, 'number'],
 	[{ type: ['number', 'null'] }, 'number'],
+	[{ type: 'array', items: { type: 'string' } }, 'list'],
 	[{ anyOf: [{ type: 'array' }, { type: 'null' }] }, 'array'],
 	[{ $ref: '#/$defs/place' }, 'object'],
 	[{ type: ['string', 'array'] }, undefined],
 	[{}, undefined],
 ])('%j gets an input of type %s', (schema, type) => {
-	expect(fieldFor(schema, { $defs: { place: { type: 'object' } } }).type).toBe(type);
+	const field = fieldFor(schema, { $defs: { place: { type: 'object' } } });
+	expect(field.holds ?? field.type).toBe(type);
 });
 
 test.each([
@@ -27,10 +29,10 @@ test.each([
 });
 
 test('a default is shown and not filled in', () => {
-	expect(fieldFor({ type: 'integer', default: 10, description: 'How\nmany' })).toMatchObject({
-		displayName: 'x (default: 10) – How many',
-		defaultValue: null,
-	});
+	const field = fieldFor({ type: 'integer', default: 10, description: 'How\nmany' });
+
+	expect(field.displayName).toBe('x: number (default: 10) – How many');
+	expect(field).not.toHaveProperty('defaultValue');
 });
 
 test('of a union, every parameter is offered, and required only if each branch requires it', () => {
@@ -40,7 +42,7 @@ test('of a union, every parameter is offered, and required only if each branch r
 	});
 	const fields = formFields('tool', { oneOf: [branch('side'), branch('radius')] });
 
-	expect(fields.map(({ id, required, type }) => [id, required, type])).toEqual([
+	expect(fields.map(({ id, required, type, holds }) => [id, required, holds ?? type])).toEqual([
 		['kind', true, 'options'],
 		['side', false, 'number'],
 		['radius', false, 'number'],

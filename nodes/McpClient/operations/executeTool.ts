@@ -1,6 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { TOOL_INPUT, argumentFields } from '../../shared/editor/argumentInput';
-import { withList } from '../../shared/editor/pickers';
+import { argumentFields } from '../../shared/editor/argumentFields';
+import { TOOL_INPUT } from '../../shared/editor/argumentInput';
+import { agentPicker, namePicker } from '../../shared/editor/pickers';
 import { outputFields } from '../results/outputField';
 import { filesField } from '../toolCall/files';
 import { pagingFields } from '../toolCall/pagingFields';
@@ -14,7 +15,7 @@ const toolName: INodeProperties = {
 	type: 'string',
 	required: true,
 	default: '',
-	description: 'The name of the tool, as List Tools gives it',
+	description: "Which of the server's tools to run",
 };
 
 const toolParameters: INodeProperties = {
@@ -22,8 +23,17 @@ const toolParameters: INodeProperties = {
 	name: 'toolParameters',
 	type: 'json',
 	default: '{}',
-	description: "The tool's arguments, as a JSON object that matches its schema",
+	description: 'The values for the tool, as JSON: {"city": "Oslo", "nights": 2}',
 };
+
+const nameByModel = filledByModel(toolName, 'tool_name', 'The exact name of the tool');
+
+const parametersByModel = filledByModel(
+	toolParameters,
+	'tool_parameters',
+	'The arguments, as the text of a JSON object that matches the schema of the tool',
+	'{}',
+);
 
 export const executeTool: Operation = {
 	option: {
@@ -33,17 +43,11 @@ export const executeTool: Operation = {
 		description: "Call one of the server's tools",
 	},
 	toolDescription:
-		'Runs one tool of an MCP server. First call the List Tools tool to get the tool names and their argument schemas; then give the exact name here, with arguments that match the schema.',
+		'Runs one tool of an MCP server, by its exact name and with arguments that match its schema.',
 	fields: [
-		withList(toolName, 'findTools', 'By Name'),
-		filledByModel(toolName, 'tool_name', 'The exact name of the tool, as List Tools gives it'),
-		...argumentFields(TOOL_INPUT, toolParameters),
-		filledByModel(
-			toolParameters,
-			'tool_parameters',
-			'The arguments, as the text of a JSON object that matches the schema of the tool',
-			'{}',
-		),
+		...namePicker(toolName, 'findTools'),
+		...agentPicker(toolName, 'findTools', nameByModel),
+		...argumentFields(TOOL_INPUT, toolParameters, parametersByModel),
 		filesField,
 		...pagingFields,
 		...outputFields,

@@ -7,6 +7,7 @@ import {
 	serverOfTool,
 	shorten,
 } from '../../mcp';
+import { toolFormCheck } from '../../shared/editor/argumentInput';
 import { storeFiles } from '../../shared/output/binary';
 import { type ResultData, blocksOf, dataOf } from '../../shared/output/resultData';
 import { linksIn, readLinks } from '../results/linkedFiles';
@@ -30,9 +31,10 @@ async function call(request: StepRequest, name: string, args: JsonObject): Promi
 	const { batch, run, client, answers, reporter } = request;
 	const progress = (report: Progress): void =>
 		reporter.progress(() => describeProgress(request, report));
+	const vet = toolFormCheck(request);
 	return await batch.call(
 		request,
-		async () => await callTool(run, client, { name, args, answers, progress }),
+		async () => await callTool(run, client, { name, args, answers, progress, vet }),
 	);
 }
 

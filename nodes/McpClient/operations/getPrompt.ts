@@ -1,9 +1,16 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault, type Outcome, getPrompt as get, objectsIn } from '../../mcp';
+import { Fault, type JsonObject, type Outcome, getPrompt as get, objectsIn } from '../../mcp';
 import { readObjectField } from '../../shared/callOptions';
 import { asText } from '../../shared/credential/credentialAddresses';
-import { PROMPT_INPUT, argumentFields, givenArguments } from '../../shared/editor/argumentInput';
-import { textParameter, withList } from '../../shared/editor/pickers';
+import { argumentFields } from '../../shared/editor/argumentFields';
+import {
+	PROMPT_INPUT,
+	givenArguments,
+	refuseStaleForm,
+	usesForm,
+} from '../../shared/editor/argumentInput';
+import { findPrompt } from '../../shared/editor/definitions';
+import { namePicker, textParameter } from '../../shared/editor/pickers';
 import { storeFiles } from '../../shared/output/binary';
 import { withoutFileData } from '../../shared/output/fileBlocks';
 import { outputFields, wantsData } from '../results/outputField';
@@ -18,7 +25,7 @@ const promptName: INodeProperties = {
 	type: 'string',
 	required: true,
 	default: '',
-	description: 'The name of the prompt, as List Prompts gives it',
+	description: "Which of the server's prompts to get. A prompt is a ready-made text for a model.",
 };
 
 const promptArguments: INodeProperties = {
@@ -26,7 +33,7 @@ const promptArguments: INodeProperties = {
 	name: 'promptArguments',
 	type: 'json',
 	default: '{}',
-	description: "The values for the prompt's arguments, as a JSON object",
+	description: 'The values for the prompt, as JSON: {"name": "Kim"}',
 };
 
 async function fillIn(request: ItemRequest): Promise<Outcome> {
@@ -40,7 +47,10 @@ async function fillIn(request: ItemRequest): Promise<Outcome> {
 	const texts = given
 		.filter(([, value]) => value !== null && value !== undefined)
 		.map(([key, value]) => [key, asText(value)]);
-	const params = { name, arguments: Object.fromEntries(texts) };
+	const args: JsonObject = Object.fromEntries(texts);
+	if (usesForm(request, PROMPT_INPUT))
+		refuseStaleForm(request, PROMPT_INPUT, (await findPrompt(request, name)).schema, args);
+	const params = { name, arguments: args };
 	return await get(request.run, chosenServer(request), params, request.answers);
 }
 
@@ -49,20 +59,23 @@ export const getPrompt: Operation = {
 		name: 'Get Prompt',
 		value: 'getPrompt',
 		action: 'Get a prompt',
-		description: 'Fill in one prompt template',
+		description: "Fill in one of the server's ready-made texts for a model",
 	},
 	toolDescription:
 		'Gets one prompt of an MCP server by its name, filled in with the given arguments.',
 	fields: [
 		serverField,
-		withList(promptName, 'findPrompts', 'By Name'),
+		...namePicker(promptName, 'findPrompts'),
 		filledByModel(promptName, 'prompt_name', 'The exact name of the prompt'),
-		...argumentFields(PROMPT_INPUT, promptArguments),
-		filledByModel(
+		...argumentFields(
+			PROMPT_INPUT,
 			promptArguments,
-			'prompt_arguments',
-			'The arguments of the prompt, as the text of a JSON object',
-			'{}',
+			filledByModel(
+				promptArguments,
+				'prompt_arguments',
+				'The arguments of the prompt, as the text of a JSON object',
+				'{}',
+			),
 		),
 		...outputFields,
 	],

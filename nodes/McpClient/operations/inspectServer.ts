@@ -10,7 +10,16 @@ export const inspectServer: Operation = {
 		displayOptions: { hide: { '@tool': [true] } },
 	},
 	toolDescription: 'Not available to an agent.',
-	fields: [],
+	fields: [
+		{
+			// The Schema view cuts a long text without a way to see the rest.
+			displayName:
+				"To copy <b>pinnedTools</b> whole for the credential's Pinned Tools: set the output to <b>JSON</b>, click pinnedTools, press the copy button at the top right, and choose <b>Copy Selection</b>.",
+			name: 'pinsNotice',
+			type: 'notice',
+			default: '',
+		},
+	],
 	// It shows withheld tools, so an agent does not get it.
 	inStep: async ({ run, client }) => [{ json: detached(await inspectServers(run, client)) }],
 };

@@ -15,7 +15,7 @@ const resourceUri: INodeProperties = {
 	type: 'string',
 	required: true,
 	default: '',
-	description: 'The URI of the resource, as List Resources gives it',
+	description: "Which of the server's files or documents to read. Its URI is its address there.",
 };
 
 async function readChosen(request: ItemRequest): Promise<Outcome> {
@@ -30,7 +30,7 @@ export const readResource: Operation = {
 		name: 'Read Resource',
 		value: 'readResource',
 		action: 'Read a resource',
-		description: 'Read one resource by its URI',
+		description: "Read one of the server's files or documents",
 	},
 	toolDescription: 'Reads one resource of an MCP server by its URI.',
 	fields: [

@@ -21,6 +21,8 @@ export interface ToolCall {
 	args: JsonObject;
 	answers?: Answers;
 	progress?: (report: Progress) => void;
+	/** May refuse arguments that were entered for another schema than the tool has now. */
+	vet?: (schema: JsonObject, args: JsonObject) => void;
 }
 
 /** How far a call has come. */
@@ -31,6 +33,7 @@ export async function callTool(run: Run, client: ClientSettings, call: ToolCall)
 
 	const steps = async (session: Session, target: Target, caller: Caller): Promise<JsonObject> => {
 		const namesakes = await findTool(session, client, target, call.name, run.signal);
+		call.vet?.(namesakes[0].definition.inputSchema, call.args);
 		const fixed = fixArguments(call.args, namesakes.map(asRuled), client.fixed);
 		const args = (trail.args = repair(fixed, namesakes));
 		await check(client, args, namesakes, trail);

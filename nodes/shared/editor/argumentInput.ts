@@ -1,8 +1,16 @@
 // The arguments of a tool or a prompt, entered in a form or as JSON.
-import type { INodeProperties } from 'n8n-workflow';
-import { Fault, type JsonObject, isObject, objectsIn, valueAt } from '../../mcp';
+import {
+	Fault,
+	type JsonObject,
+	isObject,
+	objectsIn,
+	readSchema,
+	shorten,
+	valueAt,
+} from '../../mcp';
+import { enteredValue } from './fieldValue';
 import { decodeText, encodeText } from './inertText';
-import { fieldValue } from './fieldValue';
+import { objectCases } from './parameters';
 import type { NodeValues } from './pickers';
 
 export const TOOL_INPUT = {
@@ -10,9 +18,11 @@ export const TOOL_INPUT = {
 	json: 'toolParameters',
 	form: 'toolForm',
 	method: 'getToolFields',
+	descriptions: 'describeTool',
 	noun: 'tool',
 	singular: 'parameter',
 	plural: 'parameters',
+	refresh: 'Refresh Parameter List',
 };
 
 export type ArgumentInput = typeof TOOL_INPUT;
@@ -22,94 +32,87 @@ export const PROMPT_INPUT: ArgumentInput = {
 	json: 'promptArguments',
 	form: 'promptForm',
 	method: 'getPromptFields',
+	descriptions: 'describePrompt',
 	noun: 'prompt',
 	singular: 'argument',
 	plural: 'arguments',
+	refresh: 'Refresh Argument List',
 };
 
-const inputMode: INodeProperties = {
-	displayName: 'Input Mode',
-	name: 'inputMode',
-	type: 'options',
-	noDataExpression: true,
-	options: [
-		{ name: 'Form', value: 'form', description: 'Fill in one field for each value' },
-		{ name: 'JSON', value: 'json', description: 'Give all values as one JSON object' },
-	],
-	default: 'json',
-};
-
-/**
- * n8n saves no default, so a node without `inputMode` may be new or old. A name that was picked
- * from the list gets the form; a plain name or an expression gets JSON.
- */
-export function argumentFields(input: ArgumentInput, json: INodeProperties): INodeProperties[] {
-	const { picker, singular, plural } = input;
-	const picked = { [`/${picker}.mode`]: ['list'] };
-	const inMode = (mode: string) => ({ show: { '@tool': [false], inputMode: [mode] } });
-	return [
-		{ ...inputMode, default: 'form', displayOptions: { show: { '@tool': [false], ...picked } } },
-		{ ...inputMode, displayOptions: { show: { '@tool': [false] }, hide: picked } },
-		{ ...json, displayOptions: inMode('json') },
-		{
-			displayName: json.displayName,
-			name: input.form,
-			type: 'resourceMapper',
-			noDataExpression: true,
-			default: { mappingMode: 'defineBelow', value: null },
-			displayOptions: inMode('form'),
-			typeOptions: {
-				loadOptionsDependsOn: [`${picker}.value`],
-				resourceMapper: {
-					resourceMapperMethod: input.method,
-					mode: 'add',
-					valuesLabel: json.displayName,
-					fieldWords: { singular, plural },
-					addAllFields: true,
-					supportAutoMap: input === TOOL_INPUT,
-				},
-			},
-		},
-		// The editor drops a value whose name it no longer shows. Under this notice the JSON is kept.
-		{
-			displayName: 'Fields that you leave empty are not sent',
-			name: json.name,
-			type: 'notice',
-			default: '{}',
-			displayOptions: inMode('form'),
-		},
-	];
+function staleForm({ refresh }: ArgumentInput, problem: string): Fault {
+	return new Fault(
+		'invalid-arguments',
+		`${problem} Choose "${refresh}" in the menu (⋮) above the form's fields, and check the values.`,
+	);
 }
 
 function refuseOtherForm(input: ArgumentInput, picked: unknown, fields: JsonObject[]): void {
 	if (!isObject(picked) || picked.mode !== 'list') return;
 	const name = encodeText(String(picked.value));
 	if (fields.every(({ builtFor = name }) => builtFor === name)) return;
-	throw new Fault(
-		'invalid-arguments',
-		`The form was filled in for another ${input.noun}. Open the node, refresh the list of ${input.plural} from the form's menu, and check the values.`,
+	throw staleForm(input, `The form was filled in for another ${input.noun}.`);
+}
+
+/** Without a value, the form is not in use or has never been shown. */
+export function usesForm({ entered }: NodeValues, input: ArgumentInput): boolean {
+	const mode = valueAt(entered, input.form, 'mappingMode');
+	return isObject(valueAt(entered, input.form, 'value')) && mode !== 'autoMapInputData';
+}
+
+/**
+ * The editor keeps the form when the credential changes, and many servers ignore an argument that
+ * they do not know. So the form is held against the schema of today, before anything is sent.
+ */
+export function refuseStaleForm(
+	values: NodeValues,
+	input: ArgumentInput,
+	schema: JsonObject,
+	args: JsonObject,
+): void {
+	if (!usesForm(values, input)) return;
+	const saved = objectsIn(valueAt(values.entered, input.form, 'schema'));
+	const inForm = new Set(saved.map(({ id }) => decodeText(String(id))));
+	const cases = objectCases(readSchema(schema).cases);
+	const isTaken = (name: string): boolean =>
+		cases.some(
+			(reading) =>
+				reading.properties.has(name) ||
+				reading.keyword('additionalProperties') ||
+				reading.keyword('patternProperties'),
+		);
+	const isOnlyNeeded = (name: string): boolean =>
+		!inForm.has(name) &&
+		!Object.hasOwn(args, name) &&
+		cases.every(({ properties, required }) => properties.has(name) && required.has(name));
+	const gone = Object.keys(args).filter((name) => inForm.has(name) && !isTaken(name));
+	const added = [...(cases[0]?.required ?? [])].filter(isOnlyNeeded);
+	if (gone.length + added.length === 0) return;
+
+	const quoted = (names: string[]): string => shorten(names.map((n) => `"${n}"`).join(', '), 300);
+	const change =
+		gone.length > 0 ? `has no ${input.singular} ${quoted(gone)}` : `needs ${quoted(added)}`;
+	throw staleForm(
+		input,
+		`Nothing was sent, because the form is out of date: this server's ${input.noun} ${change}.`,
 	);
 }
 
-/** A field that was switched to Expression is saved as "=", and would give empty text. */
-function isLeftEmpty(entry: unknown): boolean {
-	return entry === '' || entry === '=';
+/** The same, as a call of a tool takes it. */
+export function toolFormCheck(values: NodeValues): (schema: JsonObject, args: JsonObject) => void {
+	return (schema, args) => refuseStaleForm(values, TOOL_INPUT, schema, args);
 }
 
 /** The form's filled fields as an object, or else the JSON field as it stands. */
 export function givenArguments({ parameter, entered }: NodeValues, input: ArgumentInput): unknown {
 	const form = parameter(input.form);
-	// Without a value, the form is not in use or has never been shown.
 	if (!isObject(form) || !isObject(form.value)) return parameter(input.json);
-	const fields = objectsIn(form.schema);
+	const fields = objectsIn(valueAt(entered, input.form, 'schema'));
 	refuseOtherForm(input, parameter(input.picker), fields);
 
 	const fieldsById = new Map(fields.map((field) => [field.id, field]));
 	const values = Object.entries(form.value).map(([id, given]): [string, unknown] => [
 		decodeText(id),
-		isLeftEmpty(valueAt(entered, input.form, 'value', id))
-			? undefined
-			: fieldValue(given, fieldsById.get(id) ?? {}),
+		enteredValue(valueAt(entered, input.form, 'value', id), given, fieldsById.get(id) ?? { id }),
 	]);
 	return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }

@@ -14,13 +14,16 @@ import {
 	searchTools,
 	textOrNothing,
 } from '../../mcp';
-import { couldBecomeExpression, labelOf } from './inertText';
+import { descriptionLists } from './descriptions';
+import { couldBecomeExpression, inert, labelOf } from './inertText';
 import { type Lookup, listOfChosenServer, lookUp } from './lookUp';
 
 const PAGE_SIZE = 1000;
 
 interface Choice {
 	value: string;
+	/** Shown before a value that says little. */
+	title?: string;
 	description?: string;
 }
 
@@ -39,20 +42,25 @@ async function lookUpForList<T>(
 
 function containing(choices: Choice[], filter: string): Choice[] {
 	const words = filter.toLowerCase().split(/\s+/);
-	return choices.filter(({ value, description = '' }) => {
-		const text = `${value} ${description}`.toLowerCase();
+	return choices.filter(({ value, title = '', description = '' }) => {
+		const text = `${title} ${value} ${description}`.toLowerCase();
 		return words.every((word) => text.includes(word));
 	});
 }
 
 /** n8n saves the chosen label in the workflow, so its description is masked. */
 function pageOf(choices: Choice[], mask: Mask, token?: string): INodeListSearchResult {
-	const safe = choices.filter(({ value }) => value !== '' && !couldBecomeExpression(value));
+	const safe = choices.filter(
+		({ value }) => value !== '' && !couldBecomeExpression(value) && inert(value) === value,
+	);
 	const start = Number(token ?? 0);
 	const end = start + PAGE_SIZE;
 	const results: INodeListSearchItems[] = safe
 		.slice(start, end)
-		.map(({ value, description = '' }) => ({ name: labelOf(value, mask(description)), value }));
+		.map(({ value, title, description = '' }) => ({
+			name: labelOf(title ? labelOf(mask(title), value) : value, mask(description)),
+			value,
+		}));
 	return { results, paginationToken: end < safe.length ? String(end) : undefined };
 }
 
@@ -91,7 +99,8 @@ function finderOf(list: 'resources' | 'prompts', toChoice: (entry: JsonObject) =
 
 const findResources = finderOf('resources', ({ uri, title, name, description }) => ({
 	value: textOrNothing(uri) ?? '',
-	description: [title ?? name, description].flatMap((text) => textOrNothing(text) ?? []).join(': '),
+	title: [title, name].map(textOrNothing).find((text) => text && text !== uri),
+	description: textOrNothing(description),
 }));
 
 const findPrompts = finderOf('prompts', ({ name, title, description }) => ({
@@ -110,4 +119,4 @@ async function getServers(this: ILoadOptionsFunctions): Promise<INodePropertyOpt
 }
 
 export const listSearch = { findTools, findResources, findPrompts };
-export const loadOptions = { getServers };
+export const loadOptions = { getServers, ...descriptionLists };

@@ -42,6 +42,10 @@ export async function lookUp<T>(
 	}
 }
 
+export function pickedName(context: ILoadOptionsFunctions, picker: string): string {
+	return textParameter({ parameter: (key) => context.getCurrentNodeParameter(key) }, picker);
+}
+
 /** What Read Resource or Get Prompt could be given. */
 export async function listOfChosenServer(
 	lookup: Lookup,

@@ -18,9 +18,9 @@ screenshotAfterEach(() => editor);
 
 /** Presses Execute step once the editor holds the given form values, and gives the request sent. */
 async function execute(form, valueCount, method = 'tools/call') {
-	await editor.savedNodes(
-		(nodes) => Object.keys(nodes[NODE]?.parameters[form]?.value ?? {}).length === valueCount,
-	);
+	const filled = (nodes) =>
+		Object.values(nodes[NODE]?.parameters[form]?.value ?? {}).filter((value) => value !== '=');
+	await editor.savedNodes((nodes) => filled(nodes).length === valueCount);
 	const before = server.requests(method).length;
 	await editor.byId('node-execute-button').click();
 	const { _meta, ...params } = await waitFor(
@@ -76,8 +76,7 @@ test('the form sends what was filled in, and no field that was left alone', asyn
 	await editor.screenshot('tool-form');
 });
 
-test('an optional list can be added to the form', async () => {
-	await editor.byId('add-fields-select').getByRole('button').click();
+test('a list takes JSON too', async () => {
 	await editor.parameter('guests').locator('.cm-content').fill('["Kim", "Noor"]');
 
 	expect((await execute('toolForm', 5)).arguments.guests).toEqual(['Kim', 'Noor']);

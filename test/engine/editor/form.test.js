@@ -1,6 +1,7 @@
 const { formFields } = require('../../../nodes/shared/editor/formFields');
 const { tools } = require('../../servers/formTools');
 const { run } = require('../../support/engine');
+const { startScripted } = require('../../support/scriptedServer');
 const { startServer } = require('../../support/servers');
 const { chain, mcpClient } = require('../../support/workflows');
 
@@ -85,7 +86,7 @@ test.each([
 	expect(sent).toEqual([expected]);
 });
 
-test('a blank cell is sent only to a field that takes text', async () => {
+test('a blank cell is sent only to a required field that takes text', async () => {
 	const schema = fieldsOf('book_room').map((field) => ({ ...field, removed: false }));
 	const blanks = ['title', 'floor', 'wing', 'projector', 'guests'].map((id) => [
 		id,
@@ -120,7 +121,7 @@ test.each([
 });
 
 // n8n's own check of the box lets the first through.
-test.each(["['Kim', 'Noor']", '=["{{ $json.name }}"]', '={{ $json.name }}'])(
+test.each(["['Kim', 'Noor']", '=["{{ $json.name }}"]'])(
 	'a JSON box that holds %s is refused by name, and not sent as text',
 	async (guests) => {
 		const schema = fieldsOf('book_room').map((field) => ({ ...field, removed: false }));
@@ -156,4 +157,122 @@ test("a JSON box is parsed even where the server's schema would also allow text"
 	const { sent } = await send({ toolName: picked('echo'), toolForm });
 
 	expect(sent).toEqual([{ filter: { ids: [1], id: '1234567890123456789' } }]);
+});
+
+describe('what is typed into a field', () => {
+	async function typed(schema, entered, items) {
+		const fields = formFields('echo', { properties: { v: schema } });
+		const toolForm = form(
+			fields.map((field) => ({ ...field, removed: false })),
+			{ v: entered },
+		);
+		const { credential, received } = await startScripted({
+			'tools/list': () => ({
+				tools: [{ name: 'echo', inputSchema: { type: 'object', properties: { v: schema } } }],
+			}),
+		});
+		const parameters = { operation: 'executeTool', toolName: picked('echo'), toolForm };
+		const { error } = await run(chain(mcpClient('Call', credential(), parameters)), { items });
+		return { error, sent: received('tools/call').map(({ params }) => params.arguments) };
+	}
+	const [string, number] = [{ type: 'string' }, { type: 'number' }];
+	const listOf = (items) => ({ type: 'array', items });
+	const people = listOf({
+		type: 'object',
+		properties: { name: string, age: number },
+		required: ['name'],
+	});
+
+	test.each([
+		[number, ' 1.5 ', 1.5],
+		[number, '+007', 7],
+		[number, '-.5', -0.5],
+		[string, '=one\n\\\\server\\two', 'one\n\\\\server\\two'],
+		[listOf(string), 'red, blue', ['red', 'blue']],
+		[listOf(string), '=Lee, Kim\nNoor\n', ['Lee, Kim', 'Noor']],
+		[listOf(string), '["a, b"]', ['a, b']],
+		[listOf(number), '1, 2.5', [1, 2.5]],
+		[people, '[{"name": "Kim", "age": "‹a number, optional›"}]', [{ name: 'Kim' }]],
+	])('for %j, %j is sent as %j', async (schema, entered, v) => {
+		expect(await typed(schema, entered)).toEqual({ sent: [{ v }] });
+	});
+
+	test.each([
+		[number, '1,5', 'is not a number'],
+		[number, '1 000', 'is not a number'],
+		[number, '0x10', 'is not a number'],
+		[number, '0.12345678901234567890123', 'cannot be sent exactly'],
+		[listOf(string), '"Lee, Kim", Noor', 'has a comma inside quotes'],
+		[people, '=Kim', 'is not valid JSON'],
+	])('for %j, %j is refused', async (schema, entered, words) => {
+		const { error, sent } = await typed(schema, entered);
+
+		expect(error.message).toContain(words);
+		expect(sent).toEqual([]);
+	});
+
+	test('a blank cell for an optional text is left out', async () => {
+		const items = [{ cell: '' }, { cell: null }, {}, { cell: 'a' }];
+
+		expect((await typed(string, '={{ $json.cell }}', items)).sent).toEqual([
+			{},
+			{},
+			{},
+			{ v: 'a' },
+		]);
+	});
+
+	test('the outline of a list is not sent while it is left as it is', async () => {
+		const [{ defaultValue }] = formFields('echo', { properties: { v: people } });
+
+		expect(JSON.parse(defaultValue)).toEqual([{ name: '‹text›', age: '‹a number, optional›' }]);
+		expect(await typed(people, defaultValue)).toEqual({ sent: [{}] });
+	});
+});
+
+describe("a form from another server's tool of the same name", () => {
+	const string = { type: 'string' };
+
+	async function sendTo(inputSchema, value) {
+		const { credential, received } = await startScripted({
+			'tools/list': () => ({
+				tools: [{ name: 'find', inputSchema: { type: 'object', ...inputSchema } }],
+			}),
+		});
+		const toolForm = form(
+			formFields('find', { properties: { query: string, city: string } }),
+			value,
+		);
+		const parameters = { operation: 'executeTool', toolName: picked('find'), toolForm };
+		const { error } = await run(chain(mcpClient('Call', credential(), parameters)));
+		return [error?.message, received('tools/call').length];
+	}
+
+	test.each([
+		[{ properties: { words: string } }, { query: 'a' }, 'has no parameter "query"'],
+		[
+			{ properties: { city: string, day: string }, required: ['day'] },
+			{ city: 'a' },
+			'needs "day"',
+		],
+	])('is refused by %j', async (schema, value, words) => {
+		expect(await sendTo(schema, value)).toEqual([expect.stringContaining(words), 0]);
+	});
+
+	test.each([
+		{ properties: { query: string, limit: string } },
+		{ properties: {}, additionalProperties: true },
+	])('is sent to %j, which takes what is filled in', async (schema) => {
+		expect(await sendTo(schema, { query: 'a', city: '' })).toEqual([undefined, 1]);
+	});
+
+	test('is refused for a prompt too', async () => {
+		const server = await startServer();
+		const promptForm = form(formFields('greet', { properties: { who: string } }), { who: 'Kim' });
+		const parameters = { operation: 'getPrompt', promptName: picked('greet'), promptForm };
+		const { error } = await run(chain(mcpClient('Get', server.credential, parameters)));
+
+		expect(error.message).toContain('has no argument "who"');
+		expect(server.requests('prompts/get')).toEqual([]);
+	});
 });

@@ -23,7 +23,7 @@ function editorOn(parameters) {
 	const args = [require.resolve('../../servers/fromFile'), file];
 	const { data } = commandCredential(process.execPath, args, { environments: `KEY=${SECRET}` });
 	return {
-		getNode: () => ({ name: 'Call', parameters }),
+		getNode: () => ({ name: 'Call', type: 'mcpClient', parameters }),
 		getCurrentNodeParameter: (name) => parameters[name],
 		getCredentials: async () => data,
 		helpers: {},

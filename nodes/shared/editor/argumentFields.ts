@@ -1,0 +1,123 @@
+// The part of the node's panel in which the arguments of a tool or a prompt are entered.
+import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
+import { type ArgumentInput, TOOL_INPUT } from './argumentInput';
+import { FORM_MODES } from './pickers';
+
+type Conditions = NonNullable<IDisplayOptions['hide']>;
+
+const inputMode: INodeProperties = {
+	displayName: 'Input Mode',
+	name: 'inputMode',
+	type: 'options',
+	noDataExpression: true,
+	options: [
+		{ name: 'Form', value: 'form', description: 'Fill in one field for each value' },
+		{
+			name: 'JSON',
+			value: 'json',
+			description: 'Write all values as one JSON object. Switching to this empties the form.',
+		},
+	],
+	default: 'json',
+};
+
+/** With either, the node itself fills a parameter, and n8n must not demand it of the form. */
+const FILLED_BY_NODE: Conditions[] = [
+	{ '/files.values[0]': [{ _cnd: { exists: true } }] },
+	{ '/paging': ['cursor', 'page', 'offset'] },
+];
+
+/** n8n cuts a label at the edge of the panel. Only a list of options shows long text from a server. */
+function descriptionsField({ picker, descriptions, noun, plural }: ArgumentInput): INodeProperties {
+	return {
+		displayName: `About This ${noun[0].toUpperCase()}${noun.slice(1)}`,
+		name: 'about',
+		type: 'options',
+		noDataExpression: true,
+		allowArbitraryValues: true,
+		default: '',
+		typeOptions: { loadOptionsMethod: descriptions, loadOptionsDependsOn: [`${picker}.value`] },
+		displayOptions: { show: { [`/${picker}.mode`]: ['list'] }, hide: { [`/${picker}`]: [''] } },
+		description: `The server's whole description of the ${noun} and its ${plural}. For reading only: a choice here changes nothing.`,
+	};
+}
+
+function formVariants(input: ArgumentInput, displayName: string): INodeProperties[] {
+	const { picker, singular, plural } = input;
+	const form = (
+		mode: 'add' | 'map',
+		isTool: boolean,
+		{ show, hide }: { show?: Conditions; hide?: Conditions } = {},
+	): INodeProperties => ({
+		displayName,
+		name: input.form,
+		type: 'resourceMapper',
+		noDataExpression: true,
+		default: { mappingMode: 'defineBelow', value: null },
+		displayOptions: { show: { '@tool': [isTool], inputMode: ['form'], ...show }, hide },
+		typeOptions: {
+			loadOptionsDependsOn: [`${picker}.value`],
+			resourceMapper: {
+				resourceMapperMethod: input.method,
+				mode,
+				valuesLabel: displayName,
+				fieldWords: { singular, plural },
+				addAllFields: true,
+				hideNoDataError: true,
+				supportAutoMap: input === TOOL_INPUT && !isTool,
+			},
+		},
+	});
+	if (input !== TOOL_INPUT) return [form('add', false)];
+	const [files, paging] = FILLED_BY_NODE;
+	return [
+		form('add', true),
+		form('add', false, { hide: { ...files, ...paging } }),
+		form('map', false, { show: files }),
+		form('map', false, { show: paging, hide: files }),
+	];
+}
+
+/**
+ * n8n saves no default, so a node without `inputMode` may be new or old. The mode of its picker
+ * decides: a plain name, or one typed in release 0.1.0, gets JSON.
+ * @param byModel the JSON field as an agent's tool has it
+ */
+export function argumentFields(
+	input: ArgumentInput,
+	json: INodeProperties,
+	byModel?: INodeProperties,
+): INodeProperties[] {
+	const picked = { [`/${input.picker}.mode`]: FORM_MODES };
+	const inStep = { '@tool': [false] };
+	const inTool = { '@tool': [true] };
+	// The editor drops a value whose name it no longer shows. Under this notice the JSON is kept.
+	const notice = (displayName: string, where: Conditions): INodeProperties => ({
+		displayName,
+		name: json.name,
+		type: 'notice',
+		default: '{}',
+		displayOptions: { show: { ...where, inputMode: ['form'] } },
+	});
+	const asStep = [
+		descriptionsField(input),
+		{ ...inputMode, default: 'form', displayOptions: { show: picked } },
+		{ ...inputMode, displayOptions: { show: inStep, hide: picked } },
+		{ ...json, displayOptions: { show: { ...inStep, inputMode: ['json'] } } },
+		...formVariants(input, json.displayName),
+		notice(
+			'An optional field that is empty is not sent. A one-line box takes several lines once you switch it to Expression.',
+			inStep,
+		),
+	];
+	if (!byModel) return asStep;
+	if (input !== TOOL_INPUT) return [...asStep, byModel];
+	return [
+		...asStep,
+		{ ...byModel, displayOptions: { show: inTool, hide: { inputMode: ['form'] } } },
+		notice(
+			'Press ✦ beside each field that the model should fill in. What you type is fixed, and an empty field is not sent.',
+			inTool,
+		),
+	];
+}
