@@ -25,19 +25,20 @@ const echoing = (toolParameters) => ({
 	toolParameters,
 });
 
-async function agentRun() {
+async function agentRun(title = 'An agent run with 10 stdio calls', reuse = 'execution') {
 	const calls = range(10).map(echoCall);
 	const model = await startModel([
 		...calls.map((one) => call('Echo', one.arguments)),
 		({ results }) => results.join(),
 	]);
 	const parameters = echoing(`={ "message": "{{ $fromAI('message', 'Any text', 'string') }}" }`);
+	const credential = withFields(everything, { reuse });
 	return {
-		title: 'An agent run with 10 stdio calls',
+		title,
 		peerName: PEER,
 		peer: agent('Work', { model, tools: [peerNode('Echo', 'mcpClientTool', parameters)] }),
-		ours: agent('Work', { model, tools: [mcpClientTool('Echo', everything, parameters)] }),
-		sdk: { target: program, calls },
+		ours: agent('Work', { model, tools: [mcpClientTool('Echo', credential, parameters)] }),
+		sdk: { target: program, calls, isOpen: reuse !== 'execution' },
 	};
 }
 
@@ -48,7 +49,7 @@ function oneCall(title, reuse) {
 		peerName: PEER,
 		peer: peerNode('Work', 'mcpClient', parameters),
 		ours: mcpClient('Work', withFields(everything, { reuse }), parameters),
-		sdk: { target: program, calls: [echoCall(0)], isOpen: reuse === 'shared' },
+		sdk: { target: program, calls: [echoCall(0)], isOpen: reuse !== 'execution' },
 	};
 }
 
@@ -99,4 +100,4 @@ function mappedItems(title, url, sizes) {
 	};
 }
 
-module.exports = { PEER, agentRun, manyItems, mappedItems, oneCall };
+module.exports = { PEER, agentRun, echoCall, manyItems, mappedItems, oneCall, range };
