@@ -1,4 +1,5 @@
 import { isObject } from '../../json';
+import { Memo } from '../../memo';
 import { listOf } from '../../schema/schemaKeywords';
 import type { Tool } from '../tool';
 import { termsOf } from './terms';
@@ -32,10 +33,23 @@ export interface ToolIndex {
 	actions: Set<string>;
 }
 
-/** A BM25F index. Each score is worked out here, so that a search only adds. */
+/** All that an index is made from. */
+interface ToolText {
+	name: string;
+	fields: string[];
+}
+
+/** Each execution lists the tools anew, and mostly gets the same ones. */
+const recent = new Memo(4, buildIndex);
+
 export function indexTools(tools: readonly Tool[]): ToolIndex {
-	const documents = tools.map((tool) =>
-		fieldsOf(tool).map((text) => termsOf(text.slice(0, MAX_FIELD_LENGTH))),
+	return recent.get(tools.map((tool) => ({ name: tool.name, fields: fieldsOf(tool) })));
+}
+
+/** A BM25F index. Each score is worked out here, so that a search only adds. */
+function buildIndex(tools: ToolText[]): ToolIndex {
+	const documents = tools.map(({ fields }) =>
+		fields.map((text) => termsOf(text.slice(0, MAX_FIELD_LENGTH))),
 	);
 	const usualLengths = FIELD_WEIGHTS.map((_, field) =>
 		mean(documents.map((fields) => fields[field].length).filter(Boolean)),
@@ -70,7 +84,7 @@ export function indexTools(tools: readonly Tool[]): ToolIndex {
 	return { postings, sortedTerms: [...postings.keys()].sort(), byName, actions: actionsOf(tools) };
 }
 
-function actionsOf(tools: readonly Tool[]): Set<string> {
+function actionsOf(tools: ToolText[]): Set<string> {
 	const counts = new Map<string, number>();
 	for (const { name } of tools) {
 		const words = (name.slice(0, MAX_FIELD_LENGTH).split('__').at(-1) ?? '').split(NAME_JOINT);
