@@ -1,10 +1,11 @@
 // The line with which a README adds a server to a coding assistant: `claude mcp add …`, and the like
 // for Codex and Gemini. Each becomes the entry that the assistant would write into its settings.
+import { stripVTControlCharacters } from 'node:util';
 import { type JsonNode, toJsonNode } from './looseJson';
-import { invalid, linesOf, startsWithUrl } from './text';
+import { invalid, linesOf, startsWithUrl, withPlainSpaces } from './text';
 import { splitWords } from './words';
 
-export const ADD_COMMAND = /\b(?:claude|codex|gemini) mcp add\s/;
+export const ADD_COMMAND = /(?:claude|codex|gemini)[^\S\n]+mcp[^\S\n]+add\s/;
 
 const LONG_NAMES = new Map([
 	['-t', '--transport'],
@@ -31,7 +32,7 @@ interface Parts {
 /** Each such line, with the lines that continue it, as `{"mcpServers": {name: entry}}`. */
 export function readAddCommands(text: string, field: string): JsonNode[] {
 	const roots: JsonNode[] = [];
-	const lines = linesOf(text).values();
+	const lines = linesOf(withPlainSpaces(stripVTControlCharacters(text))).values();
 	for (const { text: line, number } of lines) {
 		const start = ADD_COMMAND.exec(line);
 		if (!start || /^\s*#/.test(line)) continue;

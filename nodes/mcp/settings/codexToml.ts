@@ -2,7 +2,7 @@
 import { TomlError, parse } from 'smol-toml';
 import { type JsonObject, isObject } from '../json';
 import { type JsonNode, MAX_NESTING, toJsonNode } from './looseJson';
-import { invalid, lineAt, linesOf } from './text';
+import { invalid, lineAt, linesOf, withPlainSpaces } from './text';
 
 export const TOML_TABLE = /^[ \t\u00A0]*\[ ?mcp_servers ?[.\]]/m;
 
@@ -31,7 +31,7 @@ function tablesIn(text: string): string {
 		isInside = !FENCE.test(line.text) && (isInside || TOML_TABLE.test(line.text));
 		if (!isInside) return '';
 		const straight = line.text.includes('"') ? line.text : line.text.replace(/[“”„]/g, '"');
-		return straight.replace(/[\u00A0\u202F]/g, ' ').replace(RAW_PATH, "'$1'");
+		return withPlainSpaces(straight).replace(RAW_PATH, "'$1'");
 	});
 	return kept.join('\n');
 }

@@ -8,6 +8,7 @@ import {
 	refuseBlankMarker,
 	refuseMasked,
 	unquote,
+	withPlainSpaces,
 	withoutFence,
 	type Line,
 } from './text';
@@ -54,7 +55,7 @@ export function toHeaders(headers: NamedValue[], field: string): Record<string, 
 	for (const { name, value: typed, line } of headers) {
 		if (!TOKEN.test(name)) throw notAHeader(placeOf(field, line));
 		const where = `${placeOf(field, line)}: ${name}`;
-		const value = typed.trim().replace(/[\u00A0\u202F]/g, ' ');
+		const value = withPlainSpaces(typed.trim());
 		refuseMasked(value.replace(/^(?:bearer|basic) /i, ''), where);
 		if (/[^\t\x20-\x7E\x80-\xFF]/.test(value)) {
 			throw invalid(

@@ -34,6 +34,11 @@ export function cleanField(text: string, field: string): string {
 	return text.replace(/[\uFEFF\u200B\u2060\u202A-\u202E]/g, '').replace(/\r\n?|\u2028/g, '\n');
 }
 
+/** Text from a web page often has no-break spaces. */
+export function withPlainSpaces(text: string): string {
+	return text.replace(/[\u00A0\u202F]/g, ' ');
+}
+
 export function linesOf(text: string): Line[] {
 	return text.split('\n').map((line, index) => ({ text: line, number: index + 1 }));
 }

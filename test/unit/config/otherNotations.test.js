@@ -41,6 +41,15 @@ describe('a line that adds a server', () => {
 		expect(addressOf(save(ADD))).toEqual(TWO_HEADERS);
 	});
 
+	test.each([
+		['no-break spaces', (line) => line.replaceAll(' ', '\u00A0')],
+		['two spaces between words', (line) => line.replace(' mcp ', '  mcp  ')],
+		["a terminal's colour codes", (line) => `\u001B[32m${line}\u001B[0m`],
+	])('is not passed over for having %s', (_form, save) => {
+		const text = `claude mcp add a ${URL}\n${save('claude mcp add b -e KEY="a b" -e REGION=eu -- npx -y pkg')}`;
+		expect(read(text).map(({ address }) => address)).toEqual([remote(), NPX]);
+	});
+
 	test('gives one server for each line', () => {
 		const text = `# claude mcp add old ${URL}\nclaude mcp add a ${URL}\nclaude mcp add b -- npx pkg`;
 		expect(read(text).map(({ name }) => name)).toEqual(['a', 'b']);
