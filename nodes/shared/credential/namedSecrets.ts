@@ -79,10 +79,15 @@ export function headersIn(data: JsonObject): Values {
 
 function bearerHeader(data: JsonObject): Values | undefined {
 	const field = 'Bearer Token';
-	const token = secretIn(data.bearerToken, field)
-		.replace(/^"(.*)"$/, '$1')
-		.replace(/^(?:authorization[:=]\s*)?(?:bearer\s+)?/i, '');
-	if (token === '') return undefined;
+	const typed = secretIn(data.bearerToken, field);
+	if (typed === '') return undefined;
+	// It is often copied with the rest of its line. No token holds a quote or ends in a comma.
+	const token = typed
+		.replace(/["'“”]|,$/g, '')
+		.replace(/^(?:authorization[:=]\s*)?(?:bearer(?:\s+|$))?/i, '');
+	if (token === '') {
+		throw new Fault('invalid-settings', `${field} holds no token. Enter what follows "Bearer".`);
+	}
 	refuseLeftover(token, field);
 	if (/\s/.test(token)) {
 		throw new Fault(

@@ -51,12 +51,15 @@ export function asText(value: unknown): string {
 	return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
 }
 
+/** Without the invisible marks that copying adds. */
+const asCopied = (field: unknown): string => asText(field).replace(/[\uFEFF\u200B\u2060]/g, '');
+
 /**
  * The value of a hidden field. Text typed into a saved one lands inside the stand-in, and n8n saves
  * both. The saved secret is gone by then, so what was typed is the new one.
  */
 export function secretIn(field: unknown, label: string): string {
-	const text = asText(field);
+	const text = asCopied(field);
 	const length = text.length - STAND_IN.length;
 	const typed = new Set<string>();
 	for (let at = 0; length > 0 && at <= STAND_IN.length; at++) {
@@ -79,9 +82,9 @@ export function rowsOf({ key, rowLabel }: SecretList, data: JsonObject): Row[] {
 	const rows: Row[] = [];
 	for (const number of ROW_NUMBERS.slice(0, Number(data[`${key}Count`] ?? 0))) {
 		const label = `${rowLabel} ${number}`;
-		const name = asText(data[`${key}Name${number}`])
+		const name = asCopied(data[`${key}Name${number}`])
 			.trim()
-			.replace(/^(?:\$\{(.*)\}|"(.*)":?|(.*)[:=])$/, '$1$2$3');
+			.replace(/^(?:\$\{(.*)\}|["'“](.*)["'”]:?|(.*)[:=])$/, '$1$2$3');
 		if (name === '') continue;
 		const row = { name, value: secretIn(data[`${key}Value${number}`], `${label} Value`), label };
 		const problem = problemOf(row, rows);
@@ -91,7 +94,7 @@ export function rowsOf({ key, rowLabel }: SecretList, data: JsonObject): Row[] {
 	return rows;
 }
 
-const FURTHER_ENTRY = /\n(?:export )?[A-Za-z_][\w-]*=[^=\s]/;
+const FURTHER_ENTRY = /\n[ \t]*(?:export )?(?:[A-Za-z_][\w-]*=|[A-Z_][A-Z\d_]* = ?)[^=\s]/;
 
 function problemOf({ name, value, label }: Row, before: Row[]): string | undefined {
 	if (/[\s=:]/.test(name)) {
