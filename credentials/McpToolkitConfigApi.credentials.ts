@@ -10,7 +10,7 @@ import {
 	timeoutField,
 	withLateExpressions,
 } from './fields';
-import { editorOnlyField, watched } from './readableKeys';
+import { editorOnlyField, watchedSettings } from './readableKeys';
 import { secretListFields } from './secretFields';
 
 export class McpToolkitConfigApi implements ICredentialType {
@@ -29,7 +29,7 @@ export class McpToolkitConfigApi implements ICredentialType {
 		),
 		editorOnlyField,
 		// Not masked: n8n restores masked JSON by position, so deleting one argument would shift the rest.
-		...watched(
+		...watchedSettings(
 			{
 				displayName: 'Configuration',
 				name: 'config',

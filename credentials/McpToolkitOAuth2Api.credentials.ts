@@ -1,5 +1,6 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
 import { icon, policyFields, rareFields, timeoutField } from './fields';
+import { editorOnlyField, watched } from './readableKeys';
 
 export class McpToolkitOAuth2Api implements ICredentialType {
 	name = 'mcpToolkitOAuth2Api';
@@ -24,24 +25,20 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 			description:
 				'Whether n8n registers itself with the server. Turn off to enter a client ID by hand, or to choose the scopes.',
 		},
-		{
-			displayName: 'Server URL',
-			name: 'serverUrl',
-			type: 'string',
-			required: true,
-			default: '',
-			placeholder: 'e.g. https://example.com/mcp',
-			hint: "The server's address. It stays readable, so it should hold no key: you sign in instead.",
-		},
-		// n8n looks for the sign-in service by itself, and its error only lists the places that it tried.
-		{
-			displayName:
-				'If Connect ends in "Failed to discover", no sign-in was found at Server URL. Check it against the server\'s instructions: it often ends in /mcp. A server that gives you a key or token needs the HTTP Streamable credential instead.',
-			name: 'discoveryNotice',
-			type: 'notice',
-			default: '',
-			displayOptions: { show: { useDynamicClientRegistration: [true] } },
-		},
+		editorOnlyField,
+		...watched(
+			{
+				displayName: 'Server URL',
+				name: 'serverUrl',
+				type: 'string',
+				required: true,
+				default: '',
+				placeholder: 'e.g. https://example.com/mcp',
+				// n8n's own error only lists the places that it tried, and a notice would come out of sight.
+				hint: 'Often ends in /mcp. If Connect ends in "Failed to discover", no sign-in was found at Server URL: check it against the server\'s instructions. It stays readable, so a server that gives you a key or token needs HTTP Streamable instead.',
+			},
+			'For an address with a key, choose HTTP Streamable in the node instead.',
+		),
 		{
 			displayName: 'Client Secret',
 			name: 'clientSecret',
@@ -57,7 +54,7 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 			name: 'scope',
 			type: 'string',
 			default: '',
-			hint: 'While Register Automatically is on, n8n replaces this with all scopes that the server announces',
+			hint: 'The rights to ask for. While Register Automatically is on, leave it as it is: n8n asks for all that the server offers.',
 			description:
 				'Separated by spaces. To ask for fewer or other scopes, connect once, reopen the credential, turn Register Automatically off, edit this and press Switch account.',
 		},

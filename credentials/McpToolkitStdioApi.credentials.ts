@@ -9,7 +9,7 @@ import {
 	timeoutField,
 	withLateExpressions,
 } from './fields';
-import { editorOnlyField, watched } from './readableKeys';
+import { editorOnlyField, watchedSettings } from './readableKeys';
 import { secretListFields } from './secretFields';
 
 const HOW_TO_HIDE =
@@ -30,7 +30,7 @@ export class McpToolkitStdioApi implements ICredentialType {
 			"This runs a program on the n8n machine with n8n's own rights: it can read n8n's files and reach its network. Only enter a server that you trust.",
 		),
 		editorOnlyField,
-		...watched(
+		...watchedSettings(
 			{
 				displayName: 'Command',
 				name: 'command',
@@ -44,7 +44,7 @@ export class McpToolkitStdioApi implements ICredentialType {
 			},
 			HOW_TO_HIDE,
 		),
-		...watched(
+		...watchedSettings(
 			{
 				displayName: 'Arguments',
 				name: 'args',

@@ -2,7 +2,7 @@ import type { Icon, INodeProperties } from 'n8n-workflow';
 import { DEFAULT_TIME, REVISIONS } from '../nodes/mcp';
 import { HEADERS } from '../nodes/shared/credential/secretLists';
 import { limitFields } from './limitFields';
-import { editorOnlyField, watched } from './readableKeys';
+import { editorOnlyField, watched, withExpressionNotice } from './readableKeys';
 import { HIDDEN_HINT, secretListFields } from './secretFields';
 
 export const icon: Icon = {
@@ -37,8 +37,8 @@ export function remoteFields(name: string, placeholder: string): INodeProperties
 				required: true,
 				default: '',
 				placeholder,
-				hint: 'Stays readable. If the address holds a key, write ${KEY} in its place.',
-				description: "The server's address. In Docker, localhost is the n8n container itself.",
+				hint: "The server's address. It stays readable: if it holds a key, write ${KEY} in the key's place.",
+				description: 'In Docker, localhost is the n8n container itself',
 			},
 			'Write ${KEY} in its place, and enter it in the hidden field that then appears.',
 		),
@@ -51,14 +51,14 @@ export function remoteFields(name: string, placeholder: string): INodeProperties
 			hint: `Takes the place of \${…} in URL. ${HIDDEN_HINT}`,
 			displayOptions: { show: { [name]: [{ _cnd: { includes: '${' } }] } },
 		},
-		{
+		...withExpressionNotice({
 			displayName: 'Bearer Token',
 			name: 'bearerToken',
 			type: 'string',
 			typeOptions: { password: true },
 			default: '',
 			hint: `The token or API key, if the server asks for "Authorization: Bearer …". ${HIDDEN_HINT}`,
-		},
+		}),
 		...secretListFields(HEADERS, {
 			hint: 'For a server that wants its key under another name, such as X-API-Key',
 			exampleName: 'X-API-Key',

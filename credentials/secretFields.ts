@@ -5,7 +5,7 @@ import {
 	keepLabel,
 	keepName,
 } from '../nodes/shared/credential/secretLists';
-import { watchedName } from './readableKeys';
+import { watchedName, withExpressionNotice } from './readableKeys';
 
 /** The editor gets the last of these in place of a hidden field that is empty. */
 const EMPTY = ['', '{}', '__n8n_EMPTY_VALUE_7b1af746-3729-4c60-9b9b-e08eb29e58da'];
@@ -57,7 +57,7 @@ function rowFields(
 			hint: number === 1 ? 'Type a name, and a field for its value appears' : undefined,
 			displayOptions: { show },
 		}),
-		{
+		...withExpressionNotice({
 			displayName: `${rowLabel} ${number} Value`,
 			name: `${key}Value${number}`,
 			type: 'string',
@@ -66,7 +66,7 @@ function rowFields(
 			default: '',
 			hint: `${HIDDEN_HINT} To remove it, empty its name.`,
 			displayOptions: { show, hide: { [`${key}Name${number}`]: [''] } },
-		},
+		}),
 	];
 }
 

@@ -60,7 +60,7 @@ function whyNotFound(address: CommandAddress): string {
 	}
 	const failure = `The command "${command}" was not found.`;
 	if (PACKAGE_NAME.test(command)) {
-		return `${failure} If that is the name of a package, change ${fields.command} to npx, and start ${fields.args} with: -y ${command} (for a Python package: uvx, and no -y).`;
+		return `${failure} If that is the name of a package, change ${fields.command} to npx, and start ${fields.args} with: -y ${command} (for a Python package: uvx, and no -y). Else check the spelling of ${fields.command}.`;
 	}
 	if (/^[~$]/.test(command)) {
 		return `${failure} Write its full path in ${fields.command}: ~ and $NAME have no special meaning there.`;

@@ -1,0 +1,73 @@
+// Which warnings n8n's editor shows for a text, by n8n's own rule for showing a field.
+const { NodeHelpers } = require('n8n-workflow');
+
+function warningsFor(type, values) {
+	const name = `McpToolkit${type}Api`;
+	const { properties } = new (require(`../../../credentials/${name}.credentials`)[name])();
+	const data = Object.fromEntries(properties.map((field) => [field.name, field.default]));
+	return properties
+		.filter(({ displayName }) => displayName.includes('WARNING'))
+		.filter((field) => NodeHelpers.displayParameter({ ...data, ...values }, field, null, null))
+		.map(({ displayName }) => displayName);
+}
+const block = (entry) => JSON.stringify({ mcpServers: { notes: entry } }, null, 2);
+const pasted = (entry) => ['Config', 'config', block({ command: 'npx', ...entry })];
+
+test.each([
+	pasted({ env: { NOTES_KEY: 'nk-1' } }),
+	pasted({ env: { DSN: 'postgres://kim:hunter@db/notes' } }),
+	pasted({ env: { HEADERS: '{"X-Api-Key": "nk-1"}' } }),
+	pasted({ args: ['notes', '--api-key', 'nk-1'] }),
+	['Config', 'config', block({ url: 'https://h.test', headers: { Authorization: 'Bearer t' } })],
+	['Config', 'config', '[mcp_servers.notes.env]\nTOKEN    = "t"'],
+	['Config', 'config', 'claude mcp add notes -e NOTES_KEY=nk-1 -- npx notes'],
+	['Stdio', 'args', '-y notes --api-key sk-1'],
+	['Stdio', 'args', '--token=abc'],
+	['Stdio', 'args', '=-y notes --password hunter {{ $json.folder }}'],
+	['Stdio', 'args', '-y notes 4f9a8b7c6d5e4f3a2b1c0d9e'],
+	['Stdio', 'command', 'npx notes --secret abc'],
+	['Http', 'httpStreamUrl', 'https://h.test/mcp?apiKey=abc'],
+	['Http', 'httpStreamUrl', 'https://kim:hunter@h.test/mcp'],
+	['Sse', 'sseUrl', 'https://h.test/0b1c2d3e-1111-2222-3333-444455556666/sse'],
+	['Sse', 'messagesPostEndpoint', '/messages?token=abc'],
+	['OAuth2', 'serverUrl', 'https://h.test/mcp?key=abc'],
+])('%s: %s is said to hold a key in %j', (type, field, text) => {
+	expect(warningsFor(type, { [field]: text })).toEqual([
+		expect.stringContaining('seems to hold a key'),
+	]);
+});
+
+test.each([
+	pasted({ env: { LICENCE: 'hunter' } }),
+	pasted({ env: { NOTES_KEY: '${NOTES_KEY}', NOTES_KEY_2: 'hunter' } }),
+	['Config', 'config', block({ url: 'https://h.test', headers: { 'X-Access': 'hunter' } })],
+	['Config', 'config', '[mcp_servers.notes.env]\nLICENCE = "hunter"'],
+	['Config', 'config', 'claude mcp add notes https://h.test -H "X-Access: hunter"'],
+	['Stdio', 'args', '["run", "-e", "LICENCE=hunter", "notes"]'],
+])('%s: %s is said to keep a value readable in %j', (type, field, text) => {
+	expect(warningsFor(type, { [field]: text })).toEqual([
+		expect.stringContaining('whose value stays readable'),
+	]);
+});
+
+test.each([
+	['Config', 'config', ''],
+	pasted({ args: ['-y', '@modelcontextprotocol/server-filesystem', '/data'], env: {} }),
+	pasted({ env: { KEY: '${KEY}', TOKEN: '<YOUR_TOKEN>', DEBUG: 'true' }, cwd: '/srv' }),
+	pasted({ env: { TOKEN: '${input:notes-token}' } }),
+	['Config', 'config', block({ url: 'https://h.test', headers: { Authorization: 'Bearer ${T}' } })],
+	['Stdio', 'args', 'run -i -e NOTES_KEY notes --api-key ${API_KEY}'],
+	['Http', 'httpStreamUrl', 'http://host.docker.internal:3000/mcp?key=${KEY}'],
+	['Stdio', 'environmentName1', 'GITHUB_PERSONAL_ACCESS_TOKEN'],
+])('%s: %s has no warning for %j', (type, field, text) => {
+	expect(warningsFor(type, { [field]: text })).toEqual([]);
+});
+
+test.each(['NOTES_KEY=nk-1', 'Authorization: Bearer t', 'sk-abc'])(
+	'%j in place of a name is met with a warning',
+	(environmentName1) => {
+		expect(warningsFor('Stdio', { environmentName1 })).toEqual([
+			expect.stringContaining('Variable 1 Name holds more than a name'),
+		]);
+	},
+);
