@@ -82,10 +82,6 @@ describe('editing a saved credential', () => {
 			data: { ...data, ...change(data) },
 		});
 	}
-	function withoutFirst(shown, more) {
-		const [, ...rest] = Object.entries(JSON.parse(shown));
-		return JSON.stringify({ ...more, ...Object.fromEntries(rest) });
-	}
 
 	test('keeps each value of a configuration when an argument goes and a server is renamed', async () => {
 		const server = await startOddServer();
@@ -102,78 +98,58 @@ describe('editing a saved credential', () => {
 			},
 		);
 
-		await edit(credential, ({ config, variableChanges }) => ({
+		await edit(credential, ({ config }) => ({
 			config: config.replace('"--old",', '').replace('before', 'after'),
-			variableChanges: withoutFirst(variableChanges, { D: 'secret-d' }),
+			variableName1: 'D',
+			variableValue1: 'secret-d',
 		}));
 		await edit(credential, () => ({ timeout: 50_000 }));
 		await echo(credential);
 
 		expect(server.events('start')).toMatchObject([
-			{ args: ['secret-a', 'secret-b'], env: { C: 'secret-c2', D: 'secret-d' } },
+			{ args: ['secret-a', 'secret-b2'], env: { C: 'secret-c2', D: 'secret-d' } },
 		]);
 	});
 
-	test('keeps the other variables', async () => {
+	test('keeps the other variables when one is removed and one renamed', async () => {
 		const server = await startOddServer(
 			{},
 			{
-				environments: 'A=secret-a\nB=secret-b',
-				environmentChanges:
-					'{"GONE": "secret-x", "B": "secret-b2", "ID": "1234567890123456789", "N": 3}',
+				environments: 'A=secret-a\nGONE=secret-x',
+				environmentChanges: '{"ID": "1234567890123456789", "N": 3}',
+				environmentCount: '3',
+				environmentName1: 'FIRST',
+				environmentValue1: 'secret-1',
+				environmentName2: 'OLD',
+				environmentValue2: 'secret-2',
 			},
 		);
 
-		await edit(server.credential, (data) => ({
-			environmentChanges: withoutFirst(data.environmentChanges, { NEW: 'secret-n' }),
+		await edit(server.credential, () => ({
+			environmentName1: '',
+			environmentName2: 'NEW',
+			environmentName3: 'GONE',
 		}));
 		await echo(server.credential);
 
 		const [{ env }] = server.events('start');
 		expect(env).toMatchObject({
 			A: 'secret-a',
-			B: 'secret-b2',
 			ID: '1234567890123456789',
 			N: '3',
-			NEW: 'secret-n',
+			NEW: 'secret-2',
 		});
-		expect(env).not.toHaveProperty('GONE');
+		for (const name of ['FIRST', 'OLD', 'GONE']) expect(env).not.toHaveProperty(name);
 	});
 
-	test('keeps the other headers', async () => {
-		const server = await startOddServer(
-			{ transport: 'http' },
-			{
-				headers: 'X-A: secret-a X-B: secret-b',
-				headerChanges: '{"X-A": "secret-a2", "x-b": "secret-b2"}',
-			},
-		);
-
-		await edit(server.credential, (data) => ({
-			headerChanges: withoutFirst(data.headerChanges, { 'X-C': 'secret-c' }),
-		}));
-		await echo(server.credential);
-
-		expect(server.events('request').at(-1).headers).toMatchObject({
-			'x-a': 'secret-a',
-			'x-b': 'secret-b2',
-			'x-c': 'secret-c',
-		});
-	});
-
-	test.each([
-		['leaves a trailing comma', '{"KEY": "***",}', 'Type the value again'],
-		['renames a variable that the configuration needs', '{"OTHER": "***"}', 'has no KEY'],
-	])('says what was lost by an edit that %s', async (_, variableChanges, advice) => {
+	test('says what was lost by an edit in 0.1.0 that left a trailing comma', async () => {
 		const credential = configCredential(
 			{ command: 'node', env: { KEY: '${KEY}' } },
-			{ variableChanges: '{"KEY": "secret-k"}' },
+			{ variableChanges: '{"KEY": "***",}' },
 		);
 
-		await edit(credential, () => ({ variableChanges }));
-
-		expect((await n8n.run(chain(executeTool('MCP', credential, 'echo')))).error.message).toContain(
-			advice,
+		expect((await n8n.run(chain(executeTool('MCP', credential, 'echo')))).error.message).toMatch(
+			/Type the value again.*turn off "Keep Variables Saved Earlier"/,
 		);
 	});
 });

@@ -1,3 +1,4 @@
+const { credentialDialog } = require('../../support/credentialDialog');
 const { EDITOR_TIMEOUT, openEditor, screenshotAfterEach } = require('../../support/editor');
 const { sharedN8n } = require('../../support/n8n');
 const { oauthCredential, pressConnect } = require('../../support/oauthConnect');
@@ -89,7 +90,7 @@ test("with a wrong Server URL, the dialog explains n8n's error", async () => {
 	await dialog.getByRole('button', { name: 'Connect', exact: true }).click();
 
 	await editor.page.locator('.el-notification').getByText('Failed to discover').waitFor();
-	expect(await dialog.innerText()).toMatch(
-		/"Failed to discover", no sign-in was found at Server URL/,
+	await credentialDialog(editor, n8n).expectInSight(
+		'"Failed to discover", no sign-in was found at Server URL',
 	);
 });
