@@ -10,6 +10,7 @@ import { toDataObject } from '../shared/output/items';
 import { Batch, Withdrawn } from './batch/batch';
 import { ledgerOf } from './batch/earlierTries';
 import { Reporter } from './batch/reporter';
+import { followedBy } from './followedBy';
 import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
 import type { Row } from './operations/operation';
@@ -88,7 +89,7 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const [failure] = failures.sort((a, b) => a.item - b.item);
 	if (failure) {
 		const error = toNodeError(node, failure.cause, failure.item, failure.client?.mask);
-		if (callsTool && count > 1) error.message += `\n${batch.describeFates()}`;
+		if (callsTool && count > 1) error.message = followedBy(error.message, batch.describeFates());
 		throw error;
 	}
 	batch.reportPauses();

@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ClientSettings, Fault, type Run, describeDuration } from '../../mcp';
+import { followedBy } from '../followedBy';
 import { RateLimit, isRateLimit } from './rateLimit';
 import type { Reporter } from './reporter';
 import { backOffMs, mayRetry } from './retries';
@@ -48,8 +49,8 @@ export class Batch {
 				if (!mayRetry(error)) throw error;
 				const asked = error.facts.retryAfterMs ?? 0;
 				if (retry === retries || asked > this.longestWaitMs) {
-					const tries = retry === 0 ? '' : `\nIt was tried ${retry + 1} times.`;
-					throw error.reworded(error.message + tries);
+					if (retry === 0) throw error;
+					throw error.reworded(followedBy(error.message, `It was tried ${retry + 1} times.`));
 				}
 				await this.pause(Math.max(backOffMs(++retry), asked));
 			}

@@ -1,5 +1,6 @@
 // HTTP 429 means that a request did not run. The whole batch waits, and then sends it again.
 import { type ClientSettings, Fault, describeDuration } from '../../mcp';
+import { followedBy } from '../followedBy';
 
 const GUESS = { firstMs: 500, longestMs: 60_000, triesAtStart: 3 };
 /** `Retry-After: 0` must not become a loop without a pause. */
@@ -62,7 +63,7 @@ export class RateLimit {
 			const reason = seemsLasting
 				? `The server refused ${stall.pauses} times, and did not say how long to wait.`
 				: `Waiting ${describeDuration(Math.round(waitMs))} more would pass the limit of ${describeDuration(this.longestWaitMs)}. To wait longer, raise the option Max Wait for Rate Limit.`;
-			const givenUp = fault.reworded(`${fault.message}\nThe call did not run. ${reason}`);
+			const givenUp = fault.reworded(followedBy(fault.message, `The call did not run. ${reason}`));
 			this.closed.set(serversOf(client), { until: now + waitMs, fault: givenUp });
 			throw givenUp;
 		}

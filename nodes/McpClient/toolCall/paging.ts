@@ -4,6 +4,7 @@ import { Fault, type JsonObject, LIMITS, type Outcome, canonicalJson, valueAt } 
 import { textParameter } from '../../shared/editor/pickers';
 import { valuesAt, withValueAt } from '../../shared/output/fieldPath';
 import { type ResultData, blocksOf, dataOf } from '../../shared/output/resultData';
+import { followedBy } from '../followedBy';
 import type { StepRequest } from '../operations/operation';
 import { splitFieldOf } from '../results/toRows';
 import { numberWithin } from '../stepOptions';
@@ -73,9 +74,8 @@ function stopEarly(request: StepRequest, fault: Fault): void {
 		const text = `Rows may be missing. ${request.client.mask(fault.message)}`;
 		return request.reporter.hint('paging', text);
 	}
-	throw fault.reworded(
-		`${fault.message}\nTo get the rows read so far, turn on the option Keep Rows If Paging Stops Early.`,
-	);
+	const advice = 'To get the rows read so far, turn on the option Keep Rows If Paging Stops Early.';
+	throw fault.reworded(followedBy(fault.message, advice));
 }
 
 /** Some tools answer a page past the last with an error or a sentence. Only the user can tell. */
