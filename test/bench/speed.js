@@ -20,9 +20,10 @@ function allRows() {
 }
 
 async function main() {
-	const options = { rounds: { type: 'string', default: '5' } };
+	const options = { rounds: { type: 'string' } };
 	const { values, positionals } = parseArgs({ options, allowPositionals: true });
-	const rounds = Number(values.rounds);
+	// All rows together must stay under eight minutes.
+	const rounds = Number(values.rounds ?? (positionals.length > 0 ? 5 : 3));
 	if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes a whole number.');
 	const rows = allRows();
 	const unknown = positionals.find((name) => !rows.has(name));
