@@ -59,8 +59,8 @@ function createApi({ url, cookie }) {
 	 */
 	function createWorkflow({ name, nodes, connections, settings }) {
 		const body = { name, nodes, connections, settings: { executionOrder: 'v1', ...settings } };
-		// n8n 1.x has no default for `active`.
-		return rest('POST', 'workflows', { ...body, active: false });
+		// n8n 1.x has no default for `active`. Without `pinData`, a second Execute step fails in n8n.
+		return rest('POST', 'workflows', { ...body, active: false, pinData: {} });
 	}
 
 	/**
