@@ -1,105 +1,28 @@
 // A field that mixes typed text and expressions is split only after n8n has filled them in. These
 // give the field's text such that what an expression gave stays within its own entry.
-import { randomBytes } from 'node:crypto';
-import { type Node, type ParseError, findNodeAtOffset, parseTree } from 'jsonc-parser';
+import { type Node, parseTree } from 'jsonc-parser';
 import { Fault } from '../fault';
 import { parseJson } from '../json';
 import { splitArguments } from './argumentList';
 import { parseEnvironment } from './environment';
 import { parseHeaders } from './headers';
+import { refuseLeftover } from './leftovers';
+import {
+	PLAIN,
+	type Template,
+	asJson,
+	inJsonString,
+	isName,
+	joined,
+	nameOf,
+	onlyPlain,
+	placesInJson,
+	refusal,
+	withStandIns,
+} from './template';
 import { splitWords } from './words';
 
-export interface Template {
-	/** The field's label. */
-	field: string;
-	/** The typed text around the values: one more than there are values. */
-	typed: string[];
-	values: string[];
-}
-
-/** No character that separates, quotes, escapes or starts a comment or a placeholder in any field. */
-const PLAIN = /^[\p{L}\p{N}_.@+-]*$/u;
-const NUMBER_PART = /^[\d.]*$/;
-
-function joined({ typed }: Template, values: string[]): string {
-	return typed.map((text, at) => text + (values[at] ?? '')).join('');
-}
-
-function refusal({ field }: Template, advice: string): Fault {
-	return new Fault(
-		'not-allowed',
-		`${field}: an expression gave a value that could add or replace an entry, so nothing was run. ${advice}`,
-	);
-}
-
-/** The field with a word in place of each value, and the way back. */
-function withStandIns(template: Template): { text: string; fill(text: string): string } {
-	// Lower case and with a dash: it reads as no variable's name, no header's and no placeholder.
-	const word = `v${randomBytes(6).toString('hex')}`;
-	const standIn = new RegExp(`${word}-(\\d+)x`, 'g');
-	return {
-		text: joined(
-			template,
-			template.values.map((_, at) => `${word}-${at}x`),
-		),
-		fill: (text) => text.replace(standIn, (_, at: string) => template.values[Number(at)]),
-	};
-}
-
-/** Each value's place in the field read as JSON, or undefined where it is no JSON. */
-function placesInJson(template: Template): Node[] | undefined {
-	if (!/^\s*[{[]/.test(template.typed[0])) return undefined;
-	const errors: ParseError[] = [];
-	// A digit can stand both inside a string and for a whole value.
-	const text = joined(
-		template,
-		template.values.map(() => '1'),
-	);
-	const root = parseTree(text, errors, { allowTrailingComma: true });
-	if (!root || errors.length > 0) return undefined;
-	let offset = -1;
-	return template.values.map((_, at) => {
-		offset += template.typed[at].length + 1;
-		return findNodeAtOffset(root, offset) ?? root;
-	});
-}
-
-function isName(place: Node): boolean {
-	return place.parent?.type === 'property' && place.parent.children?.[0] === place;
-}
-
-function nameOf(place: Node | undefined): string {
-	return place?.parent?.type === 'property' ? String(place.parent.children?.[0].value) : '';
-}
-
-/** A value that its expression has escaped already stays as it is. */
-function inJsonString(value: string): string {
-	return typeof parseJson(`"${value}"`) === 'string' ? value : JSON.stringify(value).slice(1, -1);
-}
-
-function asJson(template: Template, places: Node[], { fillsLists = false } = {}): string {
-	const values = template.values.map((value, at) => {
-		const { type, length, parent } = places[at];
-		if (type === 'string') return inJsonString(value);
-		const isAlone = type === 'number' && length === 1;
-		const isWholeList = fillsLists && parent?.type === 'array' && parent.children?.length === 1;
-		const text = isWholeList ? `[${value}]` : value;
-		const isOne = isAlone
-			? parseJson(text) !== undefined || PLAIN.test(value)
-			: NUMBER_PART.test(value);
-		if (isOne) return value;
-		throw refusal(
-			template,
-			'Where the value is text, put the expression in double quotes; else wrap it in JSON.stringify().',
-		);
-	});
-	return joined(template, values);
-}
-
-function onlyPlain(template: Template, advice: string): string {
-	if (template.values.every((value) => PLAIN.test(value))) return joined(template, template.values);
-	throw refusal(template, advice);
-}
+export type { Template };
 
 const NAME_ADVICE = 'Type each name yourself, and use an expression only for its value.';
 
@@ -124,10 +47,15 @@ function namedValues(
 	};
 }
 
-/** One of the credential's secrets would take its place. */
+/** One of the credential's secrets would take its place. JSON may spell it with escapes. */
 function refusePlaceholders(template: Template): void {
-	if (template.values.some((value) => /\$\{[\w.-]+\}/.test(value)))
-		throw refusal(template, 'A value may not hold a placeholder such as ${NAME}.');
+	for (const value of [...template.values, template.values.join('')]) {
+		for (const text of [value, parseJson(`"${value}"`), parseJson(value)].flat().map(String)) {
+			if (/\$\{[\w:.-]+\}/.test(text))
+				throw refusal(template, 'A value may not hold a placeholder such as ${NAME}.');
+			refuseLeftover(text, `${template.field}: the value of an expression`);
+		}
+	}
 }
 
 /** An empty value is no argument, as a flag may be optional, unless an option would take the next. */
@@ -160,9 +88,10 @@ const KEPT_WHOLE = /^(?:env|environment|headers|http_headers)$/;
 
 function configuration(template: Template): string {
 	const advice = 'Put it in Variables, and write ${NAME} in its place.';
+	refusePlaceholders(template);
 	const places = placesInJson(template);
 	if (!places) {
-		const isSafe = template.values.every((value) => PLAIN.test(value.replace(/[/:=?&%~]/g, '')));
+		const isSafe = template.values.every((value) => PLAIN.test(value.replace(/[/:=%~]/g, '')));
 		if (isSafe) return joined(template, template.values);
 		throw refusal(template, advice);
 	}
@@ -171,12 +100,18 @@ function configuration(template: Template): string {
 		if (isName(place)) return false;
 		const text = String(parseJson(place.type === 'string' ? `"${inJsonString(value)}"` : value));
 		const isWhole = place.parent?.type === 'array' || KEPT_WHOLE.test(nameOf(place.parent?.parent));
-		const isSplit = !isWhole && /^(?:command|args)$/.test(nameOf(place)) && /[\s"']/.test(text);
+		const isSplit =
+			!isWhole && /^(?:command|args)$/.test(nameOf(place)) && /^$|[\s"'\\]/.test(text);
 		// A placeholder in a value would be filled with one of the credential's secrets.
 		return !isSplit && !/\$\{|\{env:|(?<![\w$])\$[A-Z_]{2}|\$$/.test(text);
 	};
 	if (!template.values.every(isSafe)) throw refusal(template, advice);
-	return asJson(template, places);
+	const values = template.values.map((value, at) =>
+		/ur[li]$/i.test(nameOf(places[at])) && isInQuery(template, at)
+			? asQueryValue(String(parseJson(`"${inJsonString(value)}"`)))
+			: value,
+	);
+	return asJson({ ...template, values }, places);
 }
 
 function repeatsAName(node: Node | undefined): boolean {
@@ -198,11 +133,18 @@ function jsonObject(template: Template): string {
 }
 
 /** After "name=" in the query, a value must not start the next name. Elsewhere it is part of the address. */
+function isInQuery({ typed }: Template, at: number): boolean {
+	return /\?(?:[^"]*&)?[^&="]*=[^&"]*$/.test(typed.slice(0, at + 1).join(''));
+}
+
+function asQueryValue(value: string): string {
+	return value.replace(/[&#\\]/g, encodeURIComponent);
+}
+
 function url(template: Template): string {
-	const isInQuery = (at: number): boolean =>
-		/\?(?:.*&)?[^&=]*=[^&]*$/.test(template.typed.slice(0, at + 1).join(''));
+	refusePlaceholders(template);
 	const values = template.values.map((value, at) =>
-		isInQuery(at) ? value.replace(/[&#]/g, encodeURIComponent) : value,
+		isInQuery(template, at) ? asQueryValue(value) : value,
 	);
 	return joined(template, values);
 }
