@@ -2,6 +2,7 @@ import type { ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
 import { type Catalogue, type Run, isObject, readArguments, serverOfTool } from '../mcp';
 import { failureForModel, toNodeError } from '../shared/errors';
 import { isTriedInEditor } from '../shared/host/agentGraph';
+import { describeWithheldResults } from '../shared/host/sharedHistory';
 import { failureInLog, logEntry } from '../shared/host/toolLog';
 import { asOneCall } from '../shared/item/ledger';
 import { describeInputFiles } from '../shared/model/agentFiles';
@@ -91,7 +92,8 @@ async function offersOf(
 ): Promise<RunnableOffer[]> {
 	const { skipUnreachable, givesInstructions: withInstructions, client } = toolkit;
 	const catalogue = await listChosen(run, toolkit, { skipUnreachable, withInstructions });
-	for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, run, loss);
+	for (const loss of [...lossesIn(catalogue, toolkit), ...describeWithheldResults(context)])
+		reportLoss(context, run, loss);
 	const { tools } = catalogue;
 	const { room, given, record } = agentShare(context, run);
 	const instructions = catalogue.instructions.filter(

@@ -1,5 +1,7 @@
 import { Fault, canonicalJson, valueAt } from '../../mcp';
-import type { Evaluate, ItemView } from '../host/expressionEngine';
+import type { AgentInput } from '../host/agentItems';
+import type { Evaluate } from '../host/expressionEngine';
+import { withholdEarlierResults } from '../host/sharedHistory';
 import { type Expression, dependsOnItem, expressionsIn, readsModel } from './expressionText';
 import { ruleAt } from './fieldRules';
 import { gaveNothing, markTemplates } from './templates';
@@ -9,7 +11,7 @@ export interface Candidates {
 	nodeName: string;
 	/** Empty where no item can be trusted. */
 	indexes: number[];
-	agent: ItemView['agent'];
+	agent: AgentInput | undefined;
 }
 
 /** By an agent's input, the expressions found to be the same for all of it. Each item asks again. */
@@ -54,6 +56,7 @@ export function resolveFields(
 	refuseModelInLimits(expressions, prefix);
 	const byItem = expressions.filter(({ text }) => dependsOnItem(text));
 	if (indexes.length === 0 && byItem.length > 0) throw unknownItem([...prefix, ...byItem[0].path]);
+	if (agent && byItem.length > 0) withholdEarlierResults(agent);
 
 	const [index = 0, ...others] = indexes;
 	const { marked, unmark } = markTemplates(entered, prefix, expressions);
