@@ -15,6 +15,12 @@ import { listSearch, loadOptions } from '../shared/editor/lists';
 import { eventFields } from './fields';
 import { activate, poll } from './lifecycle';
 
+const SUBTITLE = `={{
+	$parameter.event === "toolsChanged" ? "Tools Changed"
+	: $parameter.event === "resourceChanged" ? "Resource Changed"
+	: ["New Items", $parameter.toolName].filter((part) => part).join(": ")
+}}`;
+
 export class McpToolkitTrigger implements INodeType {
 	description: INodeTypeDescription = {
 		displayName: 'MCP Toolkit Trigger',
@@ -25,7 +31,7 @@ export class McpToolkitTrigger implements INodeType {
 		},
 		group: ['trigger'],
 		version: 1,
-		subtitle: '={{ $parameter["event"] }}',
+		subtitle: SUBTITLE,
 		description: 'Start a workflow when an MCP server has new items, or a resource or tool changes',
 		defaults: { name: 'MCP Toolkit Trigger' },
 		polling: true,

@@ -107,6 +107,8 @@ export async function newItems(
 	const idField = textParameter(values, 'idField');
 	const { unseen, seen } = sift(entriesIn(result, values), idField, before ?? '');
 	const items = before === undefined ? [] : await toItems(context, unseen, result);
+	// n8n drops the items of a poll that outlasts its trigger.
+	run.signal.throwIfAborted();
 	memory.set(seen);
 	return items;
 }

@@ -1,3 +1,4 @@
+const { withFields } = require('../../support/credentials');
 const { URI, WIRES, startFollowed } = require('../../support/followedServer');
 const { sharedN8n } = require('../../support/n8n');
 const { waitFor, waitUntilGone } = require('../../support/processes');
@@ -83,3 +84,17 @@ test.concurrent(
 		await trigger.unpublish();
 	},
 );
+
+test.concurrent('an edited credential is taken up without publishing again', async () => {
+	const [old, moved] = await Promise.all([startFollowed(), startFollowed({ status: 'moved' })]);
+	const trigger = await publishTrigger(sharedN8n(), old.credential, RESOURCE);
+	const { id, name } = await sharedN8n().createCredential(old.credential);
+
+	// An expression, as n8n must work it out long after the workflow was published.
+	const { type, data } = withFields(moved.credential, { blockedTools: '={{ "ro" + "ws" }}' });
+	await sharedN8n().rest('PATCH', `credentials/${id}`, { name, type, data });
+
+	expect(await trigger.untilRun(1)).toMatchObject([{ contents: [{ text: 'moved' }] }]);
+	await waitUntilGone(old.pids(), PATIENCE);
+	await trigger.unpublish();
+});

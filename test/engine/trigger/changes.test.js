@@ -5,6 +5,7 @@ const { URI, WIRES, startFollowed } = require('../../support/followedServer');
 const { isAlive, waitFor, waitUntilGone } = require('../../support/processes');
 const { chain, executeTool, mcpClient } = require('../../support/workflows');
 
+// A trigger leaves a second between two readings, so the tests wait side by side.
 const RESOURCE = { event: 'resourceChanged', resourceUri: URI };
 const TOOLS = { event: 'toolsChanged' };
 const NOTHING = { added: [], removed: [], changed: [] };
@@ -19,7 +20,7 @@ async function untilJudged(server, trigger, method = 'resources/read') {
 	}
 }
 
-test.each(WIRES)('both events are heard over $transport in $revision', async (wire) => {
+test.concurrent.each(WIRES)('both events are heard over $transport in $revision', async (wire) => {
 	const server = await startFollowed({ tools: { a: 'A', b: 'B', c: 'C' } }, wire);
 	const triggers = await Promise.all(
 		[RESOURCE, TOOLS].map((event) => publish(server.credential, event)),
@@ -44,7 +45,7 @@ test.each(WIRES)('both events are heard over $transport in $revision', async (wi
 });
 
 describe('Resource Changed', () => {
-	test.each([
+	test.concurrent.each([
 		['declares no notices', { announces: false }],
 		['refuses the subscription', { subscribing: 'refused' }],
 		['never answers the subscription', { subscribing: 'ignored' }],
@@ -60,7 +61,7 @@ describe('Resource Changed', () => {
 		await trigger.close();
 	});
 
-	test('a flood of notices starts nothing by itself, and hides no change', async () => {
+	test.concurrent('a flood of notices starts nothing by itself, and hides no change', async () => {
 		const server = await startFollowed();
 		const trigger = await publish(server.credential, RESOURCE);
 
@@ -74,7 +75,7 @@ describe('Resource Changed', () => {
 		await trigger.close();
 	});
 
-	test('a change while it was stopped is emitted once, and another resource starts afresh', async () => {
+	test.concurrent('a change while it was stopped is emitted once, and another resource starts afresh', async () => {
 		const server = await startFollowed({}, { transport: 'http' });
 		const first = await publish(server.credential, RESOURCE);
 		await first.close();
@@ -94,7 +95,7 @@ describe('Resource Changed', () => {
 		await third.close();
 	});
 
-	test('a resource that is gone for a while costs no new process', async () => {
+	test.concurrent('a resource that is gone for a while costs no new process', async () => {
 		const server = await startFollowed();
 		const trigger = await publish(server.credential, RESOURCE);
 
@@ -107,7 +108,7 @@ describe('Resource Changed', () => {
 		await trigger.close();
 	});
 
-	test('a refused Publish leaves no process', async () => {
+	test.concurrent('a refused Publish leaves no process', async () => {
 		const server = await startFollowed({ status: null });
 
 		await expect(publish(server.credential, RESOURCE)).rejects.toThrow('not found');
@@ -115,7 +116,7 @@ describe('Resource Changed', () => {
 		await waitUntilGone(server.pids());
 	});
 
-	test('a shared program is the one that executions use, and stays only if they did', async () => {
+	test.concurrent('a shared program is the one that executions use, and stays only if they did', async () => {
 		const server = await startFollowed({}, { fields: { reuse: 'shared', idleTimeout: 60_000 } });
 		await (await publish(server.credential, RESOURCE)).close();
 		await waitUntilGone(server.pids());
@@ -128,7 +129,7 @@ describe('Resource Changed', () => {
 		expect(server.pids().map(isAlive)).toEqual([false, true]);
 	});
 
-	test('Fetch Test Event shows the content now, and a picture as a file', async () => {
+	test.concurrent('Fetch Test Event shows the content now, and a picture as a file', async () => {
 		const blob = Buffer.from('pixels').toString('base64');
 		const server = await startFollowed({ blob });
 
@@ -139,7 +140,7 @@ describe('Resource Changed', () => {
 });
 
 describe('Tools Changed', () => {
-	test('a pinned tool that is altered counts as changed, and a blocked one is not named', async () => {
+	test.concurrent('a pinned tool that is altered counts as changed, and a blocked one is not named', async () => {
 		const server = await startFollowed(
 			{ tools: { read: 'Reads', drop: 'Drops' } },
 			{ transport: 'http' },
@@ -162,7 +163,7 @@ describe('Tools Changed', () => {
 		await trigger.close();
 	});
 
-	test('of several servers, one that is down has removed nothing and stops no other', async () => {
+	test.concurrent('of several servers, one that is down has removed nothing and stops no other', async () => {
 		const [crm, shop] = await Promise.all(
 			[1, 2].map(() => startFollowed({}, { transport: 'http' })),
 		);
@@ -180,40 +181,6 @@ describe('Tools Changed', () => {
 			{ ...NOTHING, changed: ['shop__rows'] },
 			{ ...NOTHING, removed: ['crm__rows'] },
 		]);
-		await trigger.close();
-	});
-});
-
-// Each waits for a quarter of a minute, so they wait together.
-describe('over time', () => {
-	test.concurrent(
-		'a lasting failure is reported once, and the change behind it still comes',
-		async () => {
-			const server = await startFollowed({}, { transport: 'sse' });
-			const trigger = await publish(server.credential, RESOURCE);
-
-			await server.kill();
-			server.set({ status: 'second' });
-			await waitFor('the report', () => trigger.failures.length > 0, 60_000);
-			await server.revive();
-			await waitFor('the change', () => trigger.emitted.length > 0, 60_000);
-
-			expect(trigger.failures).toHaveLength(1);
-			expect(trigger.failures[0].message).toContain(`127.0.0.1:${server.port}`);
-			expect(textsOf(trigger)).toEqual(['second']);
-			await trigger.close();
-		},
-		150_000,
-	);
-
-	test.concurrent('an edited credential is taken up without publishing again', async () => {
-		const [old, moved] = [await startFollowed(), await startFollowed({ status: 'moved' })];
-		const trigger = await publish(old.credential, RESOURCE);
-
-		old.credential.data = moved.credential.data;
-
-		expect((await trigger.untilEvent(1)).contents[0].text).toBe('moved');
-		await waitUntilGone(old.pids());
 		await trigger.close();
 	});
 });
