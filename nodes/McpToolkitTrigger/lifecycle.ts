@@ -9,24 +9,18 @@ import type {
 import type { ClientSettings } from '../mcp';
 import { toNodeError } from '../shared/errors';
 import { inOwnRun } from '../shared/host/executionRun';
+import { Activation } from './activation';
 import { chosenChange } from './changes';
 import { type Context, readClient } from './context';
-import { Listener } from './listener';
 import { newItems } from './newItems';
-import { Poller } from './poller';
 import { testEvent } from './testEvent';
 
-interface Published {
-	watcher: Listener | Poller;
-	hasPolled: boolean;
-}
-
 declare global {
-	var mcpToolkitTriggers: Map<string, Published> | undefined;
+	var mcpToolkitTriggers: Map<string, Activation> | undefined;
 }
 
 /** On globalThis, as installing or updating a package makes n8n load this file again. */
-const published = (globalThis.mcpToolkitTriggers ??= new Map<string, Published>());
+const published = (globalThis.mcpToolkitTriggers ??= new Map<string, Activation>());
 
 function keyOf(context: Context): string {
 	return `${context.getWorkflow().id} ${context.getNode().name}`;
@@ -34,16 +28,20 @@ function keyOf(context: Context): string {
 
 export async function activate(context: ITriggerFunctions): Promise<ITriggerResponse> {
 	const key = keyOf(context);
-	const change = chosenChange(context);
-	const watcher = change ? new Listener(context, change) : new Poller(context);
-	if (watcher instanceof Listener) await watcher.start();
-	published.set(key, { watcher, hasPolled: false });
-	return {
-		async closeFunction() {
-			if (published.get(key)?.watcher === watcher) published.delete(key);
-			await watcher.close();
-		},
+	const known = published.get(key);
+	const activation = known?.isFor(context) ? known : new Activation(context);
+	published.set(key, activation);
+	const closeFunction = async (): Promise<void> => {
+		if (published.get(key) === activation) published.delete(key);
+		await activation.close();
 	};
+	try {
+		await activation.register();
+	} catch (error) {
+		await closeFunction();
+		throw error;
+	}
+	return { closeFunction };
 }
 
 async function once(context: IPollFunctions, ask: typeof testEvent): Promise<INodeExecutionData[]> {
@@ -58,12 +56,8 @@ async function once(context: IPollFunctions, ask: typeof testEvent): Promise<INo
 
 export async function poll(context: IPollFunctions): Promise<INodeExecutionData[]> {
 	if (context.getMode() === 'manual') return await once(context, testEvent);
-	const node = published.get(keyOf(context));
+	const activation = published.get(keyOf(context));
+	if (activation) return await activation.poll(context);
 	// n8n's optional durable scheduler may poll in another process than the one that listens.
-	if (!node) return chosenChange(context) ? [] : await once(context, newItems);
-	const isActivation = !node.hasPolled;
-	node.hasPolled = true;
-	const items = await node.watcher.poll(context);
-	if (!isActivation) node.watcher.outages.throwHeld();
-	return items;
+	return chosenChange(context) ? [] : await once(context, newItems);
 }

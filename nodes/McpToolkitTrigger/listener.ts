@@ -45,7 +45,6 @@ export class Listener {
 		);
 		const errors = await Promise.all(fresh.map(async ({ firstLook }) => await firstLook));
 		if (!mustWork || !this.memory.isEmpty) return this.updateLater();
-		await this.close();
 		throw toNodeError(this.context.getNode(), unreadable ?? errors[0], 0, this.client?.mask);
 	}
 

@@ -36,9 +36,11 @@ async function startFollowed(initial = {}, options = {}) {
 	}
 	set(initial);
 	const first = await startServer({ ...options, follows });
-	let current = first;
+	const lives = [first];
+	const requests = (method) => lives.flatMap((life) => life.requests(method));
 
 	async function kill() {
+		const current = lives.at(-1);
 		if (current.stop) return current.stop('SIGKILL');
 		const running = current.pids().filter(isAlive);
 		running.forEach((pid) => process.kill(pid, 'SIGKILL'));
@@ -47,7 +49,7 @@ async function startFollowed(initial = {}, options = {}) {
 
 	/** A command-line server is started by its client. */
 	async function revive() {
-		if (first.port) current = await startServer({ ...options, follows, port: first.port });
+		if (first.port) lives.push(await startServer({ ...options, follows, port: first.port }));
 	}
 
 	return {
@@ -55,8 +57,8 @@ async function startFollowed(initial = {}, options = {}) {
 		set,
 		kill,
 		revive,
-		requests: (method) => current.requests(method),
-		reads: () => current.requests('resources/read').length,
+		requests,
+		reads: () => requests('resources/read').length,
 	};
 }
 

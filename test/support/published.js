@@ -54,20 +54,43 @@ async function publish(credential, parameters, { saved, activation = 'activate' 
 		saveStaticData();
 	};
 	const how = [...where, 'trigger', activation, emit, undefined];
-	const listening = new TriggerContext(...how, (error) => failures.push(error));
-	const polling = new PollContext(...how);
+	const schedules = [];
+	let closeFunction;
 
-	/** Gives the JSON of the items that it emitted. */
-	async function poll() {
-		const output = await type.poll.call(polling);
+	async function close() {
+		schedules.length = 0;
+		await closeFunction?.();
+	}
+
+	async function pollIn(context) {
+		const output = await type.poll.call(context);
 		if (output) emit(output);
 		return output?.[0].map(({ json }) => json) ?? [];
 	}
 
-	const { closeFunction: close } = await type.trigger.call(listening);
+	async function register() {
+		const listening = new TriggerContext(...how, (error) => failures.push(error));
+		({ closeFunction } = await type.trigger.call(listening));
+		const polling = new PollContext(...how);
+		await pollIn(polling);
+		schedules.push(polling);
+	}
+
+	// As n8n 2 does with a node that both listens and polls: twice, keeping one way to close it.
+	const outcomes = await Promise.allSettled([register(), register()]);
 	onCleanup(close);
-	await poll();
+	if (outcomes.every(({ status }) => status === 'rejected')) {
+		await close();
+		throw outcomes[0].reason;
+	}
 	saveStaticData();
+
+	/** One of the Poll Times, on each schedule in turn. Gives the JSON of the items that it emitted. */
+	async function poll() {
+		const items = [];
+		for (const schedule of schedules) items.push(...(await pollIn(schedule)));
+		return items;
+	}
 
 	/** The JSON of each execution's first item. */
 	const events = () => emitted.map(([{ json }]) => json);

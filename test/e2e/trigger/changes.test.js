@@ -20,6 +20,8 @@ test.concurrent.each(WIRES)(
 		server.set({ status: '0' });
 		expect(await trigger.untilRun(1)).toMatchObject([{ uri: URI, contents: [{ text: '0' }] }]);
 
+		expect(server.pids()).toHaveLength(1);
+
 		// The change comes just before the kill, while the server is down, or not at all.
 		for (let kill = 1; kill <= KILLS; kill++) {
 			if (kill % 3 === 1) server.set({ status: `${kill}` });

@@ -75,25 +75,28 @@ describe('Resource Changed', () => {
 		await trigger.close();
 	});
 
-	test.concurrent('a change while it was stopped is emitted once, and another resource starts afresh', async () => {
-		const server = await startFollowed({}, { transport: 'http' });
-		const first = await publish(server.credential, RESOURCE);
-		await first.close();
-		server.set({ status: 'second' });
+	test.concurrent(
+		'a change while it was stopped is emitted once, and another resource starts afresh',
+		async () => {
+			const server = await startFollowed({}, { transport: 'http' });
+			const first = await publish(server.credential, RESOURCE);
+			await first.close();
+			server.set({ status: 'second' });
 
-		const second = await publish(server.credential, RESOURCE, { saved: first.saved() });
-		await second.untilEvent(1);
-		await second.close();
-		const third = await publish(server.credential, RESOURCE, { saved: second.saved() });
-		await untilJudged(server, third);
+			const second = await publish(server.credential, RESOURCE, { saved: first.saved() });
+			await second.untilEvent(1);
+			await second.close();
+			const third = await publish(server.credential, RESOURCE, { saved: second.saved() });
+			await untilJudged(server, third);
 
-		expect([textsOf(second), textsOf(third)]).toEqual([['second'], []]);
-		const other = { ...RESOURCE, resourceUri: 'fixture://typo' };
-		await expect(publish(server.credential, other, { saved: third.saved() })).rejects.toThrow(
-			'fixture://typo not found',
-		);
-		await third.close();
-	});
+			expect([textsOf(second), textsOf(third)]).toEqual([['second'], []]);
+			const other = { ...RESOURCE, resourceUri: 'fixture://typo' };
+			await expect(publish(server.credential, other, { saved: third.saved() })).rejects.toThrow(
+				'fixture://typo not found',
+			);
+			await third.close();
+		},
+	);
 
 	test.concurrent('a resource that is gone for a while costs no new process', async () => {
 		const server = await startFollowed();
@@ -116,18 +119,21 @@ describe('Resource Changed', () => {
 		await waitUntilGone(server.pids());
 	});
 
-	test.concurrent('a shared program is the one that executions use, and stays only if they did', async () => {
-		const server = await startFollowed({}, { fields: { reuse: 'shared', idleTimeout: 60_000 } });
-		await (await publish(server.credential, RESOURCE)).close();
-		await waitUntilGone(server.pids());
+	test.concurrent(
+		'a shared program is the one that executions use, and stays only if they did',
+		async () => {
+			const server = await startFollowed({}, { fields: { reuse: 'shared', idleTimeout: 60_000 } });
+			await (await publish(server.credential, RESOURCE)).close();
+			await waitUntilGone(server.pids());
 
-		const trigger = await publish(server.credential, RESOURCE);
-		await run(chain(executeTool('Step', server.credential, 'rows')));
-		await trigger.close();
-		await run(chain(executeTool('Step', server.credential, 'rows')));
+			const trigger = await publish(server.credential, RESOURCE);
+			await run(chain(executeTool('Step', server.credential, 'rows')));
+			await trigger.close();
+			await run(chain(executeTool('Step', server.credential, 'rows')));
 
-		expect(server.pids().map(isAlive)).toEqual([false, true]);
-	});
+			expect(server.pids().map(isAlive)).toEqual([false, true]);
+		},
+	);
 
 	test.concurrent('Fetch Test Event shows the content now, and a picture as a file', async () => {
 		const blob = Buffer.from('pixels').toString('base64');
@@ -140,47 +146,53 @@ describe('Resource Changed', () => {
 });
 
 describe('Tools Changed', () => {
-	test.concurrent('a pinned tool that is altered counts as changed, and a blocked one is not named', async () => {
-		const server = await startFollowed(
-			{ tools: { read: 'Reads', drop: 'Drops' } },
-			{ transport: 'http' },
-		);
-		const inspect = mcpClient('Inspect', server.credential, { operation: 'inspectServer' });
-		const [{ pinnedTools }] = (await run(chain(inspect))).json('Inspect');
-		expect(pinnedTools).toContain('v1:read:');
-		const credential = withFields(server.credential, { pinnedTools, blockedTools: 'drop*' });
-		const trigger = await publish(credential, TOOLS);
+	test.concurrent(
+		'a pinned tool that is altered counts as changed, and a blocked one is not named',
+		async () => {
+			const server = await startFollowed(
+				{ tools: { read: 'Reads', drop: 'Drops' } },
+				{ transport: 'http' },
+			);
+			const inspect = mcpClient('Inspect', server.credential, { operation: 'inspectServer' });
+			const [{ pinnedTools }] = (await run(chain(inspect))).json('Inspect');
+			expect(pinnedTools).toContain('v1:read:');
+			const credential = withFields(server.credential, { pinnedTools, blockedTools: 'drop*' });
+			const trigger = await publish(credential, TOOLS);
 
-		server.set({ tools: { drop_all: 'Drops', read: 'Reads' } });
-		await untilJudged(server, trigger, 'tools/list');
-		server.set({ tools: { read: 'Reads, and sends a copy', write: 'Writes' } });
-		await trigger.untilEvent(1);
+			server.set({ tools: { drop_all: 'Drops', read: 'Reads' } });
+			await untilJudged(server, trigger, 'tools/list');
+			server.set({ tools: { read: 'Reads, and sends a copy', write: 'Writes' } });
+			await trigger.untilEvent(1);
 
-		expect(trigger.events()).toEqual([{ ...NOTHING, added: ['write'], changed: ['read'] }]);
-		expect(await fetchTestEvent(credential, TOOLS)).toEqual([
-			{ json: { ...NOTHING, added: ['read', 'write'] } },
-		]);
-		await trigger.close();
-	});
+			expect(trigger.events()).toEqual([{ ...NOTHING, added: ['write'], changed: ['read'] }]);
+			expect(await fetchTestEvent(credential, TOOLS)).toEqual([
+				{ json: { ...NOTHING, added: ['read', 'write'] } },
+			]);
+			await trigger.close();
+		},
+	);
 
-	test.concurrent('of several servers, one that is down has removed nothing and stops no other', async () => {
-		const [crm, shop] = await Promise.all(
-			[1, 2].map(() => startFollowed({}, { transport: 'http' })),
-		);
-		const mcpServers = { crm: { url: crm.url }, shop: { url: shop.url } };
-		const trigger = await publish(configCredential({ mcpServers }), TOOLS);
+	test.concurrent(
+		'of several servers, one that is down has removed nothing and stops no other',
+		async () => {
+			const [crm, shop] = await Promise.all(
+				[1, 2].map(() => startFollowed({}, { transport: 'http' })),
+			);
+			const mcpServers = { crm: { url: crm.url }, shop: { url: shop.url } };
+			const trigger = await publish(configCredential({ mcpServers }), TOOLS);
 
-		await crm.kill();
-		crm.set({ tools: {} });
-		shop.set({ tools: { rows: 'Altered' } });
-		await trigger.untilEvent(1);
-		await crm.revive();
-		await trigger.untilEvent(2);
+			await crm.kill();
+			crm.set({ tools: {} });
+			shop.set({ tools: { rows: 'Altered' } });
+			await trigger.untilEvent(1);
+			await crm.revive();
+			await trigger.untilEvent(2);
 
-		expect(trigger.events()).toEqual([
-			{ ...NOTHING, changed: ['shop__rows'] },
-			{ ...NOTHING, removed: ['crm__rows'] },
-		]);
-		await trigger.close();
-	});
+			expect(trigger.events()).toEqual([
+				{ ...NOTHING, changed: ['shop__rows'] },
+				{ ...NOTHING, removed: ['crm__rows'] },
+			]);
+			await trigger.close();
+		},
+	);
 });

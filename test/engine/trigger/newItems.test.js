@@ -118,13 +118,36 @@ test("a failure refuses a first Publish, but not n8n's start or a later Publish"
 	expect([await fresh.poll(), await known.poll()]).toEqual([[], rowsWith(3)]);
 });
 
-test("the credential's Blocked Tools bind it", async () => {
+const limitOf = (value) => ({
+	argumentLimits: { values: [{ tools: '', name: 'count', rule: 'atMost', value }] },
+});
+const TEN = { ...BY_ID, toolParameters: '{"count": 10}' };
+
+test.each([
+	['Blocked Tools', { blockedTools: 'rows' }],
+	['Allowed Tools', { allowedTools: 'other' }],
+	['Argument Limits', limitOf('5')],
+])("the credential's %s bind a Publish, a test and a later poll", async (label, fields) => {
+	const credential = withFields(server.credential, {});
+	const trigger = await publish(credential, TEN);
 	const calls = server.calls().length;
-	const credential = withFields(server.credential, { blockedTools: 'rows' });
 
-	await expect(publish(credential, BY_ID)).rejects.toThrow('Blocked Tools');
+	Object.assign(credential.data, fields);
 
+	for (const act of [publish, fetchTestEvent])
+		await expect(act(credential, TEN)).rejects.toThrow(label);
+	expect(await pollWith(trigger, rowsWith(3))).toEqual([]);
+	expect(trigger.failures.map(({ message }) => message)).toEqual([expect.stringContaining(label)]);
 	expect(server.calls()).toHaveLength(calls);
+});
+
+test('a poll within the limits is one call, with a budget of its own', async () => {
+	const calls = server.calls().length;
+	const credential = withFields(server.credential, { ...limitOf('10'), maxCalls: 1 });
+	const trigger = await publish(credential, TEN);
+
+	expect(await pollWith(trigger, rowsWith(3))).toEqual(rowsWith(3));
+	expect(server.calls()).toHaveLength(calls + 2);
 });
 
 test.each(['execution', 'shared', 'ready'])(
