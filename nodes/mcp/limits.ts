@@ -2,7 +2,7 @@ import { Fault } from './fault';
 
 const MIB = 1024 * 1024;
 
-/** docs/troubleshooting.md states each of these, under Limits. */
+/** docs/reference.md states each of these, under Limits. */
 export const LIMITS = {
 	messageBytes: 80 * MIB,
 	/** In one message. Parsed, a value takes many times the bytes that spell it. */

@@ -24,7 +24,7 @@ function load(name) {
 	const file = path.join(FOLDER, name);
 	if (fs.existsSync(file)) return JSON.parse(fs.readFileSync(file, 'utf8'));
 	console.error(
-		`${file} is missing. Set LIVEMCPBENCH_DIR to the folder that holds tools.json and searches.json (see docs/search.md).`,
+		`${file} is missing. Set LIVEMCPBENCH_DIR to the folder that holds tools.json and searches.json (see docs/performance.md).`,
 	);
 	process.exit(1);
 }

@@ -7,7 +7,7 @@ const fromN8n = createRequire(require.resolve('n8n-core'));
 const { toJsonSchema } = fromN8n('@langchain/core/utils/json_schema');
 const z = fromN8n('zod');
 
-/** The keywords of each type that all three providers take. docs/search.md gives the sources. */
+/** The keywords of each type that all three providers take. docs/models.md gives the sources. */
 const KEYWORDS = {
 	string: ['enum', 'minLength', 'maxLength'],
 	number: ['minimum', 'maximum'],
