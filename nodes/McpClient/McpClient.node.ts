@@ -6,20 +6,21 @@ import {
 	NodeConnectionTypes,
 } from 'n8n-workflow';
 import { LIMITS } from '../mcp';
-import { answerOptions, resultLimitOption } from '../shared/callOptions';
+import { answerOptions } from '../shared/callOptions';
 import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
 import { testConnection } from '../shared/credential/credentialTest';
 import { noModelHintField } from '../shared/editor/editorHint';
 import { sessionKeyOption } from '../shared/sessionKey';
-import { executeForAgent } from './executeForAgent';
+import { agentOptions } from './agentTool/options';
 import { executeStep } from './executeStep';
 import { resourceMapping } from '../shared/editor/forms';
 import { listSearch, loadOptions } from '../shared/editor/lists';
-import { operationFields } from './operations';
+import { onlyWithServer, operationFields } from './operations';
 import { overrideFields, overridesOption } from './overrideFields';
 import { stepOptions } from './stepOptions';
 import { subtitleFor } from './subtitle';
 
+// eslint-disable-next-line @n8n/community-nodes/node-usable-as-tool -- McpClientTool is its tool.
 export class McpClient implements INodeType {
 	description: INodeTypeDescription = {
 		displayName: 'MCP Client (Toolkit)',
@@ -33,10 +34,9 @@ export class McpClient implements INodeType {
 		defaults: { name: 'MCP Client (Toolkit)' },
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
-		usableAsTool: true,
-		credentials: nodeCredentials,
+		credentials: nodeCredentials.map(onlyWithServer),
 		properties: [
-			...connectionFields,
+			...connectionFields.map(onlyWithServer),
 			noModelHintField,
 			...operationFields,
 			{
@@ -45,6 +45,7 @@ export class McpClient implements INodeType {
 				type: 'collection',
 				placeholder: 'Add Option',
 				default: {},
+				displayOptions: { hide: { operation: ['getAgentFiles'] } },
 				options: [
 					...answerOptions,
 					{
@@ -56,7 +57,7 @@ export class McpClient implements INodeType {
 						displayOptions: { show: { '/operation': ['executeTool'] } },
 						description: 'How many items to run at once. The output keeps their order.',
 					},
-					{ ...resultLimitOption, displayOptions: { show: { '@tool': [true] } } },
+					...agentOptions,
 					overridesOption,
 					sessionKeyOption,
 					...stepOptions,
@@ -69,8 +70,6 @@ export class McpClient implements INodeType {
 	methods = { credentialTest: { testConnection }, listSearch, loadOptions, resourceMapping };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-		// `isToolExecution` is false under Agent 3.
-		const servesAgent = this.getNode().type.endsWith('Tool');
-		return [await (servesAgent ? executeForAgent(this) : executeStep(this))];
+		return [await executeStep(this)];
 	}
 }

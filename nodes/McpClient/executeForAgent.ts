@@ -1,19 +1,27 @@
 // The node as an agent's tool. As a step of a workflow it runs executeStep.ts.
-import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import type { INodeExecutionData } from 'n8n-workflow';
 import { type ClientSettings, Fault, type JsonObject } from '../mcp';
 import { type CallOptions, readCallOptions } from '../shared/callOptions';
+import { textParameter } from '../shared/editor/pickers';
 import { failureForModel, toNodeError } from '../shared/errors';
 import { executionRun } from '../shared/host/executionRun';
 import { assertAsReviewed } from '../shared/host/review';
+import { failureInLog, showAsFailed } from '../shared/host/toolLog';
 import { callItems } from '../shared/item/callItem';
 import { asOneCall } from '../shared/item/ledger';
+import { AgentFiles } from '../shared/model/agentFiles';
 import { fitText } from '../shared/model/fitResult';
+import { reportOtherCalls } from '../shared/model/otherCalls';
+import { padded } from '../shared/model/padding';
+import { DEFAULT_RESULT_TOKENS } from '../shared/model/tokens';
 import { toDataObject } from '../shared/output/items';
 import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
-import { detached } from './operations/operation';
+import { type AgentRequest, detached } from './operations/operation';
 
-export async function executeForAgent(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
+export async function executeForAgent(
+	context: AgentRequest['context'],
+): Promise<INodeExecutionData[]> {
 	const operation = chosenOperation(context);
 	const node = context.getNode();
 	const itemCount = context.getInputData().length;
@@ -23,7 +31,14 @@ export async function executeForAgent(context: IExecuteFunctions): Promise<INode
 	return await mapInOrder(itemCount, 1, async (item) => {
 		let client: ClientSettings | undefined;
 		let options: CallOptions | undefined;
-		const { parameter, client: readClient } = itemAt(item);
+		let tool: string | undefined;
+		const call = itemAt(item);
+		const { parameter, client: readClient } = call;
+		const files = new AgentFiles(context, call);
+		const reply = (json: JsonObject): INodeExecutionData => {
+			const others = reportOtherCalls(context, options?.maxResultTokens ?? DEFAULT_RESULT_TOKENS);
+			return { json: toDataObject(padded({ ...json, ...others })), pairedItem: { item } };
+		};
 		const answer = async (): Promise<JsonObject> => {
 			assertAsReviewed(context);
 			if (!('forAgent' in operation) || !operation.forAgent) {
@@ -32,6 +47,7 @@ export async function executeForAgent(context: IExecuteFunctions): Promise<INode
 					`${operation.option.name} is not available to an agent. Run it as a step of a workflow.`,
 				);
 			}
+			tool = textParameter(call, 'toolName') || undefined;
 			client = await readClient();
 			options = readCallOptions(parameter('options'));
 			return await operation.forAgent({
@@ -42,18 +58,20 @@ export async function executeForAgent(context: IExecuteFunctions): Promise<INode
 				client,
 				parameter,
 				entered: node.parameters,
+				files,
 			});
 		};
 		try {
 			const json = await (operation.option.value === 'executeTool'
 				? asOneCall(context, { tool: () => parameter('toolName'), logEntry: 'own' }, answer)
 				: answer());
-			return { json: toDataObject(detached(json)), pairedItem: { item } };
+			return { ...reply(detached(json)), ...files.forLog() };
 		} catch (cause) {
 			// Under Agent 2, a thrown error reaches the model as an empty reply.
 			if (run.signal.aborted) throw toNodeError(node, cause, item, client?.mask);
 			const error = fitText(failureForModel(cause, client?.mask), options?.maxResultTokens);
-			return { json: { error }, pairedItem: { item } };
+			showAsFailed(context, failureInLog(node, tool, cause, client?.mask));
+			return reply({ error });
 		}
 	});
 }

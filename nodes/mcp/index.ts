@@ -5,7 +5,7 @@ export { callTool } from './call/callTool';
 export { type CallLedger, type CallRecord, outcomeOf } from './call/ledger';
 export { readArguments } from './call/readArguments';
 export { serverOfTool } from './call/route';
-export { schemaOfTool } from './call/schemaOfTool';
+export { schemaOfTool, toolNamed } from './call/schemaOfTool';
 export {
 	type Catalogue,
 	type ServerCatalogue,

@@ -1,18 +1,20 @@
-import { type IExecuteFunctions, type INodeProperties, NodeOperationError } from 'n8n-workflow';
+import { type IDisplayOptions, type INodeProperties, NodeOperationError } from 'n8n-workflow';
 import { endSession } from './endSession';
 import { executeTool } from './executeTool';
+import { getAgentFiles } from './getAgentFiles';
 import { getPrompt } from './getPrompt';
 import { inspectServer } from './inspectServer';
 import { listPrompts } from './listPrompts';
 import { listResourceTemplates } from './listResourceTemplates';
 import { listResources } from './listResources';
 import { listTools } from './listTools';
-import type { Operation } from './operation';
+import type { ItemRequest, Operation } from './operation';
 import { readResource } from './readResource';
 
 const operations: Operation[] = [
 	endSession,
 	executeTool,
+	getAgentFiles,
 	getPrompt,
 	inspectServer,
 	listPrompts,
@@ -22,14 +24,21 @@ const operations: Operation[] = [
 	readResource,
 ];
 
-export function chosenOperation(context: IExecuteFunctions): Operation {
+export function chosenOperation(context: ItemRequest['context']): Operation {
 	const chosen = context.getNodeParameter('operation', 0, '');
 	const operation = operations.find(({ option }) => option.value === chosen);
 	if (operation) return operation;
 	throw new NodeOperationError(context.getNode(), 'Choose an Operation from the list in the node.');
 }
 
-/** n8n would add this field itself, with one default for all operations. */
+/** A credential or a field that Get Agent Files does without. */
+export function onlyWithServer<T extends { displayOptions?: Pick<IDisplayOptions, 'hide'> }>(
+	shown: T,
+): T {
+	const hide = { ...shown.displayOptions?.hide, operation: [getAgentFiles.option.value] };
+	return { ...shown, displayOptions: { ...shown.displayOptions, hide } };
+}
+
 function toolDescriptionField({ toolDescription }: Operation): INodeProperties {
 	return {
 		displayName: 'Description',
@@ -38,7 +47,8 @@ function toolDescriptionField({ toolDescription }: Operation): INodeProperties {
 		typeOptions: { rows: 5 },
 		default: toolDescription,
 		displayOptions: { show: { '@tool': [true] } },
-		description: 'What the model is told about this tool. Say here what the server is for.',
+		description:
+			"What the model is told about this tool. Add what the server is for. In a node that is fixed to one tool, the standard text gives way to the server's own description.",
 	};
 }
 

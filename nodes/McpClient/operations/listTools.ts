@@ -1,10 +1,19 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { listTools as listCatalogue, searchTools } from '../../mcp';
+import {
+	type Catalogue,
+	type ClientSettings,
+	listTools as listCatalogue,
+	searchTools,
+} from '../../mcp';
+import { isFirstMention } from '../../shared/host/conversation';
+import { quoteInstructions } from '../../shared/model/instructions';
 import { describeTool, toolListing } from '../../shared/model/toolListing';
 import { inWorkflow, textParameter } from '../../shared/editor/pickers';
+import { isOn } from '../../shared/versionedOption';
+import type { Batch } from '../batch/batch';
 import { outputFields, wantsData } from '../results/outputField';
 import { entryRows } from '../results/toRows';
-import { type Operation, detached, filledByModel } from './operation';
+import { type Operation, type StepRequest, detached, filledByModel } from './operation';
 import { reportUnreachable } from './servers';
 
 const query: INodeProperties = {
@@ -15,6 +24,21 @@ const query: INodeProperties = {
 	description: 'Words to search the tools for, best match first. Empty lists all.',
 };
 
+/** By run of the step. A server that announces no changes would be listed again for each item. */
+const lastListed = new WeakMap<Batch, { client: ClientSettings; catalogue: Catalogue }>();
+
+async function listOnce(request: StepRequest): Promise<Catalogue> {
+	const { batch, run, client } = request;
+	const last = lastListed.get(batch);
+	if (last?.client === client && last.catalogue.unreachable.length === 0) return last.catalogue;
+	// Settings that come from an expression are new for each item, but often name the same server.
+	const freshness = last ? 'recent' : 'current';
+	const list = async (): Promise<Catalogue> => await listCatalogue(run, client, { freshness });
+	const catalogue = await batch.send(request, list);
+	lastListed.set(batch, { client, catalogue });
+	return catalogue;
+}
+
 export const listTools: Operation = {
 	option: {
 		name: 'List Tools',
@@ -23,7 +47,7 @@ export const listTools: Operation = {
 		description: "List or search the server's tools, with their schemas",
 	},
 	toolDescription:
-		"Lists the tools of an MCP server, with each tool's name, description and argument schema. Call this first; then run a tool with the Execute Tool tool, giving its exact name and arguments that match its schema.",
+		"Lists the tools of an MCP server, with each tool's name, description and argument schema.",
 	fields: [
 		inWorkflow(query),
 		filledByModel(
@@ -35,18 +59,24 @@ export const listTools: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const { tools, unreachable } = await request.batch.send(
-			request,
-			async () => await listCatalogue(request.run, request.client),
-		);
+		const { tools, unreachable } = await listOnce(request);
 		const words = textParameter(request, 'query');
 		const found = (words === '' ? tools : searchTools(tools, words)).map(describeTool);
 		if (wantsData(request)) return entryRows(request, found, unreachable);
 		return [{ json: detached({ tools: found, ...reportUnreachable(unreachable) }) }];
 	},
 	async forAgent(request) {
-		const { tools, unreachable } = await listCatalogue(request.run, request.client);
-		const listing = toolListing(tools, textParameter(request, 'query'), request.maxResultTokens);
-		return { ...listing, ...reportUnreachable(unreachable) };
+		const { context, run, client, maxResultTokens } = request;
+		const { typeVersion } = context.getNode();
+		const withInstructions = isOn(request.parameter('options'), 'serverInstructions', typeVersion);
+		const { tools, unreachable, instructions } = await listCatalogue(run, client, {
+			withInstructions,
+		});
+		const untold = instructions.filter(({ pin }) => isFirstMention(context, pin));
+		return {
+			...(untold.length > 0 && { instructions: untold.map(quoteInstructions).join('\n\n') }),
+			...toolListing(tools, textParameter(request, 'query'), maxResultTokens),
+			...reportUnreachable(unreachable),
+		};
 	},
 };

@@ -4,23 +4,30 @@ import type {
 	INodeExecutionData,
 	INodeProperties,
 	INodePropertyOptions,
+	ISupplyDataFunctions,
 } from 'n8n-workflow';
 import type { ClientSettings, JsonObject, Run } from '../../mcp';
 import type { CallOptions } from '../../shared/callOptions';
 import type { NodeValues } from '../../shared/editor/pickers';
+import type { AgentFiles } from '../../shared/model/agentFiles';
 import type { Batch } from '../batch/batch';
 import type { Reporter } from '../batch/reporter';
 
 /** All that an operation needs to handle one item. */
 export interface ItemRequest extends CallOptions, NodeValues {
-	context: IExecuteFunctions;
+	context: IExecuteFunctions | ISupplyDataFunctions;
 	/** The index of the input item. */
 	item: number;
 	run: Run;
 	client: ClientSettings;
 }
 
+export interface AgentRequest extends ItemRequest {
+	files: AgentFiles;
+}
+
 export interface StepRequest extends ItemRequest {
+	context: IExecuteFunctions;
 	/** The node's Options, for this item. */
 	options: JsonObject;
 	retries: number;
@@ -46,7 +53,7 @@ interface Described {
 interface ServerOperation extends Described {
 	inStep(request: StepRequest): Promise<Row[]>;
 	/** What a model gets. Without this, an agent is refused. */
-	forAgent?(request: ItemRequest): Promise<JsonObject>;
+	forAgent?(request: AgentRequest): Promise<JsonObject>;
 }
 
 /** A step that reads no credential, and handles all its items itself. */

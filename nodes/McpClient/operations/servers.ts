@@ -13,7 +13,13 @@ import { textParameter } from '../../shared/editor/pickers';
 import { fitValue } from '../../shared/model/fitResult';
 import { wantsData } from '../results/outputField';
 import { entryRows } from '../results/toRows';
-import { type ItemRequest, type Row, type StepRequest, detached } from './operation';
+import {
+	type AgentRequest,
+	type ItemRequest,
+	type Row,
+	type StepRequest,
+	detached,
+} from './operation';
 
 export const serverField: INodeProperties = {
 	// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options -- a server has no ID
@@ -65,10 +71,11 @@ export async function listForAgent(request: ItemRequest, list: ResourceList): Pr
 }
 
 /** What a model gets, with the resource or the prompt under `key`. */
-export function readForAgent(
-	request: ItemRequest,
+export async function readForAgent(
+	{ files, maxResultTokens }: AgentRequest,
 	key: string,
 	outcome: Outcome,
-): JsonObject {
-	return { [key]: fitValue(outcome.result, request.maxResultTokens), ...notesOf(outcome) };
+): Promise<JsonObject> {
+	const value = await files.naming((keep) => fitValue(outcome.result, maxResultTokens, keep));
+	return { [key]: value, ...notesOf(outcome) };
 }

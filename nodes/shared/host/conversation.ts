@@ -2,6 +2,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { type JsonObject, isObject, valueAt } from '../../mcp';
 import { agentInput } from './agentItems';
+import { toolConsumers } from './engineState';
 import { hostChanged } from './expressionEngine';
 
 export interface Conversation {
@@ -84,4 +85,17 @@ export function executionNotes(context: object, topic: string): JsonObject {
 	const key = `mcpToolkit.${topic}`;
 	const notes = flow[key];
 	return isObject(notes) ? notes : (flow[key] = {});
+}
+
+/** Whether the model may not have been told of the subject yet. From now on it has. */
+export function isFirstMention(context: object, subject: string): boolean {
+	const conversation = conversationOf(context);
+	const consumers = toolConsumers(context, String(valueAt(context, 'node', 'name')));
+	// Of a sub-agent's conversations, or of several items', one cannot be told from another.
+	if (conversation?.item === undefined || consumers.join() !== conversation.agent) return true;
+	const told = executionNotes(context, 'told');
+	const key = JSON.stringify([conversation, subject]);
+	const isFirst = !told[key];
+	told[key] = true;
+	return isFirst;
 }

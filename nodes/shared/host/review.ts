@@ -1,4 +1,8 @@
-import { type IExecuteFunctions, nodeNameToToolName } from 'n8n-workflow';
+import {
+	type IExecuteFunctions,
+	type ISupplyDataFunctions,
+	nodeNameToToolName,
+} from 'n8n-workflow';
 import { Fault, canonicalJson, isObject, valueAt } from '../../mcp';
 import {
 	type ToolRun,
@@ -59,7 +63,7 @@ function reviewsUpTo(context: object, reviewNode: string, last: number): ToolRun
  * Behind human review, throws unless a reviewer approved exactly this call, and it has not run on
  * that approval yet. n8n lets the model's own keys replace both the name shown and the name run.
  */
-export function assertAsReviewed(context: IExecuteFunctions): void {
+export function assertAsReviewed(context: IExecuteFunctions | ISupplyDataFunctions): void {
 	const node = context.getNode();
 	const runs = runsOf(context, node.name).slice(0, runIndexOf(context) + 1);
 	const source = runs.at(-1)?.source;

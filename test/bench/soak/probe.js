@@ -17,6 +17,7 @@ function report(_, response) {
 	response.end(
 		JSON.stringify({
 			heap: process.memoryUsage().heapUsed,
+			external: process.memoryUsage().external,
 			socketsSeen,
 			remotePorts: [...sockets].map(({ remotePort }) => remotePort),
 			runs: globalThis.mcpToolkitRuns2?.byId.size,
