@@ -14,7 +14,7 @@ export const inspectServer: Operation = {
 		{
 			// The Schema view cuts a long text without a way to see the rest.
 			displayName:
-				"To copy <b>pinnedTools</b> whole for the credential's Pinned Tools: set the output to <b>JSON</b>, click pinnedTools, press the copy button at the top right, and choose <b>Copy Selection</b>.",
+				"To copy pinnedTools whole for the credential's Pinned Tools: set the output to JSON, click pinnedTools, press the copy button at the top right, and choose Copy Selection.",
 			name: 'pinsNotice',
 			type: 'notice',
 			default: '',

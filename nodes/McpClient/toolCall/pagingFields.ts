@@ -38,6 +38,7 @@ export const pagingFields: INodeProperties[] = [
 			{ name: 'Off', value: 'off', description: 'Call the tool once for each item' },
 		],
 		default: 'off',
+		description: 'For a tool that gives a long list in parts: how to ask it for the rest',
 		displayOptions: { show: { '@tool': [false] } },
 	},
 	...PAGING_MODES.map((mode) => ({ ...pageParameter, default: mode, displayOptions: when(mode) })),

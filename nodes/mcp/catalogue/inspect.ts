@@ -178,6 +178,8 @@ export async function inspectServers(run: Run, given: ClientSettings): Promise<J
 		.filter((entry) => entry.withheld !== 'blocked' && entry.withheld !== 'not allowed')
 		.map(({ offered, definition }) => formatPin(offered.name, definition));
 	return {
+		// First, as it is there to be copied, and the rest may be thousands of lines.
+		pinnedTools: joinPins([...pins, ...answers.flatMap((answer) => answer.instructionsPin ?? [])]),
 		servers: masked(servers, client),
 		unreachableServers: unreachable,
 		note: "serverClaims are the server's own claims, and nothing checks them. Where it states none, the worst is assumed.",
@@ -187,6 +189,5 @@ export async function inspectServers(run: Run, given: ClientSettings): Promise<J
 		...(problems.length > 0 && { problemsWithLimits: problems }),
 		invisibleCharacters: masked(invisible, client),
 		...(given.policy.pins?.problem && { pinsProblem: given.policy.pins.problem }),
-		pinnedTools: joinPins([...pins, ...answers.flatMap((answer) => answer.instructionsPin ?? [])]),
 	};
 }

@@ -19,8 +19,10 @@ const MAX_ENTRIES = 300;
 const MAX_LENGTH = 20_000;
 const OPEN = 'Open to Read the Descriptions';
 
-function toHtml(text: string): string {
-	return escapeHtml(shorten(text.trim(), MAX_LENGTH)).replace(/\r?\n/g, '<br>');
+/** n8n cuts an entry's description after two lines, and shows its name whole, as plain text. */
+function entry(text: string, index: number, facts?: string): INodePropertyOptions {
+	const name = shorten(text.trim(), MAX_LENGTH);
+	return { name, value: String(index), ...(facts && { description: escapeHtml(facts) }) };
 }
 
 function factsOf({ required, readings }: Parameter): string {
@@ -42,12 +44,12 @@ function withMembers(parameter: Parameter): Parameter[] {
 function entriesFor({ description, schema }: Definition, mask: Mask): INodePropertyOptions[] {
 	const parameters = parametersOf(schema).slice(0, MAX_ENTRIES).flatMap(withMembers);
 	return [
-		{ name: OPEN, value: '', description: toHtml(mask(description || 'The server gives none.')) },
-		...parameters.slice(0, MAX_ENTRIES).map((parameter, index) => ({
-			name: parameter.name,
-			value: String(index + 1),
-			description: toHtml(mask(`${descriptionOf(parameter.readings)}\n${factsOf(parameter)}`)),
-		})),
+		{ name: OPEN, value: '' },
+		entry(mask(description || 'The server gives no description.'), 0),
+		...parameters.slice(0, MAX_ENTRIES).map((parameter, index) => {
+			const words = [parameter.name, mask(descriptionOf(parameter.readings))].filter(Boolean);
+			return entry(words.join(': '), index + 1, mask(factsOf(parameter)));
+		}),
 	];
 }
 
@@ -61,8 +63,7 @@ function describerOf({ picker }: ArgumentInput, find: FindDefinition) {
 			);
 		} catch (error) {
 			// For a thrown error n8n shows a general sentence.
-			const description = toHtml(messageOf(error));
-			return [{ name: 'Not Available: Open to See Why', value: '', description }];
+			return [{ name: 'Not Available: Open to See Why', value: '' }, entry(messageOf(error), 0)];
 		}
 	};
 }
