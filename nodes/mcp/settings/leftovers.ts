@@ -1,13 +1,18 @@
 import type { ServerAddress } from './address';
 import { asVariableName } from './placeholders';
-import { invalid } from './text';
+import { cleanField, invalid } from './text';
 
 /**
  * What a README writes where the reader's own value belongs. It has no digits, so a message can
  * quote it without giving away a key that was typed between the brackets.
  */
-const LEFTOVER =
-	/^\*{3}$|(?<=^|[=:/]|Bearer |Basic )(?:<[a-z][a-z_ -]{1,60}>|\{\{ ?[a-z][a-z_ -]{1,60}\}\}|[[{]your[a-z_ -]{1,60}[\]}]|your[_ -][a-z_ -]{0,50}(?:key|token|secret|password|here))(?=$|[/&@:?])/gi;
+const SHAPE =
+	/<[a-z][a-z_ -]{1,60}>|\{\{ ?[a-z][a-z_ -]{1,60}\}\}|[[{]your[a-z_ -]{1,60}[\]}]|your[_ -][a-z_ -]{0,50}(?:key|token|secret|password|here)/;
+const LEFTOVER = new RegExp(
+	`^\\*{3}$|(?<=^|[=:/]|Bearer |Basic )(?:${SHAPE.source})(?=$|[/&@:?])`,
+	'gi',
+);
+const FILLED_IN = new RegExp(`\\$\\{[\\w:.-]+\\}|\\*{3}|${SHAPE.source}`, 'gi');
 /** Tells <YOUR_API_KEY> from markup or a template that a server is meant to get: <br>, {{file_name}}. */
 const ASKS_FOR_VALUE = [/\*|your|key|token|secret|passw|^<.*(?:path|_)/i, /[A-Z]_[A-Z]/];
 /** A reference to a variable, where there are none to fill it from. */
@@ -19,6 +24,24 @@ const asksForValue = (typed: string): boolean => ASKS_FOR_VALUE.some((sign) => s
 
 function replaceLeftovers(text: string, replace: Replace): string {
 	return text.replace(LEFTOVER, (typed) => (asksForValue(typed) ? replace(typed) : typed));
+}
+
+/** Whether `values`, put between the `typed` pieces, spell any part of what a secret replaces. */
+export function spellsPlaceholder(typed: string[], values: string[], field: string): boolean {
+	let text = '';
+	const spans = values.map((value, at) => {
+		const start = (text += typed[at]).length;
+		// As the readers of JSON and of fields will see it.
+		text += cleanField(value, field).replace(/\\u([\da-f]{4})/gi, (_, code: string) =>
+			String.fromCharCode(parseInt(code, 16)),
+		);
+		return { start, end: text.length };
+	});
+	return [...(text + typed[values.length]).matchAll(FILLED_IN)].some(
+		({ 0: found, index }) =>
+			(found.startsWith('$') || asksForValue(found)) &&
+			spans.some(({ start, end }) => start < index + found.length && index < end),
+	);
 }
 
 export function refuseLeftover(value: string, where: string): void {

@@ -6,7 +6,7 @@ import { parseJson } from '../json';
 import { splitArguments } from './argumentList';
 import { parseEnvironment } from './environment';
 import { parseHeaders } from './headers';
-import { refuseLeftover } from './leftovers';
+import { spellsPlaceholder } from './leftovers';
 import {
 	PLAIN,
 	type Template,
@@ -47,15 +47,10 @@ function namedValues(
 	};
 }
 
-/** One of the credential's secrets would take its place. JSON may spell it with escapes. */
+/** One of the credential's secrets would take its place. */
 function refusePlaceholders(template: Template): void {
-	for (const value of [...template.values, template.values.join('')]) {
-		for (const text of [value, parseJson(`"${value}"`), parseJson(value)].flat().map(String)) {
-			if (/\$\{[\w:.-]+\}/.test(text))
-				throw refusal(template, 'A value may not hold a placeholder such as ${NAME}.');
-			refuseLeftover(text, `${template.field}: the value of an expression`);
-		}
-	}
+	if (spellsPlaceholder(template.typed, template.values, template.field))
+		throw refusal(template, 'A value may not hold a placeholder such as ${NAME} or <YOUR_KEY>.');
 }
 
 /** An empty value is no argument, as a flag may be optional, unless an option would take the next. */

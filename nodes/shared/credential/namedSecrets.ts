@@ -28,7 +28,7 @@ function savedEarlier(list: SecretList, data: JsonObject, parse: Parse): [Values
 	try {
 		return [
 			parse(asText(data[list.earlier.text]), list.label),
-			parse(asText(data[list.earlier.changes]), `Add or Change ${list.label}`),
+			parse(asText(data[list.earlier.changes]), `Changes to ${list.label} Saved Earlier`),
 		];
 	} catch (error) {
 		if (!(error instanceof Fault)) throw error;

@@ -1,4 +1,5 @@
 const { credentialAddresses } = require('../../../nodes/shared/credential/credentialAddresses.ts');
+const { ONE_VALUE } = require('../../../nodes/mcp/settings/oneValue.ts');
 const { refusal } = require('./support');
 
 const STAND_IN = '__n8n_BLANK_VALUE_e5362baf-c777-4d57-a609-6eaf1f9e87f6';
@@ -97,4 +98,37 @@ test('a shell reads a variable itself, and never gets its value as code', () => 
 	const data = { command: 'sh', args: '-c "notes ${KEY}"', ...rows('environment', ['KEY', 'a;b']) };
 
 	expect(command(data).args).toEqual(['-c', 'notes ${KEY}']);
+});
+
+describe.each([
+	['arguments', 'notes --key <YOUR_API_KEY> --user ', ''],
+	['arguments', '["notes", "${API_KEY}", "', '"]'],
+	['command', 'npx notes --user=', ''],
+	['configuration', '{"url": "https://notes.test/?key=<API_KEY>&user=', '"}'],
+])('in %s, an expression after %j', (kind, before, after) => {
+	const join = (...values) =>
+		ONE_VALUE[kind]({ field: 'F', typed: [before, ...values.slice(1).fill(''), after], values });
+
+	test.each([
+		[['<API_KEY>']],
+		[['{{API_KEY}}']],
+		[['your_api_key']],
+		[['***']],
+		[['<API_\u200BKEY>']],
+		[['\\u003cAPI_KEY>']],
+		[['$\\u007bAPI_KEY}']],
+		[['your_', 'api_key']],
+	])('cannot ask for a secret with %j', (values) => {
+		expect(() => join(...values)).toThrow('may not hold a placeholder');
+	});
+
+	test('gives other text', () => {
+		expect(join('<b>')).toContain('<b>');
+	});
+});
+
+test('an expression cannot complete a placeholder that typed text begins', () => {
+	const template = { field: 'F', typed: ['notes <', '>'], values: ['API_KEY'] };
+
+	expect(() => ONE_VALUE.arguments(template)).toThrow('may not hold a placeholder');
 });
