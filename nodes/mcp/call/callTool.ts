@@ -30,26 +30,17 @@ type Trail = Pick<CallRecord, 'server' | 'tool' | 'args' | 'wasSent'>;
 
 export async function callTool(run: Run, client: ClientSettings, call: ToolCall): Promise<Outcome> {
 	const trail: Trail = { tool: call.name, args: call.args };
-
-	const steps = async (session: Session, target: Target, caller: Caller): Promise<JsonObject> => {
-		const namesakes = await findTool(session, client, target, call.name, run.signal);
-		call.vet?.(namesakes[0].definition.inputSchema, call.args);
-		const fixed = fixArguments(call.args, namesakes.map(asRuled), client.fixed);
-		const args = (trail.args = repair(fixed, namesakes));
-		await check(client, args, namesakes, trail);
-		return await send(session, client, namesakes, args, caller);
-	};
-
 	return await record(client, trail, async () => {
 		return await route(run, client, call.name, async (target) => {
 			trail.server = target.server;
 			await checkName(run, client, target);
-			return await interviewing(call.answers, async (interview) => {
-				const caller = { signal: run.signal, interview, progress: call.progress };
-				const onLoss = (notice: string): void => void (interview.restarted = notice);
-				const task = async (session: Session): Promise<JsonObject> =>
-					await steps(session, target, caller);
-				return await run.use(target.server, task, { onLoss });
+			return await inSession(run, target, call, async (session, caller) => {
+				const namesakes = await findTool(session, client, target, call.name, run.signal);
+				call.vet?.(namesakes[0].definition.inputSchema, call.args);
+				const fixed = fixArguments(call.args, namesakes.map(asRuled), client.fixed);
+				const args = (trail.args = repair(fixed, namesakes));
+				await check(client, args, namesakes, trail);
+				return await send(session, client, namesakes, args, caller);
 			});
 		});
 	});
@@ -61,6 +52,20 @@ async function checkName(run: Run, client: ClientSettings, { own, server }: Targ
 	// Words in Allowed Tools are told from a sentence by the tools of all servers.
 	if (client.servers.length > 1 && doubtfulEntries(client.policy).length > 0)
 		await listTools(run, client, { freshness: 'recent' });
+}
+
+/** Gives the result with the server's questions. The steps run again if the session proves lost. */
+async function inSession(
+	run: Run,
+	{ server }: Target,
+	{ answers, progress }: ToolCall,
+	steps: (session: Session, caller: Caller) => Promise<JsonObject>,
+): Promise<Outcome> {
+	return await interviewing(answers, async (interview) => {
+		const caller = { signal: run.signal, interview, progress };
+		const onLoss = (notice: string): void => void (interview.restarted = notice);
+		return await run.use(server, async (session) => await steps(session, caller), { onLoss });
+	});
 }
 
 /** Every tool of that name, as a server may list several. */

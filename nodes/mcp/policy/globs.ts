@@ -1,25 +1,37 @@
 const KEY_LENGTH = 4;
 
-/** `*` is any text and `?` any character. No regular expression, as the server chooses the name. */
-function matchesGlob(pattern: string, name: string): boolean {
-	let inPattern = 0;
-	let star = -1;
-	let resume = 0;
-	for (let inName = 0; inName < name.length;) {
-		if (pattern[inPattern] === '*') {
-			star = inPattern++;
-			resume = inName;
-		} else if (pattern[inPattern] === '?' || pattern[inPattern] === name[inName]) {
-			inPattern++;
-			inName++;
-		} else if (star === -1) {
-			return false;
-		} else {
-			inPattern = star + 1;
-			inName = ++resume;
-		}
+/** The texts between a glob's stars, in which `?` is any character. */
+interface Glob {
+	pattern: string;
+	parts: string[];
+}
+
+function fitsAt(part: string, name: string, start: number): boolean {
+	for (let at = 0; at < part.length; at++)
+		if (part[at] !== '?' && part[at] !== name[start + at]) return false;
+	return true;
+}
+
+function indexOfPart(part: string, name: string, from: number): number {
+	if (!part.includes('?')) return name.indexOf(part, from);
+	for (let at = from; at + part.length <= name.length; at++) if (fitsAt(part, name, at)) return at;
+	return -1;
+}
+
+/** No regular expression, as the server chooses the name. The earliest place for a part is never wrong. */
+function matchesGlob({ parts }: Glob, name: string): boolean {
+	const last = parts.length - 1;
+	const end = name.length - parts[last].length;
+	if (end < 0 || !fitsAt(parts[last], name, end)) return false;
+	if (last === 0) return end === 0;
+	if (!fitsAt(parts[0], name, 0)) return false;
+	let from = parts[0].length;
+	for (let at = 1; at < last; at++) {
+		const found = indexOfPart(parts[at], name, from);
+		if (found === -1) return false;
+		from = found + parts[at].length;
 	}
-	return /^\**$/.test(pattern.slice(inPattern));
+	return from <= end;
 }
 
 export function isGlob(pattern: string): boolean {
@@ -38,7 +50,7 @@ function keysOf(glob: string): string[] {
 /** Each glob is filed under its rarest piece of text, so that a name is tried against few of them. */
 export class GlobSet {
 	private readonly names: Set<string>;
-	private readonly byKey = new Map<string, string[]>();
+	private readonly byKey = new Map<string, Glob[]>();
 	private readonly keyLengths = new Set<number>();
 
 	constructor(patterns: string[]) {
@@ -51,7 +63,7 @@ export class GlobSet {
 		for (const glob of globs) {
 			const key = keysOf(glob).reduce((best, next) => (cost(next) < cost(best) ? next : best));
 			const filed = this.byKey.get(key) ?? [];
-			filed.push(glob);
+			filed.push({ pattern: glob, parts: glob.split('*') });
 			this.byKey.set(key, filed);
 			this.keyLengths.add(key.length);
 		}
@@ -59,8 +71,10 @@ export class GlobSet {
 
 	matching(name: string): string[] {
 		const keys = new Set([...this.keyLengths].flatMap((length) => piecesOf(name, length)));
-		const globs = [...keys].flatMap((key) => this.byKey.get(key) ?? []);
-		const matched = globs.filter((glob) => matchesGlob(glob, name));
-		return this.names.has(name) ? [name, ...matched] : matched;
+		const matched = this.names.has(name) ? [name] : [];
+		for (const key of keys)
+			for (const glob of this.byKey.get(key) ?? [])
+				if (matchesGlob(glob, name)) matched.push(glob.pattern);
+		return matched;
 	}
 }

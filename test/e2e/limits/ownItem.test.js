@@ -165,7 +165,7 @@ test('the call budget holds across nodes, an agent and a wait', async () => {
 		),
 	);
 
-	for (const _ of ['one execution', 'and the next']) {
+	for (let execution = 1; execution <= 2; execution++) {
 		const { id } = await workflow.run();
 		const [[, , { url }]] = shop.sent();
 		const { pathname, search } = new URL(url);

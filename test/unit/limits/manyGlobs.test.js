@@ -2,14 +2,13 @@ const { GlobSet } = require('../../../nodes/mcp/policy/globs');
 
 const numbered = (count, spell) => Array.from({ length: count }, (_, at) => spell(at));
 
-/** A name that counts how often one of its characters is looked at. */
+/** A name that counts how often it is looked at. */
 function watched(name, counter) {
 	const text = Object(name);
 	return new Proxy(text, {
 		get(_, key) {
-			if (typeof text[key] === 'function') return text[key].bind(text);
-			if (key !== 'length') counter.looks++;
-			return text[key];
+			counter.looks++;
+			return typeof text[key] === 'function' ? text[key].bind(text) : text[key];
 		},
 	});
 }
@@ -26,6 +25,6 @@ test.each([
 	const matched = names.filter((name) => globs.matching(name).length > 0);
 
 	expect(matched).toHaveLength(50);
-	// Trying each glob takes over 10,000 looks for a name.
+	// Trying each glob takes over 1,000 looks for a name.
 	expect(counter.looks / names.length).toBeLessThan(500);
 });
