@@ -8,6 +8,7 @@ const { CLIENT, startProtectedServer } = require('./protectedServer');
 const n8n = sharedN8n();
 const RAN = { result: { content: [{ type: 'text', text: 'Ran read' }] } };
 const OTHER = 'https://other.example';
+const discovered = () => ({});
 const byHand = ({ authority }) => ({
 	useDynamicClientRegistration: false,
 	...CLIENT,
@@ -21,7 +22,7 @@ async function callerOf(credential) {
 	return async () => (await workflow.run()).json('MCP')[0];
 }
 
-async function connected(habits, fields = () => ({})) {
+async function connected(habits, fields = discovered) {
 	const site = await startProtectedServer(habits);
 	const credential = oauthCredential(site.server.url, fields(site));
 	const asked = (await pressConnect(n8n, credential)).searchParams;
@@ -58,8 +59,8 @@ test('a wrong secret under Client Credentials names the fields, as there is no b
 });
 
 test.each([
-	['another host', { iss: () => OTHER }],
-	['another tenant of the host', { iss: (origin) => `${origin}/other` }],
+	['another host', { iss: () => OTHER }, discovered],
+	['another tenant of the host', { iss: (origin) => `${origin}/other` }, discovered],
 	['another host than was entered by hand', { iss: () => OTHER }, byHand],
 ])('a token is not sent if its iss names %s', async (_, habits, fields) => {
 	const { site, call } = await connected(habits, fields);
