@@ -11,6 +11,7 @@ import { answerOptions, resultLimitOption } from '../shared/callOptions';
 import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
 import { testConnection } from '../shared/credential/credentialTest';
 import { noModelHintField } from '../shared/editor/editorHint';
+import { letChatCatchUp } from '../shared/host/chatPoll';
 import { instructionsOption } from '../shared/model/instructions';
 import { sendFilesAsOption } from '../shared/model/namedFiles';
 import { sessionKeyOption } from '../shared/sessionKey';
@@ -100,6 +101,7 @@ export class McpToolkit implements INodeType {
 	};
 
 	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
+		await letChatCatchUp(this);
 		return await supplyTools(this, itemIndex);
 	}
 
