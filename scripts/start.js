@@ -1,4 +1,4 @@
-// `npm start`: a throwaway n8n with this package, the sample server and the example workflows.
+// `npm start`: a throwaway n8n with this package, the sample server, a stand-in model and the examples.
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -12,9 +12,10 @@ runScript(async () => {
 	await ensureDependencies();
 	await ensureN8n();
 	// These need the dependencies that were just installed.
-	const { importExamples, runListThenCall } = require('./lib/examples');
+	const { importExamples, tryExamples } = require('./lib/examples');
 	const { createApi } = require('./lib/n8n-api');
 	const { launchN8n } = require('./lib/n8n-process');
+	const { startStandInModel } = require('./lib/stand-in-model');
 
 	const userFolder = fs.mkdtempSync(path.join(os.tmpdir(), 'n8n-mcp-toolkit-'));
 	process.on('exit', () => fs.rmSync(userFolder, { recursive: true, force: true, maxRetries: 3 }));
@@ -27,22 +28,22 @@ runScript(async () => {
 		});
 	}
 
-	await step('Building the package', async () =>
+	const installed = await step('Building the package', async () =>
 		installCommunityPackage(await buildTarball(userFolder), userFolder),
 	);
+	const env = { EXTERNAL_HOOK_FILES: path.join(installed, 'hooks/oauthRegistration.js') };
 	const n8n = await step('Starting n8n', () =>
-		launchN8n({ userFolder, preferredPort: N8N_USUAL_PORT }),
+		launchN8n({ userFolder, env, preferredPort: N8N_USUAL_PORT }),
 	);
 	stop = n8n.stop;
 
 	const api = createApi(n8n);
-	const workflowIds = await importExamples(api);
-	const { tools, result } = await runListThenCall(api, workflowIds);
+	const model = await startStandInModel();
+	const workflowIds = await importExamples(api, model.url);
 	console.log(`
-List Tools found: ${tools.join(', ')}
-Execute Tool, asked for a flat in Bangkok for six, gave:
-${JSON.stringify(result, null, 2)}
+${await tryExamples(api, workflowIds)}
 
+The ${Object.keys(workflowIds).length} example workflows need no key. A note on each says what to try.
 The editor is at ${n8n.url}
 Sign in as ${n8n.owner.email} with the password ${n8n.owner.password}
 Press Ctrl-C to stop. This n8n is then deleted, so download any workflow that you want to keep.`);
