@@ -1,17 +1,24 @@
-import type { Tool } from '../mcp';
+import { Memo, type Tool } from '../mcp';
 
 const MAX_NAMES = 40;
 const MAX_CANDIDATES = 2000;
 /** Steps of this share of a list fall evenly over it, whatever order repeats in it. */
 const GOLDEN_RATIO = 0.6180339887;
 
+/** Agent 3 asks for its tools again at every step. */
+const recent = new Memo(16, chooseNames);
+
+export function sampleOf(tools: readonly Tool[], characters: number): string {
+	return recent.get({ names: tools.map(({ name }) => name), characters });
+}
+
 /**
  * Names that show what is worth searching for. Each next one is the name whose words are the least
  * used so far, so no verb, subject or server crowds out the others.
  */
-export function sampleOf(tools: readonly Tool[], characters: number): string {
-	const candidates = tools
-		.map(({ name }, at) => ({ name, at, rank: (at * GOLDEN_RATIO) % 1 }))
+function chooseNames({ names, characters }: { names: string[]; characters: number }): string {
+	const candidates = names
+		.map((name, at) => ({ name, at, rank: (at * GOLDEN_RATIO) % 1 }))
 		.filter(({ name }) => name.length <= characters / 4)
 		.sort((a, b) => a.rank - b.rank)
 		.slice(0, MAX_CANDIDATES)

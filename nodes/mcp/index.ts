@@ -51,6 +51,7 @@ export {
 export { parseJsonKeepingDigits, unfence } from './jsonText';
 export { DEFAULT_TIME, LIMITS } from './limits';
 export { LongNumber } from './longNumber';
+export { Memo } from './memo';
 export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/parameterPath';
