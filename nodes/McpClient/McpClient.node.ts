@@ -20,6 +20,8 @@ import { overrideFields, overridesOption } from './overrideFields';
 import { stepOptions } from './stepOptions';
 import { subtitleFor } from './subtitle';
 
+const mayBeAsked = { show: { '/operation': ['executeTool', 'getPrompt', 'readResource'] } };
+
 // eslint-disable-next-line @n8n/community-nodes/node-usable-as-tool -- McpClientTool is its tool.
 export class McpClient implements INodeType {
 	description: INodeTypeDescription = {
@@ -47,14 +49,14 @@ export class McpClient implements INodeType {
 				default: {},
 				displayOptions: { hide: { operation: ['getAgentFiles'] } },
 				options: [
-					...answerOptions,
+					...answerOptions.map((option) => ({ ...option, displayOptions: mayBeAsked })),
 					{
 						displayName: 'Concurrency',
 						name: 'concurrency',
 						type: 'number',
 						typeOptions: { minValue: 1, maxValue: LIMITS.concurrency },
 						default: 1,
-						displayOptions: { show: { '/operation': ['executeTool'] } },
+						displayOptions: { show: { '@tool': [false], '/operation': ['executeTool'] } },
 						description: 'How many items to run at once. The output keeps their order.',
 					},
 					...agentOptions,

@@ -59,7 +59,7 @@ export class McpToolkit implements INodeType {
 					{
 						name: 'Each Tool by Itself',
 						value: 'all',
-						description: 'The model gets every schema on every turn',
+						description: 'The model is sent the full description of every tool with each message',
 					},
 					{
 						name: 'By Search',

@@ -17,7 +17,7 @@ export const answerOptions: INodeProperties[] = [
 		type: 'json',
 		default: '{}',
 		description:
-			'Values by field name, for a server that asks for input in mid-call. A question that they do not cover is declined and reported.',
+			'For a tool that asks something back while it runs, such as {"confirm": true}. A question without an answer here is declined and reported.',
 	},
 ];
 

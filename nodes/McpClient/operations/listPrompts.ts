@@ -7,7 +7,7 @@ export const listPrompts: Operation = {
 		name: 'List Prompts',
 		value: 'listPrompts',
 		action: 'List prompts',
-		description: "List the server's prompt templates",
+		description: "List the server's ready-made texts for a model",
 	},
 	toolDescription: 'Lists the prompts of an MCP server, each with its name and arguments.',
 	fields: [serverField, ...outputFields],

@@ -7,7 +7,7 @@ export const listResourceTemplates: Operation = {
 		name: 'List Resource Templates',
 		value: 'listResourceTemplates',
 		action: 'List resource templates',
-		description: "List the patterns of the server's resource URIs",
+		description: "List the patterns for the addresses of the server's files and data",
 	},
 	toolDescription:
 		'Lists the URI templates of an MCP server. Fill one in to get a URI that can be read.',

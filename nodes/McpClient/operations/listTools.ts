@@ -44,7 +44,7 @@ export const listTools: Operation = {
 		name: 'List Tools',
 		value: 'listTools',
 		action: 'List tools',
-		description: "List or search the server's tools, with their schemas",
+		description: "List or search the server's tools, with what each one takes",
 	},
 	toolDescription:
 		"Lists the tools of an MCP server, with each tool's name, description and argument schema.",

@@ -2,7 +2,7 @@
 const { formFields } = require('../../../nodes/shared/editor/formFields');
 const { run } = require('../../support/engine');
 const { rpcError, startScripted, text } = require('../../support/scriptedServer');
-const { chain, executeTool, mcpClientTool } = require('../../support/workflows');
+const { chain, executeTool, mcpToolkit, node } = require('../../support/workflows');
 const { call, operate } = require('./support');
 
 const failure = (words, more) => ({ ...text(words), isError: true, ...more });
@@ -14,18 +14,26 @@ function serverWith(properties, answer, name = 'work') {
 	});
 }
 
-/** The node's type tells it that a model is the reader. */
-async function toldToModel(credential, toolParameters) {
-	const { McpClient } = require('../../../nodes/McpClient/McpClient.node');
-	const step = mcpClientTool('Tool', credential, {
-		operation: 'executeTool',
-		toolName: 'work',
-		toolParameters,
-	});
-	const type = new McpClient();
-	type.description.name += 'Tool';
-	const execution = await run(chain(step), { nodeTypes: { [step.type]: type } });
-	return execution.json('Tool')[0].error;
+/** Through MCP Toolkit, invoked as an agent invokes it. */
+async function toldToModel(credential, args) {
+	const caller = {
+		description: {
+			name: 'caller',
+			version: 1,
+			inputs: ['main', 'ai_tool'],
+			outputs: ['main'],
+			properties: [],
+		},
+		async execute() {
+			const [supplied] = await this.getInputConnectionData('ai_tool', 0);
+			const [tool] = supplied.tools ?? supplied;
+			return [[{ json: { told: await tool.invoke(args) } }]];
+		},
+	};
+	const subNodes = { ai_tool: [mcpToolkit('Tools', credential)] };
+	const step = node('Agent', 'caller', {}, { subNodes });
+	const execution = await run(chain(step), { nodeTypes: { caller } });
+	return execution.json('Agent')[0].told.replace('There was an error: ', '');
 }
 
 describe("a tool's words", () => {
@@ -104,7 +112,7 @@ describe('arguments in JSON, from a step or a model', () => {
 	async function sent(properties, args) {
 		const { credential, received } = await serverWith(properties, text('done'));
 		await call(credential(), 'work', JSON.stringify(args));
-		await toldToModel(credential(), JSON.stringify(args));
+		await toldToModel(credential(), args);
 		return received('tools/call').map(({ params }) => params.arguments);
 	}
 
