@@ -34,6 +34,8 @@ async function main() {
 	const results = [];
 	for (const name of positionals.length > 0 ? positionals : rows.keys()) {
 		results.push(await step(name, () => rows.get(name)(bench)));
+		// At once, so that a later row's failure does not cost it.
+		console.log(`  ${[results.at(-1)].flat().join(' | ')}`);
 	}
 
 	const table = results.filter(Array.isArray);

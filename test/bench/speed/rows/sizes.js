@@ -21,7 +21,7 @@ async function tenfold(bench, what, count, createJob) {
 function rowsJob(url, rows) {
 	const parameters = { toolParameters: { rows }, options: { splitField: 'rows' } };
 	return {
-		ours: callStep(httpCredential(url), 'work', parameters),
+		ours: callStep(httpCredential(url), 'work', parameters, { name: 'Work' }),
 		texts: Array.from({ length: rows }, (_, n) => `item ${n}`),
 	};
 }
