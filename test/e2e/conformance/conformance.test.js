@@ -26,7 +26,7 @@ describe.each([
 		const plain = required.filter((scenario) => !usesOAuth(scenario));
 
 		expect([count(plain), count(oauth, false), count(oauth, true)]).toEqual(counts);
-		expect(docs).toContain(`| ${revision} | ${counts.slice(0, 2).join(' | ')} |`);
+		expect(docs).toContain(`| ${revision} | ${counts.join(' | ')} |`);
 	});
 
 	testScenarios(required, revision, { hasHook: true });
