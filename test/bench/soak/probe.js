@@ -2,6 +2,7 @@
 const { subscribe } = require('node:diagnostics_channel');
 const http = require('node:http');
 const { isMainThread } = require('node:worker_threads');
+const { isAlive } = require('../../support/processes');
 
 const sockets = new Set();
 let socketsSeen = 0;
@@ -12,6 +13,17 @@ subscribe('net.client.socket', ({ socket }) => {
 	socket.once('close', () => sockets.delete(socket));
 });
 
+let servers = [];
+let mostServers = 0;
+
+subscribe('child_process', ({ process: child }) =>
+	child.once('spawn', () => {
+		if (!child.spawnargs.includes('--transport=stdio')) return;
+		servers = [...servers, child.pid].filter(isAlive);
+		mostServers = Math.max(mostServers, servers.length);
+	}),
+);
+
 function report(_, response) {
 	globalThis.gc();
 	response.end(
@@ -19,6 +31,7 @@ function report(_, response) {
 			heap: process.memoryUsage().heapUsed,
 			external: process.memoryUsage().external,
 			socketsSeen,
+			mostServers,
 			remotePorts: [...sockets].map(({ remotePort }) => remotePort),
 			runs: globalThis.mcpToolkitRuns2?.byId.size,
 		}),
