@@ -7,7 +7,7 @@ import {
 } from '../../mcp';
 import { isFirstMention } from '../../shared/host/conversation';
 import { quoteInstructions } from '../../shared/model/instructions';
-import { describeTool, toolListing } from '../../shared/model/toolListing';
+import { REPLY_TOKENS, describeTool, toolListing } from '../../shared/model/toolListing';
 import { inWorkflow, textParameter } from '../../shared/editor/pickers';
 import { isOn } from '../../shared/versionedOption';
 import type { Batch } from '../batch/batch';
@@ -73,9 +73,12 @@ export const listTools: Operation = {
 			withInstructions,
 		});
 		const untold = instructions.filter(({ pin }) => isFirstMention(context, pin));
+		const words = textParameter(request, 'query');
+		// Instructions take the extra room that a tool gets when it is asked for by name.
+		const room = untold.length > 0 && words !== '' ? REPLY_TOKENS : Infinity;
 		return {
 			...(untold.length > 0 && { instructions: untold.map(quoteInstructions).join('\n\n') }),
-			...toolListing(tools, textParameter(request, 'query'), maxResultTokens),
+			...toolListing(tools, words, Math.min(room, maxResultTokens)),
 			...reportUnreachable(unreachable),
 		};
 	},

@@ -6,7 +6,7 @@ import { capText, fits, pieceFrom } from './tokens';
 /** Room for a few dozen ordinary tools. */
 const WHOLE_CATALOGUE = { tools: 64, tokens: 15_000 };
 const CHARACTERS_IN_TOKEN = 4;
-const REPLY_TOKENS = 4000;
+export const REPLY_TOKENS = 4000;
 /** A tool that is asked for by name gets a little more, and the reply stays under 20,000 characters. */
 const NAMED_TOKENS = 4600;
 const MATCHES = 5;
