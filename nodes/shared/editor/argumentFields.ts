@@ -47,7 +47,7 @@ function formVariants(input: ArgumentInput, displayName: string): INodePropertie
 	const form = (
 		mode: 'add' | 'map',
 		isTool: boolean,
-		{ show, hide }: { show?: Conditions; hide?: Conditions } = {},
+		{ show, hide = {} }: { show?: Conditions; hide?: Conditions } = {},
 	): INodeProperties => ({
 		displayName,
 		name: input.form,
