@@ -23,7 +23,8 @@ async function openToolPanel() {
 }
 
 async function iconOf(name) {
-	await editor.creatorItem(name).waitFor();
+	// n8n lists MCP Toolkit Trigger as "MCP Toolkit" too, above the tools.
+	await editor.creatorItem(name).last().waitFor();
 	const item = editor.byId('item-iterator-item').filter({ has: editor.creatorItem(name) });
 	const source = await item.last().locator('img').first().getAttribute('src');
 	const response = await editor.page.request.get(new URL(source, editor.page.url()).href);
