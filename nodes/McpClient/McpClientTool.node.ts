@@ -8,6 +8,7 @@ import {
 	NodeConnectionTypes,
 	type SupplyData,
 } from 'n8n-workflow';
+import { letChatCatchUp } from '../shared/host/chatPoll';
 import { McpClient } from './McpClient.node';
 import { supplyTool } from './agentTool/supplyTool';
 import { executeForAgent } from './executeForAgent';
@@ -39,6 +40,7 @@ export class McpClientTool implements INodeType {
 	methods = step.methods;
 
 	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
+		await letChatCatchUp(this);
 		return await supplyTool(this, itemIndex);
 	}
 
