@@ -72,6 +72,13 @@ const newItems: INodeProperties[] = [
 		hint: 'Without one, an entry that was edited counts as new too',
 	},
 	{
+		displayName:
+			'Entries that exist when you first publish start nothing. Fetch Test Event shows one of them as a sample.',
+		name: 'pollingNotice',
+		type: 'notice',
+		default: '',
+	},
+	{
 		displayName: 'Options',
 		name: 'options',
 		type: 'collection',

@@ -4,8 +4,10 @@ import { toNodeError } from '../shared/errors';
 
 /** Just under an hour, so that each of a row of hourly polls is reported. */
 const REMINDER_MS = 55 * 60_000;
-const OUTLOOK =
-	'The workflow is still published. The trigger keeps trying, and catches up when the server answers again. While this lasts, it is reported once an hour.';
+/** In the message, as n8n's pop-up leaves the description out. */
+const OUTLOOK = 'The workflow is still published, and the trigger keeps trying.';
+const DETAIL =
+	'It catches up as soon as it gets an answer again. While this lasts, it is reported once an hour.';
 
 /** Turns a failure that lasts into a failed execution, which also starts the error workflow. */
 export class Outages {
@@ -30,7 +32,8 @@ export class Outages {
 		this.dueAt.set(part, now < dueAt ? dueAt : now + REMINDER_MS);
 		if (now < dueAt) return;
 		const error = toNodeError(this.context.getNode(), cause, 0, mask);
-		error.description = [error.description, OUTLOOK].filter(Boolean).join('\n');
+		error.message += `\n${OUTLOOK}`;
+		error.description = [error.description, DETAIL].filter(Boolean).join('\n');
 		// `emitError` would stop the workflow's triggers. In n8n 1.x only a poll can report without that.
 		if (this.context.saveFailedExecution) this.context.saveFailedExecution(error);
 		else this.held.set(part, error);

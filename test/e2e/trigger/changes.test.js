@@ -88,13 +88,14 @@ test.concurrent(
 );
 
 test.concurrent('an edited credential is taken up without publishing again', async () => {
+	const n8n = sharedN8n();
 	const [old, moved] = await Promise.all([startFollowed(), startFollowed({ status: 'moved' })]);
-	const trigger = await publishTrigger(sharedN8n(), old.credential, RESOURCE);
-	const { id, name } = await sharedN8n().createCredential(old.credential);
+	const trigger = await publishTrigger(n8n, old.credential, RESOURCE);
+	const { id, name } = await n8n.createCredential(old.credential);
 
 	// An expression, as n8n must work it out long after the workflow was published.
 	const { type, data } = withFields(moved.credential, { blockedTools: '={{ "ro" + "ws" }}' });
-	await sharedN8n().rest('PATCH', `credentials/${id}`, { name, type, data });
+	await n8n.rest('PATCH', `credentials/${id}`, { name, type, data });
 
 	expect(await trigger.untilRun(1)).toMatchObject([{ contents: [{ text: 'moved' }] }]);
 	await waitUntilGone(old.pids(), PATIENCE);

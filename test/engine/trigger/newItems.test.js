@@ -100,7 +100,7 @@ test('failed polls are reported once, and lose nothing', async () => {
 
 	expect(trigger.failures).toHaveLength(1);
 	expect(trigger.failures[0].message).toContain('The database is locked');
-	expect(trigger.failures[0].description).toContain('still published');
+	expect(trigger.failures[0].message).toContain('still published');
 	server.set({ result: undefined });
 	expect(await trigger.poll()).toEqual(rowsWith(3));
 });
