@@ -77,5 +77,5 @@ export function chosenChange(context: Context): Change<unknown> | undefined {
 	if (event === 'newItems') return undefined;
 	if (event === 'resourceChanged') return resourceChanged(context);
 	if (event === 'toolsChanged') return toolsChanged;
-	throw new Fault('invalid-settings', 'Choose an Event from the list in the node.');
+	throw new Fault('invalid-settings', 'Choose an Event Type from the list in the node.');
 }

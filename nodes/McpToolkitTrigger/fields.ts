@@ -5,7 +5,8 @@ import { TOOL_INPUT } from '../shared/editor/argumentInput';
 import { namePicker, withList } from '../shared/editor/pickers';
 
 const event: INodeProperties = {
-	displayName: 'Event',
+	// With a field labelled "Event", n8n would list this node as a second "MCP Toolkit".
+	displayName: 'Event Type',
 	name: 'event',
 	type: 'options',
 	noDataExpression: true,
@@ -13,19 +14,16 @@ const event: INodeProperties = {
 		{
 			name: 'New Items',
 			value: 'newItems',
-			action: 'On new items from a tool',
 			description: 'Call a tool regularly, and start with the entries that it has not given before',
 		},
 		{
 			name: 'Resource Changed',
 			value: 'resourceChanged',
-			action: 'On resource changed',
 			description: "Start when the content of one of the server's files or documents changes",
 		},
 		{
 			name: 'Tools Changed',
 			value: 'toolsChanged',
-			action: 'On tools changed',
 			description: 'Start when the server adds, removes or alters a tool',
 		},
 	],

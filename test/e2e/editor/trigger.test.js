@@ -27,11 +27,7 @@ test('from an empty canvas, a search for MCP leads to a real entry', async () =>
 	const { name } = await sharedN8n().createCredential(server.credential);
 	await editor.visit('workflow/new');
 	await editor.byId('canvas-plus-button').click();
-	// n8n lists a trigger that has several events without the word "Trigger".
-	await editor.addNode('MCP Toolkit', 'MCP');
-	await editor.page.getByText('On tools changed').waitFor();
-	await editor.screenshot('trigger-events');
-	await editor.page.getByText('On new items from a tool').click();
+	await editor.addNode(NODE, 'MCP');
 
 	await editor.chooseConnection('HTTP Streamable');
 	await editor.useCredential(name);
