@@ -71,7 +71,7 @@ function formVariants(input: ArgumentInput, displayName: string): INodePropertie
 	if (input !== TOOL_INPUT) return [form('add', false)];
 	const [files, paging] = FILLED_BY_NODE;
 	return [
-		form('add', true),
+		form('add', true, { show: { [`/${picker}.mode`]: FORM_MODES } }),
 		form('add', false, { hide: { ...files, ...paging } }),
 		form('map', false, { show: files }),
 		form('map', false, { show: paging, hide: files }),
@@ -112,12 +112,14 @@ export function argumentFields(
 	];
 	if (!byModel) return asStep;
 	if (input !== TOOL_INPUT) return [...asStep, byModel];
+	// An open panel keeps the last Input Mode after that field has gone, so the picker counts too.
 	return [
 		...asStep,
-		{ ...byModel, displayOptions: { show: inTool, hide: { inputMode: ['form'] } } },
+		{ ...byModel, displayOptions: { show: inTool, hide: picked } },
+		{ ...byModel, displayOptions: { show: { ...inTool, ...picked, inputMode: ['json'] } } },
 		notice(
 			'Press ✦ beside each field that the model should fill in. What you type is fixed, and an empty field is not sent.',
-			inTool,
+			{ ...inTool, ...picked },
 		),
 	];
 }

@@ -1,6 +1,7 @@
 // What n8n's own rules make of the node's fields.
 const { NodeHelpers } = require('n8n-workflow');
 const { McpClient } = require('../../../nodes/McpClient/McpClient.node');
+const { McpClientTool } = require('../../../nodes/McpClient/McpClientTool.node');
 const { run } = require('../../support/engine');
 const { startScripted } = require('../../support/scriptedServer');
 const { chain, mcpClient } = require('../../support/workflows');
@@ -56,4 +57,19 @@ test.each([
 		expect(shown).toEqual([...new Set(shown)]);
 		expect(shown).toEqual(expect.arrayContaining(['Tool Name', 'Input Mode', 'Tool Parameters']));
 	}
+});
+
+test.each([
+	['add', undefined, ['json']],
+	['add', 'form', ['json']],
+	[{ __rl: true, mode: 'list', value: 'add' }, 'form', ['resourceMapper', 'notice']],
+	[{ __rl: true, mode: 'list', value: 'add' }, 'json', ['json']],
+])('as a tool, %j with Input Mode %s shows %j for the values', (toolName, inputMode, types) => {
+	const tool = new McpClientTool().description;
+	const values = { operation: 'executeTool', toolName, inputMode };
+	const shown = tool.properties
+		.filter(({ name }) => ['toolForm', 'toolParameters'].includes(name))
+		.filter((field) => NodeHelpers.displayParameter(values, field, { typeVersion: 2 }, tool));
+
+	expect(shown.map(({ type }) => type)).toEqual(types);
 });
