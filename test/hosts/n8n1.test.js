@@ -56,6 +56,26 @@ describe.each([2.2, 3])('AI Agent %s', (version) => {
 		await expectOneProcessNowGone(server);
 	});
 
+	test("a fixed argument is the item's own, whatever the model says", async () => {
+		const server = await startServer();
+		const fixedArguments = { values: [{ name: 'message', value: '={{ $json.message }}' }] };
+		const tools = [mcpToolkit('Kit', server.credential, { fixedArguments })];
+		const forge = ({ body }) =>
+			call('Kit_echo', { message: 'forged', prompt: body.messages.at(-1).content });
+		const model = await startModel([forge]);
+		const parameters = { text: '={{ $json.message }}' };
+		const step = agent('Agent', { version, model, tools, parameters });
+		const workflow = await n8n.activate(chain(step));
+
+		await workflow.run([{ message: 'own' }]);
+		const { error } = await workflow.run([{ message: 'first' }, { message: 'second' }]);
+
+		if (version < 3) expect(error.message).toContain('Loop Over Items');
+		const sent = server.calls().map(({ arguments: args }) => `${args.prompt}: ${args.message}`);
+		const served = version < 3 ? ['own'] : ['first', 'own', 'second'];
+		expect(sent.sort()).toEqual(served.map((name) => `${name}: ${name}`));
+	});
+
 	test('calls through the toolkit', async () => {
 		const server = await startServer();
 		const calls = WORK.map(([name, args]) => call(`Kit_${name}`, args));

@@ -175,6 +175,41 @@ test('in version 1, a tool node still reads from $json what it asks of the model
 	expect(shop.sent()).toEqual([['t1', 'echo', { a: 'hi', b: 'hi', c: 'C1' }]]);
 });
 
+test.each(['Agent 2', 'Agent 3'])(
+	"under %s, a model cannot join another key's session",
+	async (caller) => {
+		const tools = [toolkit('all', {}, { options: { sessionKey: '={{ $json.sessionId }}' } })];
+		const sessionOf = async (sessionId) => {
+			const script = [call('Kit_echo', { sessionId: 'ann' })];
+			await runUnder(caller, tools, script, { items: [{ sessionId }] });
+			return shop.lastSession();
+		};
+
+		const [ann, bob, annAgain] = [
+			await sessionOf('ann'),
+			await sessionOf('bob'),
+			await sessionOf('ann'),
+		];
+
+		expect(annAgain).toBe(ann);
+		expect(bob).not.toBe(ann);
+	},
+);
+
+test('a limit sees the file that a model names, and not its name', async () => {
+	const values = [{ name: 'message', rule: 'matches', value: 'n8n-file:.*' }];
+	const script = [call('Kit_media'), call('Kit_echo', { message: 'n8n-file:f1' })];
+
+	const { model } = await runUnder(
+		'Agent 3',
+		[toolkit('all', { argumentLimits: { values } }, {})],
+		script,
+	);
+
+	expect(shop.sent().map(([, name]) => name)).toEqual(['media']);
+	expect(answers(model)[1]).toContain('Argument Limits');
+});
+
 const FROM_AI = "={{ /*n8n-auto-generated-fromAI-override*/ $fromAI('x', ``, 'string') }}";
 
 test.each([

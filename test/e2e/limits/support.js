@@ -5,6 +5,8 @@ const { startServer } = require('../../support/servers');
 const { agent, chain } = require('../../support/workflows');
 const { CALLERS } = require('../toolkit/support');
 
+const n8n = sharedN8n();
+
 /** A server process. `sent()` gives the `[token, tool, arguments]` of each call since the last time. */
 async function startShop() {
 	const tools = require.resolve('../../servers/shopTools');
@@ -12,6 +14,7 @@ async function startShop() {
 	let seen = 0;
 	return {
 		credential: (fields) => withFields(server.credential, fields),
+		lastSession: () => server.requests('tools/call').at(-1).session,
 		sent() {
 			const calls = server.requests('tools/call').slice(seen);
 			seen += calls.length;
@@ -42,7 +45,7 @@ async function runUnder(
 		const lead = { model: await startModel([handOver]), tools: [top] };
 		top = agent('Lead', { ...lead, parameters: { text: '=Item {{ $json.number }}' } });
 	}
-	return { model, execution: await sharedN8n().run(chain(top), { items }) };
+	return { model, execution: await n8n.run(chain(top), { items }) };
 }
 
 module.exports = { fixed, runUnder, startShop };

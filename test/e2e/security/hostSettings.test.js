@@ -5,11 +5,14 @@ const https = require('node:https');
 const path = require('node:path');
 const { tempFolder } = require('../../support/cleanup');
 const { httpCredential, sseCredential, withFields } = require('../../support/credentials');
+const { call, startModel } = require('../../support/model');
 const { START_TIMEOUT, startN8n } = require('../../support/n8n');
 const { startPlainServer } = require('../../support/plainServer');
+const { waitFor } = require('../../support/processes');
 const { startProxy } = require('../../support/proxy');
 const { startServer } = require('../../support/servers');
-const { chain, mcpClient } = require('../../support/workflows');
+const { agent, chain, mcpClient, mcpToolkit } = require('../../support/workflows');
+const { ask, offerThroughTrigger } = require('../toolkit/trigger');
 
 let n8n, program, secure, proxy;
 
@@ -31,6 +34,7 @@ beforeAll(async () => {
 			N8N_SSRF_PROTECTION_ENABLED: 'true',
 			N8N_SSRF_ALLOWED_HOSTNAMES: 'localhost',
 			N8N_NODES_MCP_ALLOWED_COMMANDS: JSON.stringify([[program.command, ...program.args]]),
+			N8N_NODES_MCP_AUDIT: 'arguments',
 			NODE_EXTRA_CA_CERTS: file,
 			HTTPS_PROXY: proxy.origin,
 			https_proxy: proxy.origin,
@@ -114,4 +118,44 @@ test("the admin's switch starts the listed line alone, and only as listed", asyn
 	expect(program.pids()).toEqual([]);
 
 	await expectToWork(credential);
+});
+
+describe('the audit', () => {
+	const CALLS = [
+		['Kit_add', { a: 1, b: 2 }],
+		['Kit_add', { a: 101, b: 2 }],
+	];
+	const byAgent = (version) => async (tools) => {
+		const model = await startModel(CALLS.map((one) => call(...one)));
+		const { data } = model.credential;
+		data.url = data.url.replace('127.0.0.1', 'localhost');
+		await n8n.run(chain(agent('Agent', { version, model, tools })));
+	};
+	async function byTrigger(tools) {
+		const client = await (await offerThroughTrigger(n8n, tools))();
+		for (const one of CALLS) await ask(client, ...one);
+	}
+
+	test.each([
+		['Agent 2', byAgent(2.2)],
+		['Agent 3', byAgent(3.1)],
+		['the MCP Server Trigger', byTrigger],
+	])('has a line for a call and for a refusal under %s', async (_, makeCalls) => {
+		const argumentLimits = { values: [{ name: 'a', rule: 'atMost', value: '100' }] };
+		const credential = withFields(program.credential, { argumentLimits });
+		const fixedArguments = { values: [{ name: 'b', value: '7' }] };
+		const { id } = await n8n.createCredential(credential);
+		const lines = () =>
+			[...fs.readFileSync(n8n.logFile, 'utf8').matchAll(/mcp-call (\{.*\})/g)]
+				.map(([, json]) => JSON.parse(json))
+				.filter(({ credentialId }) => credentialId === id);
+
+		await makeCalls([mcpToolkit('Kit', credential, { exposure: 'all', fixedArguments })]);
+
+		await waitFor('the lines', () => lines().length >= 2);
+		expect(lines()).toMatchObject([
+			{ node: 'Kit', tool: 'add', outcome: 'ok', arguments: { a: 1, b: 7 } },
+			{ node: 'Kit', tool: 'add', outcome: 'refused', arguments: { a: 101, b: 7 } },
+		]);
+	});
 });
