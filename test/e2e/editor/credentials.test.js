@@ -97,7 +97,10 @@ test("$('Webhook') in a credential is explained, and a tool can still be chosen"
 	const byUrl = httpCredential(expression('url'));
 	const tool = { __rl: true, mode: 'list', value: '' };
 	const { id } = await n8n.createWorkflow(
-		chain(executeTool('Token', byToken, tool), executeTool('Address', byUrl, tool)),
+		chain(executeTool('Token', byToken, tool), {
+			...executeTool('Address', byUrl, tool),
+			position: [300, 0],
+		}),
 	);
 
 	await dialog.open(byToken);
@@ -108,7 +111,7 @@ test("$('Webhook') in a credential is explained, and a tool can still be chosen"
 	await editor.visit(`workflow/${id}`);
 	await editor.openNode('Token');
 	await editor.byId('rlc-input', editor.parameter('toolName')).click();
-	await editor.byId('rlc-item').getByText(/^echo/).click();
+	await editor.byId('rlc-item').getByText(/^echo/).first().click();
 	await editor.savedNodes(({ Token }) => Token.parameters.toolName.value === 'echo');
 	await editor.closeNode();
 
