@@ -28,6 +28,7 @@ test('from an empty canvas, a search for MCP leads to a real entry', async () =>
 	await editor.visit('workflow/new');
 	await editor.byId('canvas-plus-button').click();
 	await editor.addNode(NODE, 'MCP');
+	await editor.page.getByText('Add to workflow').click();
 
 	await editor.chooseConnection('HTTP Streamable');
 	await editor.useCredential(name);
@@ -39,7 +40,8 @@ test('from an empty canvas, a search for MCP leads to a real entry', async () =>
 
 test('Resource Changed lists the resources, and shows the content', async () => {
 	await editor.choose('event', 'Resource Changed');
-	await editor.pick('resourceUri', URI);
+	await editor.byId('rlc-input', editor.parameter('resourceUri')).click();
+	await editor.byId('rlc-item').getByText(URI).click();
 
 	await fetchTestEvent(({ resourceUri }) => resourceUri?.value === URI, 'All flats are free');
 });
