@@ -25,7 +25,9 @@ function wantedCalls(message, has) {
 		{ name: 'list_bookings', args: { customerId } },
 		{ name: 'browser_snapshot', args: {} },
 	];
-	const inOrder = /booking/i.test(message) ? [bookings, search, look] : [search, bookings, look];
+	const inOrder = [search, bookings, look];
+	if (/\b(see|page)\b/i.test(message) && !/flat/i.test(message)) inOrder.unshift(look);
+	if (/booking/i.test(message)) inOrder.unshift(bookings);
 	return inOrder.filter(({ name }) => has(name)).slice(0, 1);
 }
 
