@@ -1,6 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { Fault, isObject } from '../mcp';
-import { mapParts } from './item/expressionText';
 
 export const sessionKeyOption: INodeProperties = {
 	displayName: 'Session Key',
@@ -12,15 +11,10 @@ export const sessionKeyOption: INodeProperties = {
 		"Runs with the same credential and key share one server and what it remembers, such as a login, until the credential's Idle Timeout. Other keys never share it. In queue mode each worker has servers of its own, so a run on another worker starts afresh.",
 };
 
-/** What JavaScript writes for a missing value or an object. */
-const NO_VALUE = /^(?:undefined|null|NaN)$|\[object Object\]/;
-
-/** As `chat-{{ $json.id }}` is, for every caller, when the item has no `id`. */
-function isOnlyTypedText(key: string, entered: unknown): boolean {
-	if (typeof entered !== 'string' || !entered.startsWith('=')) return false;
-	const typed = mapParts(entered.slice(1), () => '');
-	return typed !== entered.slice(1) && typed.trim() === key;
-}
+/** What JavaScript writes for a missing value or an object, as in `{{ 'chat-' + $json.id }}`. */
+const NO_VALUE = /undefined|(?<![A-Za-z\d])(?:null|NaN)$|\[object Object\]/;
+/** Typed in a field that is set to Fixed, or without its braces, it is the same for every caller. */
+const UNEVALUATED = /\{\{|\$json\b/;
 
 function refusal(what: string): Fault {
 	return new Fault(
@@ -35,8 +29,11 @@ export function readSessionKey(options: unknown, resolve: () => unknown): string
 	const value = resolve() ?? '';
 	if (typeof value !== 'string' && typeof value !== 'number')
 		throw refusal('is neither text nor a number');
+	if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+		throw refusal('is a number too long to be exact, which must be given as text');
 	const key = String(value).trim();
-	if (key === '' || isOnlyTypedText(key, options.sessionKey)) throw refusal('came out empty');
+	if (key === '') throw refusal('came out empty, or a part of it did');
+	if (UNEVALUATED.test(key)) throw refusal('holds an expression as fixed text');
 	if (NO_VALUE.test(key)) throw refusal('came out as a missing value or an object');
 	return key;
 }

@@ -29,7 +29,7 @@ const RULES = new Map<string, FieldRule>(
 		includeTools: names('Selected Tools'),
 		excludeTools: optional(names('Excluded Tools')),
 		fixedArguments: names('Fixed Arguments'),
-		'options.sessionKey': limit('Session Key'),
+		'options.sessionKey': { ...limit('Session Key'), join: unlessMissing(ONE_VALUE.value) },
 		'options.answers': { label: 'Answers', join: ONE_VALUE.json },
 		command: { label: 'Command', join: ONE_VALUE.command },
 		args: { label: 'Arguments', join: ONE_VALUE.arguments },
@@ -55,10 +55,13 @@ const LIMIT_VALUES = new Map([
 ]);
 
 /** `C-{{ $json.id }}` without an id is empty as a whole, which refuses the call. */
+function unlessMissing(join: (template: Template) => string): (template: Template) => string {
+	return (template) => (template.values.some((value) => value.trim() === '') ? '' : join(template));
+}
+
 function joinOfEntryValue(list: string, entry: unknown): (template: Template) => string {
 	const rule = list === 'argumentLimits' ? String(valueAt(entry, 'rule') ?? 'oneOf') : '';
-	const join = LIMIT_VALUES.get(rule) ?? ONE_VALUE.value;
-	return (template) => (template.values.some((value) => value.trim() === '') ? '' : join(template));
+	return unlessMissing(LIMIT_VALUES.get(rule) ?? ONE_VALUE.value);
 }
 
 function labelOf(name: string): string {

@@ -19,24 +19,27 @@ test.each([
 	['stdio', 'execution'],
 	['http', 'shared'],
 	['sse', 'ready'],
-])('over %s, reused as "%s", each key has one connection until End Session', async (transport, reuse) => {
-	const server = await startServer({ transport, fields: { reuse } });
-	const { credential } = server;
+])(
+	'over %s, reused as "%s", each key has one connection until End Session',
+	async (transport, reuse) => {
+		const server = await startServer({ transport, fields: { reuse } });
+		const { credential } = server;
 
-	expect(await counts(credential, 'ann', 7, 'ann')).toEqual(['1', '1', '2']);
-	expect(await counts(credential, '7', 'ann')).toEqual(['2', '3']);
-	expect(await callOnce(credential, 'counter')).toBe('1');
-	expect(await counts(withFields(credential, {}), 'ann')).toEqual(['1']);
+		expect(await counts(credential, 'ann', 7, 'ann')).toEqual(['1', '1', '2']);
+		expect(await counts(credential, '7', 'ann')).toEqual(['2', '3']);
+		expect(await callOnce(credential, 'counter')).toBe('1');
+		expect(await counts(withFields(credential, {}), 'ann')).toEqual(['1']);
 
-	const ended = await run(ending(credential), users('ann', 'nobody'));
+		const ended = await run(ending(credential), users('ann', 'nobody'));
 
-	expect(ended.json('End')).toEqual([{ ended: true }, { ended: false }]);
-	if (transport === 'stdio') await waitUntilGone(server.pids()[0]);
-	else await waitFor('the session to end', () => server.events('session-end').length > 0);
-	const after = await countFor(credential, 'ann', 7);
-	expect(textsOf(after)).toEqual(['1', '3']);
-	expect(after.json('Call').map(Object.keys)).toEqual([['result'], ['result']]);
-});
+		expect(ended.json('End')).toEqual([{ ended: true }, { ended: false }]);
+		if (transport === 'stdio') await waitUntilGone(server.pids()[0]);
+		else await waitFor('the session to end', () => server.events('session-end').length > 0);
+		const after = await countFor(credential, 'ann', 7);
+		expect(textsOf(after)).toEqual(['1', '3']);
+		expect(after.json('Call').map(Object.keys)).toEqual([['result'], ['result']]);
+	},
+);
 
 test('a key that names nobody is refused before a server starts', async () => {
 	const server = await startServer({ fields: { reuse: 'shared' } });
@@ -51,8 +54,27 @@ test('a key that names nobody is refused before a server starts', async () => {
 	}
 	expect(await errorWith('={{ $json.user }}', { user: { id: 1 } })).toContain('neither text');
 	expect(await errorWith('={{ `${$json.user}` }}')).toContain('missing value');
+	const byTwo = '={{ $json.firm }}-{{ $json.user }}';
+	expect(await errorWith(byTwo, { firm: 'acme' })).toContain('came out empty');
+	expect(await errorWith(byTwo, { firm: 'acme', user: null })).toContain('came out empty');
+	expect(await errorWith("={{ 'chat-' + $json.id }}")).toContain('missing value');
+	expect(await errorWith("={{ 'chat_' + $json.id }}", { id: null })).toContain('missing value');
+	expect(await errorWith('={{ $json.id }}', { id: 2 ** 60 })).toContain('too long to be exact');
+	for (const key of ['{{ $json.sessionId }}', '=$json.sessionId'])
+		expect(await errorWith(key, { sessionId: 's1' })).toContain('as fixed text');
 	expect((await run(ending(server.credential, {}))).error.message).toContain('add Session Key');
 	expect(server.pids()).toEqual([]);
+});
+
+test('a key of several parts is the same as that key given whole', async () => {
+	const { credential } = await startServer();
+	const sessionKey = '={{ $json.firm }}-{{ $json.user }}';
+	const items = [0, 'annull', 0].map((user) => ({ firm: 'acme', user }));
+
+	const byParts = await run(chain(keyed('Call', credential, 'counter', { sessionKey })), { items });
+
+	expect(textsOf(byParts)).toEqual(['1', '1', '2']);
+	expect(await counts(credential, 'acme-0')).toEqual(['3']);
 });
 
 test('a key lasts through its execution and then its idle time, and its next call is told once', async () => {
@@ -92,7 +114,7 @@ test('a crash and an edit are told too, also by a call that fails', async () => 
 	expect(error.message).toMatch(/The fixture refused.*had stopped.*state is gone/s);
 });
 
-test("keys with their own variables leave each other alone, and End Session needs only the key", async () => {
+test('keys with their own variables leave each other alone, and End Session needs only the key', async () => {
 	const server = await startServer();
 	const environments = '={{ { CITY: $json.city ?? "none" } }}';
 	const credential = withFields(server.credential, { environments });
@@ -113,7 +135,9 @@ test("keys with their own variables leave each other alone, and End Session need
 
 test('End Session ends each pasted server', async () => {
 	const { command, args, pids } = await startServer();
-	const credential = configCredential({ mcpServers: { a: { command, args }, b: { command, args } } });
+	const credential = configCredential({
+		mcpServers: { a: { command, args }, b: { command, args } },
+	});
 	const listing = { operation: 'listTools', options: { sessionKey: 'ann' } };
 	await run(chain(mcpClient('List', credential, listing)));
 
