@@ -66,7 +66,24 @@ export function nextCursor(value: unknown, result: JsonObject, field: string) {
 	const found = [value, result, result._meta].flatMap((holder) =>
 		valuesAt(holder, field).slice(-1),
 	);
-	return { cursor: found.find(isCursor), hasField: found.length > 0 };
+	const cursor = found.find(isCursor);
+	if (cursor === undefined && found.includes(true)) {
+		throw new Fault(
+			'invalid-settings',
+			`The tool ran, but "${field}" in its result only says that there is more. Set Next Cursor Field to the field that holds the cursor, or choose another kind of Paging.`,
+		);
+	}
+	return { cursor, hasField: found.length > 0 };
+}
+
+/** Counted as one row, a page of text would be followed by one that starts at its second row. */
+export function refuseUncounted(value: unknown): void {
+	const text = plainTextOf(value);
+	if (text === undefined) return;
+	throw new Fault(
+		'invalid-settings',
+		`The tool ran, but Paging By Offset cannot count rows in plain text. Have the tool give JSON, or choose another kind of Paging. It gave: ${shorten(text, 300)}`,
+	);
 }
 
 /** A mistyped field would end the paging after one page, as if there were no more. */

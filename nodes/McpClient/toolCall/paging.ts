@@ -9,7 +9,7 @@ import type { StepRequest } from '../operations/operation';
 import { splitFieldOf } from '../results/toRows';
 import { numberWithin } from '../stepOptions';
 import { toolSchema } from './autoMap';
-import { PageRows, nextCursor, refuseMissedCursor } from './pageContent';
+import { PageRows, nextCursor, refuseMissedCursor, refuseUncounted } from './pageContent';
 import { DEFAULT_MAX_PAGES, PAGING_MODES, type PagingMode } from './pagingFields';
 
 interface Paging {
@@ -114,6 +114,7 @@ export async function* pagesOf(
 		}
 		const { value } = page.data;
 		const files = blocksOf(page.result).filter(({ type }) => type !== 'text');
+		if (mode === 'offset' && files.length === 0) refuseUncounted(value);
 		const next = mode === 'cursor' ? nextCursor(value, page.result, cursorField) : undefined;
 		seenCursors.add(canonicalJson(position));
 		const isCursorNew = next?.cursor !== undefined && !seenCursors.has(canonicalJson(next.cursor));

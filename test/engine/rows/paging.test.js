@@ -81,6 +81,18 @@ test.each([
 		1,
 		/Split Field to one of: a, b/,
 	],
+	[
+		{ paging: 'cursor', nextCursorField: 'hasMore' },
+		() => text({ data: { rows: [1] }, hasMore: true, after: 'c2' }),
+		1,
+		/"hasMore" in its result only says that there is more/,
+	],
+	[
+		{ paging: 'offset', options: {} },
+		({ offset }) => text(['Ann', 'Bob', 'Cy'].slice(offset, offset + 2).join('\n')),
+		1,
+		/cannot count rows in plain text.*Ann/,
+	],
 	[{ paging: 'page', pageParameter: ' ' }, fivePages, 0, /Page Parameter is empty/],
 ])('%j is never a silent cut', async (parameters, answer, calls, message) => {
 	const { error, sent } = await page(answer, { options: { splitField }, ...parameters });
