@@ -11,7 +11,7 @@ const NAME = anyCase(
 );
 const SCHEME = anyCase('(?:bearer|basic)');
 /** Not a reference such as ${KEY}, a README's placeholder, another option or a switch. */
-const VALUE = `(?!${anyCase('your|true|false')}|${SCHEME}\\b)[\\w+/!#%*@]`;
+const VALUE = `(?!${anyCase('your|true|false')}|${SCHEME}\\b|\\$[{(A-Za-z_]|\\.\\.)[\\w+/!#%*@$~^&(?|;.\\u00c0-\\u1fff\\u3040-\\ud7ff]`;
 const QUOTE = `\\\\?["'“”]?`;
 
 /** A long run of letters and digits, or a well-known start. */

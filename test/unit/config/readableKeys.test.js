@@ -15,6 +15,8 @@ const pasted = (entry) => ['Config', 'config', block({ command: 'npx', ...entry 
 
 test.each([
 	pasted({ env: { NOTES_KEY: 'nk-1' } }),
+	...[...'$~^&(?|;.éж密'].map((first) => pasted({ env: { DB_PASSWORD: `${first}7x-Tr` } })),
+	['Stdio', 'args', '--password ~7x-Tr'],
 	pasted({ env: { DSN: 'postgres://kim:hunter@db/notes' } }),
 	pasted({ env: { HEADERS: '{"X-Api-Key": "nk-1"}' } }),
 	pasted({ args: ['notes', '--api-key', 'nk-1'] }),
@@ -55,6 +57,7 @@ test.each([
 	pasted({ args: ['-y', '@modelcontextprotocol/server-filesystem', '/data'], env: {} }),
 	pasted({ env: { KEY: '${KEY}', TOKEN: '<YOUR_TOKEN>', DEBUG: 'true' }, cwd: '/srv' }),
 	pasted({ env: { TOKEN: '${input:notes-token}' } }),
+	pasted({ env: { TOKEN: '$NOTES_TOKEN', KEY: '...' } }),
 	['Config', 'config', block({ url: 'https://h.test', headers: { Authorization: 'Bearer ${T}' } })],
 	['Stdio', 'args', 'run -i -e NOTES_KEY notes --api-key ${API_KEY}'],
 	['Http', 'httpStreamUrl', 'http://host.docker.internal:3000/mcp?key=${KEY}'],
