@@ -7,6 +7,7 @@ import { toWireText } from '../longNumber';
 const LONG_TEXT = 1024 * 1024;
 const SLICE = 32 * 1024;
 const ESCAPE_OR_CONTROL = /[^ -[\]-\uffff]/;
+const NOT_PLAIN_ASCII = /[^ !#-[\]-~]/;
 
 /** A date or a long number writes itself, whatever it holds. */
 function isWrittenByMembers(value: unknown): value is object {
@@ -35,8 +36,10 @@ function* piecesOf(frames: string[], texts: string[]): Generator<string> {
 	for (const [index, frame] of frames.entries()) {
 		yield frame;
 		const text = texts[index] ?? '';
-		for (let at = 0; at < text.length; at += SLICE)
-			yield JSON.stringify(text.slice(at, at + SLICE)).slice(1, -1);
+		if (!NOT_PLAIN_ASCII.test(text)) yield text;
+		else
+			for (let at = 0; at < text.length; at += SLICE)
+				yield JSON.stringify(text.slice(at, at + SLICE)).slice(1, -1);
 	}
 }
 
