@@ -12,7 +12,8 @@ const UNFINISHED = ['new', 'running'];
 async function send(url, { method, body, cookie = '' }) {
 	const response = await fetch(url, {
 		method,
-		headers: { 'content-type': 'application/json', cookie },
+		// A busy n8n may close a kept connection just as the next request goes out on it.
+		headers: { 'content-type': 'application/json', cookie, connection: 'close' },
 		body: JSON.stringify(body),
 	});
 	const text = await response.text();
