@@ -4,7 +4,7 @@ const { openJournal } = require('./journal');
 const { object, text } = require('./tools');
 
 const journal = openJournal(process.argv[2]);
-const { ttlMs, listChanged } = JSON.parse(process.argv[3]);
+const { ttlMs, listChanged, announcesAtStart } = JSON.parse(process.argv[3]);
 const tools = ['read', 'change'].map((name) => ({
 	name,
 	description: 'As first written',
@@ -30,9 +30,14 @@ const handlers = {
 	},
 };
 
+let isChangeUntold = false;
+
 readline.createInterface(process.stdin).on('line', (line) => {
 	const { id, method, params } = JSON.parse(line);
+	if (announcesAtStart && method === 'notifications/initialized') isChangeUntold = true;
 	if (id === undefined) return;
+	if (isChangeUntold) send({ method: 'notifications/tools/list_changed' });
+	isChangeUntold = false;
 	journal.record('request', { method, params });
 	const error = { code: -32601, message: 'Method not found' };
 	send(handlers[method] ? { id, result: handlers[method](params) } : { id, error });

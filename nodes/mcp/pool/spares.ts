@@ -98,6 +98,8 @@ export class Spares {
 		try {
 			const session = await spare.opening;
 			await session.lists.get('tools', 'current', spare.signal);
+			// A list is not kept if it changed on its way, as when a server adds tools once greeted.
+			if (spare.isSpare) await session.lists.get('tools', 'recent', spare.signal);
 			later(BLAME_MS, this.noteCasualties.bind(this, shelf));
 		} catch {
 			// Whoever needs the server next starts it, and is told the cause then.

@@ -7,7 +7,7 @@ const { Run } = require('../../../nodes/mcp');
 const { clientSettings } = require('../../../nodes/shared/credential/clientSettings');
 const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectionTypes');
 const { tempFolder } = require('../../support/cleanup');
-const { withFields } = require('../../support/credentials');
+const { commandCredential, withFields } = require('../../support/credentials');
 const { run, testCredential } = require('../../support/engine');
 const { drainPools } = require('../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../support/processes');
@@ -48,6 +48,25 @@ test('an execution or a new key takes the spare for itself, and another is start
 	expect(isAlive(second)).toBe(true);
 });
 
+test('a spare is listed ahead even if its server announces a change as it starts', async () => {
+	const journal = path.join(tempFolder(), 'journal');
+	const behaviour = JSON.stringify({ listChanged: true, announcesAtStart: true });
+	const args = [require.resolve('../../servers/changing-list'), journal, behaviour];
+	const credential = commandCredential(process.execPath, args, { reuse: 'ready' });
+	const requests = () =>
+		fs
+			.readFileSync(journal, 'utf8')
+			.match(/tools\/(?:list|call)/g)
+			.join(' ')
+			.replaceAll('tools/', '');
+
+	await callOnce(credential, 'read');
+	await waitFor('the spare to be listed again', () => requests() === 'list call list list');
+	await callOnce(credential, 'read');
+
+	expect(requests()).toMatch(/^list call list list call/);
+});
+
 test('a spare ends on an edit and at the idle time-out, and a dead one is passed over', async () => {
 	const server = await readyServer();
 	const edited = (fields) => ({ ...withFields(server.credential, fields), id: 'edited' });
@@ -71,7 +90,7 @@ test('a spare ends on an edit and at the idle time-out, and a dead one is passed
 	await waitUntilGone([last, ...server.pids()]);
 });
 
-test("a run of its own, as a trigger has, neither takes a spare nor leaves one", async () => {
+test('a run of its own, as a trigger has, neither takes a spare nor leaves one', async () => {
 	const server = await readyServer();
 	const type = CONNECTION_TYPES.find(({ value }) => value === 'cmd');
 	const credential = { ...server.credential, id: 'watched' };
@@ -126,7 +145,7 @@ describe('a server that cannot run twice', () => {
 	test('serves executions that follow each other at once', async () => {
 		const { credential } = await singleServer();
 
-		for (const _ of [1, 2, 3]) expect(await callOnce(credential, 'counter')).toBe('1');
+		for (let turn = 0; turn < 3; turn++) expect(await callOnce(credential, 'counter')).toBe('1');
 	});
 
 	test('gets no second spare beside it, if the first has killed it', async () => {
