@@ -86,8 +86,9 @@ export function chosenTools(tools: Tool[], { isSelection, names }: ToolChoice): 
 
 /** Selected tools that the server no longer has, or that the credential withholds. */
 export function missingTools(chosen: Tool[], { isSelection, names }: ToolChoice): string[] {
+	if (!isSelection) return [];
 	const present = new Set(chosen.map(({ name }) => name));
-	return isSelection ? names.filter((name) => !present.has(name)) : [];
+	return names.filter((name) => !present.has(name));
 }
 
 export async function getTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {

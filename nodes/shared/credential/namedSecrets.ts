@@ -25,10 +25,15 @@ type Parse = (text: string, field: string) => Values;
 function savedEarlier(list: SecretList, data: JsonObject, parse: Parse): [Values, Values] {
 	// n8n hands over a field that holds an expression even where it is switched off.
 	if (data[keepName(list)] === false) return [{}, {}];
+	// Most credentials hold only the defaults here, and are read for every call.
+	const read = (key: string, label: string): Values => {
+		const text = asText(data[key]);
+		return text === '' || text === '{}' ? {} : parse(text, label);
+	};
 	try {
 		return [
-			parse(asText(data[list.earlier.text]), list.label),
-			parse(asText(data[list.earlier.changes]), `Changes to ${list.label} Saved Earlier`),
+			read(list.earlier.text, list.label),
+			read(list.earlier.changes, `Changes to ${list.label} Saved Earlier`),
 		];
 	} catch (error) {
 		if (!(error instanceof Fault)) throw error;

@@ -1,4 +1,9 @@
-import type { IExecuteFunctions, INodeExecutionData, ISupplyDataFunctions } from 'n8n-workflow';
+import type {
+	IExecuteFunctions,
+	INode,
+	INodeExecutionData,
+	ISupplyDataFunctions,
+} from 'n8n-workflow';
 import {
 	type ClientSettings,
 	type JsonObject,
@@ -35,8 +40,8 @@ export interface CallItem {
 }
 
 /** Under an agent the candidates are the same for any index that n8n passes. */
-function candidatesFor(context: Context): (itemIndex: number) => Candidates {
-	const { name: nodeName, type } = context.getNode();
+function candidatesFor(context: Context, node: INode): (itemIndex: number) => Candidates {
+	const { name: nodeName, type } = node;
 	if (!/(?:Tool|\.mcpToolkit)$/.test(type))
 		return (itemIndex) => ({ nodeName, indexes: [itemIndex], agent: undefined });
 	const agent = agentInput(context);
@@ -46,10 +51,10 @@ function candidatesFor(context: Context): (itemIndex: number) => Candidates {
 }
 
 /** In version 1 a tool node finds in `$json` what it asks of the model, where Agent 3 puts it there. */
-function withAskedKeys(context: Context, candidates: Candidates): Candidates {
+function withAskedKeys(context: Context, node: INode, candidates: Candidates): Candidates {
 	const { agent } = candidates;
 	if (!agent) return candidates;
-	const { type, typeVersion, parameters } = context.getNode();
+	const { type, typeVersion, parameters } = node;
 	if (typeVersion !== 1 || !type.endsWith('Tool')) return candidates;
 	const mixed = context.getInputData()[0]?.json ?? {};
 	if (!('toolCallId' in mixed)) return candidates;
@@ -60,8 +65,11 @@ function withAskedKeys(context: Context, candidates: Candidates): Candidates {
 }
 
 /** One without an expression is the same for all items, and is read once. */
-function parameterReader(context: Context): (name: string, candidates: Candidates) => unknown {
-	const { parameters } = context.getNode();
+function parameterReader(
+	context: Context,
+	node: INode,
+): (name: string, candidates: Candidates) => unknown {
+	const { parameters } = node;
 	const constants = new Map<string, unknown>();
 	return (name, candidates) => {
 		if (constants.has(name)) return constants.get(name);
@@ -72,7 +80,7 @@ function parameterReader(context: Context): (name: string, candidates: Candidate
 			return constants.get(name);
 		}
 		const holdsLimit = expressions.some(({ path }) => ruleAt(path).isLimit);
-		const seen = holdsLimit ? candidates : withAskedKeys(context, candidates);
+		const seen = holdsLimit ? candidates : withAskedKeys(context, node, candidates);
 		return resolveParameter(context, name, seen.indexes[0] ?? 0, (entered, evaluate) =>
 			resolveFields(entered, prefix, evaluate, seen),
 		);
@@ -112,11 +120,12 @@ function credentialReader(context: Context): (candidates: Candidates) => Promise
 
 /** The one way in which the nodes read their parameters and their credential for a call. */
 export function callItems(context: Context): (itemIndex: number) => CallItem {
-	const candidatesAt = candidatesFor(context);
-	const readParameter = parameterReader(context);
-	const readCredential = credentialReader(context);
 	// Each `getNode` copies the whole node, with its form.
-	const { options, fixedArguments } = context.getNode().parameters;
+	const node = context.getNode();
+	const candidatesAt = candidatesFor(context, node);
+	const readParameter = parameterReader(context, node);
+	const readCredential = credentialReader(context);
+	const { options, fixedArguments } = node.parameters;
 	let last:
 		{ source: CredentialSource; uri: string; headers: string; client: ClientSettings } | undefined;
 
