@@ -31,20 +31,22 @@ async function agentWith(tool, turns) {
 }
 
 const byOwnName = CALLS.map((one) => call('Kit_echo', one.arguments));
-/** The search is one more turn than the peer needs. */
+/** The same turns as the peer's, by a model that already knows the tool's name and schema. */
+const byCallTool = CALLS.map((one) =>
+	call('Kit_call_tool', { tool_name: one.name, tool_parameters: JSON.stringify(one.arguments) }),
+);
+/** One more turn than the peer needs, whose result is then part of every prompt. */
 const bySearch = [
 	call('Kit_search_tools', { query: 'return the arguments as text' }),
-	...CALLS.map((one) =>
-		call('Kit_call_tool', { tool_name: one.name, tool_parameters: JSON.stringify(one.arguments) }),
-	),
+	...byCallTool,
 ];
 
-async function toolkitRun(count, ourTurns) {
+async function toolkitRun(count, ourTurns, how = '') {
 	const { url, credential } = await serverWith(count);
 	const parameters = { endpointUrl: url, serverTransport: 'httpStreamable' };
 	const builtIn = node('Kit', `${LANGCHAIN}.mcpClientTool`, parameters, { typeVersion: 1.2 });
 	return {
-		title: `An agent run with 10 calls among ${count} tools`,
+		title: `An agent run with 10 calls among ${count} tools${how}`,
 		peerName: 'built-in MCP Client Tool',
 		peer: await agentWith(builtIn, byOwnName),
 		ours: await agentWith(mcpToolkit('Kit', credential, {}, { typeVersion: 2 }), ourTurns),
@@ -64,6 +66,9 @@ async function floor(bench) {
 
 module.exports = {
 	'toolkit-10': compare(() => toolkitRun(10, byOwnName)),
-	'toolkit-500': compare(() => toolkitRun(500, bySearch)),
+	'toolkit-500': compare(() =>
+		toolkitRun(500, bySearch, ', after a search that the peer does not need'),
+	),
+	'toolkit-500-known': compare(() => toolkitRun(500, byCallTool, ', with no search')),
 	'agent-floor': floor,
 };
