@@ -21,8 +21,19 @@ const PLAIN_WORDS = /^[a-z_-]{4,20}$/;
 const ASSIGNMENT =
 	/(?<![\w.-])([\w.-]+)["']?\s?[=:]\s?(?:"([^"]*)"|'([^']*)'|([^\s;&,"'/=:][^\s;&,"']*))/g;
 
+/** A `word` is a setting that nothing marks as secret. It stays readable inside a longer name. */
+type Secret = string | { word: string };
+
+function textOf(secret: Secret): string {
+	return typeof secret === 'string' ? secret : secret.word;
+}
+
+function asSetting(value: string): Secret {
+	return PLAIN_WORDS.test(value) ? { word: value } : value;
+}
+
 /** Everything in an address that must not reach a log, an error or a model. */
-export function secretsOf(address: ServerAddress): string[] {
+export function secretsOf(address: ServerAddress): Secret[] {
 	if (address.kind === 'command') {
 		return distinct([...secretsOfVariables(address.env), ...secretsOfArguments(address.args)]);
 	}
@@ -30,32 +41,33 @@ export function secretsOf(address: ServerAddress): string[] {
 	return distinct([...secretsOfVariables(address.headers), ...urls.flatMap(secretsOfUrl)]);
 }
 
-/** Every value but the short, ordinary ones. Under a name such as API_TOKEN, those count too. */
 export function isSecretName(name: string): boolean {
 	return SECRET_NAME.test(name);
 }
 
-export function secretsOfVariables(variables: Record<string, string>): string[] {
+/** Every value but the short, ordinary ones. Under a name such as API_TOKEN, those count too. */
+export function secretsOfVariables(variables: Record<string, string>): Secret[] {
 	return distinct(
 		Object.entries(variables).flatMap(([name, value]) => secretsOfValue(name, value)),
 	);
 }
 
-function secretsOfValue(name: string, value: string): string[] {
+function secretsOfValue(name: string, value: string): Secret[] {
 	if (!isSecret(name, value.trim())) return [];
 	const cookies = /cookie/i.test(name) ? value.split(';').flatMap(secretsOfPair) : [];
 	const afterScheme = /auth/i.test(name) ? (/^\w+ +(\S+)$/.exec(value.trim())?.slice(1) ?? []) : [];
-	return [
-		value.trim(),
+	const secrets = [
+		asSetting(value.trim()),
 		...afterScheme,
 		...cookies,
 		...secretsInside(value),
 		...secretsOfJson(value),
 	];
+	return SECRET_NAME.test(name) ? secrets.map(textOf) : secrets;
 }
 
 /** A program prints JSON that it has parsed in a form of its own, so each member counts alone. */
-function secretsOfJson(text: string): string[] {
+function secretsOfJson(text: string): Secret[] {
 	const json = parseJson(text);
 	return Object.entries(isObject(json) ? json : {}).flatMap(([name, value]) =>
 		typeof value === 'string' ? secretsOfValue(name, value) : [],
@@ -70,14 +82,15 @@ function isSecret(name: string, value: string): boolean {
 	);
 }
 
-function secretsOfPair(pair: string): string[] {
+function secretsOfPair(pair: string): Secret[] {
 	const at = pair.indexOf('=');
-	const value = pair.slice(at + 1).trim();
-	return isSecret(pair.slice(0, Math.max(at, 0)), value) ? [value] : [];
+	const [name, value] = [pair.slice(0, Math.max(at, 0)), pair.slice(at + 1).trim()];
+	if (!isSecret(name, value)) return [];
+	return [SECRET_NAME.test(name) ? value : asSetting(value)];
 }
 
 /** The parts of a value that a server may quote alone: a token, a password, a line of a key. */
-function secretsInside(text: string): string[] {
+function secretsInside(text: string): Secret[] {
 	const tokens = [...text.matchAll(/\b(bearer|basic|^token|^api-?key) +([^\s"',]+)/gi)].flatMap(
 		([, scheme, token]) => [token, ...(/basic/i.test(scheme) ? secretsOfBasic(token) : [])],
 	);
@@ -98,22 +111,23 @@ function secretsInside(text: string): string[] {
 	];
 }
 
-function secretsOfBasic(token: string): string[] {
+function secretsOfBasic(token: string): Secret[] {
 	const login = Buffer.from(token, 'base64').toString();
 	const at = login.indexOf(':');
 	return at === -1 ? [] : secretsOfLogin(login.slice(0, at), login.slice(at + 1));
 }
 
 /** With no password, the user name is the key. */
-function secretsOfLogin(user: string, password: string): string[] {
+function secretsOfLogin(user: string, password: string): Secret[] {
 	const login = `${user}:${password}`;
 	const name =
 		(password === '' && !/^(?:git|root|postgres)$/.test(user)) || isSecret('', user) ? [user] : [];
-	return [...name, password, password && login, Buffer.from(login).toString('base64')];
+	const names = password === '' ? name : name.map(asSetting);
+	return [...names, password, password && login, Buffer.from(login).toString('base64')];
 }
 
 /** Reads by hand, because a DSN is often no valid URL: several hosts, or # in its password. */
-function secretsOfUrl(url: string): string[] {
+function secretsOfUrl(url: string): Secret[] {
 	const rest = url.replace(/^[^/]*\/\//, '');
 	const login = /^([^:/?#]*)(?::(?!\d+[/?])([^]*?))?@(?=[^@/?]*(?:[/?]|$))/.exec(rest);
 	const [user, password] = [login?.[1] ?? '', login?.[2] ?? ''];
@@ -129,7 +143,11 @@ function secretsOfUrl(url: string): string[] {
 		});
 	return [
 		...(login ? [password, ...secretsOfLogin(unescape(user), unescape(password))] : []),
-		...values.flatMap((value) => [value, unescape(value), unescape(value.replaceAll('+', ' '))]),
+		...values.flatMap((value): Secret[] =>
+			typeof value === 'string'
+				? [value, unescape(value), unescape(value.replaceAll('+', ' '))]
+				: [value],
+		),
 		...keys,
 	];
 }
@@ -138,7 +156,7 @@ function looksLikeKey(text: string): boolean {
 	return /^[\w=%-]{16,}$/.test(text) && /\d|[a-z][A-Z]/.test(text);
 }
 
-function secretsOfArguments(args: string[]): string[] {
+function secretsOfArguments(args: string[]): Secret[] {
 	return args.flatMap((argument, index) => {
 		const inline = /^(--?[\w.-]+)[= ](.*)$/s.exec(argument);
 		const [option, value] = inline ? [inline[1], inline[2]] : [args[index - 1] ?? '', argument];
@@ -150,7 +168,7 @@ function secretsOfArguments(args: string[]): string[] {
 	});
 }
 
-function secretsOfOption(option: string, value: string): string[] {
+function secretsOfOption(option: string, value: string): Secret[] {
 	if (/^(?:-u|--user)$/.test(option) && /^\D[^:]*:./.test(value))
 		return [value.slice(value.indexOf(':') + 1)];
 	const takesSecret = /^(?!--no-)-[\w.-]+$/.test(option) && SECRET_NAME.test(option);
@@ -160,23 +178,30 @@ function secretsOfOption(option: string, value: string): string[] {
 		: [];
 }
 
-function distinct(secrets: string[]): string[] {
-	return [...new Set(secrets)].filter((secret) => secret.trim() !== '');
+function distinct<T extends Secret>(secrets: T[]): T[] {
+	return [...new Set(secrets)].filter((secret) => textOf(secret).trim() !== '');
+}
+
+interface Sought {
+	form: string;
+	wholeWord: boolean;
+	sparesNames: boolean;
 }
 
 /** Gives a function that replaces each secret, also in its escaped and encoded forms, with `***`. */
-export function createMask(secrets: string[]): (text: string) => string {
-	let forms: Array<{ form: string; wholeWord: boolean }> | undefined;
+export function createMask(secrets: Secret[]): (text: string) => string {
+	let forms: Sought[] | undefined;
 	return (text) => {
 		forms ??= distinct(secrets).flatMap((secret) =>
-			distinct(formsOf(secret).flatMap(piecesOf)).map((form) => ({
+			distinct(formsOf(textOf(secret)).flatMap(piecesOf)).map((form) => ({
 				form,
-				wholeWord: secret.length < LONG_SECRET,
+				wholeWord: textOf(secret).length < LONG_SECRET,
+				sparesNames: typeof secret !== 'string',
 			})),
 		);
 		// All are found before any is replaced, so that overlapping secrets leave no remainder.
 		const hidden = new Uint8Array(text.length);
-		for (const { form, wholeWord } of forms) mark(text, form, wholeWord, hidden);
+		for (const sought of forms) mark(text, sought, hidden);
 		let masked = '';
 		let shown = 0;
 		for (let start = hidden.indexOf(1); start !== -1; start = hidden.indexOf(1, shown)) {
@@ -223,11 +248,10 @@ function piecesOf(form: string): string[] {
 	);
 }
 
-function mark(text: string, form: string, wholeWord: boolean, hidden: Uint8Array): void {
-	const isWords = PLAIN_WORDS.test(form);
+function mark(text: string, { form, wholeWord, sparesNames }: Sought, hidden: Uint8Array): void {
 	for (let at = text.indexOf(form); at !== -1;) {
 		const end = at + form.length;
-		const isSpared = isWords && isPartOfName(text, at, end);
+		const isSpared = sparesNames && isPartOfName(text, at, end);
 		if (!isSpared && (!wholeWord || standsAlone(text, at, end))) hidden.fill(1, at, end);
 		// The last overlapping match covers those between, which keeps a run such as "aaaa…" linear.
 		const overlap = wholeWord ? at : text.lastIndexOf(form, end - 1);

@@ -107,6 +107,28 @@ test('leaves a name whole of which a plain word is a part, and hides a key there
 	]);
 });
 
+test.each([
+	['a variable', command([], { PASSWORD: 'sunshine' })],
+	['a variable that a setting repeats', command([], { AREA: 'sunshine', API_KEY: 'sunshine' })],
+	['a bearer token', withHeaders({ Authorization: 'Bearer sunshine' })],
+	['a cookie', withHeaders({ Cookie: 'sid=sunshine' })],
+	['a member of JSON', command([], { CREDENTIALS: '{"value": "sunshine"}' })],
+	['an option', command(['--password', 'sunshine'])],
+	['a password in a URL', remote('https://kim:sunshine@h/mcp')],
+	['a key as the user of a URL', remote('https://sunshine@h/mcp')],
+	['a key in a query', remote('https://h/mcp?token=sunshine')],
+])('hides a plain word inside a longer name where it is secret: %s', (_name, address) => {
+	expect(createMask(secretsOf(address))('kim_sunshine sunshine-db')).toBe('kim_*** ***-db');
+});
+
+test.each([
+	withHeaders({ 'X-MCP-Toolsets': 'issues' }),
+	remote('https://h/mcp?area=issues'),
+	command(['postgres://issues:pw1@h/db']),
+])('leaves list_issues whole under %j', (address) => {
+	expect(createMask(secretsOf(address))('list_issues')).toBe('list_issues');
+});
+
 test('leaves nothing of secrets that overlap', () => {
 	expect(createMask(['abcdefgh', 'efghijkl', 'cdef'])('<abcdefghijkl>')).toBe('<***>');
 	expect(createMask(['abababab'])('<ababababababab>')).toBe('<***>');
