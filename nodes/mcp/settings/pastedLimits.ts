@@ -6,7 +6,9 @@ const BLOCK_LIST = /^(?:disabled|excluded?|blocked|denied|disallowed)[_-]?tools$
 const ALLOW_LIST = /^(?:(?:enabled|included?|allowed)[_-]?)?tools$/i;
 const PROMISES_SAFETY = /sandbox|read[_-]?only|approval|confirm|permission|tool[_-]?filter/i;
 /** Nothing, or no limit. An empty list of allowed tools is what a template holds. */
-const ASKS_NOTHING = /^(?:|false|null|never|auto|\{\}|\[\]|\["\*"\])$/;
+const ASKS_NOTHING = /^(?:|false|null|never|auto|\{\}|\[\])$/;
+/** No limit either, except in a list of blocked tools. */
+const EVERYTHING = '["*"]';
 
 export interface PastedLimits extends PastedLists {
 	/** The keys that promise a limit which this package cannot keep. */
@@ -25,8 +27,9 @@ export function pastedLimitsOf(entry: JsonObject): PastedLimits | undefined {
 		...entry.entries,
 		...(nested?.type === 'object' ? nested.entries : []),
 	]) {
-		if (ASKS_NOTHING.test(textOf(node))) continue;
 		const kind = BLOCK_LIST.test(key) ? 'blocked' : ALLOW_LIST.test(key) && 'allowed';
+		const text = textOf(node);
+		if (ASKS_NOTHING.test(text) || (text === EVERYTHING && kind !== 'blocked')) continue;
 		const names = kind && namesIn(node);
 		if (kind && names) limits[kind].push({ key, names });
 		else if (kind || PROMISES_SAFETY.test(key)) limits.unobeyed.push(key);

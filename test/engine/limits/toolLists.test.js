@@ -72,6 +72,19 @@ test.each([
 	expect(server.calls()).toEqual(['read_file', 'write_file']);
 });
 
+test.each([
+	['disabledTools', ['read_file']],
+	['tools', ['write_file', 'read_file']],
+])('a pasted "%s": ["*"] stands for all tools of its server', async (key, ran) => {
+	const mcpServers = { a: { url: server.url, [key]: ['*'] }, b: { url: server.url } };
+	const credential = configCredential({ mcpServers });
+
+	await call(credential, 'a__write_file');
+	await call(credential, 'b__read_file');
+
+	expect(server.calls()).toEqual(ran);
+});
+
 test('a pasted key that promises safety in vain is named in the test and beside the output', async () => {
 	const mcpServers = { a: { url: server.url, sandboxEnabled: true } };
 	const credential = configCredential({ mcpServers });
