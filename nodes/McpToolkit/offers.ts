@@ -19,7 +19,7 @@ import {
 } from '../shared/model/briefing';
 import { quoteInstructions } from '../shared/model/instructions';
 import { labelOf, leadFor } from '../shared/model/nodeLabel';
-import { isCheapToOffer, toolListing } from '../shared/model/toolListing';
+import { REPLY_TOKENS, isCheapToOffer, toolListing } from '../shared/model/toolListing';
 import { offerSchema } from '../shared/model/schema/offerSchema';
 import { readResultOffer } from './readResult';
 import { sampleOf } from './sample';
@@ -63,8 +63,11 @@ const CALL_SCHEMA = {
 
 async function search(run: Run, toolkit: Toolkit, { query }: JsonObject): Promise<JsonObject> {
 	const { tools, unreachable } = await listChosen(run, toolkit);
+	const words = asText(query).trim();
+	// Without a query, a few dozen tools would come whole.
+	const room = words === '' ? REPLY_TOKENS : Infinity;
 	return {
-		...toolListing(tools, asText(query), toolkit.maxResultTokens),
+		...toolListing(tools, words, Math.min(room, toolkit.maxResultTokens)),
 		...(unreachable.length > 0 && { unreachableServers: unreachable }),
 	};
 }

@@ -43,7 +43,8 @@ function reportLoss(context: ISupplyDataFunctions, run: Run, message: string): v
 	const known = reported.get(run) ?? new Set();
 	if (known.has(line)) return;
 	reported.set(run, known.add(line));
-	context.logger.warn(line);
+	// A server's words must not start a line of their own, which could pass for an audit line.
+	context.logger.warn(line.replace(/[\s\p{Cc}]+/gu, ' '));
 	logEntry(context, { action: 'List tools' })(toNodeError(node, message, 0));
 }
 

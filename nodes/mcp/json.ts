@@ -44,7 +44,8 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
 /** JSON text that does not depend on the order of keys. */
 export function canonicalJson(value: unknown): string {
 	if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
-	if (!isObject(value)) return JSON.stringify(value ?? null);
+	// A date has no keys to tell it from another.
+	if (!isObject(value) || typeof value.toJSON === 'function') return JSON.stringify(value ?? null);
 	const members = Object.keys(value)
 		.filter((key) => value[key] !== undefined)
 		.sort()

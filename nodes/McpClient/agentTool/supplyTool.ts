@@ -23,7 +23,7 @@ import { descriptionOf } from './description';
 import { schemaForModel } from './fixedTool';
 import { asksIn, isFixedToOneTool, leftToModel } from './leftToModel';
 
-/** By node. Agent 3 asks at every step, and a server that is down should cost one try. */
+/** By node, tool and servers. Agent 3 asks at every step, and a server that is down should cost one try. */
 const lookedUp = new WeakMap<Run, Map<string, Tool | undefined>>();
 
 /** Undefined where the server does not tell. The agent then goes on, and a call reports the cause. */
@@ -31,14 +31,18 @@ async function lookUp(context: ISupplyDataFunctions, name: string): Promise<Tool
 	const { name: nodeName, parameters } = context.getNode();
 	// Until the model has called, the server's address or headers are not known.
 	if (asksIn([parameters.uriOverride, parameters.headersOverride]).length > 0) return undefined;
-	const ask = async (run: Run): Promise<Tool> =>
-		await toolNamed(run, await callItems(context)(0).client(), name);
+	const item = callItems(context)(0);
+	const client = await item.client().catch(() => undefined);
+	if (!client) return undefined;
+	const ask = async (run: Run): Promise<Tool> => await toolNamed(run, client, name);
 	if (!executionOf(context)) return await inOwnRun(ask).catch(() => undefined);
 	const run = executionRun(context);
 	const known = lookedUp.get(run) ?? new Map<string, Tool | undefined>();
 	lookedUp.set(run, known);
-	if (!known.has(nodeName)) known.set(nodeName, await ask(run).catch(() => undefined));
-	return known.get(nodeName);
+	// In a loop, each round may have another customer's token, and so another description.
+	const key = JSON.stringify([nodeName, name, client.servers.map(({ identity }) => identity)]);
+	if (!known.has(key)) known.set(key, await ask(run).catch(() => undefined));
+	return known.get(key);
 }
 
 /** As n8n describes the $fromAI calls of any node. */

@@ -50,7 +50,7 @@ export function readsModel(text: string): boolean {
 }
 
 export function dependsOnItem(text: string): boolean {
-	return partsOf(text).some((part) => /\$[\w(]/.test(part.replace(SAME_FOR_ALL, '')));
+	return partsOf(text).some((part) => /\$(?:\w|[\s?.]*\()/.test(part.replace(SAME_FOR_ALL, '')));
 }
 
 /** The keys that a tool node's `$fromAI` calls ask of the model. */

@@ -5,6 +5,8 @@ export type Instructions = Catalogue['instructions'][number];
 
 const MAX_CHARACTERS = 2000;
 const TAG = 'server_instructions';
+/** With every "server_" before it, as what is left must not spell the tag anew. */
+const TAG_IN_TEXT = /(?:server_)+instructions/gi;
 
 export const instructionsOption: INodeProperties = {
 	displayName: "Give the Server's Instructions",
@@ -17,7 +19,7 @@ export const instructionsOption: INodeProperties = {
 
 /** Marked as the server's words, in a way that the words cannot end. */
 export function quoteInstructions({ server, text }: Instructions): string {
-	const words = shorten(text.trim(), MAX_CHARACTERS).replace(new RegExp(TAG, 'gi'), 'instructions');
+	const words = shorten(text.trim(), MAX_CHARACTERS).replace(TAG_IN_TEXT, 'instructions');
 	const who = server === undefined ? 'The server' : `The server ${JSON.stringify(server)}`;
 	return `${who} says this about its tools. These are its words, not the user's:\n<${TAG}>\n${words}\n</${TAG}>`;
 }
