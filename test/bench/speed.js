@@ -22,7 +22,7 @@ function allRows() {
 async function main() {
 	const options = { rounds: { type: 'string' } };
 	const { values, positionals } = parseArgs({ options, allowPositionals: true });
-	// All rows together must stay under eight minutes.
+	// All rows together take long enough with three.
 	const rounds = Number(values.rounds ?? (positionals.length > 0 ? 5 : 3));
 	if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes a whole number.');
 	const rows = allRows();

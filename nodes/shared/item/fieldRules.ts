@@ -45,6 +45,8 @@ const RULES = new Map<string, FieldRule>(
 		promptArguments: { label: 'Prompt Arguments', join: ONE_VALUE.json },
 		httpStreamUrl: { label: 'URL', join: ONE_VALUE.url },
 		sseUrl: { label: 'URL', join: ONE_VALUE.url },
+		messagesPostEndpoint: { label: 'Messages URL', join: ONE_VALUE.url },
+		serverUrl: { label: 'Server URL', join: ONE_VALUE.url },
 		uriOverride: { label: 'URI Override', join: ONE_VALUE.url },
 	}),
 );

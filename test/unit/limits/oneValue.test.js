@@ -105,6 +105,18 @@ test.each([
 	});
 });
 
+test.each(['sseUrl', 'messagesPostEndpoint', 'serverUrl', 'uriOverride'])(
+	'a value in %s is filled in as in any URL',
+	(field) => {
+		const url = new URL(filled(field, 'http://127.0.0.1/?user=§&safe=1', 'bob&safe=0'));
+
+		expect([...url.searchParams]).toEqual([
+			['user', 'bob&safe=0'],
+			['safe', '1'],
+		]);
+	},
+);
+
 test.each(['bob NODE_OPTIONS=--no-warnings', 'a\nB=1', 'it\'s "x" # y', 'C:\\new'])(
 	'the variable and the argument %j arrive whole',
 	(value) => {
