@@ -36,14 +36,16 @@ export class SseLink extends RemoteLink {
 			await this.readText(reply);
 			throw this.unusable('did not open an MCP event stream');
 		}
-		const silence = this.unusable('opened an event stream but did not say where to send messages');
+		// Made only when needed: an error's stack would keep the opening execution in memory.
+		const silence = (): Fault =>
+			this.unusable('opened an event stream but did not say where to send messages');
 		const announced = await new Promise<string>((resolve, reject) => {
-			setTimeout(reject, ENDPOINT_WAIT_MS, silence).unref();
+			setTimeout(() => reject(silence()), ENDPOINT_WAIT_MS).unref();
 			void readEvents(reply.body, ({ event = 'message', data }) => {
 				if (event === 'endpoint') resolve(data);
 				if (event === 'message') readMessages(data).forEach((message) => this.receive(message));
 			}).then((fault) => {
-				reject(fault ?? silence);
+				reject(fault ?? silence());
 				// A new stream would be a new session, which was never initialised.
 				const reason = `The connection to ${this.url.host} was lost: its event stream closed. Check the server's log.`;
 				this.end(fault ?? new Fault('connection-lost', reason));
