@@ -109,6 +109,7 @@ test('a name that cannot be offered leads its description', () => {
 		description: 'By city',
 		inputSchema: {},
 	}));
-	const offers = offersFor({ nodeName: 'Kit', toolNodeNames: [], exposure: 'all' }, tools);
+	const toolkit = { nodeName: 'Kit', toolNodeNames: [], exposure: 'all' };
+	const offers = offersFor(toolkit, { tools, instructions: [] }, { room: 128 });
 	expect(offers.map(({ description }) => description)).toEqual(['查询天气: By city', 'By city']);
 });

@@ -5,6 +5,7 @@ const {
 	ON_CONNECTING,
 	TRACE_OF_SECRET,
 	expectCause,
+	forModel,
 } = require('../../support/suites/causes');
 const {
 	AGENT_VERSIONS,
@@ -72,7 +73,7 @@ describe.each(AGENT_VERSIONS)('the model of AI Agent %s is told', (version) => {
 			causes.map((cause, index) => execute(`Run${index}`, cause)),
 		);
 
-		causes.forEach(({ holds }, index) => expectCause(results[index], holds));
+		causes.forEach(({ holds }, index) => expectCause(results[index], forModel(holds)));
 	});
 
 	test('each failure of a call by MCP Toolkit', async () => {
@@ -86,6 +87,6 @@ describe.each(AGENT_VERSIONS)('the model of AI Agent %s is told', (version) => {
 			calling.map((cause, index) => execute(`Kit${index}_call_tool`, cause)),
 		);
 
-		calling.forEach(({ holds }, index) => expectCause(results[index], holds));
+		calling.forEach(({ holds }, index) => expectCause(results[index], forModel(holds)));
 	}, 120_000);
 });

@@ -15,7 +15,7 @@ test('the field says that state is shared between runs', () => {
 	const { options } = new McpToolkitStdioApi().properties.find(({ name }) => name === 'reuse');
 
 	expect(options.find(({ value }) => value === 'shared').description).toMatch(
-		/state.*shared between runs/,
+		/what the server remembers.*shared between runs/,
 	);
 });
 

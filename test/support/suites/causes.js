@@ -233,10 +233,23 @@ const ON_CALLING = Object.entries(WIRES).flatMap(([wire, quirks]) =>
 	})),
 );
 
+/** A person is pointed to the schema, and a model is given it. */
+function forModel(holds) {
+	return holds.map((part) => (part === SEE_SCHEMA ? 'match this schema: {' : part));
+}
+
 function expectCause(message, holds) {
 	for (const part of holds) expect(message).toMatch(part);
 	expect(message).not.toMatch(TRACE_OF_SECRET);
 	expect(message.length).toBeLessThan(5000);
 }
 
-module.exports = { ON_CALLING, ON_CONNECTING, SECRET, SECRETS, TRACE_OF_SECRET, expectCause };
+module.exports = {
+	forModel,
+	ON_CALLING,
+	ON_CONNECTING,
+	SECRET,
+	SECRETS,
+	TRACE_OF_SECRET,
+	expectCause,
+};
