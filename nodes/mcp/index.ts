@@ -62,7 +62,8 @@ export { describeType, findMismatches } from './schema/mismatches';
 export { type Reading, allows, casesOf, itemCases, readSchema } from './schema/reading';
 export { repairArguments } from './schema/repairArguments';
 export { JSON_TYPES, listOf, resolveRef, typeOf } from './schema/schemaKeywords';
-export { createMask, secretsOf, secretsOfVariables } from './secrets';
+export { createMask } from './mask';
+export { secretsOf, secretsOfVariables } from './secrets';
 export {
 	type Answers,
 	type DeclinedQuestion,

@@ -1,11 +1,9 @@
+// Finds the secrets in a server's settings.
 import { unescape } from 'node:querystring';
 import type { ServerAddress } from './settings/address';
 import { isObject, parseJson } from './json';
+import { LONG_SECRET, type Secret, distinct, textOf } from './mask';
 
-/** A shorter secret is hidden only as a whole word, since it also turns up inside other words. */
-const LONG_SECRET = 8;
-const PIECE_LENGTH = 128;
-const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot' };
 const SECRET_NAME =
 	/(?:key|token|secret|pass|pwd|auth|authorization|credentials?|cookie|signature|bearer|jwt|(?:^|[_.-])(?:pat|pin|pw|sig))(?:[_-]?(?:\d{1,3}|value))?$|secret|passw|passphrase/i;
 const SWITCH = /^(?:true|false|yes|no|on|off|none|null|[01])?$/i;
@@ -20,13 +18,6 @@ const TOOL_LIST = { name: /tool(?:set)?s$/i, value: /^[a-z_.,*\s-]+$/ };
 const PLAIN_WORDS = /^[a-z_-]{4,20}$/;
 const ASSIGNMENT =
 	/(?<![\w.-])([\w.-]+)["']?\s?[=:]\s?(?:"([^"]*)"|'([^']*)'|([^\s;&,"'/=:][^\s;&,"']*))/g;
-
-/** A `word` is a setting that nothing marks as secret. It stays readable inside a longer name. */
-type Secret = string | { word: string };
-
-function textOf(secret: Secret): string {
-	return typeof secret === 'string' ? secret : secret.word;
-}
 
 function asSetting(value: string): Secret {
 	return PLAIN_WORDS.test(value) ? { word: value } : value;
@@ -176,102 +167,4 @@ function secretsOfOption(option: string, value: string): Secret[] {
 	return /^(?:sk|pk|rk|gh[pousr]|github_pat|xox[a-z]|glpat|sbp)[_-][\w-]{16,}$/.test(value)
 		? [value]
 		: [];
-}
-
-function distinct<T extends Secret>(secrets: T[]): T[] {
-	return [...new Set(secrets)].filter((secret) => textOf(secret).trim() !== '');
-}
-
-interface Sought {
-	form: string;
-	wholeWord: boolean;
-	sparesNames: boolean;
-}
-
-/** Gives a function that replaces each secret, also in its escaped and encoded forms, with `***`. */
-export function createMask(secrets: Secret[]): (text: string) => string {
-	let forms: Sought[] | undefined;
-	return (text) => {
-		forms ??= distinct(secrets).flatMap((secret) =>
-			distinct(formsOf(textOf(secret)).flatMap(piecesOf)).map((form) => ({
-				form,
-				wholeWord: textOf(secret).length < LONG_SECRET,
-				sparesNames: typeof secret !== 'string',
-			})),
-		);
-		// All are found before any is replaced, so that overlapping secrets leave no remainder.
-		const hidden = new Uint8Array(text.length);
-		for (const sought of forms) mark(text, sought, hidden);
-		let masked = '';
-		let shown = 0;
-		for (let start = hidden.indexOf(1); start !== -1; start = hidden.indexOf(1, shown)) {
-			masked += `${text.slice(shown, start)}***`;
-			const end = hidden.indexOf(0, start);
-			shown = end === -1 ? text.length : end;
-		}
-		return masked + text.slice(shown);
-	};
-}
-
-function formsOf(secret: string): string[] {
-	const escape = (text: string): string => JSON.stringify(text).slice(1, -1);
-	const toUnicode = (unit: string): string =>
-		`\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-	const json = escape(secret);
-	const html = secret.replace(/[&<>"]/g, (character) => `&${ENTITIES[character]};`);
-	// Through a buffer, because the URI functions throw on half a surrogate pair.
-	const wellFormed = Buffer.from(secret).toString();
-	const inQuery = new URLSearchParams([['', secret]]).toString().slice(1);
-	const encoded = [
-		encodeURIComponent(wellFormed),
-		encodeURI(wellFormed),
-		inQuery,
-		inQuery.replaceAll('+', '%20'),
-	];
-	return distinct([
-		secret,
-		json,
-		escape(json),
-		json.replaceAll('/', '\\/'),
-		json.replace(/[^ -~]/g, toUnicode),
-		json.replace(/[<>&]/g, toUnicode),
-		...['&#39;', '&#x27;'].map((apostrophe) => html.replaceAll("'", apostrophe)),
-		...encoded,
-		...encoded.map((form) => form.replace(/%[\dA-F]{2}/g, (code) => code.toLowerCase())),
-	]);
-}
-
-/** Short pieces keep the search quick, and still match where a long secret was cut off. */
-function piecesOf(form: string): string[] {
-	return Array.from({ length: Math.ceil(form.length / PIECE_LENGTH) }, (_, index) =>
-		form.slice(0, (index + 1) * PIECE_LENGTH).slice(-PIECE_LENGTH),
-	);
-}
-
-function mark(text: string, { form, wholeWord, sparesNames }: Sought, hidden: Uint8Array): void {
-	for (let at = text.indexOf(form); at !== -1;) {
-		const end = at + form.length;
-		const isSpared = sparesNames && isPartOfName(text, at, end);
-		if (!isSpared && (!wholeWord || standsAlone(text, at, end))) hidden.fill(1, at, end);
-		// The last overlapping match covers those between, which keeps a run such as "aaaa…" linear.
-		const overlap = wholeWord ? at : text.lastIndexOf(form, end - 1);
-		at = overlap > at ? overlap : text.indexOf(form, wholeWord ? at + 1 : end);
-	}
-}
-
-function isPartOfName(text: string, start: number, end: number): boolean {
-	return (
-		/^[a-z]{2}[_-]$/.test(text.slice(Math.max(0, start - 3), start)) ||
-		/^[_-][a-z]{2}$/.test(text.slice(end, end + 3))
-	);
-}
-
-function standsAlone(text: string, start: number, end: number): boolean {
-	const joins = (at: number): boolean =>
-		at > 0 && /^[\p{Script=Latin}\d]{2}$/u.test(text.slice(at - 1, at + 1));
-	// The last letter of \n, %20 or a colour code is not part of a word.
-	const afterCode = /(?:\\[nrt]|\\u[\da-f]{4}|%[\da-f]{2}|\[[\d;]*m)$/i.test(
-		text.slice(Math.max(0, start - 12), start),
-	);
-	return (afterCode || !joins(start)) && !joins(end);
 }
