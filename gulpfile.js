@@ -1,36 +1,47 @@
-const { spawn } = require('node:child_process');
-const { existsSync } = require('node:fs');
 const { rm } = require('node:fs/promises');
 const path = require('node:path');
 const { dest, series, src } = require('gulp');
+const { bin, n8n } = require('./package.json');
+
+// `npm start` and the tests build into a folder of their own.
+const OUT_DIR = path.join(process.env.STAGE_DIR ?? '.', 'dist');
 
 /**
- * @param {string} outDir
- * @param {string[]} compilerFlags
+ * @param {string[]} files as package.json names them
+ * @param {import('rolldown').OutputOptions['codeSplitting']} codeSplitting
  */
-function buildInto(outDir, compilerFlags) {
-	const clean = () => rm(outDir, { recursive: true, force: true });
-
-	const compile = () => {
-		const tsc = require.resolve('typescript/bin/tsc');
-		return spawn(process.execPath, [tsc, '--outDir', outDir, ...compilerFlags], {
-			stdio: 'inherit',
-		});
-	};
-
-	const copyIconsAndMetadata = () => {
-		const folders = ['nodes', 'credentials', 'icons'].filter((folder) => existsSync(folder));
-		const globs = ['package.json', ...folders.map((folder) => `${folder}/**/*.{svg,json}`)];
-		return src(globs, { base: '.', encoding: false }).pipe(dest(outDir));
-	};
-
-	return series(clean, compile, copyIconsAndMetadata);
+async function bundle(files, codeSplitting) {
+	const { build } = await import('rolldown');
+	const names = files.map((file) => file.replace(/^dist\/|\.js$/g, ''));
+	await build({
+		input: Object.fromEntries(names.map((name) => [name, `${name}.ts`])),
+		platform: 'node',
+		external: (specifier) => !specifier.startsWith('.') && !path.isAbsolute(specifier),
+		// Lets a file import one name through the core's index, and load none of the rest.
+		treeshake: { moduleSideEffects: false },
+		output: {
+			dir: OUT_DIR,
+			format: 'cjs',
+			strict: true,
+			codeSplitting,
+			chunkFileNames: 'lib/[name].js',
+			// Only `require` finds n8n's own packages, through NODE_PATH.
+			dynamicImportInCjs: false,
+		},
+	});
 }
 
-exports.build = buildInto('dist', []);
+const clean = () => rm(OUT_DIR, { recursive: true, force: true });
 
-// `npm start` and the tests build into a folder of their own, and leave types to `npm run typecheck`.
-exports.stage = buildInto(path.join(process.env.STAGE_DIR ?? '.', 'dist'), [
-	'--noCheck',
-	'--noResolve',
-]);
+/** All that n8n's start needs goes into one file. What a node imports with `await` loads on first use. */
+const bundleNodes = () =>
+	bundle([...n8n.nodes, ...n8n.credentials], { groups: [{ name: 'start', tags: ['$initial'] }] });
+
+const bundleCommand = () => bundle(Object.values(bin), false);
+
+function copyIconsAndMetadata() {
+	const globs = ['icons/*.svg', 'nodes/**/*.json'];
+	return src(globs, { base: '.', encoding: false }).pipe(dest(OUT_DIR));
+}
+
+exports.build = series(clean, bundleNodes, bundleCommand, copyIconsAndMetadata);

@@ -8,11 +8,10 @@ import {
 import { LIMITS } from '../mcp';
 import { answerOptions } from '../shared/callOptions';
 import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
-import { testConnection } from '../shared/credential/credentialTest';
+import { credentialTest } from '../shared/credential/credentialTest';
 import { noModelHintField } from '../shared/editor/editorHint';
 import { sessionKeyOption } from '../shared/sessionKey';
 import { agentOptions } from './agentTool/options';
-import { executeStep } from './executeStep';
 import { resourceMapping } from '../shared/editor/forms';
 import { listSearch, loadOptions } from '../shared/editor/lists';
 import { onlyWithServer, operationFields } from './operations';
@@ -69,9 +68,10 @@ export class McpClient implements INodeType {
 		],
 	};
 
-	methods = { credentialTest: { testConnection }, listSearch, loadOptions, resourceMapping };
+	methods = { credentialTest, listSearch, loadOptions, resourceMapping };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		const { executeStep } = await import('./executeStep');
 		return [await executeStep(this)];
 	}
 }

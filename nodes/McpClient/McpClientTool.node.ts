@@ -10,8 +10,6 @@ import {
 } from 'n8n-workflow';
 import { letChatCatchUp } from '../shared/host/chatPoll';
 import { McpClient } from './McpClient.node';
-import { supplyTool } from './agentTool/supplyTool';
-import { executeForAgent } from './executeForAgent';
 import { getAgentFiles } from './operations/getAgentFiles';
 
 const step = new McpClient();
@@ -41,11 +39,13 @@ export class McpClientTool implements INodeType {
 
 	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
 		await letChatCatchUp(this);
+		const { supplyTool } = await import('./agentTool/supplyTool');
 		return await supplyTool(this, itemIndex);
 	}
 
 	/** Agent 3 runs the node for each call, where other callers invoke the supplied tool. */
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		const { executeForAgent } = await import('./executeForAgent');
 		return [await executeForAgent(this)];
 	}
 }

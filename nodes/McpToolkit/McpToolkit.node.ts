@@ -1,6 +1,7 @@
 import {
 	type IExecuteFunctions,
 	type INodeExecutionData,
+	type INodeProperties,
 	type INodeType,
 	type INodeTypeDescription,
 	type ISupplyDataFunctions,
@@ -9,18 +10,24 @@ import {
 } from 'n8n-workflow';
 import { answerOptions, resultLimitOption } from '../shared/callOptions';
 import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
-import { testConnection } from '../shared/credential/credentialTest';
+import { credentialTest } from '../shared/credential/credentialTest';
 import { noModelHintField } from '../shared/editor/editorHint';
 import { letChatCatchUp } from '../shared/host/chatPoll';
 import { instructionsOption } from '../shared/model/instructions';
 import { sendFilesAsOption } from '../shared/model/namedFiles';
 import { sessionKeyOption } from '../shared/sessionKey';
 import { onFromVersion2 } from '../shared/versionedOption';
-import { executeCall } from './executeCall';
 import { fixedArgumentLists, fixedArgumentsField } from './fixedFields';
-import { readLongResultsOption } from './longResults';
-import { supplyTools } from './supplyTools';
 import { choiceFields, getTools } from './toolChoice';
+
+const readLongResultsOption: INodeProperties = {
+	displayName: 'Let the Model Read Long Results',
+	name: 'readLongResults',
+	type: 'boolean',
+	default: true,
+	description:
+		'Whether the model gets one more tool, to search or read on in a result that is over Max Result Size. Otherwise the rest is lost.',
+};
 
 // eslint-disable-next-line @n8n/community-nodes/node-usable-as-tool -- It is a tool node already.
 export class McpToolkit implements INodeType {
@@ -96,17 +103,19 @@ export class McpToolkit implements INodeType {
 	};
 
 	methods = {
-		credentialTest: { testConnection },
+		credentialTest,
 		loadOptions: { getTools, ...fixedArgumentLists },
 	};
 
 	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
 		await letChatCatchUp(this);
+		const { supplyTools } = await import('./supplyTools');
 		return await supplyTools(this, itemIndex);
 	}
 
 	/** Agent 3 runs the node for each call, where other callers invoke a supplied tool. */
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		const { executeCall } = await import('./executeCall');
 		return [[await executeCall(this)]];
 	}
 }

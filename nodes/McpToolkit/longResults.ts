@@ -1,4 +1,4 @@
-import type { IExecuteFunctions, INodeProperties, ISupplyDataFunctions } from 'n8n-workflow';
+import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
 import { Fault, type JsonObject, type Run, objectsIn, shorten } from '../mcp';
 import {
 	type Conversation,
@@ -12,15 +12,6 @@ import { SHELF_LIMITS, Shelf, type Shelved } from '../shared/model/resultShelf';
 import { capText, fits } from '../shared/model/tokens';
 
 type Context = IExecuteFunctions | ISupplyDataFunctions;
-
-export const readLongResultsOption: INodeProperties = {
-	displayName: 'Let the Model Read Long Results',
-	name: 'readLongResults',
-	type: 'boolean',
-	default: true,
-	description:
-		'Whether the model gets one more tool, to search or read on in a result that is over Max Result Size. Otherwise the rest is lost.',
-};
 
 /** One node's long results and links in one conversation. */
 export class LongResults {

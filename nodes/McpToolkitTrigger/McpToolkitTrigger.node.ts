@@ -8,12 +8,11 @@ import {
 	NodeConnectionTypes,
 } from 'n8n-workflow';
 import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
-import { testConnection } from '../shared/credential/credentialTest';
+import { credentialTest } from '../shared/credential/credentialTest';
 import { noModelHintField } from '../shared/editor/editorHint';
 import { resourceMapping } from '../shared/editor/forms';
 import { listSearch, loadOptions } from '../shared/editor/lists';
 import { eventFields } from './fields';
-import { activate, poll } from './lifecycle';
 
 const SUBTITLE = `={{
 	$parameter.event === "toolsChanged" ? "Tools Changed"
@@ -41,13 +40,15 @@ export class McpToolkitTrigger implements INodeType {
 		properties: [...connectionFields, noModelHintField, ...eventFields],
 	};
 
-	methods = { credentialTest: { testConnection }, listSearch, loadOptions, resourceMapping };
+	methods = { credentialTest, listSearch, loadOptions, resourceMapping };
 
 	async trigger(this: ITriggerFunctions): Promise<ITriggerResponse> {
+		const { activate } = await import('./lifecycle');
 		return await activate(this);
 	}
 
 	async poll(this: IPollFunctions): Promise<INodeExecutionData[][] | null> {
+		const { poll } = await import('./lifecycle');
 		const items = await poll(this);
 		return items.length > 0 ? [items] : null;
 	}

@@ -17,6 +17,15 @@ async function ensureDependencies() {
 }
 
 /**
+ * Builds the working tree into dist/ inside `folder`.
+ * @param {string} folder
+ */
+async function buildInto(folder) {
+	const gulp = path.join(ROOT, 'node_modules/.bin/gulp');
+	await run(process.execPath, [gulp, 'build'], { cwd: ROOT, env: { STAGE_DIR: folder } });
+}
+
+/**
  * Builds and packs the working tree inside `folder`, leaving the checkout's dist/ alone.
  * @param {string} folder
  * @returns {Promise<string>} the tarball
@@ -24,10 +33,7 @@ async function ensureDependencies() {
 async function buildTarball(folder) {
 	const stage = path.join(folder, 'stage');
 	await fs.mkdir(stage, { recursive: true });
-	await run(process.execPath, [path.join(ROOT, 'node_modules/.bin/gulp'), 'stage'], {
-		cwd: ROOT,
-		env: { STAGE_DIR: stage },
-	});
+	await buildInto(stage);
 
 	// Some versions of npm run `prepare` on pack whatever they are told, and the stage has no source.
 	const { scripts, ...manifest } = await readManifest(ROOT);
@@ -87,4 +93,4 @@ function writeManifest(folder, manifest) {
 	return fs.writeFile(path.join(folder, 'package.json'), JSON.stringify(manifest, null, '\t'));
 }
 
-module.exports = { buildTarball, ensureDependencies, installCommunityPackage };
+module.exports = { buildInto, buildTarball, ensureDependencies, installCommunityPackage };

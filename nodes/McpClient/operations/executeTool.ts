@@ -5,8 +5,6 @@ import { agentPicker, namePicker } from '../../shared/editor/pickers';
 import { outputFields } from '../results/outputField';
 import { filesField } from '../toolCall/files';
 import { pagingFields } from '../toolCall/pagingFields';
-import { executeToolForAgent } from './executeToolForAgent';
-import { executeToolInStep } from './executeToolInStep';
 import { type Operation, filledByModel } from './operation';
 
 const toolName: INodeProperties = {
@@ -52,6 +50,12 @@ export const executeTool: Operation = {
 		...pagingFields,
 		...outputFields,
 	],
-	inStep: executeToolInStep,
-	forAgent: executeToolForAgent,
+	async inStep(request) {
+		const { executeToolInStep } = await import('./executeToolInStep');
+		return await executeToolInStep(request);
+	},
+	async forAgent(request) {
+		const { executeToolForAgent } = await import('./executeToolForAgent');
+		return await executeToolForAgent(request);
+	},
 };

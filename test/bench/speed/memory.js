@@ -1,6 +1,7 @@
 // Prints how far one large result raises a fresh process's peak memory, as a multiple of its size.
 // memory.js <bytes> <JSON target> [installed package; without it, the bare SDK]
 const path = require('node:path');
+const { cleanUp } = require('../../support/cleanup');
 
 const bytes = Number(process.argv[2]);
 const target = JSON.parse(process.argv[3]);
@@ -11,19 +12,18 @@ async function throughSdk() {
 	return (args) => client.callTool({ name: 'work', arguments: args });
 }
 
+/** A step of the built package, on n8n's engine. */
 function throughPackage() {
-	const load = (file) => require(path.join(installed, 'dist/nodes', file));
-	const { CONNECTION_TYPES } = load('shared/credential/connectionTypes');
-	const type = CONNECTION_TYPES.find(({ value }) => value === (target.url ? 'http' : 'cmd'));
-	const data = {
-		httpStreamUrl: target.url,
-		command: target.command,
-		args: JSON.stringify(target.args),
+	process.env.ENGINE_BUILD = path.join(installed, 'dist');
+	const { commandCredential, httpCredential } = require('../../support/credentials');
+	const { run } = require('../../support/engine');
+	const { chain, executeTool } = require('../../support/workflows');
+	const { url, command, args } = target;
+	const credential = url ? httpCredential(url) : commandCredential(command, args);
+	return async (toolParameters) => {
+		const execution = await run(chain(executeTool('Call', credential, 'work', toolParameters)));
+		return execution.json('Call')[0].result;
 	};
-	const client = load('shared/credential/clientSettings').clientSettings({ type, id: 'bench', data });
-	const run = new (load('mcp').Run)();
-	const { callTool } = load('mcp');
-	return async (args) => (await callTool(run, client, { name: 'work', args })).result;
 }
 
 async function main() {
@@ -33,6 +33,7 @@ async function main() {
 	const { content } = await call({ n: 1, bytes });
 	if (content[0].text.length !== bytes) throw new Error('The result is not whole');
 	console.log((process.resourceUsage().maxRSS * 1024 - before) / bytes);
+	await cleanUp();
 	process.exit();
 }
 

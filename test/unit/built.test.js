@@ -1,0 +1,48 @@
+// The package as `npm run build` makes it, loaded in a process of its own as n8n loads it.
+const fs = require('node:fs');
+const path = require('node:path');
+const { n8n } = require('../../package.json');
+const { buildInto } = require('../../scripts/lib/package');
+const { ROOT, run } = require('../../scripts/lib/run');
+const { tempFolder } = require('../support/cleanup');
+
+const folder = tempFolder();
+const declared = [...n8n.nodes, ...n8n.credentials].map((file) => path.join(folder, file));
+
+async function filesLoadedBy(files) {
+	const script = `process.argv.slice(1).forEach((file) => require(file));
+		console.log(JSON.stringify(Object.keys(require.cache)));`;
+	const env = { NODE_PATH: path.join(ROOT, 'node_modules') };
+	return JSON.parse(await run(process.execPath, ['-e', script, ...files], { env }));
+}
+
+const isHeavy = (file) => /node_modules\/(@modelcontextprotocol|undici|re2js)\//.test(file);
+
+beforeAll(() => buildInto(folder));
+
+test("n8n's start loads neither the SDK, the HTTP client nor the code that runs a node", async () => {
+	const loaded = await filesLoadedBy(declared);
+
+	expect(loaded.filter(isHeavy)).toEqual([]);
+	const shared = loaded.filter((file) => file.startsWith(folder) && !declared.includes(file));
+	expect(shared.map((file) => path.basename(file)).sort()).toEqual([
+		'rolldown-runtime.js',
+		'start.js',
+	]);
+});
+
+test('every file that loads on first use can be loaded', async () => {
+	const lib = path.join(folder, 'dist/lib');
+
+	const loaded = await filesLoadedBy(fs.readdirSync(lib).map((file) => path.join(lib, file)));
+
+	expect(loaded.filter(isHeavy)).not.toEqual([]);
+});
+
+test('only the declared files have a name that n8n takes for a node or a credential', () => {
+	const files = fs.readdirSync(folder, { recursive: true }).map((file) => path.join(folder, file));
+
+	expect(files.filter((file) => /\.(node|credentials)\.js$/.test(file)).sort()).toEqual(
+		declared.toSorted(),
+	);
+});
