@@ -15,6 +15,7 @@ import { reportOtherCalls } from '../shared/model/otherCalls';
 import { padded } from '../shared/model/padding';
 import { DEFAULT_RESULT_TOKENS } from '../shared/model/tokens';
 import { toDataObject } from '../shared/output/items';
+import { nodeOf } from '../shared/nodeOf';
 import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
 import { type AgentRequest, detached } from './operations/operation';
@@ -23,7 +24,7 @@ export async function executeForAgent(
 	context: AgentRequest['context'],
 ): Promise<INodeExecutionData[]> {
 	const operation = chosenOperation(context);
-	const node = context.getNode();
+	const node = nodeOf(context);
 	const itemCount = context.getInputData().length;
 	const itemAt = callItems(context);
 	const run = executionRun(context);

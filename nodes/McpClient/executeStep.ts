@@ -7,6 +7,7 @@ import { executionRun } from '../shared/host/executionRun';
 import { callItems } from '../shared/item/callItem';
 import { asOneCall } from '../shared/item/ledger';
 import { toDataObject } from '../shared/output/items';
+import { nodeOf } from '../shared/nodeOf';
 import { Batch, Withdrawn } from './batch/batch';
 import { ledgerOf } from './batch/earlierTries';
 import { Reporter } from './batch/reporter';
@@ -26,7 +27,7 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const operation = chosenOperation(context);
 	if ('withoutServer' in operation) return await operation.withoutServer(context);
 
-	const node = context.getNode();
+	const node = nodeOf(context);
 	const count = context.getInputData().length;
 	const itemAt = callItems(context);
 	const run = executionRun(context);

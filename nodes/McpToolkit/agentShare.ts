@@ -2,6 +2,7 @@
 import type { ISupplyDataFunctions } from 'n8n-workflow';
 import type { Run } from '../mcp';
 import { type ToolNode, askingAgent, hasAnswerTool, toolsBeside } from '../shared/host/agentGraph';
+import { nodeOf } from '../shared/nodeOf';
 
 /** The most that OpenAI takes in one request. */
 const MAX_TOOLS = 128;
@@ -31,7 +32,7 @@ function expectedOf({ parameters: { exposure, include, includeTools } }: ToolNod
 }
 
 export function agentShare(context: ISupplyDataFunctions, run: Run): AgentShare {
-	const { name, type } = context.getNode();
+	const { name, type } = nodeOf(context);
 	const ledger = ledgers.get(run) ?? new Map<string, Supplied>();
 	ledgers.set(run, ledger);
 	const keyOf = (node: string): string => JSON.stringify([askingAgent(context), node]);

@@ -10,6 +10,7 @@ import { executionOf, executionRun } from '../shared/host/executionRun';
 import { startAndEnd } from '../shared/model/longText';
 import { SHELF_LIMITS, Shelf, type Shelved } from '../shared/model/resultShelf';
 import { capText, fits } from '../shared/model/tokens';
+import { nodeOf } from '../shared/nodeOf';
 
 type Context = IExecuteFunctions | ISupplyDataFunctions;
 
@@ -24,7 +25,7 @@ export class LongResults {
 		/** The name of the tool that reads them. */
 		readonly reader: string,
 	) {
-		this.nodeName = context.getNode().name;
+		this.nodeName = nodeOf(context).name;
 	}
 
 	/** Undefined under the MCP Server Trigger, where nothing outlasts a call. */

@@ -26,6 +26,7 @@ import { capText } from '../shared/model/tokens';
 import type { FileForm } from '../shared/output/fileArguments';
 import { isOn } from '../shared/versionedOption';
 import { type CallItem, callItems } from '../shared/item/callItem';
+import { nodeOf } from '../shared/nodeOf';
 import { LongResults } from './longResults';
 import { type ToolChoice, chosenTools, readChoice } from './toolChoice';
 import { READER, offeredNames } from './toolNames';
@@ -56,7 +57,7 @@ export async function readToolkit(
 	const item = callItems(context)(itemIndex);
 	const { parameter } = item;
 	const options = parameter('options');
-	const { name: nodeName, typeVersion } = context.getNode();
+	const { name: nodeName, typeVersion } = nodeOf(context);
 	const toolNodes = toolNodeNames(context);
 	const [reader] = offeredNames(nodeName, [READER], toolNodes);
 	return {

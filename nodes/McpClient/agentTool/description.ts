@@ -5,6 +5,7 @@ import { type ToolNode, toolsBeside } from '../../shared/host/agentGraph';
 import { toolNodeNames } from '../../shared/host/engineState';
 import { leadFor } from '../../shared/model/nodeLabel';
 import type { Operation } from '../operations/operation';
+import { nodeOf } from '../../shared/nodeOf';
 import { isFixedToOneTool } from './leftToModel';
 
 /** For an operation, the one that goes with it, and the sentence that names the node doing that. */
@@ -19,7 +20,7 @@ const PARTNERS: Record<string, [operation: string, advice: (name: string) => str
 function adviceOnPartner(context: ISupplyDataFunctions, operation: string): string | undefined {
 	if (!Object.hasOwn(PARTNERS, operation)) return undefined;
 	const [wanted, advice] = PARTNERS[operation];
-	const node = context.getNode();
+	const node = nodeOf(context);
 	const own: unknown[] = Object.values(node.credentials ?? {}).map(({ id }) => id);
 	const isPartner = ({ type, parameters, credentials }: ToolNode): boolean =>
 		type === node.type &&
@@ -38,7 +39,7 @@ export function descriptionOf(
 	{ option, toolDescription: standard }: Operation,
 	fixed?: Pick<Tool, 'name' | 'title' | 'description'>,
 ): string {
-	const { name } = context.getNode();
+	const { name } = nodeOf(context);
 	const given = textOrNothing(context.getNodeParameter('toolDescription', itemIndex, ''))?.trim();
 	const generated = fixed
 		? fixed.description || fixed.title || `Runs the tool ${fixed.name}.`

@@ -19,6 +19,7 @@ import { takesUnions } from '../../shared/model/schema/takesUnions';
 import { toDataObject } from '../../shared/output/items';
 import { executeForAgent } from '../executeForAgent';
 import { chosenOperation } from '../operations';
+import { nodeOf } from '../../shared/nodeOf';
 import { descriptionOf } from './description';
 import { schemaForModel } from './fixedTool';
 import { asksIn, isFixedToOneTool, leftToModel } from './leftToModel';
@@ -28,7 +29,7 @@ const lookedUp = new WeakMap<Run, Map<string, Tool | undefined>>();
 
 /** Undefined where the server does not tell. The agent then goes on, and a call reports the cause. */
 async function lookUp(context: ISupplyDataFunctions, name: string): Promise<Tool | undefined> {
-	const { name: nodeName, parameters } = context.getNode();
+	const { name: nodeName, parameters } = nodeOf(context);
 	// Until the model has called, the server's address or headers are not known.
 	if (asksIn([parameters.uriOverride, parameters.headersOverride]).length > 0) return undefined;
 	const item = callItems(context)(0);
@@ -63,7 +64,7 @@ async function offerOf(
 	context: ISupplyDataFunctions,
 	itemIndex: number,
 ): Promise<{ name: string; description: string; schema: unknown }> {
-	const node = context.getNode();
+	const node = nodeOf(context);
 	const name = nodeNameToToolName(node.name);
 	const isFixed = isFixedToOneTool(node.parameters);
 	const fixed = isFixed ? textParameter(callItems(context)(itemIndex), 'toolName') : '';
@@ -94,7 +95,7 @@ async function invoke(context: ISupplyDataFunctions, input: unknown): Promise<st
 		call.addOutputData(AiTool, runIndex, [[{ json: { response } }]]);
 		return JSON.stringify(response);
 	} catch (cause) {
-		const error = toNodeError(context.getNode(), cause, 0);
+		const error = toNodeError(nodeOf(context), cause, 0);
 		call.addOutputData(AiTool, runIndex, error);
 		throw error;
 	}
@@ -106,11 +107,11 @@ export async function supplyTool(
 ): Promise<SupplyData> {
 	try {
 		const call = async (input: unknown): Promise<string> => await invoke(context, input);
-		const metadata = { sourceNodeName: context.getNode().name };
+		const metadata = { sourceNodeName: nodeOf(context).name };
 		const offer = await offerOf(context, itemIndex);
 		return { response: { ...offer, invoke: call, call, lc_namespace: [], metadata } };
 	} catch (cause) {
-		const error = toNodeError(context.getNode(), cause, itemIndex);
+		const error = toNodeError(nodeOf(context), cause, itemIndex);
 		// n8n rewords any other kind to "Error in sub-node".
 		error.functionality = 'configuration-node';
 		throw error;

@@ -1,6 +1,7 @@
 // Retry On Fail makes n8n run the whole node again. Items that finished must not run with it.
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import type { Fate } from './whichRan';
+import { nodeOf } from '../../shared/nodeOf';
 
 /** What has come of each item, by its index. */
 export interface Ledger {
@@ -19,6 +20,6 @@ export function ledgerOf(context: IExecuteFunctions): Ledger {
 		fates: new Array<Fate>(context.getInputData().length).fill('not-run'),
 		outputs: new Map(),
 	};
-	if (context.getNode().retryOnFail) byInput.set(input, ledger);
+	if (nodeOf(context).retryOnFail) byInput.set(input, ledger);
 	return ledger;
 }

@@ -6,6 +6,7 @@ import { readFileForm, withNamedFiles } from '../../shared/model/namedFiles';
 import { takesUnions } from '../../shared/model/schema/takesUnions';
 import { argumentsOfModel } from '../agentTool/fixedTool';
 import { type LeftToModel, isFixedToOneTool, leftToModel } from '../agentTool/leftToModel';
+import { nodeOf } from '../../shared/nodeOf';
 import type { AgentRequest } from './operation';
 import { notesOf } from './servers';
 import { chosenTool, enteredArguments } from './toolCall';
@@ -33,7 +34,7 @@ async function argumentsFor(request: AgentRequest, name: string): Promise<JsonOb
 		return enteredArguments(request);
 	}
 	const tool = await toolNamed(run, client, name);
-	const ofModel = argumentsOfModel(tool, left, given, takesUnions(context, context.getNode().name));
+	const ofModel = argumentsOfModel(tool, left, given, takesUnions(context, nodeOf(context).name));
 	return left.all ? ofModel : { ...enteredArguments(request), ...ofModel };
 }
 

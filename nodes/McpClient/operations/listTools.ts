@@ -13,6 +13,7 @@ import { isOn } from '../../shared/versionedOption';
 import type { Batch } from '../batch/batch';
 import { outputFields, wantsData } from '../results/outputField';
 import { entryRows } from '../results/toRows';
+import { nodeOf } from '../../shared/nodeOf';
 import { type Operation, type StepRequest, detached, filledByModel } from './operation';
 import { reportUnreachable } from './servers';
 
@@ -67,7 +68,7 @@ export const listTools: Operation = {
 	},
 	async forAgent(request) {
 		const { context, run, client, maxResultTokens } = request;
-		const { typeVersion } = context.getNode();
+		const { typeVersion } = nodeOf(context);
 		const withInstructions = isOn(request.parameter('options'), 'serverInstructions', typeVersion);
 		const { tools, unreachable, instructions } = await listCatalogue(run, client, {
 			withInstructions,

@@ -11,6 +11,7 @@ import { CONNECTION_TYPES, type ConnectionType } from './connectionTypes';
 import { assertResolved } from './unresolved';
 import { savedWithExpression } from '../host/hostInternals';
 import { callLedger } from '../item/ledger';
+import { nodeOf } from '../nodeOf';
 
 export type NodeContext =
 	| IExecuteFunctions
@@ -20,7 +21,7 @@ export type NodeContext =
 	| ITriggerFunctions;
 
 export function connectionTypeOf(context: NodeContext): ConnectionType {
-	const { parameters } = context.getNode();
+	const { parameters } = nodeOf(context);
 	const type = CONNECTION_TYPES.find(({ value }) => value === (parameters.connectionType ?? 'cmd'));
 	if (type) return type;
 	throw new Fault('invalid-settings', 'Choose a Connection Type from the list in the node.');
@@ -37,8 +38,7 @@ export function credentialSource(
 	data: JsonObject,
 	{ hasExpression, read }: { hasExpression: boolean; read(): Promise<JsonObject> },
 ): CredentialSource {
-	assertResolved(type, data, 'getCurrentNodeParameter' in context ? 'list' : 'run');
-	const id = context.getNode().credentials?.[type.credential]?.id ?? '';
+	const id = nodeOf(context).credentials?.[type.credential]?.id ?? '';
 	// n8n reads the credential again to renew a token, and must get this item's values.
 	const reader: NodeContext = Object.create(context, { getCredentials: { value: read } });
 	const refresh = async (): Promise<unknown> =>
@@ -60,7 +60,8 @@ export async function readCredential(context: NodeContext): Promise<CredentialSo
 	const type = connectionTypeOf(context);
 	const read = async (): Promise<JsonObject> => await context.getCredentials(type.credential);
 	const data = await read();
-	const reference = context.getNode().credentials?.[type.credential];
+	assertResolved(type, data, 'getCurrentNodeParameter' in context ? 'list' : 'run');
+	const reference = nodeOf(context).credentials?.[type.credential];
 	const hasExpression =
 		isSharedProgram(type, data) &&
 		(await savedWithExpression(context, type.credential, reference)) === true;

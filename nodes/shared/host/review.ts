@@ -4,6 +4,7 @@ import {
 	nodeNameToToolName,
 } from 'n8n-workflow';
 import { Fault, canonicalJson, isObject, valueAt } from '../../mcp';
+import { nodeOf } from '../nodeOf';
 import {
 	type ToolRun,
 	isWorkflowReadable,
@@ -64,7 +65,7 @@ function reviewsUpTo(context: object, reviewNode: string, last: number): ToolRun
  * that approval yet. n8n lets the model's own keys replace both the name shown and the name run.
  */
 export function assertAsReviewed(context: IExecuteFunctions | ISupplyDataFunctions): void {
-	const node = context.getNode();
+	const node = nodeOf(context);
 	const runs = runsOf(context, node.name).slice(0, runIndexOf(context) + 1);
 	const source = runs.at(-1)?.source;
 	const isReview = (name: string): boolean => nodeTypeOf(context, name).endsWith('HitlTool');

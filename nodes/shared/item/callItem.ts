@@ -4,20 +4,14 @@ import type {
 	INodeExecutionData,
 	ISupplyDataFunctions,
 } from 'n8n-workflow';
-import {
-	type ClientSettings,
-	type JsonObject,
-	isObject,
-	parseFixedArguments,
-	valueAt,
-	withSessionKey,
-} from '../../mcp';
+import { type ClientSettings, parseFixedArguments, valueAt, withSessionKey } from '../../mcp';
 import { type CredentialSource, clientSettings } from '../credential/clientSettings';
 import { asText } from '../credential/credentialAddresses';
-import { connectionTypeOf, credentialSource } from '../credential/nodeCredential';
 import { agentInput, isOnlyListing } from '../host/agentItems';
-import { hostChanged, openCredential, resolveParameter } from '../host/expressionEngine';
+import { hostChanged, resolveParameter } from '../host/expressionEngine';
+import { nodeOf } from '../nodeOf';
 import { readSessionKey } from '../sessionKey';
+import { credentialReader } from './credentialReader';
 import { askedKeys, expressionsIn } from './expressionText';
 import { ruleAt } from './fieldRules';
 import { type Candidates, itemsDiffer, resolveFields } from './resolveFields';
@@ -87,41 +81,9 @@ function parameterReader(
 	};
 }
 
-/** Reading a credential costs a database query, more than a call does. So it is read once. */
-function credentialReader(context: Context): (candidates: Candidates) => Promise<CredentialSource> {
-	const open = async (): Promise<(candidates: Candidates) => CredentialSource> => {
-		const type = connectionTypeOf(context);
-		const read = async (): Promise<[(candidates: Candidates) => JsonObject, boolean]> => {
-			const opened = await openCredential(context, type.credential);
-			if (!opened) throw hostChanged();
-			const { entered, evaluate } = opened;
-			const hasExpression = expressionsIn(entered).length > 0;
-			const dataFor = (candidates: Candidates): JsonObject => {
-				const data = hasExpression ? resolveFields(entered, [], evaluate, candidates) : entered;
-				return isObject(data) ? data : {};
-			};
-			return [dataFor, hasExpression];
-		};
-		const [dataFor, hasExpression] = await read();
-		let constant: CredentialSource | undefined;
-		return (candidates) => {
-			if (constant) return constant;
-			const source = credentialSource(context, type, dataFor(candidates), {
-				hasExpression,
-				read: async () => (await read())[0](candidates),
-			});
-			if (!hasExpression) constant = source;
-			return source;
-		};
-	};
-	let opened: ReturnType<typeof open> | undefined;
-	return async (candidates) => (await (opened ??= open()))(candidates);
-}
-
 /** The one way in which the nodes read their parameters and their credential for a call. */
 export function callItems(context: Context): (itemIndex: number) => CallItem {
-	// Each `getNode` copies the whole node, with its form.
-	const node = context.getNode();
+	const node = nodeOf(context);
 	const candidatesAt = candidatesFor(context, node);
 	const readParameter = parameterReader(context, node);
 	const readCredential = credentialReader(context);

@@ -12,6 +12,7 @@ import {
 } from '../../mcp';
 import { escapeHtml } from '../editor/inertText';
 import { executionCounts, showAsSent } from '../host/callLog';
+import { nodeOf } from '../nodeOf';
 
 /** What a node's context offers whether it runs, supplies tools, polls or fills a list. */
 export type LedgerContext = Pick<IExecuteFunctions, 'getNode' | 'getWorkflow' | 'logger'> &
@@ -48,7 +49,7 @@ function spend(counts: Record<string, unknown>, key: string, budget: number): vo
 }
 
 function credentialIdOf(context: LedgerContext, type?: string): string | undefined {
-	const { credentials = {} } = context.getNode();
+	const { credentials = {} } = nodeOf(context);
 	return (type ? credentials[type] : Object.values(credentials)[0])?.id ?? undefined;
 }
 
@@ -76,7 +77,7 @@ function audit(context: LedgerContext, call: CallRecord, credentialType?: string
 	const where = {
 		executionId: context.getExecutionId?.(),
 		workflowId: context.getWorkflow().id,
-		node: context.getNode().name,
+		node: nodeOf(context).name,
 		credentialId: credentialIdOf(context, credentialType),
 	};
 	context.logger.info(`mcp-call ${auditLine(where, call, level === 'arguments')}`);

@@ -11,22 +11,22 @@ const BASICS = new Set(
 	].flatMap((names) => names.split(' ')),
 );
 
-function hostVariables(): Array<[string, string]> {
-	return Object.entries(process.env).map(([name, value]) => [name, value ?? '']);
+/** Each look at a value is a search through the whole environment, so the names are chosen first. */
+function hostVariables(isWanted: (name: string) => boolean): Array<[string, string]> {
+	const names = Object.getOwnPropertyNames(process.env).filter(isWanted);
+	return names.map((name) => [name, process.env[name] ?? '']);
 }
 
 /** n8n's `MCP_<NAME>` variables, as `<NAME>`. */
 export function forwardedVariables(): Record<string, string> {
 	return Object.fromEntries(
-		hostVariables()
-			.filter(([name]) => name.startsWith(FORWARD_PREFIX) && name !== FORWARD_PREFIX)
-			.map(([name, value]) => [name.slice(FORWARD_PREFIX.length), value]),
+		hostVariables((name) => name.startsWith(FORWARD_PREFIX) && name !== FORWARD_PREFIX).map(
+			([name, value]) => [name.slice(FORWARD_PREFIX.length), value],
+		),
 	);
 }
 
 export function inheritedVariables(): Record<string, string> {
-	const basics = hostVariables().filter(
-		([name]) => BASICS.has(name.toUpperCase()) || name.startsWith('LC_'),
-	);
+	const basics = hostVariables((name) => BASICS.has(name.toUpperCase()) || name.startsWith('LC_'));
 	return { ...Object.fromEntries(basics), ...forwardedVariables() };
 }

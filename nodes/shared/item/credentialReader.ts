@@ -1,0 +1,88 @@
+// Reading a credential costs a database query and two decryptions, more than a call does.
+import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
+import { type JsonObject, isObject } from '../../mcp';
+import type { CredentialSource } from '../credential/clientSettings';
+import { connectionTypeOf, credentialSource } from '../credential/nodeCredential';
+import { assertResolved } from '../credential/unresolved';
+import { isOnlyListing } from '../host/agentItems';
+import { hostChanged, openCredential } from '../host/expressionEngine';
+import { nodeOf } from '../nodeOf';
+import { expressionsIn } from './expressionText';
+import { type Candidates, resolveFields } from './resolveFields';
+
+type Context = IExecuteFunctions | ISupplyDataFunctions;
+
+interface Reading {
+	hasExpression: boolean;
+	dataFor(candidates: Candidates): JsonObject;
+}
+
+/** The pool takes the values that it sees last for the newest, so none may be much older. */
+const JUST_READ_MS = 1000;
+
+/** By execution and node, the values of a credential without an expression. */
+const lastRead = new WeakMap<AbortSignal, Map<string, { data: JsonObject; at: number }>>();
+
+function constantReading(data: JsonObject): Reading {
+	return { hasExpression: false, dataFor: () => data };
+}
+
+function remember(context: Context, data: JsonObject): void {
+	const execution = context.getExecutionCancelSignal();
+	if (!execution) return;
+	const byNode = lastRead.get(execution) ?? new Map();
+	lastRead.set(execution, byNode.set(nodeOf(context).name, { data, at: performance.now() }));
+}
+
+/** Agent 3 asks for its tools again right after each call. A call itself always reads anew. */
+function readingForList(context: Context): Reading | undefined {
+	const execution = context.getExecutionCancelSignal();
+	if (!execution || !isOnlyListing(context)) return undefined;
+	const last = lastRead.get(execution)?.get(nodeOf(context).name);
+	return last && performance.now() - last.at < JUST_READ_MS
+		? constantReading(last.data)
+		: undefined;
+}
+
+async function readAnew(context: Context, type: string): Promise<Reading> {
+	const opened = await openCredential(context, type);
+	if (!opened) throw hostChanged();
+	const { entered, evaluate } = opened;
+	if (expressionsIn(entered).length === 0) {
+		remember(context, entered);
+		return constantReading(entered);
+	}
+	return {
+		hasExpression: true,
+		dataFor(candidates) {
+			const data = resolveFields(entered, [], evaluate, candidates);
+			return isObject(data) ? data : {};
+		},
+	};
+}
+
+async function open(context: Context): Promise<(candidates: Candidates) => CredentialSource> {
+	const type = connectionTypeOf(context);
+	const { hasExpression, dataFor } =
+		readingForList(context) ?? (await readAnew(context, type.credential));
+	let constant: CredentialSource | undefined;
+	return (candidates) => {
+		if (constant) return constant;
+		const data = dataFor(candidates);
+		if (hasExpression) assertResolved(type, data, 'run');
+		const source = credentialSource(context, type, data, {
+			hasExpression,
+			read: async () => (await readAnew(context, type.credential)).dataFor(candidates),
+		});
+		if (!hasExpression) constant = source;
+		return source;
+	};
+}
+
+/** Gives the credential's values for any of a node's items, from one reading. */
+export function credentialReader(
+	context: Context,
+): (candidates: Candidates) => Promise<CredentialSource> {
+	let opened: ReturnType<typeof open> | undefined;
+	return async (candidates) => (await (opened ??= open(context)))(candidates);
+}
