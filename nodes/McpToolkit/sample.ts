@@ -5,11 +5,18 @@ const MAX_CANDIDATES = 2000;
 /** Steps of this share of a list fall evenly over it, whatever order repeats in it. */
 const GOLDEN_RATIO = 0.6180339887;
 
-/** Agent 3 asks for its tools again at every step. */
+/** Each execution lists the tools anew, and mostly gets the same ones. */
 const recent = new Memo(16, chooseNames);
+/** Agent 3 asks for its tools again at every step. */
+const latest = new WeakMap<readonly Tool[], { characters: number; sample: string }>();
 
 export function sampleOf(tools: readonly Tool[], characters: number): string {
-	return recent.get({ names: tools.map(({ name }) => name), characters });
+	if (tools.length === 0) return '';
+	const known = latest.get(tools);
+	if (known?.characters === characters) return known.sample;
+	const sample = recent.get({ names: tools.map(({ name }) => name), characters });
+	latest.set(tools, { characters, sample });
+	return sample;
 }
 
 /**

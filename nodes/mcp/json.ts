@@ -41,6 +41,23 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
 	return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
 }
 
+/**
+ * About the length of a parsed value's JSON, without the cost of writing it. Infinite where it nests
+ * more than `levels` deep.
+ */
+export function lengthAsJson(value: unknown, levels: number): number {
+	if (typeof value === 'string') return value.length + 2;
+	if (typeof value !== 'object' || value === null) return String(value).length;
+	if (levels === 0) return Infinity;
+	let length = 2;
+	if (Array.isArray(value))
+		for (const entry of value) length += lengthAsJson(entry, levels - 1) + 1;
+	else
+		for (const key in value)
+			length += key.length + 4 + lengthAsJson(Reflect.get(value, key), levels - 1);
+	return length;
+}
+
 /** JSON text that does not depend on the order of keys. */
 export function canonicalJson(value: unknown): string {
 	if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;

@@ -1,5 +1,5 @@
 import { Fault, cancelled } from '../fault';
-import { type JsonObject, isObject, nestsDeeperThan, objectsIn } from '../json';
+import { type JsonObject, isObject, lengthAsJson, nestsDeeperThan, objectsIn } from '../json';
 import { LIMITS } from '../limits';
 import { unlessAborted } from '../waiting';
 
@@ -55,6 +55,14 @@ function withinNesting(entry: JsonObject): JsonObject {
 	return Object.fromEntries(
 		Object.entries(entry).filter(([, value]) => !nestsDeeperThan(value, LIMITS.nesting)),
 	);
+}
+
+/** A page's entries, and about the length of their JSON. */
+function measured(listed: JsonObject[]): { entries: JsonObject[]; length: number } {
+	const length = lengthAsJson(listed, LIMITS.nesting + 2);
+	return Number.isFinite(length)
+		? { entries: listed, length }
+		: measured(listed.map(withinNesting));
 }
 
 /** A connection's lists: fetched whole, shared while in flight, and kept as the server allows. */
@@ -131,7 +139,7 @@ export class Lists {
 		for (let pages = 0; pages < LIMITS.listPages; pages++) {
 			const params = cursor === undefined ? {} : { cursor };
 			const page = await this.source.fetchPage(KINDS[name].method, params, signal);
-			const entries = objectsIn(page[name]).map(withinNesting);
+			const { entries, length } = measured(objectsIn(page[name]));
 			const next = typeof page.nextCursor === 'number' ? String(page.nextCursor) : page.nextCursor;
 			listing.ttlMs = Math.min(listing.ttlMs, this.lifetimeOf(name, page));
 
@@ -140,7 +148,7 @@ export class Lists {
 			const key = JSON.stringify([next, names]);
 			if (seenPages.has(key)) return listing;
 			seenPages.add(key);
-			characters += JSON.stringify([next, entries]).length;
+			characters += length + (typeof next === 'string' ? next.length : 0);
 			if (characters > LIMITS.listCharacters)
 				throw tooLong(name, `${LIMITS.listCharacters / 2 ** 20} MB`);
 			if (listing.entries.length + entries.length > LIMITS.listEntries) {

@@ -68,15 +68,18 @@ function parameterReader(
 	return (name, candidates) => {
 		if (constants.has(name)) return constants.get(name);
 		const prefix = name.split('.');
-		const expressions = expressionsIn(valueAt(parameters, ...prefix), prefix);
+		const entered = valueAt(parameters, ...prefix) ?? null;
+		const expressions = expressionsIn(entered, prefix);
 		if (expressions.length === 0) {
-			constants.set(name, context.getNodeParameter(name, 0, null));
+			// n8n checks and converts a form, and leaves a single value as it is.
+			const isSingle = entered === null || typeof entered !== 'object';
+			constants.set(name, isSingle ? entered : context.getNodeParameter(name, 0, null));
 			return constants.get(name);
 		}
 		const holdsLimit = expressions.some(({ path }) => ruleAt(path).isLimit);
 		const seen = holdsLimit ? candidates : withAskedKeys(context, node, candidates);
-		return resolveParameter(context, name, seen.indexes[0] ?? 0, (entered, evaluate) =>
-			resolveFields(entered, prefix, evaluate, seen),
+		return resolveParameter(context, name, seen.indexes[0] ?? 0, (value, evaluate) =>
+			resolveFields(value, prefix, evaluate, seen),
 		);
 	};
 }

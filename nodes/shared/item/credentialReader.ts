@@ -4,7 +4,6 @@ import { type JsonObject, isObject } from '../../mcp';
 import type { CredentialSource } from '../credential/clientSettings';
 import { connectionTypeOf, credentialSource } from '../credential/nodeCredential';
 import { assertResolved } from '../credential/unresolved';
-import { isOnlyListing } from '../host/agentItems';
 import { hostChanged, openCredential } from '../host/expressionEngine';
 import { nodeOf } from '../nodeOf';
 import { expressionsIn } from './expressionText';
@@ -17,7 +16,7 @@ interface Reading {
 	dataFor(candidates: Candidates): JsonObject;
 }
 
-/** The pool takes the values that it sees last for the newest, so none may be much older. */
+/** An agent asks for its tools and makes its calls in quick succession. An edit holds after this time. */
 const JUST_READ_MS = 1000;
 
 /** By execution and node, the values of a credential without an expression. */
@@ -29,16 +28,15 @@ function constantReading(data: JsonObject): Reading {
 
 function remember(context: Context, data: JsonObject): void {
 	const execution = context.getExecutionCancelSignal();
-	if (!execution) return;
+	// A sign-in changes whenever its token is renewed.
+	if (!execution || data.oauthTokenData) return;
 	const byNode = lastRead.get(execution) ?? new Map();
 	lastRead.set(execution, byNode.set(nodeOf(context).name, { data, at: performance.now() }));
 }
 
-/** Agent 3 asks for its tools again right after each call. A call itself always reads anew. */
-function readingForList(context: Context): Reading | undefined {
+function justRead(context: Context): Reading | undefined {
 	const execution = context.getExecutionCancelSignal();
-	if (!execution || !isOnlyListing(context)) return undefined;
-	const last = lastRead.get(execution)?.get(nodeOf(context).name);
+	const last = execution && lastRead.get(execution)?.get(nodeOf(context).name);
 	return last && performance.now() - last.at < JUST_READ_MS
 		? constantReading(last.data)
 		: undefined;
@@ -64,7 +62,7 @@ async function readAnew(context: Context, type: string): Promise<Reading> {
 async function open(context: Context): Promise<(candidates: Candidates) => CredentialSource> {
 	const type = connectionTypeOf(context);
 	const { hasExpression, dataFor } =
-		readingForList(context) ?? (await readAnew(context, type.credential));
+		justRead(context) ?? (await readAnew(context, type.credential));
 	let constant: CredentialSource | undefined;
 	return (candidates) => {
 		if (constant) return constant;
