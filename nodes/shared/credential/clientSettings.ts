@@ -82,44 +82,9 @@ function describeUnobeyed({ name, limits }: NamedAddress): string[] {
 	);
 }
 
-/** What follows from a credential's values alone. */
-interface Parsed extends Pick<ClientSettings, 'policy' | 'limits' | 'unobeyed'> {
-	entered: NamedAddress[];
-	/** A hash of the values that tell one connection from another. */
-	fingerprint: string;
-}
-
-function parse(type: ConnectionType, data: JsonObject): Parsed {
+function parseSettings(source: CredentialSource, overrides: Overrides): ClientSettings {
+	const { type, id, data, hasExpression, egressFilter, tokenStore } = source;
 	const entered = credentialAddresses(type, data);
-	const serverNames = entered.flatMap(({ name }) => name ?? []);
-	// Limits are checked for each call, so items whose limits differ can share a connection.
-	const { oauthTokenData: _token, argumentLimits, maxCalls: _budget, ...identifying } = data;
-	return {
-		entered,
-		fingerprint: digest(identifying),
-		policy: parsePolicy(
-			asText(data.allowedTools),
-			asText(data.blockedTools),
-			asText(data.pinnedTools),
-			serverNames,
-			new Map(entered.flatMap(({ name = '', limits }) => (limits ? [[name, limits]] : []))),
-		),
-		limits: parseArgumentLimits(argumentLimits, serverNames),
-		unobeyed: entered.flatMap(describeUnobeyed),
-	};
-}
-
-/** By reading of the credential, which may serve several turns of an agent. */
-const parsedReadings = new WeakMap<JsonObject, Parsed>();
-
-export function clientSettings(
-	source: CredentialSource,
-	overrides: Overrides = NO_OVERRIDES,
-): ClientSettings {
-	const { type, id, data, hasExpression, egressFilter, tokenStore, ledger } = source;
-	const parsed = parsedReadings.get(data) ?? parse(type, data);
-	parsedReadings.set(data, parsed);
-	const { entered, fingerprint, policy, limits, unobeyed } = parsed;
 	const aimed = entered.map(({ name, address }) => ({
 		name,
 		...applyOverrides(address, overrides, data),
@@ -128,6 +93,8 @@ export function clientSettings(
 		tokenStore && new OAuthToken(id, data, tokenStore, networkRules(data, egressFilter));
 	const mask = maskFor([...entered, ...aimed], data, token);
 	const reuse = data.reuse === 'shared' || data.reuse === 'ready' ? data.reuse : 'execution';
+	// Limits are checked for each call, so items whose limits differ can share a connection.
+	const { oauthTokenData, argumentLimits, maxCalls: _, ...identifying } = data;
 
 	const servers = aimed.map(({ name, address, withoutSecrets }): ServerSettings => {
 		const slot = JSON.stringify([type.value, id, name]);
@@ -138,9 +105,9 @@ export function clientSettings(
 			name,
 			address,
 			slot,
-			identity: digest([slot, fingerprint, address]),
+			identity: digest([slot, identifying, address]),
 			hasExpression,
-			signIn: data.oauthTokenData ? digest(data.oauthTokenData) : undefined,
+			signIn: oauthTokenData ? digest(oauthTokenData) : undefined,
 			reuse,
 			revision: REVISIONS.find((revision) => revision === data.protocolVersion),
 			time: timeLimits(data, address.kind === 'command'),
@@ -150,6 +117,31 @@ export function clientSettings(
 			mask,
 		};
 	});
-	for (const warning of unobeyed) ledger?.warn(warning);
-	return { servers, policy, limits, fixed: [], unobeyed, ledger, mask };
+	const serverNames = servers.flatMap(({ name }) => name ?? []);
+	const policy = parsePolicy(
+		asText(data.allowedTools),
+		asText(data.blockedTools),
+		asText(data.pinnedTools),
+		serverNames,
+		new Map(entered.flatMap(({ name = '', limits }) => (limits ? [[name, limits]] : []))),
+	);
+	const limits = parseArgumentLimits(argumentLimits, serverNames);
+	const unobeyed = entered.flatMap(describeUnobeyed);
+	return { servers, policy, limits, fixed: [], unobeyed, mask };
+}
+
+/** By reading of the credential, which may serve several turns of an agent. */
+const lastParsed = new WeakMap<JsonObject, Overrides & { settings: ClientSettings }>();
+
+export function clientSettings(
+	source: CredentialSource,
+	overrides: Overrides = NO_OVERRIDES,
+): ClientSettings {
+	const { data, ledger } = source;
+	const last = lastParsed.get(data);
+	const isKnown = last?.uri === overrides.uri && last.headers === overrides.headers;
+	const settings = isKnown ? last.settings : parseSettings(source, overrides);
+	lastParsed.set(data, { ...overrides, settings });
+	for (const warning of settings.unobeyed) ledger?.warn(warning);
+	return { ...settings, ledger };
 }

@@ -29,7 +29,7 @@ function constantReading(data: JsonObject): Reading {
 function remember(context: Context, data: JsonObject): void {
 	const execution = context.getExecutionCancelSignal();
 	// A sign-in changes whenever its token is renewed.
-	if (!execution || data.oauthTokenData) return;
+	if (!execution || connectionTypeOf(context).value === 'oauth') return;
 	const byNode = lastRead.get(execution) ?? new Map();
 	lastRead.set(execution, byNode.set(nodeOf(context).name, { data, at: performance.now() }));
 }
