@@ -22,6 +22,8 @@ const forbidImports = (folder, ...patterns) => ({
 	rules: { 'no-restricted-imports': ['error', { patterns }] },
 });
 
+const PRIVATE_STATE = '/^(additionalData|runExecutionData|connectionInputData)$/';
+
 const NODES = ['McpClient', 'McpToolkit', 'McpToolkitTrigger'];
 const importsOf = (folders, message) => ({ regex: `\\.\\./(${folders.join('|')})(/|$)`, message });
 
@@ -82,6 +84,21 @@ export default tseslint.config(
 			),
 		),
 	),
+
+	{
+		files: SOURCE,
+		ignores: ['nodes/shared/host/**'],
+		rules: {
+			'no-restricted-syntax': [
+				'error',
+				...[
+					`Literal[value=${PRIVATE_STATE}]`,
+					`MemberExpression[property.name=${PRIVATE_STATE}]`,
+					'Identifier[name="createRequire"]',
+				].map((selector) => ({ selector, message: "Read n8n's private state in shared/host." })),
+			],
+		},
+	},
 
 	// n8n's rules for community nodes. Those for n8n Cloud are left out: it allows no child processes.
 	{

@@ -88,6 +88,7 @@ export {
 	type Mask,
 	type NetworkRules,
 	REVISIONS,
+	type SavedVersion,
 	type ServerSettings,
 	type TimeLimits,
 	type TokenSource,

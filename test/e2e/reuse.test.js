@@ -1,8 +1,10 @@
+const { setTimeout: sleep } = require('node:timers/promises');
+const { call, startModel } = require('../support/model');
 const { sharedN8n } = require('../support/n8n');
 const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
 const { startServer } = require('../support/servers');
 const { describeCredentialsByItem } = require('../support/suites/credentialsByItem');
-const { chain, executeTool, node } = require('../support/workflows');
+const { agent, chain, executeTool, mcpToolkit, node } = require('../support/workflows');
 
 const n8n = sharedN8n();
 const textOf = (execution, name) => execution.json(name)[0].result.content[0].text;
@@ -17,15 +19,46 @@ test('a shared program serves each execution until its credential is edited', as
 	const whoami = async () => JSON.parse(textOf(await workflow.run(), 'Call'));
 	const [first, second] = [await whoami(), await whoami()];
 
-	const { id, name } = await n8n.createCredential(credential);
-	const data = { ...credential.data, environments: 'CITY=Bangkok', idleTimeout: 100 };
-	await n8n.rest('PATCH', `credentials/${id}`, { name, type: credential.type, data });
+	await n8n.editCredential(credential, { environments: 'CITY=Bangkok', idleTimeout: 100 });
 	const edited = await whoami();
 
 	expect(second.pid).toBe(first.pid);
 	expect(edited.env.CITY).toBe('Bangkok');
 	expect(isAlive(first.pid)).toBe(false);
 	await waitUntilGone(edited.pid);
+});
+
+test.each([
+	['edited', (credential) => n8n.editCredential(credential, { environments: 'CITY=Bangkok' })],
+	['deleted', (credential) => n8n.deleteCredential(credential)],
+])('a spare stays until its credential is %s, and then ends unasked', async (_, change) => {
+	const server = await startServer({ fields: { reuse: 'ready' } });
+	await n8n.run(chain(executeTool('Call', server.credential, 'whoami')));
+	const spare = await waitFor('a spare', () => server.pids()[1]);
+	await sleep(2500);
+	expect(isAlive(spare)).toBe(true);
+
+	await change(server.credential);
+
+	await waitUntilGone(spare);
+	expect(server.pids()).toHaveLength(2);
+});
+
+test('a tool that is blocked while an agent runs is refused a second later', async () => {
+	const server = await startServer();
+	const model = await startModel([
+		call('Kit_counter'),
+		async () => {
+			await n8n.editCredential(server.credential, { blockedTools: 'counter' });
+			await sleep(1000);
+			return call('Kit_counter');
+		},
+	]);
+
+	await n8n.run(chain(agent('Agent', { model, tools: [mcpToolkit('Kit', server.credential)] })));
+
+	expect(model.requests.length).toBeGreaterThan(1);
+	expect(server.calls()).toHaveLength(1);
 });
 
 test('an execution finds its server again after a Wait node', async () => {

@@ -79,11 +79,7 @@ test('two chat users each keep their own browser login over three messages', asy
 		expect(await both('/orders')).toEqual(['nobody', 'bob']);
 	} finally {
 		await endSessions(credential, 'chat-1', 'chat-2');
-		const { id, name } = await n8n.createCredential(credential);
-		// The next use of an edited credential ends its spare.
-		const data = { ...credential.data, reuse: 'execution' };
-		await n8n.rest('PATCH', `credentials/${id}`, { name, type: credential.type, data });
-		await n8n.run(chain(mcpClient('List', credential, { operation: 'listTools' })));
+		await n8n.deleteCredential(credential);
 	}
 }, 300_000);
 

@@ -6,7 +6,7 @@ const { withFields } = require('../support/credentials');
 const { startN8n } = require('../support/n8n');
 const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
 const { startServer } = require('../support/servers');
-const { chain, executeTool } = require('../support/workflows');
+const { chain, executeTool, mcpClient } = require('../support/workflows');
 
 const EXECUTIONS = 200;
 const WORKERS = ['first', 'second'];
@@ -55,6 +55,43 @@ test(`${EXECUTIONS} executions spread over both workers, each with its own resul
 	expect([...programs.values()].sort()).toEqual(WORKERS);
 	expect(local.pids()).toHaveLength(WORKERS.length);
 	await waitFor('every session to end', () => remote.events('session-end').length === EXECUTIONS);
+});
+
+test('a key has a server on each worker, which no other key shares', async () => {
+	const server = await startServer({ fields: { idleTimeout: 10_000 } });
+	const options = { sessionKey: "={{ $('Input').item.json.user }}" };
+	const keyed = (name, toolName) =>
+		mcpClient(name, server.credential, { operation: 'executeTool', toolName, options });
+	const workflow = await n8n.activate(chain(keyed('Who', 'whoami'), keyed('Count', 'counter')));
+	const counts = {};
+	const send = async (user) => {
+		const execution = await workflow.run([{ user }]);
+		const place = `${user} on ${whoami(execution).env.WORKER}`;
+		(counts[place] ??= []).push(Number(textsOf(execution, 'Count')[0]));
+	};
+
+	await waitFor(
+		'each key to be used twice on each worker',
+		async () => {
+			await Promise.all(['ann', 'bob'].map(send));
+			return Object.values(counts).filter(({ length }) => length > 1).length === 4;
+		},
+		120_000,
+	);
+
+	for (const seen of Object.values(counts)) expect(seen).toEqual(seen.map((_, i) => i + 1));
+	expect(server.pids()).toHaveLength(4);
+	await waitUntilGone(server.pids());
+});
+
+test("a worker's spare ends when the credential is edited in the main process", async () => {
+	const server = await startServer({ fields: { reuse: 'ready' } });
+	await n8n.run(chain(executeTool('Who', server.credential, 'whoami')));
+	const spare = await waitFor('a spare', () => server.pids()[1]);
+
+	await n8n.editCredential(server.credential, { environments: 'CITY=Bangkok' });
+
+	await waitUntilGone(spare);
 });
 
 test('a stop from the main process cancels the call on the worker, and ends its server', async () => {

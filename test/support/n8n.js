@@ -69,6 +69,17 @@ function drive({ url, cookie }) {
 		return saved.get(credential);
 	}
 
+	/** Saves other values for some fields of a credential. */
+	async function editCredential(credential, fields) {
+		const { id, name } = await createCredential(credential);
+		const data = { ...credential.data, ...fields };
+		await api.rest('PATCH', `credentials/${id}`, { name, type: credential.type, data });
+	}
+
+	async function deleteCredential(credential) {
+		await api.rest('DELETE', `credentials/${(await createCredential(credential)).id}`);
+	}
+
 	/** Presses the credential's Test button, and gives `{ status, message }`. */
 	async function testCredential(credential) {
 		const credentials = { ...credential, ...(await createCredential(credential)) };
@@ -126,6 +137,8 @@ function drive({ url, cookie }) {
 	return {
 		rest: api.rest,
 		createCredential,
+		editCredential,
+		deleteCredential,
 		testCredential,
 		createWorkflow,
 		publish,

@@ -1,4 +1,5 @@
 import type { ServerSettings } from '../settings/settings';
+import { watchForEdit } from './editWatch';
 import { later, outsideAnyExecution } from './outside';
 import { Entry, rankOf } from './poolEntry';
 import type { ProcessCap } from './processCap';
@@ -21,6 +22,7 @@ interface Shelf {
 	beside: Entry[];
 	delay?: NodeJS.Timeout;
 	expiry?: NodeJS.Timeout;
+	stopWatching?: () => void;
 }
 
 /** A session that was opened under one sign-in must not serve another. */
@@ -55,11 +57,9 @@ export class Spares {
 	/** For settings that have just been seen to work. */
 	order(settings: ServerSettings): void {
 		const { slot, time } = settings;
-		const values = valuesOf(settings);
 		this.dropIfOutdated(settings);
-		const shelf = this.shelves.get(slot) ?? { values, rank: 0, beside: [] };
-		if (shelf.values !== values) return;
-		this.shelves.set(slot, shelf);
+		const shelf = this.shelves.get(slot) ?? this.addShelf(settings);
+		if (shelf.values !== valuesOf(settings)) return;
 		shelf.rank = Math.max(shelf.rank, rankOf(settings));
 		clearTimeout(shelf.expiry);
 		shelf.expiry = later(time.idle, this.drop.bind(this, slot));
@@ -87,6 +87,14 @@ export class Spares {
 		const closed = [...this.shelves.values()].map(async ({ spare }) => await spare?.closed);
 		for (const slot of [...this.shelves.keys()]) this.drop(slot);
 		await Promise.all(closed);
+	}
+
+	private addShelf(settings: ServerSettings): Shelf {
+		const { slot, savedVersion } = settings;
+		const stopWatching = savedVersion && watchForEdit(savedVersion, this.drop.bind(this, slot));
+		const shelf = { values: valuesOf(settings), rank: 0, beside: [], stopWatching };
+		this.shelves.set(slot, shelf);
+		return shelf;
 	}
 
 	private async start(shelf: Shelf, settings: ServerSettings): Promise<void> {
@@ -131,6 +139,7 @@ export class Spares {
 		this.shelves.delete(slot);
 		clearTimeout(shelf?.delay);
 		clearTimeout(shelf?.expiry);
+		shelf?.stopWatching?.();
 		shelf?.spare?.close();
 	}
 }

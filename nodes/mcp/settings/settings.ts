@@ -7,6 +7,8 @@ import type { ServerAddress } from './address';
 
 export type Mask = (text: string) => string;
 
+export type SavedVersion = () => Promise<string | undefined>;
+
 export const MODERN_REVISION = '2026-07-28';
 export const LEGACY_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 export const REVISIONS = [MODERN_REVISION, ...LEGACY_REVISIONS];
@@ -44,6 +46,8 @@ export interface ServerSettings {
 	slot: string;
 	/** Whether the credential's values can differ without an edit. */
 	hasExpression?: boolean;
+	/** Gives a text that changes whenever the credential is saved, and nothing once it is deleted. */
+	savedVersion?: SavedVersion;
 	/** Stands for the OAuth token, which is no part of `identity`. */
 	signIn?: string;
 	reuse: 'execution' | 'ready' | 'shared';

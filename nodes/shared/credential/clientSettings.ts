@@ -6,6 +6,7 @@ import {
 	type JsonObject,
 	type Mask,
 	REVISIONS,
+	type SavedVersion,
 	type ServerSettings,
 	type TimeLimits,
 	canonicalJson,
@@ -16,6 +17,7 @@ import {
 	secretsOf,
 	secretsOfVariables,
 } from '../../mcp';
+import type { EgressFilter } from '../host/hostInternals';
 import type { ConnectionType } from './connectionTypes';
 import {
 	type NamedAddress,
@@ -23,7 +25,7 @@ import {
 	configVariables,
 	credentialAddresses,
 } from './credentialAddresses';
-import { type EgressFilter, networkRules } from './networkRules';
+import { networkRules } from './networkRules';
 import { OAuthToken, type TokenStore } from './oauthToken';
 import { NO_OVERRIDES, type Overrides, applyOverrides } from './overrides';
 
@@ -35,6 +37,7 @@ export interface CredentialSource {
 	id: string;
 	data: JsonObject;
 	hasExpression?: boolean;
+	savedVersion?: SavedVersion;
 	egressFilter?: EgressFilter;
 	tokenStore?: TokenStore;
 	ledger?: CallLedger;
@@ -83,7 +86,7 @@ function describeUnobeyed({ name, limits }: NamedAddress): string[] {
 }
 
 function parseSettings(source: CredentialSource, overrides: Overrides): ClientSettings {
-	const { type, id, data, hasExpression, egressFilter, tokenStore } = source;
+	const { type, id, data, hasExpression, savedVersion, egressFilter, tokenStore } = source;
 	const entered = credentialAddresses(type, data);
 	const aimed = entered.map(({ name, address }) => ({
 		name,
@@ -107,6 +110,7 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 			slot,
 			identity: digest([slot, identifying, address]),
 			hasExpression,
+			savedVersion,
 			signIn: oauthTokenData ? digest(oauthTokenData) : undefined,
 			reuse,
 			revision: REVISIONS.find((revision) => revision === data.protocolVersion),
@@ -141,7 +145,8 @@ export function clientSettings(
 	const last = lastParsed.get(data);
 	const isKnown = last?.uri === overrides.uri && last.headers === overrides.headers;
 	const settings = isKnown ? last.settings : parseSettings(source, overrides);
-	lastParsed.set(data, { ...overrides, settings });
+	// A token refers to its execution, and a connection keeps `data` for longer.
+	if (!source.tokenStore) lastParsed.set(data, { ...overrides, settings });
 	for (const warning of settings.unobeyed) ledger?.warn(warning);
 	return { ...settings, ledger };
 }

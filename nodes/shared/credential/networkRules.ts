@@ -1,22 +1,8 @@
-import { createRequire } from 'node:module';
 import type { LookupFunction } from 'node:net';
-import { type NodeEgressFilter, isDomainAllowed } from 'n8n-workflow';
+import { isDomainAllowed } from 'n8n-workflow';
 import { Fault, type JsonObject, type NetworkRules } from '../../mcp';
+import type { EgressFilter } from '../host/hostInternals';
 import { asText } from './credentialAddresses';
-
-export type EgressFilter = Pick<NodeEgressFilter, 'validateUrl' | 'createSecureLookup'>;
-
-/** n8n gives a credential test no egress filter, so it is taken from where n8n's own helper gets it. */
-export function hostEgressFilter(): EgressFilter | undefined {
-	try {
-		const requireFromHost = createRequire(require.main?.filename ?? __filename);
-		const { Container } = requireFromHost('@n8n/di');
-		const { OutboundHttp } = requireFromHost('@n8n/backend-network');
-		return Container.get(OutboundHttp).egressFilter();
-	} catch {
-		return undefined;
-	}
-}
 
 function blockedFault(host: string): Fault {
 	return new Fault(

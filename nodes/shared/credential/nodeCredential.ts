@@ -9,7 +9,7 @@ import { Fault, type JsonObject } from '../../mcp';
 import type { CredentialSource } from './clientSettings';
 import { CONNECTION_TYPES, type ConnectionType } from './connectionTypes';
 import { assertResolved } from './unresolved';
-import { savedWithExpression } from '../host/hostInternals';
+import { savedVersionOf, savedWithExpression } from '../host/hostInternals';
 import { callLedger } from '../item/ledger';
 import { nodeOf } from '../nodeOf';
 
@@ -38,15 +38,16 @@ export function credentialSource(
 	data: JsonObject,
 	{ hasExpression, read }: { hasExpression: boolean; read(): Promise<JsonObject> },
 ): CredentialSource {
-	const id = nodeOf(context).credentials?.[type.credential]?.id ?? '';
+	const reference = nodeOf(context).credentials?.[type.credential];
 	// n8n reads the credential again to renew a token, and must get this item's values.
 	const reader: NodeContext = Object.create(context, { getCredentials: { value: read } });
 	const refresh = async (): Promise<unknown> =>
 		await context.helpers.refreshOAuth2Token.call(reader, type.credential);
 	return {
 		type,
-		id,
+		id: reference?.id ?? '',
 		hasExpression,
+		savedVersion: savedVersionOf(context, type.credential, reference),
 		data,
 		// n8n 1.x has no egress filter.
 		egressFilter: context.helpers.getSecureEgressFilter?.(),

@@ -15,7 +15,7 @@ import { CONNECTION_TYPES } from './connectionTypes';
 import { type NamedAddress, credentialAddresses } from './credentialAddresses';
 import { describeFailure } from '../errors';
 import { inOwnRun } from '../host/executionRun';
-import { hostEgressFilter } from './networkRules';
+import { hostEgressFilter } from '../host/hostInternals';
 import { assertResolved } from './unresolved';
 
 const LIMITS_LEAD = 'The connection works, but a limit does not do what it seems to.';

@@ -21,6 +21,6 @@ test('more items cost more calls of the tool, and no more of n8n', async () => {
 
 	const few = await costOf(2);
 
-	expect(Math.max(...few)).toBeGreaterThan(1);
+	expect(ExecuteContext.prototype.getCredentials).toHaveBeenCalledTimes(1);
 	expect(await costOf(20)).toEqual(few);
 });
