@@ -17,7 +17,7 @@ module.exports = {
 	testSequencer: '<rootDir>/test/support/slowest-first.js',
 	projects: [
 		project('unit'),
-		project('engine'),
+		project('engine', { setupFiles: ['<rootDir>/test/support/quick-starts.js'] }),
 		project('e2e', {
 			globalSetup: '<rootDir>/test/support/start-shared-n8n.js',
 			globalTeardown: '<rootDir>/test/support/stop-shared-n8n.js',

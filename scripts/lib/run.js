@@ -16,7 +16,11 @@ function run(command, args, { cwd, env } = {}) {
 	return new Promise((resolve, reject) => {
 		const child = spawn(command, args, {
 			cwd,
-			env: { ...withoutProjectSettings(process.env), ...env },
+			env: {
+				NODE_EXTRA_CA_CERTS: process.env.INSTALL_CA_CERTS,
+				...withoutProjectSettings(process.env),
+				...env,
+			},
 			stdio: ['ignore', 'pipe', 'pipe'],
 		});
 		let stdout = '';

@@ -12,8 +12,12 @@ module.exports = async () => {
 			process.env.E2E_TARBALL = await buildTarball(tempFolder());
 			const userFolder = tempFolder();
 			const installed = await installCommunityPackage(process.env.E2E_TARBALL, userFolder);
-			// As the compose files set it up.
-			const env = { EXTERNAL_HOOK_FILES: `${installed}/hooks/oauthRegistration.js` };
+			const env = {
+				// As the compose files set it up.
+				EXTERNAL_HOOK_FILES: `${installed}/hooks/oauthRegistration.js`,
+				// It talks to loopback alone, and its servers start sooner without them.
+				NODE_EXTRA_CA_CERTS: undefined,
+			};
 			const { url, cookie, owner, pid, logFile } = await startN8n({ userFolder, env });
 			process.env.E2E_N8N = JSON.stringify({ url, cookie, owner, pid, logFile, userFolder });
 		} catch (error) {
