@@ -8,6 +8,7 @@ const { N8N_VERSION } = require('../../scripts/lib/cache');
 const { runScript, step } = require('../../scripts/lib/run');
 const { cleanUp } = require('../support/cleanup');
 const { PEER_VERSION, openBench } = require('./speed/bench');
+const { SHORT_JOB_ROUNDS } = require('./speed/compare');
 const { PEER } = require('./speed/jobs');
 const { markdownTable } = require('./speed/measure');
 
@@ -44,7 +45,7 @@ async function main() {
 	const parts = [
 		table.length > 0 && markdownTable(HEAD, table),
 		notes.join('\n'),
-		`Medians of ${rounds} runs; n8n ${N8N_VERSION}, ${PEER} ${PEER_VERSION}; ${machine}.`,
+		`Medians of ${rounds} runs, and of at least ${SHORT_JOB_ROUNDS} for short jobs; n8n ${N8N_VERSION}, ${PEER} ${PEER_VERSION}; ${machine}.`,
 	];
 	console.log(`\n${parts.filter(Boolean).join('\n\n')}`);
 }

@@ -1,5 +1,8 @@
 const { inTurn, median, medianOf, ms, timedStep, times } = require('./measure');
 
+/** One pause of the garbage collector can double a short job's time. */
+const SHORT_JOB_ROUNDS = 15;
+
 /**
  * A row of the table: the same calls by a peer, by this package and by the bare SDK.
  * @param {(origin: string) => object} createJob
@@ -12,7 +15,8 @@ const compare =
 		const runPeer = await timedStep(n8n, job.peer, job);
 		const runOurs = await timedStep(n8n, job.ours, job);
 		const sides = [runPeer, () => aroundOurs(n8n, runOurs), () => bench.timeSdk(job.sdk)];
-		const [peer, ours, sdk] = await inTurn(sides, { rounds: bench.rounds, warmUps: 1 });
+		const rounds = job.isShort ? Math.max(bench.rounds, SHORT_JOB_ROUNDS) : bench.rounds;
+		const [peer, ours, sdk] = await inTurn(sides, { rounds, warmUps: 1 });
 		const [peerNode, ourNode] = [peer, ours].map((samples) => medianOf(samples, 'node'));
 		const [peerTrip, ourTrip] = [peer, ours].map((samples) => medianOf(samples, 'roundTrip'));
 		return [
@@ -22,4 +26,4 @@ const compare =
 		];
 	};
 
-module.exports = { compare };
+module.exports = { SHORT_JOB_ROUNDS, compare };

@@ -47,6 +47,7 @@ function oneCall(title, reuse) {
 	return {
 		title,
 		peerName: PEER,
+		isShort: true,
 		peer: peerNode('Work', 'mcpClient', parameters),
 		ours: mcpClient('Work', withFields(everything, { reuse }), parameters),
 		sdk: { target: program, calls: [echoCall(0)], isOpen: reuse !== 'execution' },

@@ -1,5 +1,9 @@
+const { setTimeout: sleep } = require('node:timers/promises');
 const { waitFor } = require('../../support/processes');
 const { chain } = require('../../support/workflows');
+
+/** For the side before to end its server, and for n8n to finish saving that execution. */
+const REST_MS = 250;
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
@@ -28,6 +32,7 @@ async function timedStep(n8n, step, { items, sdk, texts = textsOf(sdk.calls) }) 
 	const post = await n8n.asFunction(chain(step));
 	const expected = texts.join();
 	return async () => {
+		await sleep(REST_MS);
 		const started = performance.now();
 		const output = await post(items);
 		const roundTrip = performance.now() - started;

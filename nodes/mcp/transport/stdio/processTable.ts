@@ -4,7 +4,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 // What Linux tells of its processes. Elsewhere, and for a process that has ended, there is nothing.
 
 /** Also lets the answer of the execution that has just ended go out first. */
-const GATHER_MS = 20;
+const GATHER_MS = 50;
 /** About a millisecond. Reads through the thread pool would cost more, and hold up n8n's database. */
 const ROWS_PER_TURN = 32;
 

@@ -47,6 +47,7 @@ async function toolkitRun(count, ourTurns, how = '') {
 	const builtIn = node('Kit', `${LANGCHAIN}.mcpClientTool`, parameters, { typeVersion: 1.2 });
 	return {
 		title: `An agent run with 10 calls among ${count} tools${how}`,
+		isShort: true,
 		peerName: 'built-in MCP Client Tool',
 		peer: await agentWith(builtIn, byOwnName),
 		ours: await agentWith(mcpToolkit('Kit', credential, {}, { typeVersion: 2 }), ourTurns),
