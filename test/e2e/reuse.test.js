@@ -1,6 +1,7 @@
 const { setTimeout: sleep } = require('node:timers/promises');
 const { call, startModel } = require('../support/model');
 const { sharedN8n } = require('../support/n8n');
+const { startOddServer } = require('../support/oddServers');
 const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
 const { startServer } = require('../support/servers');
 const { describeCredentialsByItem } = require('../support/suites/credentialsByItem');
@@ -44,6 +45,18 @@ test.each([
 	expect(server.pids()).toHaveLength(2);
 });
 
+test('an edit while the first server is starting leaves no spare of the old values', async () => {
+	const server = await startOddServer({ startMs: 4000 }, { reuse: 'ready' });
+	const running = await n8n.start(chain(executeTool('Call', server.credential, 'echo')));
+	await waitFor('the server', () => server.pids().length === 1);
+
+	await n8n.editCredential(server.credential, { environments: 'CITY=Bangkok' });
+
+	expect((await running.finished()).status).toBe('success');
+	await sleep(2000);
+	await waitUntilGone(server.pids());
+});
+
 test('a tool that is blocked while an agent runs is refused a second later', async () => {
 	const server = await startServer();
 	const model = await startModel([
@@ -57,7 +70,10 @@ test('a tool that is blocked while an agent runs is refused a second later', asy
 
 	await n8n.run(chain(agent('Agent', { model, tools: [mcpToolkit('Kit', server.credential)] })));
 
-	expect(model.requests.length).toBeGreaterThan(1);
+	expect(model.results()).toEqual([
+		expect.stringContaining('1'),
+		expect.stringContaining('Blocked Tools'),
+	]);
 	expect(server.calls()).toHaveLength(1);
 });
 

@@ -16,6 +16,9 @@ async function filesLoadedBy(files) {
 	return JSON.parse(await run(process.execPath, ['-e', script, ...files], { env }));
 }
 
+const lib = path.join(folder, 'dist/lib');
+const libraryFiles = () => fs.readdirSync(lib).map((file) => path.join(lib, file));
+
 const isHeavy = (file) => /node_modules\/(@modelcontextprotocol|undici|re2js)\//.test(file);
 
 beforeAll(() => buildInto(folder));
@@ -29,12 +32,16 @@ test("n8n's start loads neither the SDK, the HTTP client nor the code that runs 
 		'rolldown-runtime.js',
 		'start.js',
 	]);
+	const entryPoints =
+		/function (executeStep|executeForAgent|supplyTools?|executeCall|testConnection)\(/g;
+	const foundIn = (files) =>
+		files.flatMap((file) => fs.readFileSync(file, 'utf8').match(entryPoints) ?? []);
+	expect(foundIn(shared)).toEqual([]);
+	expect(foundIn(libraryFiles())).toHaveLength(6);
 });
 
 test('every file that loads on first use can be loaded', async () => {
-	const lib = path.join(folder, 'dist/lib');
-
-	const loaded = await filesLoadedBy(fs.readdirSync(lib).map((file) => path.join(lib, file)));
+	const loaded = await filesLoadedBy(libraryFiles());
 
 	expect(loaded.filter(isHeavy)).not.toEqual([]);
 });

@@ -33,6 +33,10 @@ const parametersByModel = filledByModel(
 	'{}',
 );
 
+// Kept, so that a batch ends on the code that it began with if the package is updated meanwhile.
+let inStep: typeof import('./executeToolInStep') | undefined;
+let forAgent: typeof import('./executeToolForAgent') | undefined;
+
 export const executeTool: Operation = {
 	option: {
 		name: 'Execute Tool',
@@ -51,11 +55,11 @@ export const executeTool: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const { executeToolInStep } = await import('./executeToolInStep');
-		return await executeToolInStep(request);
+		inStep ??= await import('./executeToolInStep');
+		return await inStep.executeToolInStep(request);
 	},
 	async forAgent(request) {
-		const { executeToolForAgent } = await import('./executeToolForAgent');
-		return await executeToolForAgent(request);
+		forAgent ??= await import('./executeToolForAgent');
+		return await forAgent.executeToolForAgent(request);
 	},
 };

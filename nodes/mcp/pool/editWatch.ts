@@ -9,9 +9,10 @@ export function watchForEdit(savedVersion: SavedVersion, onEdit: () => void): ()
 	let isStopped = false;
 	const first = outsideAnyExecution(savedVersion);
 	const look = async (): Promise<void> => {
-		const isSame = isStopped || (await savedVersion()) === (await first);
 		if (isStopped) return;
-		if (isSame) later(LOOK_EVERY_MS, look);
+		const [before, now] = await Promise.all([first, savedVersion()]);
+		if (isStopped) return;
+		if (now !== undefined && now === before) later(LOOK_EVERY_MS, look);
 		else onEdit();
 	};
 	later(LOOK_EVERY_MS, look);

@@ -6,6 +6,7 @@ export class Holder {
 	family: object = this;
 	/** Whether it is an execution under way, which will end and give its servers up. */
 	isRunning = false;
+	readonly since = performance.now();
 	private readonly entries = new Set<Entry>();
 	private readonly latestBySlot = new Map<string, Entry>();
 

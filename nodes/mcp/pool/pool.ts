@@ -63,13 +63,15 @@ export class Pool implements Owner {
 		this.entries.delete(place);
 		this.entries.set(place, entry);
 		clearTimeout(entry.idleTimer);
-		const ordersSpare = settings.reuse === 'ready' && holder.usesSpares && !entry.holders.has(holder);
+		const ordersSpare =
+			settings.reuse === 'ready' && holder.usesSpares && !entry.holders.has(holder);
 		holder.hold(entry);
 		const leave = entry.join(settings);
 		if (outlivesRun(settings) && rankOf(settings) > entry.rank) this.renew(entry, settings);
 		try {
+			if (ordersSpare) this.commons.spares.expect(settings, holder);
 			const session = entry.session ?? (await unlessAborted(entry.opening, holder.signal));
-			if (ordersSpare) this.commons.spares.order(settings);
+			if (ordersSpare) this.commons.spares.order(settings, holder);
 			return await task(session, entry);
 		} catch (error) {
 			if (error instanceof Fault && error.code === 'session-expired') this.retire(entry, 'stopped');
@@ -186,8 +188,7 @@ export class Pool implements Owner {
 		}
 		const place = placeOf(settings);
 		const earlier = [...this.closing].filter(
-			(entry) =>
-				entry.isProgramOf(settings.slot) && (entry.isOutdated || entry.place === place),
+			(entry) => entry.isProgramOf(settings.slot) && (entry.isOutdated || entry.place === place),
 		);
 		await Promise.all(earlier.map(async (entry) => await entry.closed));
 	}

@@ -1,5 +1,6 @@
 import type { ServerSettings } from '../settings/settings';
 import { watchForEdit } from './editWatch';
+import type { Holder } from './holder';
 import { later, outsideAnyExecution } from './outside';
 import { Entry, rankOf } from './poolEntry';
 import type { ProcessCap } from './processCap';
@@ -33,6 +34,8 @@ function valuesOf({ identity, signIn = '' }: ServerSettings): string {
 /** Servers that are started ahead. Only a use orders one, so none is ever started in a loop. */
 export class Spares {
 	private readonly shelves = new Map<string, Shelf>();
+	/** By slot, when an edit of the credential was last seen. */
+	private readonly edits = new Map<string, number>();
 
 	constructor(private readonly cap: ProcessCap) {}
 
@@ -54,15 +57,25 @@ export class Spares {
 		return spare?.isSpare ? spare : undefined;
 	}
 
-	/** For settings that have just been seen to work. */
-	order(settings: ServerSettings): void {
+	/** Comes before a server's start, as an edit during that must be seen too. */
+	expect(settings: ServerSettings, { since }: Holder): Shelf | undefined {
 		const { slot, time } = settings;
+		// A run that is older than an edit may still have the values from before it.
+		if (since < (this.edits.get(slot) ?? 0)) return undefined;
 		this.dropIfOutdated(settings);
 		const shelf = this.shelves.get(slot) ?? this.addShelf(settings);
-		if (shelf.values !== valuesOf(settings)) return;
+		if (shelf.values !== valuesOf(settings)) return undefined;
 		shelf.rank = Math.max(shelf.rank, rankOf(settings));
 		clearTimeout(shelf.expiry);
 		shelf.expiry = later(time.idle, this.drop.bind(this, slot));
+		return shelf;
+	}
+
+	/** For settings that have just been seen to work. */
+	order(settings: ServerSettings, holder: Holder): void {
+		const { slot } = settings;
+		const shelf = this.expect(settings, holder);
+		if (!shelf) return;
 		if (this.runningOf(slot).length > 1) shelf.runsAlone = false;
 		if (shelf.spare?.hasDied) shelf.spare.close();
 		if (shelf.spare?.isSpare) return;
@@ -91,10 +104,15 @@ export class Spares {
 
 	private addShelf(settings: ServerSettings): Shelf {
 		const { slot, savedVersion } = settings;
-		const stopWatching = savedVersion && watchForEdit(savedVersion, this.drop.bind(this, slot));
+		const stopWatching = savedVersion && watchForEdit(savedVersion, this.noteEdit.bind(this, slot));
 		const shelf = { values: valuesOf(settings), rank: 0, beside: [], stopWatching };
 		this.shelves.set(slot, shelf);
 		return shelf;
+	}
+
+	private noteEdit(slot: string): void {
+		this.edits.set(slot, performance.now());
+		this.drop(slot);
 	}
 
 	private async start(shelf: Shelf, settings: ServerSettings): Promise<void> {

@@ -49,7 +49,7 @@ export function savedVersionOf(
 	if (typeof read !== 'function') return undefined;
 	return async () => {
 		try {
-			return textOrNothing(valueAt(await read.call(helper, reference, type), 'data'));
+			return textOrNothing(valueAt(await read.call(helper, reference, type), 'data')) ?? '';
 		} catch {
 			return undefined;
 		}
