@@ -72,7 +72,7 @@ test('a tool that is blocked while an agent runs is refused a second later', asy
 
 	expect(model.results()).toEqual([
 		expect.stringContaining('1'),
-		expect.stringContaining('Blocked Tools'),
+		expect.stringContaining('is not available now, and was not run'),
 	]);
 	expect(server.calls()).toHaveLength(1);
 });
