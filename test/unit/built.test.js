@@ -40,6 +40,12 @@ test("n8n's start loads neither the SDK, the HTTP client nor the code that runs 
 	expect(foundIn(libraryFiles())).toHaveLength(6);
 });
 
+test('the context outside any execution is taken at the start, before one runs', () => {
+	expect(fs.readFileSync(path.join(lib, 'start.js'), 'utf8')).toContain(
+		'AsyncLocalStorage.snapshot()',
+	);
+});
+
 test('every file that loads on first use can be loaded', async () => {
 	const loaded = await filesLoadedBy(libraryFiles());
 
