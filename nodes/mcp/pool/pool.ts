@@ -6,8 +6,9 @@ import type { Session } from '../session/session';
 import type { Holder } from './holder';
 import type { Ending, LostState } from './lostState';
 import { later, outsideAnyExecution } from './outside';
-import { Entry, type Owner, rankOf } from './poolEntry';
+import { Entry, type Owner } from './poolEntry';
 import type { ProcessCap } from './processCap';
+import { rankOf } from './rank';
 import type { Spares } from './spares';
 
 /** Long enough for a node that still works with the old settings to go on to its next item. */

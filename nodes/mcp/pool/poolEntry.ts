@@ -5,16 +5,7 @@ import type { Link } from '../transport/link';
 import type { Holder } from './holder';
 import type { Ending, Life } from './lostState';
 import type { ProcessCap } from './processCap';
-
-const ranks = new WeakMap<ServerSettings, number>();
-let lastRank = 0;
-
-/** Settings are first used just after they are read, so a higher rank means a later reading. */
-export function rankOf(settings: ServerSettings): number {
-	const rank = ranks.get(settings) ?? ++lastRank;
-	ranks.set(settings, rank);
-	return rank;
-}
+import { rankOf } from './rank';
 
 export interface Owner {
 	/** Looks again at how long the entry may stay. */

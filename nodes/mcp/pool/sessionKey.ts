@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import type { ClientSettings } from '../settings/settings';
+import { copyWith } from './rank';
 import { registry } from './registry';
 
 /** The same settings, for the connections of one key. A key may be long or secret, so it is hashed. */
 export function withSessionKey(client: ClientSettings, key: string | undefined): ClientSettings {
 	if (key === undefined) return client;
 	const sessionKey = createHash('sha256').update(key, 'utf16le').digest('hex');
-	return { ...client, servers: client.servers.map((server) => ({ ...server, sessionKey })) };
+	return { ...client, servers: client.servers.map((server) => copyWith(server, { sessionKey })) };
 }
 
 /**

@@ -2,8 +2,9 @@ import type { ServerSettings } from '../settings/settings';
 import { watchForEdit } from './editWatch';
 import type { Holder } from './holder';
 import { later, outsideAnyExecution } from './outside';
-import { Entry, rankOf } from './poolEntry';
+import { Entry } from './poolEntry';
 import type { ProcessCap } from './processCap';
+import { copyWith, rankOf } from './rank';
 
 /** Starting a process stalls n8n for a moment and takes a core, so a short execution ends first. */
 const START_DELAY_MS = 1000;
@@ -18,7 +19,7 @@ interface Shelf {
 	/** Set while a spare is ordered and not yet started. */
 	wanted?: ServerSettings;
 	/** The server cannot run twice, so a spare starts only when no other runs. */
-	runsAlone?: boolean;
+	runsAlone: boolean;
 	/** The servers that were running when the spare started. */
 	beside: Entry[];
 	delay?: NodeJS.Timeout;
@@ -36,6 +37,8 @@ export class Spares {
 	private readonly shelves = new Map<string, Shelf>();
 	/** By slot, when an edit of the credential was last seen. */
 	private readonly edits = new Map<string, number>();
+	/** By slot, the values under which a server ran alone when its shelf was dropped. */
+	private readonly ranAlone = new Map<string, string>();
 
 	constructor(private readonly cap: ProcessCap) {}
 
@@ -105,7 +108,10 @@ export class Spares {
 	private addShelf(settings: ServerSettings): Shelf {
 		const { slot, savedVersion } = settings;
 		const stopWatching = savedVersion && watchForEdit(savedVersion, this.noteEdit.bind(this, slot));
-		const shelf = { values: valuesOf(settings), rank: 0, beside: [], stopWatching };
+		const values = valuesOf(settings);
+		const runsAlone = this.ranAlone.get(slot) === values;
+		this.ranAlone.delete(slot);
+		const shelf = { values, rank: 0, runsAlone, beside: [], stopWatching };
 		this.shelves.set(slot, shelf);
 		return shelf;
 	}
@@ -119,7 +125,10 @@ export class Spares {
 		const { slot } = settings;
 		const hasCompany = this.cap.programsOf(slot).length > 0;
 		shelf.beside = this.runningOf(slot);
-		const spare = (shelf.spare = new Entry({ ...settings, sessionKey: undefined }, this.cap));
+		const spare = (shelf.spare = new Entry(
+			copyWith(settings, { sessionKey: undefined }),
+			this.cap,
+		));
 		spare.sponsor = settings;
 		try {
 			const session = await spare.opening;
@@ -154,10 +163,13 @@ export class Spares {
 
 	private drop(slot: string): void {
 		const shelf = this.shelves.get(slot);
+		if (!shelf) return;
 		this.shelves.delete(slot);
-		clearTimeout(shelf?.delay);
-		clearTimeout(shelf?.expiry);
-		shelf?.stopWatching?.();
-		shelf?.spare?.close();
+		this.noteCasualties(shelf);
+		if (shelf.runsAlone) this.ranAlone.set(slot, shelf.values);
+		clearTimeout(shelf.delay);
+		clearTimeout(shelf.expiry);
+		shelf.stopWatching?.();
+		shelf.spare?.close();
 	}
 }

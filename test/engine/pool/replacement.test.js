@@ -8,7 +8,8 @@ const { run, start, testCredential } = require('../../support/engine');
 const { drainPools } = require('../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../support/processes');
 const { MODERN } = require('../../support/servers');
-const { callOnce, calling, createGate, sharedServer } = require('./support');
+const { chain } = require('../../support/workflows');
+const { callOnce, calling, createGate, keyed, sharedServer, textsOf } = require('./support');
 
 afterEach(drainPools);
 
@@ -81,6 +82,22 @@ describe('a shared program whose credential is edited', () => {
 		await waitUntilGone(server.pids()[1]);
 		expect(await callOnce(inCity(server, 'Lisbon'), 'counter')).toBe('2');
 	});
+});
+
+test("a batch of keys that began before an edit does not end a later key's program", async () => {
+	const server = await sharedServer({ fields: { reuse: 'execution' } });
+	const { file, open } = createGate();
+	const step = keyed('Call', inCity(server, 'Lisbon'), 'gate');
+	step.parameters.toolParameters = JSON.stringify({ file });
+	const batch = await start(chain(step), { items: [{ user: 'ann' }, { user: 'cy' }] });
+	await waitFor('the call', () => server.calls().length === 1);
+	const asBob = chain(keyed('Call', inCity(server, 'Bangkok'), 'counter', { sessionKey: 'bob' }));
+	await run(asBob);
+
+	open();
+
+	expect((await batch.finished()).status).toBe('success');
+	expect(textsOf(await run(asBob))).toEqual(['2']);
 });
 
 test('a shared program starts only when all of the one before it has gone', async () => {

@@ -160,4 +160,16 @@ describe('a server that cannot run twice', () => {
 		expect(textsOf(await asAnn(server.credential, 'counter'))).toEqual(['2']);
 		expect(server.clashes()).toBe(1);
 	});
+
+	test('is not tried beside the running one again after a quiet time', async () => {
+		const server = await singleServer({ reuse: 'ready', idleTimeout: 7000 }, 'takeover');
+		await asAnn(server.credential, 'counter');
+		await spareOf(server);
+		await waitUntilGone(server.pids());
+
+		await asAnn(server.credential, 'counter');
+		await sleep(2000);
+
+		expect(server.clashes()).toBe(1);
+	});
 });
