@@ -35,7 +35,7 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const concurrency = numberWithin(option('concurrency'), 1, 1, LIMITS.concurrency);
 	const reporter = new Reporter(context);
 	const ledger = ledgerOf(context);
-	const batch = new Batch(run, reporter, ledger.fates, longestWaitMs(option('maxRateLimitWait')));
+	const batch = new Batch(run, reporter, ledger, longestWaitMs(option('maxRateLimitWait')));
 	const callsTool = operation.option.value === 'executeTool';
 
 	const failures: Array<{ item: number; cause: unknown; client?: ClientSettings }> = [];

@@ -35,6 +35,8 @@ export interface FaultFacts {
 	/** Where the arguments are to blame, the schema that a model is shown. It is not masked. */
 	expectedSchema?: Record<string, unknown>;
 	declined?: DeclinedQuestion[];
+	/** The words in the message that tell of lost state. */
+	restarted?: string;
 }
 
 const BRAND = Symbol.for('n8n-nodes-mcp-toolkit.fault');

@@ -69,6 +69,7 @@ export {
 	type DeclinedQuestion,
 	type Outcome,
 	describeDeclined,
+	withRestart,
 } from './session/questions';
 export type { Progress } from './session/openCalls';
 export { forget } from './session/revisionMemory';

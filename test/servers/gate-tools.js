@@ -14,6 +14,13 @@ const tools = [
 		},
 	},
 	{
+		name: 'second_try',
+		description: 'Fails the first time that it is called in a session',
+		inputSchema: object(),
+		run: (_, { state }) =>
+			(state.tries = (state.tries ?? 0) + 1) === 1 ? failure('Not yet') : text(state.tries),
+	},
+	{
 		name: 'meet',
 		description: 'Waits until `size` calls are open, and answers the last of them first',
 		inputSchema: object({ size: { type: 'number' }, label: { type: 'string' } }),

@@ -1,12 +1,14 @@
 // The items of one run of a step: each is sent once, and all wait for a rate limit together.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ClientSettings, Fault, type Run, describeDuration } from '../../mcp';
+import { type ClientSettings, Fault, type Outcome, type Run, describeDuration } from '../../mcp';
 import { followedBy } from '../followedBy';
+import type { Ledger } from './earlierTries';
 import { RateLimit, isRateLimit } from './rateLimit';
 import type { Reporter } from './reporter';
+import { keepingRestart } from './restarts';
 import { backOffMs, mayRetry } from './retries';
-import { type Fate, describeFates } from './whichRan';
+import { describeFates } from './whichRan';
 
 /** Ends an item that was waiting when another failed. It is not the failure to report. */
 export class Withdrawn extends Error {}
@@ -25,10 +27,10 @@ export class Batch {
 	constructor(
 		private readonly run: Run,
 		private readonly reporter: Reporter,
-		private readonly fates: Fate[],
+		private readonly ledger: Ledger,
 		private readonly longestWaitMs: number,
 	) {
-		this.done = fates.filter((fate) => fate === 'ran').length;
+		this.done = ledger.fates.filter((fate) => fate === 'ran').length;
 		this.rateLimit = new RateLimit(longestWaitMs, (text) =>
 			reporter.announce(`${text}. ${this.describeDone()}`),
 		);
@@ -57,21 +59,31 @@ export class Batch {
 		}
 	}
 
+	/** The same for a request that may build on the server's state. */
+	async ask(sending: Sending, request: () => Promise<Outcome>): Promise<Outcome> {
+		const { restarts } = this.ledger;
+		return await this.send(
+			sending,
+			async () => await keepingRestart(restarts, sending.item, request),
+		);
+	}
+
 	/** The same for a tool call, of which the batch keeps what came. */
-	async call<T>(sending: Sending, request: () => Promise<T>): Promise<T> {
+	async call(sending: Sending, request: () => Promise<Outcome>): Promise<Outcome> {
 		const { item } = sending;
-		return await this.send(sending, async () => {
+		const { fates } = this.ledger;
+		return await this.ask(sending, async () => {
 			try {
 				const outcome = await request();
-				this.fates[item] = 'partly';
+				fates[item] = 'partly';
 				this.rateLimit.passed();
 				return outcome;
 			} catch (error) {
 				const effect = error instanceof Fault ? error.facts.effect : 'unknown';
 				if (effect === 'failed') this.rateLimit.passed();
 				// A later try does not undo what an earlier one may have done.
-				const isOpen = this.fates[item] === 'not-run' || this.fates[item] === 'failed';
-				if (effect && effect !== 'not-run' && isOpen) this.fates[item] = effect;
+				const isOpen = fates[item] === 'not-run' || fates[item] === 'failed';
+				if (effect && effect !== 'not-run' && isOpen) fates[item] = effect;
 				throw error;
 			}
 		});
@@ -79,7 +91,7 @@ export class Batch {
 
 	finished(item: number, hasFailed: boolean): void {
 		if (!hasFailed) {
-			this.fates[item] = 'ran';
+			this.ledger.fates[item] = 'ran';
 			this.rateLimit.passed();
 		}
 		this.done++;
@@ -92,7 +104,7 @@ export class Batch {
 	}
 
 	describeFates(): string {
-		return describeFates(this.fates);
+		return describeFates(this.ledger.fates);
 	}
 
 	reportPauses(): void {
@@ -102,7 +114,7 @@ export class Batch {
 	}
 
 	private describeDone(): string {
-		return `${this.done} of ${this.fates.length} items done`;
+		return `${this.done} of ${this.ledger.fates.length} items done`;
 	}
 
 	private async pause(ms: number): Promise<void> {

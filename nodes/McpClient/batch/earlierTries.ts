@@ -1,5 +1,6 @@
 // Retry On Fail makes n8n run the whole node again. Items that finished must not run with it.
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import type { Restarts } from './restarts';
 import type { Fate } from './whichRan';
 import { nodeOf } from '../../shared/nodeOf';
 
@@ -8,6 +9,7 @@ export interface Ledger {
 	fates: Fate[];
 	/** Of the items that have finished. */
 	outputs: Map<number, INodeExecutionData[]>;
+	restarts: Restarts;
 }
 
 /** n8n hands the same object to each try, and a new one to each round of a loop. */
@@ -19,6 +21,7 @@ export function ledgerOf(context: IExecuteFunctions): Ledger {
 	const ledger = byInput.get(input) ?? {
 		fates: new Array<Fate>(context.getInputData().length).fill('not-run'),
 		outputs: new Map(),
+		restarts: new Map(),
 	};
 	if (nodeOf(context).retryOnFail) byInput.set(input, ledger);
 	return ledger;

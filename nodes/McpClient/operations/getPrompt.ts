@@ -80,7 +80,7 @@ export const getPrompt: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const outcome = await request.batch.send(request, async () => await fillIn(request));
+		const outcome = await request.batch.ask(request, async () => await fillIn(request));
 		checkAnswered(request, outcome);
 		const { result } = outcome;
 		const blocks = objectsIn(objectsIn(result.messages).flatMap(({ content }) => content));

@@ -40,7 +40,7 @@ export const readResource: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const outcome = await request.batch.send(request, async () => await readChosen(request));
+		const outcome = await request.batch.ask(request, async () => await readChosen(request));
 		checkAnswered(request, outcome);
 		const { result } = outcome;
 		const contents = objectsIn(result.contents);

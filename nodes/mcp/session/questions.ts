@@ -167,6 +167,10 @@ export interface Outcome {
 	restarted?: string;
 }
 
+export function withRestart(fault: Fault, restarted: string | undefined): Fault {
+	return restarted ? fault.reworded(`${fault.message}\n${restarted}`, { restarted }) : fault;
+}
+
 /** Runs a request, and reports its declined questions and a restart whether it succeeds or fails. */
 export async function interviewing(
 	answers: Answers | undefined,
@@ -179,8 +183,7 @@ export async function interviewing(
 		return { result, declined, restarted: interview.restarted };
 	} catch (cause) {
 		if (!(cause instanceof Fault)) throw cause;
-		const { restarted } = interview;
-		const error = restarted ? cause.reworded(`${cause.message}\n${restarted}`) : cause;
+		const error = withRestart(cause, interview.restarted);
 		const { rpc } = error.facts;
 		const pages = rpc?.code === PAGE_REQUIRED ? objectsIn(valueAt(rpc.data, 'elicitations')) : [];
 		declined.push(...pages.slice(0, MOST_REPORTED).map(reportOf));

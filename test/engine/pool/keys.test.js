@@ -4,7 +4,7 @@ const { drainPools } = require('../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../support/processes');
 const { startServer } = require('../../support/servers');
 const { chain, mcpClient } = require('../../support/workflows');
-const { callOnce, keyed, pause, textsOf } = require('./support');
+const { GATE_TOOLS, callOnce, keyed, pause, textsOf } = require('./support');
 
 afterEach(drainPools);
 
@@ -112,6 +112,36 @@ test('a crash and an edit are told too, also by a call that fails', async () => 
 	const { error } = await run(chain(keyed('Call', inCity('Bangkok'), 'fail')), users('ann'));
 
 	expect(error.message).toMatch(/The fixture refused.*had stopped.*state is gone/s);
+});
+
+describe('lost state is told though the try that learnt of it is thrown away', () => {
+	async function afterIdling(tool, options, settings) {
+		const server = await startServer({ tools: GATE_TOOLS, fields: { idleTimeout: 20 } });
+		await countFor(server.credential, 'ann');
+		await waitUntilGone(server.pids());
+		const step = keyed('Call', server.credential, tool, { sessionKey: 'ann', ...options });
+		return run(chain({ ...step, ...settings }), users('ann', 'ann'));
+	}
+
+	describe.each([
+		['Retries', { retries: 1 }, {}],
+		['Retry On Fail', {}, { retryOnFail: true, maxTries: 2, waitBetweenTries: 1 }],
+	])('by %s', (_, options, settings) => {
+		test('in the item', async () => {
+			const { json } = await afterIdling('second_try', options, settings);
+
+			expect(json('Call').map(({ serverRestarted }) => serverRestarted)).toEqual([
+				expect.stringContaining('state is gone'),
+				undefined,
+			]);
+		});
+
+		test('in the last error', async () => {
+			const { error } = await afterIdling('fail', options, settings);
+
+			expect(error.message.match(/state is gone/g)).toHaveLength(1);
+		});
+	});
 });
 
 test('keys with their own variables leave each other alone, and End Session needs only the key', async () => {
