@@ -107,7 +107,7 @@ test('a stop from the main process cancels the call on the worker, and ends its 
 	expect(server.events('cancel')).toMatchObject([{ tool: 'sleep' }]);
 });
 
-test('a stopped worker leaves no server, idle or in mid-call, and the other carries on', async () => {
+test('a stopped worker leaves no server, idle, spare or in mid-call, and the other carries on', async () => {
 	const server = await startServer({ fields: { reuse: 'shared' } });
 	const workflow = await n8n.activate(
 		chain(
@@ -134,7 +134,8 @@ test('a stopped worker leaves no server, idle or in mid-call, and the other carr
 	expect(started.second.every(isAlive)).toBe(true);
 	expect(whoami(await workflow.run()).env.WORKER).toBe('second');
 
-	const own = withFields(server.credential, { reuse: 'execution' });
+	const own = withFields(server.credential, { reuse: 'ready' });
+	const before = server.pids().length;
 	await n8n.start(
 		chain(
 			executeTool('Child', own, 'start_child'),
@@ -142,6 +143,7 @@ test('a stopped worker leaves no server, idle or in mid-call, and the other carr
 		),
 	);
 	await waitFor('the slow call', () => server.calls().at(-1).name === 'sleep');
+	await waitFor('a spare beside it', () => server.pids().length === before + 2);
 
 	await workers.second.stop();
 
