@@ -4,8 +4,10 @@ const { sharedN8n } = require('../support/n8n');
 const { startOddServer } = require('../support/oddServers');
 const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
 const { startServer } = require('../support/servers');
+const { singleServer } = require('../support/singleServer');
 const { describeCredentialsByItem } = require('../support/suites/credentialsByItem');
 const { agent, chain, executeTool, mcpToolkit, node } = require('../support/workflows');
+const { keyed } = require('../engine/pool/support');
 
 const n8n = sharedN8n();
 const textOf = (execution, name) => execution.json(name)[0].result.content[0].text;
@@ -55,6 +57,18 @@ test('an edit while the first server is starting leaves no spare of the old valu
 	expect((await running.finished()).status).toBe('success');
 	await sleep(2000);
 	await waitUntilGone(server.pids());
+});
+
+test('the spare of a server that holds a lock is tried once, and leaves the running one alone', async () => {
+	const server = await singleServer({ reuse: 'ready', idleTimeout: 30_000 });
+	const workflow = await n8n.activate(chain(keyed('Call', server.credential, 'counter')));
+	await workflow.run([{ user: 'ann' }]);
+	await waitFor('the spare to fail', () => server.clashes() > 0);
+
+	expect(textOf(await workflow.run([{ user: 'ann' }]), 'Call')).toBe('2');
+	await sleep(2000);
+
+	expect(server.clashes()).toBe(1);
 });
 
 test('a tool that is blocked while an agent runs is refused a second later', async () => {

@@ -48,7 +48,10 @@ describe("the server's instructions", () => {
 	test('are off in version 1, and withheld until they are pinned too', async () => {
 		const { credential } = await startInstructingServer(RULE);
 		const inspect = mcpClient('Inspect', credential(), { operation: 'inspectServer' });
-		const [{ pinnedTools, tools }] = (await sharedN8n().run(chain(inspect))).json('Inspect');
+		const [{ pinnedTools, servers, tools }] = (await sharedN8n().run(chain(inspect))).json(
+			'Inspect',
+		);
+		expect(servers).toMatchObject([{ instructions: RULE, capabilities: { tools: {} } }]);
 		const oldPins = credential({ pinnedTools: tools[0].pin });
 
 		const without = await runAgent(

@@ -12,6 +12,7 @@ const { run, testCredential } = require('../../support/engine');
 const { drainPools } = require('../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../support/processes');
 const { startServer } = require('../../support/servers');
+const { singleServer } = require('../../support/singleServer');
 const { chain, mcpClient } = require('../../support/workflows');
 const { callOnce, keyed, textsOf } = require('./support');
 
@@ -113,18 +114,6 @@ test('a run of its own, as a trigger has, neither takes a spare nor leaves one',
 });
 
 describe('a server that cannot run twice', () => {
-	async function singleServer(fields, style = 'exit') {
-		const server = await startServer();
-		const lock = path.join(tempFolder(), 'lock');
-		fs.writeFileSync(`${lock}.clashes`, '');
-		const credential = withFields(server.credential, {
-			args: JSON.stringify(['-r', require.resolve('../../servers/single'), ...server.args]),
-			environments: JSON.stringify({ LOCK_FILE: lock, LOCK_STYLE: style }),
-			...fields,
-		});
-		return { ...server, credential, clashes: () => fs.statSync(`${lock}.clashes`).size };
-	}
-
 	test('is tried once beside the running one, and then gets its spare when that has ended', async () => {
 		const server = await singleServer({ reuse: 'ready' });
 		await asAnn(server.credential, 'counter');
