@@ -5,7 +5,8 @@ const { sessionOf } = require('./journal');
 
 function serve({ transport, revision, port, fixture, journal }) {
 	async function connect(wire) {
-		const server = new Server(fixture.info, { capabilities: fixture.capabilities });
+		const { info, capabilities, instructions } = fixture;
+		const server = new Server(info, { capabilities, instructions });
 		const state = {};
 		server.fallbackRequestHandler = (request, extra) =>
 			fixture.handle(request, {
