@@ -12,20 +12,24 @@ const nodesBaseRules = (files, preset, overrides = {}) => ({
 	rules: { ...nodesBase.configs[preset].rules, ...overrides },
 });
 
-const PAST_THE_DOOR = {
-	regex: '(^|/)mcp/',
-	message: 'Import the core through nodes/mcp/index.ts.',
-};
+/** Each folder of nodes/ imports only those before it. */
+const LAYERS = ['util', 'settings', 'mcp', 'n8n', 'data', 'agent'];
+const WITHOUT_N8N = ['util', 'settings', 'mcp'];
+const NODES = ['McpClient', 'McpToolkit', 'McpToolkitTrigger'];
 
 const forbidImports = (folder, ...patterns) => ({
 	files: [`${folder}/**/*.ts`],
 	rules: { 'no-restricted-imports': ['error', { patterns }] },
 });
+const importsOf = (folders, message) => ({ regex: `\\./(${folders.join('|')})(/|$)`, message });
+
+const PAST_A_DOOR = {
+	regex: `/(${WITHOUT_N8N.join('|')})/`,
+	message: 'Import this folder through its index.ts.',
+};
+const N8N_PACKAGES = { regex: '^(n8n|@n8n/)', message: 'This folder knows nothing of n8n.' };
 
 const PRIVATE_STATE = '/^(additionalData|runExecutionData|connectionInputData)$/';
-
-const NODES = ['McpClient', 'McpToolkit', 'McpToolkitTrigger'];
-const importsOf = (folders, message) => ({ regex: `\\.\\./(${folders.join('|')})(/|$)`, message });
 
 export default tseslint.config(
 	{ ignores: ['dist/', 'test-output/'] },
@@ -55,39 +59,33 @@ export default tseslint.config(
 		},
 	},
 
-	// Imports point one way: the nodes, then nodes/shared, then nodes/mcp.
-	forbidImports(
-		'nodes/mcp',
-		{ regex: '^(n8n|@n8n/)', message: 'nodes/mcp knows nothing of n8n.' },
-		importsOf(
-			['shared', 'credentials', ...NODES],
-			'nodes/mcp knows nothing of the code that uses it.',
+	...LAYERS.map((layer, at) =>
+		forbidImports(
+			`nodes/${layer}`,
+			PAST_A_DOOR,
+			importsOf([...LAYERS.slice(at + 1), ...NODES], `Imports point down: ${LAYERS.join(' < ')}.`),
+			...(WITHOUT_N8N.includes(layer) ? [N8N_PACKAGES] : []),
 		),
 	),
-	forbidImports(
-		'nodes/shared',
-		PAST_THE_DOOR,
-		importsOf(NODES, 'nodes/shared serves every node and imports none.'),
-	),
-	forbidImports('credentials', PAST_THE_DOOR),
-	forbidImports('cli', PAST_THE_DOOR, {
-		regex: '^(n8n|@n8n/)|\\.\\./(credentials|nodes/(?!mcp$))',
-		message: 'The command runs outside n8n, so it imports only nodes/mcp.',
-	}),
 	...NODES.map((name) =>
 		forbidImports(
 			`nodes/${name}`,
-			PAST_THE_DOOR,
+			PAST_A_DOOR,
 			importsOf(
 				NODES.filter((other) => other !== name),
-				'Move it to nodes/shared.',
+				'A node imports no other node. Move it to a folder that both may import.',
 			),
 		),
 	),
+	forbidImports('credentials', PAST_A_DOOR),
+	forbidImports('cli', PAST_A_DOOR, {
+		regex: '^(n8n|@n8n/)|\\.\\./(credentials|nodes/(?!(util|settings)$))',
+		message: 'The command runs outside n8n, so it imports only nodes/util and nodes/settings.',
+	}),
 
 	{
 		files: SOURCE,
-		ignores: ['nodes/shared/host/**'],
+		ignores: ['nodes/n8n/**'],
 		rules: {
 			'no-restricted-syntax': [
 				'error',
@@ -95,7 +93,7 @@ export default tseslint.config(
 					`Literal[value=${PRIVATE_STATE}]`,
 					`MemberExpression[property.name=${PRIVATE_STATE}]`,
 					'Identifier[name="createRequire"]',
-				].map((selector) => ({ selector, message: "Read n8n's private state in shared/host." })),
+				].map((selector) => ({ selector, message: "Read n8n's private state in nodes/n8n." })),
 			],
 		},
 	},
@@ -133,12 +131,12 @@ export default tseslint.config(
 	},
 	{
 		files: [
-			'nodes/{mcp,shared}/**/*.ts',
+			'nodes/{util,settings,mcp,n8n,data,agent}/**/*.ts',
 			'nodes/McpToolkitTrigger/*.ts',
 			'nodes/McpClient/{batch,results,toolCall}/*.ts',
 		],
 		// These layers also serve credential tests, which have no node to build n8n's errors from.
-		// They throw Faults, which nodes/shared/errors.ts converts.
+		// They throw Faults, which nodes/n8n/errors.ts converts.
 		rules: { '@n8n/community-nodes/require-node-api-error': 'off' },
 	},
 	{

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type JsonObject, isObject } from '../nodes/mcp';
+import { type JsonObject, isObject } from '../nodes/util';
 import { type Note, keepArguments, keepHeaders, keepVariables } from './oldSettings';
 
 export interface MoveOptions {

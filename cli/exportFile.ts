@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { type JsonObject, isObject, nestsDeeperThan, parseJson } from '../nodes/mcp';
+import { type JsonObject, isObject, nestsDeeperThan, parseJson } from '../nodes/util';
 import { type MoveOptions, moveCredential } from './credentials';
 import { moveWorkflow } from './workflows';
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { parseArgs } from 'node:util';
-import { messageOf } from '../nodes/mcp';
+import { messageOf } from '../nodes/util';
 import { moveExport } from './moveExport';
 
 const USAGE = `Usage: n8n-mcp-move-over <export> [<output>] [--keep-ids]

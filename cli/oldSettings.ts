@@ -1,6 +1,6 @@
 // Text that n8n-nodes-mcp reads in its own way is rewritten as JSON, which has only one reading.
 import { isDeepStrictEqual } from 'node:util';
-import { parseEnvironment, parseHeaders, splitArguments } from '../nodes/mcp';
+import { parseEnvironment, parseHeaders, splitArguments } from '../nodes/settings';
 
 /** Tells the user something to check. It never quotes a value, as that may be a secret. */
 export type Note = (text: string) => void;

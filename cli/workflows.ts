@@ -1,4 +1,4 @@
-import { type JsonObject, isObject } from '../nodes/mcp';
+import { type JsonObject, isObject } from '../nodes/util';
 import { type MoveOptions, movedCredentialType, movedId } from './credentials';
 import { type Note, keepHeaders } from './oldSettings';
 

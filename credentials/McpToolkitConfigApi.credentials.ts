@@ -1,5 +1,5 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { VARIABLES } from '../nodes/shared/credential/secretLists';
+import { VARIABLES } from '../nodes/n8n/credentials/secretLists';
 import {
 	domainFields,
 	icon,

@@ -1,5 +1,5 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { ENVIRONMENT } from '../nodes/shared/credential/secretLists';
+import { ENVIRONMENT } from '../nodes/n8n/credentials/secretLists';
 import {
 	icon,
 	notice,

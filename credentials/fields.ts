@@ -1,6 +1,7 @@
 import type { Icon, INodeProperties } from 'n8n-workflow';
-import { DEFAULT_TIME, REVISIONS } from '../nodes/mcp';
-import { HEADERS } from '../nodes/shared/credential/secretLists';
+import { REVISIONS } from '../nodes/mcp';
+import { HEADERS } from '../nodes/n8n/credentials/secretLists';
+import { DEFAULT_TIME } from '../nodes/util';
 import { limitFields } from './limitFields';
 import { editorOnlyField, watched, withExpressionNotice } from './readableKeys';
 import { HIDDEN_HINT, secretListFields } from './secretFields';

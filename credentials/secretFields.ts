@@ -4,7 +4,7 @@ import {
 	type SecretList,
 	keepLabel,
 	keepName,
-} from '../nodes/shared/credential/secretLists';
+} from '../nodes/n8n/credentials/secretLists';
 import { watchedName, withExpressionNotice } from './readableKeys';
 
 /** The editor gets the last of these in place of a hidden field that is empty. */

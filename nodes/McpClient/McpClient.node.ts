@@ -5,15 +5,15 @@ import {
 	type INodeTypeDescription,
 	NodeConnectionTypes,
 } from 'n8n-workflow';
-import { LIMITS } from '../mcp';
-import { answerOptions } from '../shared/callOptions';
-import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
-import { credentialTest } from '../shared/credential/credentialTest';
-import { noModelHintField } from '../shared/editor/editorHint';
-import { sessionKeyOption } from '../shared/sessionKey';
+import { answerOptions } from '../n8n/callOptions';
+import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
+import { credentialTest } from '../n8n/credentials/credentialTest';
+import { noModelHintField } from '../n8n/editor/editorHint';
+import { resourceMapping } from '../n8n/editor/forms';
+import { listSearch, loadOptions } from '../n8n/editor/lists';
+import { sessionKeyOption } from '../n8n/sessionKey';
+import { LIMITS } from '../util';
 import { agentOptions } from './agentTool/options';
-import { resourceMapping } from '../shared/editor/forms';
-import { listSearch, loadOptions } from '../shared/editor/lists';
 import { onlyWithServer, operationFields } from './operations';
 import { overrideFields, overridesOption } from './overrideFields';
 import { stepOptions } from './stepOptions';

@@ -8,7 +8,7 @@ import {
 	NodeConnectionTypes,
 	type SupplyData,
 } from 'n8n-workflow';
-import { letChatCatchUp } from '../shared/host/chatPoll';
+import { letChatCatchUp } from '../n8n/workarounds/chatPoll';
 import { McpClient } from './McpClient.node';
 import { getAgentFiles } from './operations/getAgentFiles';
 

@@ -1,21 +1,21 @@
 // The node as an agent's tool. As a step of a workflow it runs executeStep.ts.
 import type { INodeExecutionData } from 'n8n-workflow';
-import { type ClientSettings, Fault, type JsonObject } from '../mcp';
-import { type CallOptions, readCallOptions } from '../shared/callOptions';
-import { textParameter } from '../shared/editor/pickers';
-import { failureForModel, toNodeError } from '../shared/errors';
-import { executionRun } from '../shared/host/executionRun';
-import { assertAsReviewed } from '../shared/host/review';
-import { failureInLog, showAsFailed } from '../shared/host/toolLog';
-import { callItems } from '../shared/item/callItem';
-import { asOneCall } from '../shared/item/ledger';
-import { AgentFiles } from '../shared/model/agentFiles';
-import { fitText } from '../shared/model/fitResult';
-import { reportOtherCalls } from '../shared/model/otherCalls';
-import { padded } from '../shared/model/padding';
-import { DEFAULT_RESULT_TOKENS } from '../shared/model/tokens';
-import { toDataObject } from '../shared/output/items';
-import { nodeOf } from '../shared/nodeOf';
+import { AgentFiles } from '../agent/agentFiles';
+import { fitText } from '../agent/fitResult';
+import { reportOtherCalls } from '../agent/otherCalls';
+import { padded } from '../agent/padding';
+import type { ClientSettings } from '../mcp';
+import { type CallOptions, readCallOptions } from '../n8n/callOptions';
+import { asOneCall } from '../n8n/callRecorder';
+import { textParameter } from '../n8n/editor/pickers';
+import { failureForModel, toNodeError } from '../n8n/errors';
+import { executionScope } from '../n8n/executionScope';
+import { callItems } from '../n8n/expressions/callItem';
+import { toDataObject } from '../n8n/items';
+import { nodeOf } from '../n8n/nodeOf';
+import { assertAsReviewed } from '../n8n/review';
+import { failureInLog, showAsFailed } from '../n8n/toolLog';
+import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject } from '../util';
 import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
 import { type AgentRequest, detached } from './operations/operation';
@@ -27,7 +27,7 @@ export async function executeForAgent(
 	const node = nodeOf(context);
 	const itemCount = context.getInputData().length;
 	const itemAt = callItems(context);
-	const run = executionRun(context);
+	const scope = executionScope(context);
 
 	return await mapInOrder(itemCount, 1, async (item) => {
 		let client: ClientSettings | undefined;
@@ -55,7 +55,7 @@ export async function executeForAgent(
 				...options,
 				context,
 				item,
-				run,
+				scope,
 				client,
 				parameter,
 				entered: node.parameters,
@@ -69,7 +69,7 @@ export async function executeForAgent(
 			return { ...reply(detached(json)), ...files.forLog() };
 		} catch (cause) {
 			// Under Agent 2, a thrown error reaches the model as an empty reply.
-			if (run.signal.aborted) throw toNodeError(node, cause, item, client?.mask);
+			if (scope.signal.aborted) throw toNodeError(node, cause, item, client?.mask);
 			const error = fitText(failureForModel(cause, client?.mask), options?.maxResultTokens);
 			showAsFailed(context, failureInLog(node, tool, cause, client?.mask));
 			return reply({ error });

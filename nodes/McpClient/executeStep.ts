@@ -1,13 +1,14 @@
 // The node as a step of a workflow. As an agent's tool it runs executeForAgent.ts.
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { type ClientSettings, LIMITS, isObject } from '../mcp';
-import { readCallOptions } from '../shared/callOptions';
-import { describeFailure, toNodeError } from '../shared/errors';
-import { executionRun } from '../shared/host/executionRun';
-import { callItems } from '../shared/item/callItem';
-import { asOneCall } from '../shared/item/ledger';
-import { toDataObject } from '../shared/output/items';
-import { nodeOf } from '../shared/nodeOf';
+import type { ClientSettings } from '../mcp';
+import { readCallOptions } from '../n8n/callOptions';
+import { asOneCall } from '../n8n/callRecorder';
+import { describeFailure, toNodeError } from '../n8n/errors';
+import { executionScope } from '../n8n/executionScope';
+import { callItems } from '../n8n/expressions/callItem';
+import { toDataObject } from '../n8n/items';
+import { nodeOf } from '../n8n/nodeOf';
+import { LIMITS, isObject } from '../util';
 import { Batch, Withdrawn } from './batch/batch';
 import { ledgerOf } from './batch/earlierTries';
 import { Reporter } from './batch/reporter';
@@ -30,12 +31,12 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const node = nodeOf(context);
 	const count = context.getInputData().length;
 	const itemAt = callItems(context);
-	const run = executionRun(context);
+	const scope = executionScope(context);
 	const option = (name: string): unknown => context.getNodeParameter(`options.${name}`, 0, null);
 	const concurrency = numberWithin(option('concurrency'), 1, 1, LIMITS.concurrency);
 	const reporter = new Reporter(context);
 	const ledger = ledgerOf(context);
-	const batch = new Batch(run, reporter, ledger, longestWaitMs(option('maxRateLimitWait')));
+	const batch = new Batch(scope, reporter, ledger, longestWaitMs(option('maxRateLimitWait')));
 	const callsTool = operation.option.value === 'executeTool';
 
 	const failures: Array<{ item: number; cause: unknown; client?: ClientSettings }> = [];
@@ -54,7 +55,7 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 				maxResultTokens,
 				context,
 				item,
-				run,
+				scope,
 				client,
 				parameter,
 				entered: node.parameters,
@@ -74,7 +75,7 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 			return output;
 		} catch (cause) {
 			if (cause instanceof Withdrawn) return [];
-			if (context.continueOnFail() && !run.signal.aborted) {
+			if (context.continueOnFail() && !scope.signal.aborted) {
 				batch.finished(item, true);
 				const error = describeFailure(cause, client?.mask);
 				const details = unansweredDetails(cause, node.parameters.output);

@@ -1,6 +1,6 @@
 // The options of the node as a step. As an agent's tool it has none of them.
 import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
-import { LIMITS } from '../mcp';
+import { LIMITS } from '../util';
 
 const DEFAULT_WAIT_SECONDS = 300;
 

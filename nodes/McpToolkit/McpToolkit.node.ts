@@ -8,15 +8,15 @@ import {
 	NodeConnectionTypes,
 	type SupplyData,
 } from 'n8n-workflow';
-import { answerOptions, resultLimitOption } from '../shared/callOptions';
-import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
-import { credentialTest } from '../shared/credential/credentialTest';
-import { noModelHintField } from '../shared/editor/editorHint';
-import { letChatCatchUp } from '../shared/host/chatPoll';
-import { instructionsOption } from '../shared/model/instructions';
-import { sendFilesAsOption } from '../shared/model/namedFiles';
-import { sessionKeyOption } from '../shared/sessionKey';
-import { onFromVersion2 } from '../shared/versionedOption';
+import { instructionsOption } from '../agent/instructions';
+import { sendFilesAsOption } from '../agent/namedFiles';
+import { answerOptions, resultLimitOption } from '../n8n/callOptions';
+import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
+import { credentialTest } from '../n8n/credentials/credentialTest';
+import { noModelHintField } from '../n8n/editor/editorHint';
+import { sessionKeyOption } from '../n8n/sessionKey';
+import { onFromVersion2 } from '../n8n/versionedOption';
+import { letChatCatchUp } from '../n8n/workarounds/chatPoll';
 import { fixedArgumentLists, fixedArgumentsField } from './fixedFields';
 import { choiceFields, getTools } from './toolChoice';
 

@@ -1,8 +1,8 @@
 // What several toolkits on one agent must agree on. n8n asks them for their tools one after another.
 import type { ISupplyDataFunctions } from 'n8n-workflow';
-import type { Run } from '../mcp';
-import { type ToolNode, askingAgent, hasAnswerTool, toolsBeside } from '../shared/host/agentGraph';
-import { nodeOf } from '../shared/nodeOf';
+import type { ConnectionScope } from '../mcp';
+import { type ToolNode, askingAgent, hasAnswerTool, toolsBeside } from '../n8n/agentGraph';
+import { nodeOf } from '../n8n/nodeOf';
 
 /** The most that OpenAI takes in one request. */
 const MAX_TOOLS = 128;
@@ -23,7 +23,7 @@ export interface AgentShare {
 	record(supplied: Supplied): void;
 }
 
-const ledgers = new WeakMap<Run, Map<string, Supplied>>();
+const ledgers = new WeakMap<ConnectionScope, Map<string, Supplied>>();
 
 function expectedOf({ parameters: { exposure, include, includeTools } }: ToolNode): number {
 	if (exposure !== 'all') return UNASKED.canSearch;
@@ -31,10 +31,10 @@ function expectedOf({ parameters: { exposure, include, includeTools } }: ToolNod
 	return isListed ? includeTools.length + 1 : UNASKED.eachByItself;
 }
 
-export function agentShare(context: ISupplyDataFunctions, run: Run): AgentShare {
+export function agentShare(context: ISupplyDataFunctions, scope: ConnectionScope): AgentShare {
 	const { name, type } = nodeOf(context);
-	const ledger = ledgers.get(run) ?? new Map<string, Supplied>();
-	ledgers.set(run, ledger);
+	const ledger = ledgers.get(scope) ?? new Map<string, Supplied>();
+	ledgers.set(scope, ledger);
 	const keyOf = (node: string): string => JSON.stringify([askingAgent(context), node]);
 	const others = toolsBeside(context, name).map(
 		(other): Supplied =>

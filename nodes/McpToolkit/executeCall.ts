@@ -1,16 +1,16 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { Fault, type JsonObject, readArguments } from '../mcp';
-import { modelInput } from '../shared/host/engineState';
-import { failureForModel, toNodeError } from '../shared/errors';
-import { executionRun } from '../shared/host/executionRun';
-import { type Attempt, asOneCall } from '../shared/item/ledger';
-import { toDataObject } from '../shared/output/items';
-import { fitText } from '../shared/model/fitResult';
-import { reportOtherCalls } from '../shared/model/otherCalls';
-import { padded } from '../shared/model/padding';
-import { DEFAULT_RESULT_TOKENS } from '../shared/model/tokens';
-import { failureInLog, showAsFailed } from '../shared/host/toolLog';
-import { assertAsReviewed } from '../shared/host/review';
+import { fitText } from '../agent/fitResult';
+import { reportOtherCalls } from '../agent/otherCalls';
+import { padded } from '../agent/padding';
+import { readArguments } from '../mcp';
+import { type Attempt, asOneCall } from '../n8n/callRecorder';
+import { modelInput } from '../n8n/engineState';
+import { failureForModel, toNodeError } from '../n8n/errors';
+import { executionScope } from '../n8n/executionScope';
+import { toDataObject } from '../n8n/items';
+import { assertAsReviewed } from '../n8n/review';
+import { failureInLog, showAsFailed } from '../n8n/toolLog';
+import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject } from '../util';
 import { findOffer } from './offers';
 import { type Toolkit, readToolkit } from './toolkit';
 
@@ -37,9 +37,9 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 		const response = await asOneCall(context, attempt, async () => {
 			assertAsReviewed(context);
 			toolkit = await readToolkit(context, 0);
-			const run = executionRun(context);
-			const offer = await findOffer(run, toolkit, tool);
-			return await offer.answer(run, readArguments(args));
+			const scope = executionScope(context);
+			const offer = await findOffer(scope, toolkit, tool);
+			return await offer.answer(scope, readArguments(args));
 		});
 		return reply({ response });
 	} catch (cause) {

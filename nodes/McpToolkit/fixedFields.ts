@@ -1,7 +1,7 @@
 import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 import { listTools, parameterPaths } from '../mcp';
-import { couldBecomeExpression } from '../shared/editor/inertText';
-import { lookUp } from '../shared/editor/lookUp';
+import { couldBecomeExpression } from '../n8n/editor/inertText';
+import { lookUp } from '../n8n/editor/lookUp';
 import { getTools } from './toolChoice';
 
 const LISTED_LEVELS = 3;
@@ -63,7 +63,7 @@ async function getToolsToFix(this: ILoadOptionsFunctions): Promise<INodeProperty
 
 async function getParametersToFix(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
 	const picked = this.getCurrentNodeParameter('&tools');
-	const { tools } = await lookUp(this, async ({ run, client }) => await listTools(run, client));
+	const { tools } = await lookUp(this, async ({ scope, client }) => await listTools(scope, client));
 	const named = tools.filter(({ name }) => name === picked);
 	const paths = (named.length > 0 ? named : tools).flatMap(({ inputSchema }) =>
 		parameterPaths(inputSchema, LISTED_LEVELS),

@@ -1,16 +1,11 @@
 import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
-import { Fault, type JsonObject, type Run, objectsIn, shorten } from '../mcp';
-import {
-	type Conversation,
-	conversationOf,
-	executionNotes,
-	isOpenTo,
-} from '../shared/host/conversation';
-import { executionOf, executionRun } from '../shared/host/executionRun';
-import { startAndEnd } from '../shared/model/longText';
-import { SHELF_LIMITS, Shelf, type Shelved } from '../shared/model/resultShelf';
-import { capText, fits } from '../shared/model/tokens';
-import { nodeOf } from '../shared/nodeOf';
+import { startAndEnd } from '../agent/longText';
+import { ResultStore, STORE_LIMITS, type StoredResult } from '../agent/resultStore';
+import type { ConnectionScope } from '../mcp';
+import { type Conversation, conversationOf, executionNotes, isOpenTo } from '../n8n/conversation';
+import { executionOf, executionScope } from '../n8n/executionScope';
+import { nodeOf } from '../n8n/nodeOf';
+import { Fault, type JsonObject, capText, fits, objectsIn, shorten } from '../util';
 
 type Context = IExecuteFunctions | ISupplyDataFunctions;
 
@@ -34,39 +29,39 @@ export class LongResults {
 		const owner = execution && conversationOf(context);
 		if (!execution || !owner) return undefined;
 		// What was kept before a wait must end with the run that resumes.
-		Shelf.find(execution.id, executionRun(context));
+		ResultStore.find(execution.id, executionScope(context));
 		return new LongResults(context, execution.id, owner, reader);
 	}
 
 	/** The text, or its start and end where it is too long. */
-	present(run: Run, text: string, maxTokens: number): string {
+	present(scope: ConnectionScope, text: string, maxTokens: number): string {
 		if (fits(text, maxTokens)) return text;
 		const id = `r${this.count() + 1}`;
-		if (!this.put(run, id, { text })) return capText(text, maxTokens);
+		if (!this.put(scope, id, { text })) return capText(text, maxTokens);
 		// The count outlasts a restart, so that an id never comes to mean another result.
 		executionNotes(this.context, 'results')[`node:${this.nodeName}`] = this.count() + 1;
 		return startAndEnd(text, maxTokens, id, this.reader);
 	}
 
 	/** The result, with each of its links made readable. */
-	withLinks(run: Run, result: JsonObject, tool: string): JsonObject {
+	withLinks(scope: ConnectionScope, result: JsonObject, tool: string): JsonObject {
 		const isLink = ({ type, uri }: JsonObject): boolean =>
 			type === 'resource_link' && typeof uri === 'string';
 		if (!objectsIn(result.content).some(isLink)) return result;
 		const read = `Give the uri to ${this.reader} as result_id`;
 		const content = objectsIn(result.content).map((block) =>
-			isLink(block) && this.put(run, String(block.uri), { tool }) ? { ...block, read } : block,
+			isLink(block) && this.put(scope, String(block.uri), { tool }) ? { ...block, read } : block,
 		);
 		return { ...result, content };
 	}
 
-	put(run: Run, id: string, entry: Omit<Shelved, 'owner'>): boolean {
+	put(scope: ConnectionScope, id: string, entry: Omit<StoredResult, 'owner'>): boolean {
 		const key = this.keyOf(id, this.owner.item);
-		return Shelf.open(this.executionId, run).put(key, { ...entry, owner: this.owner });
+		return ResultStore.open(this.executionId, scope).put(key, { ...entry, owner: this.owner });
 	}
 
-	get(run: Run, id: string): Shelved {
-		const shelf = Shelf.find(this.executionId, run);
+	get(scope: ConnectionScope, id: string): StoredResult {
+		const shelf = ResultStore.find(this.executionId, scope);
 		const entry = [this.owner.item, undefined]
 			.map((item) => shelf?.get(this.keyOf(id, item)))
 			.find((found) => found && isOpenTo(found.owner, this.owner));
@@ -75,7 +70,7 @@ export class LongResults {
 		throw new Fault(
 			'invalid-arguments',
 			number <= this.count()
-				? `The result ${id} has been dropped, or was another item's. Long results are kept up to ${SHELF_LIMITS.execution / 1e6} million characters in all, and not through a restart or an hour without use. Run the tool again if that is harmless, and ask for less.`
+				? `The result ${id} has been dropped, or was another item's. Long results are kept up to ${STORE_LIMITS.execution / 1e6} million characters in all, and not through a restart or an hour without use. Run the tool again if that is harmless, and ask for less.`
 				: `There is no result "${shorten(id, 200)}" in this run. Give the result_id of a result that was cut, such as r1, or the uri of a resource_link that a tool of "${this.nodeName}" gave. Nothing else can be read.`,
 		);
 	}

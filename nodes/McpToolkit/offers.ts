@@ -1,35 +1,33 @@
 import {
+	MAX_DESCRIPTION,
+	type Offer,
+	POINTER_CHARACTERS,
+	briefed,
+	withinDescriptionLimit,
+} from '../agent/briefing';
+import { quoteInstructions } from '../agent/instructions';
+import { labelOf, leadFor } from '../agent/nodeLabel';
+import { offerSchema } from '../agent/schema/offerSchema';
+import { REPLY_TOKENS, isCheapToOffer, toolListing } from '../agent/toolListing';
+import {
 	type Catalogue,
-	Fault,
-	type JsonObject,
-	type Run,
+	type ConnectionScope,
 	type Tool,
 	describeUnreachable,
 	readArguments,
 	serverOfTool,
-	shorten,
 } from '../mcp';
-import { asText } from '../shared/credential/credentialAddresses';
-import {
-	type Offer,
-	MAX_DESCRIPTION,
-	POINTER_CHARACTERS,
-	briefed,
-	withinDescriptionLimit,
-} from '../shared/model/briefing';
-import { quoteInstructions } from '../shared/model/instructions';
-import { labelOf, leadFor } from '../shared/model/nodeLabel';
-import { REPLY_TOKENS, isCheapToOffer, toolListing } from '../shared/model/toolListing';
-import { offerSchema } from '../shared/model/schema/offerSchema';
+import { asText } from '../n8n/credentials/credentialAddresses';
+import { Fault, type JsonObject, shorten } from '../util';
 import { readResultOffer } from './readResult';
 import { sampleOf } from './sample';
-import { type Toolkit, callChosen, listChosen, listChosenDespitePins } from './toolkit';
 import { READER, SEARCH_PAIR, offeredNames } from './toolNames';
+import { type Toolkit, callChosen, listChosen, listChosenDespitePins } from './toolkit';
 
 export interface RunnableOffer extends Offer {
 	/** The server's tool behind it. Absent for the toolkit's own. */
 	tool?: string;
-	answer(run: Run, args: JsonObject): Promise<string | JsonObject>;
+	answer(scope: ConnectionScope, args: JsonObject): Promise<string | JsonObject>;
 }
 
 /** In characters. The sample of names gives way to instructions, so that a turn costs about the same. */
@@ -61,8 +59,12 @@ const CALL_SCHEMA = {
 	required: ['tool_name', 'tool_parameters'],
 };
 
-async function search(run: Run, toolkit: Toolkit, { query }: JsonObject): Promise<JsonObject> {
-	const { tools, unreachable } = await listChosen(run, toolkit);
+async function search(
+	scope: ConnectionScope,
+	toolkit: Toolkit,
+	{ query }: JsonObject,
+): Promise<JsonObject> {
+	const { tools, unreachable } = await listChosen(scope, toolkit);
 	const words = asText(query).trim();
 	// Without a query, a few dozen tools would come whole.
 	const room = words === '' ? REPLY_TOKENS : Infinity;
@@ -72,7 +74,11 @@ async function search(run: Run, toolkit: Toolkit, { query }: JsonObject): Promis
 	};
 }
 
-async function callByName(run: Run, toolkit: Toolkit, input: JsonObject): Promise<string> {
+async function callByName(
+	scope: ConnectionScope,
+	toolkit: Toolkit,
+	input: JsonObject,
+): Promise<string> {
 	const { tool_name: name, tool_parameters: parameters, ...stray } = input;
 	const isMisplaced =
 		parameters === undefined && Object.keys(stray).some((key) => key !== REPLAYED_KEY);
@@ -82,7 +88,7 @@ async function callByName(run: Run, toolkit: Toolkit, input: JsonObject): Promis
 			"Nothing was run. Give the tool's name in tool_name, and all its arguments in tool_parameters.",
 		);
 	}
-	return await callChosen(run, toolkit, name.trim(), readArguments(parameters));
+	return await callChosen(scope, toolkit, name.trim(), readArguments(parameters));
 }
 
 function searchPair(toolkit: Toolkit, tools: readonly Tool[], notes = ''): RunnableOffer[] {
@@ -98,13 +104,13 @@ function searchPair(toolkit: Toolkit, tools: readonly Tool[], notes = ''): Runna
 			name: searchName,
 			description: lead + sampleOf(tools, room),
 			inputSchema: SEARCH_SCHEMA,
-			answer: async (run, args) => await search(run, toolkit, args),
+			answer: async (scope, args) => await search(scope, toolkit, args),
 		},
 		{
 			name: callName,
 			description: `Runs one tool of ${label}. Get its name and schema from ${searchName} first.`,
 			inputSchema: CALL_SCHEMA,
-			answer: async (run, args) => await callByName(run, toolkit, args),
+			answer: async (scope, args) => await callByName(scope, toolkit, args),
 		},
 	];
 }
@@ -130,9 +136,9 @@ function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
 		tool: tool.name,
 		description: lead(names[index]) + descriptionFor(tool, names[index]),
 		inputSchema: tool.inputSchema,
-		answer: async (run, args) => {
+		answer: async (scope, args) => {
 			const { restore } = offerSchema(tool.inputSchema, toolkit.takesUnions);
-			return await callChosen(run, toolkit, tool.name, restore(args));
+			return await callChosen(scope, toolkit, tool.name, restore(args));
 		},
 	}));
 }
@@ -167,15 +173,19 @@ export function offersFor(
 }
 
 /** The offer that the model called, though the catalogue or the way to offer it changed since. */
-export async function findOffer(run: Run, toolkit: Toolkit, name: string): Promise<RunnableOffer> {
+export async function findOffer(
+	scope: ConnectionScope,
+	toolkit: Toolkit,
+	name: string,
+): Promise<RunnableOffer> {
 	const named = (offers: RunnableOffer[]): RunnableOffer | undefined =>
 		offers.find((offer) => offer.name === name);
 	const own = named([...searchPair(toolkit, []), ...readResultOffer(toolkit)]);
 	if (own) return own;
-	const { tools, unreachable } = await listChosen(run, toolkit);
+	const { tools, unreachable } = await listChosen(scope, toolkit);
 	const offer =
 		named(eachTool(toolkit, tools)) ??
-		named(eachTool(toolkit, await listChosenDespitePins(run, toolkit)));
+		named(eachTool(toolkit, await listChosenDespitePins(scope, toolkit)));
 	if (offer) return offer;
 	const advice = describeUnreachable(unreachable) || 'Use one of the tools that you are offered.';
 	throw new Fault(

@@ -1,9 +1,9 @@
-import { Fault, type JsonObject, type Run, objectsIn, readResource, serverOfTool } from '../mcp';
-import { asText } from '../shared/credential/credentialAddresses';
-import { wholeText } from '../shared/model/fitResult';
-import { PIECE_TOKENS, readFrom, searchIn } from '../shared/model/longText';
-import { labelOf } from '../shared/model/nodeLabel';
-import { fits } from '../shared/model/tokens';
+import { wholeText } from '../agent/fitResult';
+import { PIECE_TOKENS, readFrom, searchIn } from '../agent/longText';
+import { labelOf } from '../agent/nodeLabel';
+import { type ConnectionScope, readResource, serverOfTool } from '../mcp';
+import { asText } from '../n8n/credentials/credentialAddresses';
+import { Fault, type JsonObject, fits, objectsIn } from '../util';
 import type { LongResults } from './longResults';
 import type { RunnableOffer } from './offers';
 import { type Toolkit, withNotes } from './toolkit';
@@ -25,10 +25,15 @@ function offsetIn(value: unknown): number {
 }
 
 /** A link is read from the server whose tool gave it, and never over the web. */
-async function readLink(run: Run, toolkit: Toolkit, uri: string, tool = ''): Promise<string> {
+async function readLink(
+	scope: ConnectionScope,
+	toolkit: Toolkit,
+	uri: string,
+	tool = '',
+): Promise<string> {
 	const server = serverOfTool(toolkit.client, tool);
 	if (!server) throw new Fault('unknown-tool', 'The server that gave this link is gone.');
-	const outcome = await readResource(run, server, uri, toolkit.answers);
+	const outcome = await readResource(scope, server, uri, toolkit.answers);
 	const content = objectsIn(outcome.result.contents).map((resource) =>
 		typeof resource.text === 'string'
 			? { type: 'text', text: resource.text }
@@ -39,7 +44,7 @@ async function readLink(run: Run, toolkit: Toolkit, uri: string, tool = ''): Pro
 }
 
 async function read(
-	run: Run,
+	scope: ConnectionScope,
 	toolkit: Toolkit,
 	results: LongResults,
 	args: JsonObject,
@@ -47,9 +52,9 @@ async function read(
 	const id = asText(args.result_id ?? args.uri).trim();
 	const offset = offsetIn(args.offset);
 	const words = asText(args.search);
-	const entry = results.get(run, id);
-	const text = entry.text ?? (await readLink(run, toolkit, id, entry.tool));
-	if (entry.text === undefined) results.put(run, id, { text, tool: entry.tool });
+	const entry = results.get(scope, id);
+	const text = entry.text ?? (await readLink(scope, toolkit, id, entry.tool));
+	if (entry.text === undefined) results.put(scope, id, { text, tool: entry.tool });
 
 	const maxTokens = Math.min(PIECE_TOKENS, toolkit.maxResultTokens);
 	if (words.trim() !== '') return searchIn(text, words, offset, maxTokens);
@@ -64,7 +69,7 @@ export function readResultOffer(toolkit: Toolkit): RunnableOffer[] {
 			name: results.reader,
 			description: `Searches or reads on in a result of ${labelOf(toolkit.nodeName)} that was cut, without running its tool again. Also reads a resource_link.`,
 			inputSchema: SCHEMA,
-			answer: async (run, args) => await read(run, toolkit, results, args),
+			answer: async (scope, args) => await read(scope, toolkit, results, args),
 		},
 	];
 }

@@ -1,27 +1,27 @@
 import type { ISupplyDataFunctions } from 'n8n-workflow';
-import { Run } from '../mcp';
-import { executionOf, executionRun, inOwnRun } from '../shared/host/executionRun';
+import { ConnectionScope } from '../mcp';
+import { executionOf, executionScope, inOwnScope } from '../n8n/executionScope';
 
 /** The run behind a set of supplied tools. */
 export interface RunLease {
-	use<T>(task: (run: Run) => Promise<T>): Promise<T>;
+	use<T>(task: (scope: ConnectionScope) => Promise<T>): Promise<T>;
 	close(): Promise<void>;
 }
 
 /** Lasts for one request. A call that outlasts the request finishes, and a later one gets its own run. */
 function requestLease(): RunLease {
-	const run = Run.forRequest();
+	const scope = ConnectionScope.forRequest();
 	let users = 0;
 	let isClosed = false;
 	const endIfUnused = async (): Promise<void> => {
-		if (isClosed && users === 0) await run.end();
+		if (isClosed && users === 0) await scope.end();
 	};
 	return {
 		async use(task) {
-			if (run.signal.aborted) return await inOwnRun(task);
+			if (scope.signal.aborted) return await inOwnScope(task);
 			users++;
 			try {
-				return await task(run);
+				return await task(scope);
 			} finally {
 				users--;
 				await endIfUnused();
@@ -37,5 +37,5 @@ function requestLease(): RunLease {
 /** n8n says when it is done with supplied tools, so they need not idle out as a brief run does. */
 export function leaseRun(context: ISupplyDataFunctions): RunLease {
 	if (!executionOf(context)) return requestLease();
-	return { use: async (task) => await task(executionRun(context)), close: async () => {} };
+	return { use: async (task) => await task(executionScope(context)), close: async () => {} };
 }

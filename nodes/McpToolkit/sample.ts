@@ -1,4 +1,5 @@
-import { Memo, type Tool } from '../mcp';
+import type { Tool } from '../mcp';
+import { Memo } from '../util';
 
 const MAX_NAMES = 40;
 const MAX_CANDIDATES = 2000;

@@ -1,18 +1,19 @@
 import type { ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
-import { type Catalogue, type Run, isObject, readArguments, serverOfTool } from '../mcp';
-import { failureForModel, toNodeError } from '../shared/errors';
-import { isTriedInEditor } from '../shared/host/agentGraph';
-import { describeWithheldResults } from '../shared/host/sharedHistory';
-import { failureInLog, logEntry } from '../shared/host/toolLog';
-import { asOneCall } from '../shared/item/ledger';
-import { describeInputFiles } from '../shared/model/agentFiles';
-import { padded, paddedText } from '../shared/model/padding';
-import { fitText } from '../shared/model/fitResult';
-import { asHostToolkit } from '../shared/host/hostToolkit';
+import { describeInputFiles } from '../agent/agentFiles';
+import { fitText } from '../agent/fitResult';
+import { padded, paddedText } from '../agent/padding';
+import { offerSchema } from '../agent/schema/offerSchema';
+import { type Catalogue, type ConnectionScope, readArguments, serverOfTool } from '../mcp';
+import { isTriedInEditor } from '../n8n/agentGraph';
+import { asOneCall } from '../n8n/callRecorder';
+import { failureForModel, toNodeError } from '../n8n/errors';
+import { asHostToolkit } from '../n8n/hostToolkit';
+import { failureInLog, logEntry } from '../n8n/toolLog';
+import { describeWithheldResults } from '../n8n/workarounds/sharedHistory';
+import { isObject } from '../util';
 import { agentShare } from './agentShare';
 import { type RunnableOffer, offersFor } from './offers';
 import { type RunLease, leaseRun } from './runLease';
-import { offerSchema } from '../shared/model/schema/offerSchema';
 import { missingTools } from './toolChoice';
 import { type Toolkit, listChosen, readToolkit } from './toolkit';
 
@@ -35,14 +36,14 @@ function lossesIn({ tools, unreachable }: Catalogue, { choice, client }: Toolkit
 }
 
 /** Agent 3 asks for its tools at every step, and a loss is worth one entry. */
-const reported = new WeakMap<Run, Set<string>>();
+const reported = new WeakMap<ConnectionScope, Set<string>>();
 
-function reportLoss(context: ISupplyDataFunctions, run: Run, message: string): void {
+function reportLoss(context: ISupplyDataFunctions, scope: ConnectionScope, message: string): void {
 	const node = context.getNode();
 	const line = `${node.name}: ${message}`;
-	const known = reported.get(run) ?? new Set();
+	const known = reported.get(scope) ?? new Set();
 	if (known.has(line)) return;
-	reported.set(run, known.add(line));
+	reported.set(scope, known.add(line));
 	// A server's words must not start a line of their own, which could pass for an audit line.
 	context.logger.warn(line.replace(/[\s\p{Cc}]+/gu, ' '));
 	logEntry(context, { action: 'List tools' })(toNodeError(node, message, 0));
@@ -62,7 +63,7 @@ function asAgentTool(
 			const response = await asOneCall(
 				context,
 				{ tool: () => given.tool_name ?? name, logEntry: complete.index },
-				async () => await lease.use(async (run) => await answer(run, readArguments(input))),
+				async () => await lease.use(async (scope) => await answer(scope, readArguments(input))),
 			);
 			complete([{ response }]);
 			return typeof response === 'string' ? paddedText(response) : JSON.stringify(padded(response));
@@ -88,15 +89,15 @@ function asAgentTool(
 
 async function offersOf(
 	context: ISupplyDataFunctions,
-	run: Run,
+	scope: ConnectionScope,
 	toolkit: Toolkit,
 ): Promise<RunnableOffer[]> {
 	const { skipUnreachable, givesInstructions: withInstructions, client } = toolkit;
-	const catalogue = await listChosen(run, toolkit, { skipUnreachable, withInstructions });
+	const catalogue = await listChosen(scope, toolkit, { skipUnreachable, withInstructions });
 	for (const loss of [...lossesIn(catalogue, toolkit), ...describeWithheldResults(context)])
-		reportLoss(context, run, loss);
+		reportLoss(context, scope, loss);
 	const { tools } = catalogue;
-	const { room, given, record } = agentShare(context, run);
+	const { room, given, record } = agentShare(context, scope);
 	const instructions = catalogue.instructions.filter(
 		({ pin, server }) =>
 			!given.has(pin) &&
@@ -129,7 +130,7 @@ export async function supplyTools(
 	let known: Toolkit | undefined;
 	try {
 		const toolkit = (known = await readToolkit(context, itemIndex));
-		const offers = await lease.use(async (run) => await offersOf(context, run, toolkit));
+		const offers = await lease.use(async (scope) => await offersOf(context, scope, toolkit));
 		if (isTriedInEditor(context)) showOffers(context, offers);
 		const supplied = offers.map((offer) => asAgentTool(context, lease, toolkit, offer));
 		return { response: asHostToolkit(supplied), closeFunction: lease.close };

@@ -1,7 +1,8 @@
 import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-import { Fault, SERVER_SEPARATOR, type Tool, listTools, shorten } from '../mcp';
-import { couldBecomeExpression, escapeHtml } from '../shared/editor/inertText';
-import { lookUp } from '../shared/editor/lookUp';
+import { SERVER_SEPARATOR, type Tool, listTools } from '../mcp';
+import { couldBecomeExpression, escapeHtml } from '../n8n/editor/inertText';
+import { lookUp } from '../n8n/editor/lookUp';
+import { Fault, shorten } from '../util';
 
 const SUMMARY_CHARACTERS = 200;
 
@@ -92,7 +93,7 @@ export function missingTools(chosen: Tool[], { isSelection, names }: ToolChoice)
 }
 
 export async function getTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
-	const { tools } = await lookUp(this, async ({ run, client }) => await listTools(run, client));
+	const { tools } = await lookUp(this, async ({ scope, client }) => await listTools(scope, client));
 	const inert = tools.filter(({ name }) => !couldBecomeExpression(name));
 	const options = inert.map(({ name, description = '' }) => ({
 		name,

@@ -1,32 +1,29 @@
 import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
+import { AgentFiles } from '../agent/agentFiles';
+import { wholeText } from '../agent/fitResult';
+import { readFileForm, withNamedFiles } from '../agent/namedFiles';
+import { takesUnions } from '../agent/schema/takesUnions';
+import type { FileForm } from '../data/fileArguments';
 import {
 	type Catalogue,
 	type ClientSettings,
-	Fault,
-	type JsonObject,
+	type ConnectionScope,
 	type Outcome,
-	type Run,
 	type Tool,
 	askEachServer,
 	callTool,
 	catalogueOf,
 	describeDeclined,
-	isObject,
 	listTools,
 	serverOfTool,
 	unknownToolFault,
 } from '../mcp';
-import { type CallOptions, readCallOptions } from '../shared/callOptions';
-import { toolNodeNames } from '../shared/host/engineState';
-import { AgentFiles } from '../shared/model/agentFiles';
-import { wholeText } from '../shared/model/fitResult';
-import { readFileForm, withNamedFiles } from '../shared/model/namedFiles';
-import { takesUnions } from '../shared/model/schema/takesUnions';
-import { capText } from '../shared/model/tokens';
-import type { FileForm } from '../shared/output/fileArguments';
-import { isOn } from '../shared/versionedOption';
-import { type CallItem, callItems } from '../shared/item/callItem';
-import { nodeOf } from '../shared/nodeOf';
+import { type CallOptions, readCallOptions } from '../n8n/callOptions';
+import { toolNodeNames } from '../n8n/engineState';
+import { type CallItem, callItems } from '../n8n/expressions/callItem';
+import { nodeOf } from '../n8n/nodeOf';
+import { isOn } from '../n8n/versionedOption';
+import { Fault, type JsonObject, capText, isObject } from '../util';
 import { LongResults } from './longResults';
 import { type ToolChoice, chosenTools, readChoice } from './toolChoice';
 import { READER, offeredNames } from './toolNames';
@@ -81,23 +78,23 @@ export async function readToolkit(
 
 /** The tools that both the credential and the node let through. */
 export async function listChosen(
-	run: Run,
+	scope: ConnectionScope,
 	{ client, choice }: Toolkit,
 	options: { skipUnreachable?: boolean; withInstructions?: boolean } = {},
 ): Promise<Catalogue> {
-	const catalogue = await listTools(run, client, { ...options, freshness: 'recent' });
+	const catalogue = await listTools(scope, client, { ...options, freshness: 'recent' });
 	return { ...catalogue, tools: chosenTools(catalogue.tools, choice) };
 }
 
 /** The same, with the tools that only their pins hold back. A call of one is refused with the reason. */
 export async function listChosenDespitePins(
-	run: Run,
+	scope: ConnectionScope,
 	{ client, choice }: Toolkit,
 ): Promise<Tool[]> {
 	const { answers } = await askEachServer(
-		run,
+		scope,
 		client,
-		async (session) => (await catalogueOf(session, client, 'recent', run.signal)).entries,
+		async (session) => (await catalogueOf(session, client, 'recent', scope.signal)).entries,
 	);
 	const entries = answers
 		.flat()
@@ -115,34 +112,34 @@ export function withNotes(text: string, { declined, restarted }: Outcome): strin
 }
 
 async function resultForModel(
-	run: Run,
+	scope: ConnectionScope,
 	{ files, results, maxResultTokens }: Toolkit,
 	tool: string,
 	result: JsonObject,
 ): Promise<string> {
-	const named = await files.namingTexts(results?.withLinks(run, result, tool) ?? result);
+	const named = await files.namingTexts(results?.withLinks(scope, result, tool) ?? result);
 	const text = await files.naming((keep) => wholeText(named, keep));
-	return results?.present(run, text, maxResultTokens) ?? capText(text, maxResultTokens);
+	return results?.present(scope, text, maxResultTokens) ?? capText(text, maxResultTokens);
 }
 
 /** Calls a tool that the node's choice lets through, and gives its result as the model gets it. */
 export async function callChosen(
-	run: Run,
+	scope: ConnectionScope,
 	toolkit: Toolkit,
 	name: string,
 	args: JsonObject,
 ): Promise<string> {
 	const { client, choice, answers, files, fileForm } = toolkit;
 	const unknownTool = async (): Promise<Fault> =>
-		unknownToolFault(name, (await listChosen(run, toolkit)).tools);
+		unknownToolFault(name, (await listChosen(scope, toolkit)).tools);
 	if (chosenTools([{ name, inputSchema: {} }], choice).length === 0) throw await unknownTool();
 	try {
 		const outcome = await withNamedFiles(
 			{ files, form: fileForm, server: serverOfTool(client, name) },
 			args,
-			async (filled) => await callTool(run, client, { name, args: filled, answers }),
+			async (filled) => await callTool(scope, client, { name, args: filled, answers }),
 		);
-		return withNotes(await resultForModel(run, toolkit, name, outcome.result), outcome);
+		return withNotes(await resultForModel(scope, toolkit, name, outcome.result), outcome);
 	} catch (error) {
 		// The names that it suggests may be of tools that this node leaves out.
 		const suggestsOthers =

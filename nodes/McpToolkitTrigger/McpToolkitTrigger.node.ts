@@ -7,11 +7,11 @@ import {
 	type ITriggerResponse,
 	NodeConnectionTypes,
 } from 'n8n-workflow';
-import { connectionFields, nodeCredentials } from '../shared/credential/connectionTypes';
-import { credentialTest } from '../shared/credential/credentialTest';
-import { noModelHintField } from '../shared/editor/editorHint';
-import { resourceMapping } from '../shared/editor/forms';
-import { listSearch, loadOptions } from '../shared/editor/lists';
+import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
+import { credentialTest } from '../n8n/credentials/credentialTest';
+import { noModelHintField } from '../n8n/editor/editorHint';
+import { resourceMapping } from '../n8n/editor/forms';
+import { listSearch, loadOptions } from '../n8n/editor/lists';
 import { eventFields } from './fields';
 
 const SUBTITLE = `={{

@@ -1,9 +1,8 @@
 // The two events that a server may announce.
 import type { INodeExecutionData } from 'n8n-workflow';
+import { asBinaryData, storeFiles } from '../data/binary';
 import {
 	type ClientSettings,
-	Fault,
-	type JsonObject,
 	type ServerSettings,
 	type Subject,
 	type ToolPrints,
@@ -11,8 +10,8 @@ import {
 	resourceSubject,
 	toolsSubject,
 } from '../mcp';
-import { textParameter } from '../shared/editor/pickers';
-import { asBinaryData, storeFiles } from '../shared/output/binary';
+import { textParameter } from '../n8n/editor/pickers';
+import { Fault, type JsonObject } from '../util';
 import { type Context, valuesOf } from './context';
 import { digest, textPairsIn } from './memory';
 

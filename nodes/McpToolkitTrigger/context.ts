@@ -1,8 +1,8 @@
 import type { IPollFunctions, ITriggerFunctions } from 'n8n-workflow';
 import type { ClientSettings } from '../mcp';
-import { clientSettings } from '../shared/credential/clientSettings';
-import { readCredential } from '../shared/credential/nodeCredential';
-import type { NodeValues } from '../shared/editor/pickers';
+import { clientSettings } from '../n8n/credentials/clientSettings';
+import { readCredential } from '../n8n/credentials/nodeCredential';
+import type { NodeValues } from '../n8n/editor/pickers';
 
 export type Context = IPollFunctions | ITriggerFunctions;
 

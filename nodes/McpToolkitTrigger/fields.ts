@@ -1,8 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { answerOptions } from '../shared/callOptions';
-import { argumentFields } from '../shared/editor/argumentFields';
-import { TOOL_INPUT } from '../shared/editor/argumentInput';
-import { namePicker, withList } from '../shared/editor/pickers';
+import { answerOptions } from '../n8n/callOptions';
+import { argumentFields } from '../n8n/editor/argumentFields';
+import { TOOL_INPUT } from '../n8n/editor/argumentInput';
+import { namePicker, withList } from '../n8n/editor/pickers';
 
 const event: INodeProperties = {
 	// With a field labelled "Event", n8n would list this node as a second "MCP Toolkit".

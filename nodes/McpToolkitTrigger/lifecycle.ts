@@ -7,8 +7,8 @@ import type {
 	ITriggerResponse,
 } from 'n8n-workflow';
 import type { ClientSettings } from '../mcp';
-import { toNodeError } from '../shared/errors';
-import { inOwnRun } from '../shared/host/executionRun';
+import { toNodeError } from '../n8n/errors';
+import { inOwnScope } from '../n8n/executionScope';
 import { Activation } from './activation';
 import { chosenChange } from './changes';
 import { type Context, readClient } from './context';
@@ -48,7 +48,7 @@ async function once(context: IPollFunctions, ask: typeof testEvent): Promise<INo
 	let known: ClientSettings | undefined;
 	try {
 		const client = (known = await readClient(context));
-		return await inOwnRun(async (run) => await ask(context, run, client));
+		return await inOwnScope(async (scope) => await ask(context, scope, client));
 	} catch (error) {
 		throw toNodeError(context.getNode(), error, 0, known?.mask);
 	}

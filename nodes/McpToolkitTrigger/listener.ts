@@ -1,6 +1,7 @@
 import type { INodeExecutionData, ITriggerFunctions } from 'n8n-workflow';
-import { type ClientSettings, Fault, Follower, type ServerSettings, endUnusedShared } from '../mcp';
-import { toNodeError } from '../shared/errors';
+import { type ClientSettings, Follower, type ServerSettings, endUnusedShared } from '../mcp';
+import { toNodeError } from '../n8n/errors';
+import { Fault } from '../util';
 import type { Change } from './changes';
 import { isPublishedByHand, readClient } from './context';
 import { Memory } from './memory';
@@ -74,7 +75,7 @@ export class Listener {
 			const servers = this.change.servers(client);
 			await this.keepOnly(servers);
 			for (const server of this.isClosed ? [] : servers) {
-				if (!this.followed.some((one) => one.server.identity === server.identity))
+				if (!this.followed.some((one) => one.server.settingsHash === server.settingsHash))
 					this.followed.push(this.follow(server, client));
 			}
 			return this.outages.noteSuccess(CREDENTIAL);
@@ -87,7 +88,7 @@ export class Listener {
 
 	private async keepOnly(servers: ServerSettings[]): Promise<void> {
 		const isWanted = ({ server }: Followed): boolean =>
-			servers.some(({ identity }) => identity === server.identity);
+			servers.some(({ settingsHash }) => settingsHash === server.settingsHash);
 		const unwanted = this.followed.filter((one) => !isWanted(one));
 		this.followed = this.followed.filter(isWanted);
 		await Promise.all(unwanted.map(async ({ follower }) => await follower.stop()));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { IDataObject } from 'n8n-workflow';
-import { canonicalJson, parseJson, textOrNothing, valueAt } from '../mcp';
-import { connectionTypeOf } from '../shared/credential/nodeCredential';
+import { connectionTypeOf } from '../n8n/credentials/nodeCredential';
+import { canonicalJson, parseJson, textOrNothing, valueAt } from '../util';
 import type { Context } from './context';
 
 /** 72 bits. */

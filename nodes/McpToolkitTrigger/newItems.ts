@@ -1,25 +1,20 @@
 import type { INodeExecutionData, IPollFunctions } from 'n8n-workflow';
+import { asBinaryData, storeFiles } from '../data/binary';
+import { pathsWhere } from '../data/fieldPath';
+import { blocksOf, dataOf } from '../data/resultData';
+import { rowsIn } from '../data/rows';
 import {
 	type ClientSettings,
-	Fault,
-	type JsonObject,
-	type Run,
+	type ConnectionScope,
 	callTool,
 	describeDeclined,
-	isObject,
-	objectsIn,
 	readArguments,
-	shorten,
-	valueAt,
 } from '../mcp';
-import { readCallOptions } from '../shared/callOptions';
-import { TOOL_INPUT, givenArguments, toolFormCheck } from '../shared/editor/argumentInput';
-import { type NodeValues, textParameter } from '../shared/editor/pickers';
-import { asBinaryData, storeFiles } from '../shared/output/binary';
-import { pathsWhere } from '../shared/output/fieldPath';
-import { toDataObject } from '../shared/output/items';
-import { blocksOf, dataOf } from '../shared/output/resultData';
-import { rowsIn } from '../shared/output/rows';
+import { readCallOptions } from '../n8n/callOptions';
+import { TOOL_INPUT, givenArguments, toolFormCheck } from '../n8n/editor/argumentInput';
+import { type NodeValues, textParameter } from '../n8n/editor/pickers';
+import { toDataObject } from '../n8n/items';
+import { Fault, type JsonObject, isObject, objectsIn, shorten, valueAt } from '../util';
 import { valuesOf } from './context';
 import { Memory } from './memory';
 import { assertFewEnough, idOf, sift } from './seenEntries';
@@ -43,7 +38,7 @@ export function itemMemory(context: IPollFunctions): Memory {
 }
 
 async function callChosenTool(
-	run: Run,
+	scope: ConnectionScope,
 	client: ClientSettings,
 	values: NodeValues,
 ): Promise<JsonObject> {
@@ -51,8 +46,13 @@ async function callChosenTool(
 	if (name === '') throw new Fault('invalid-arguments', 'Tool Name is empty. Choose a tool.');
 	const args = readArguments(givenArguments(values, TOOL_INPUT));
 	const { answers } = readCallOptions(values.parameter('options'));
-	const vet = toolFormCheck(values);
-	const { result, declined } = await callTool(run, client, { name, args, answers, vet });
+	const validateArguments = toolFormCheck(values);
+	const { result, declined } = await callTool(scope, client, {
+		name,
+		args,
+		answers,
+		validateArguments,
+	});
 	// What a tool says after a refusal is no list of entries.
 	if (declined.length > 0) throw new Fault('tool-failed', describeDeclined(declined));
 	return result;
@@ -97,18 +97,18 @@ async function toItems(
 /** The first poll only takes note of what there is. One that fails leaves the memory as it was. */
 export async function newItems(
 	context: IPollFunctions,
-	run: Run,
+	scope: ConnectionScope,
 	client: ClientSettings,
 ): Promise<INodeExecutionData[]> {
 	const values = valuesOf(context);
-	const result = await callChosenTool(run, client, values);
+	const result = await callChosenTool(scope, client, values);
 	const memory = itemMemory(context);
 	const before = memory.get();
 	const idField = textParameter(values, 'idField');
 	const { unseen, seen } = sift(entriesIn(result, values), idField, before ?? '');
 	const items = before === undefined ? [] : await toItems(context, unseen, result);
 	// n8n drops the items of a poll that outlasts its trigger.
-	run.signal.throwIfAborted();
+	scope.signal.throwIfAborted();
 	memory.set(seen);
 	return items;
 }
@@ -125,11 +125,11 @@ function assertHasId(entries: JsonObject[], idField: string): void {
 
 export async function sampleItem(
 	context: IPollFunctions,
-	run: Run,
+	scope: ConnectionScope,
 	client: ClientSettings,
 ): Promise<INodeExecutionData[]> {
 	const values = valuesOf(context);
-	const result = await callChosenTool(run, client, values);
+	const result = await callChosenTool(scope, client, values);
 	const entries = entriesIn(result, values);
 	assertHasId(entries, textParameter(values, 'idField'));
 	return await toItems(context, entries.slice(0, 1), result);

@@ -1,6 +1,6 @@
 import type { ITriggerFunctions, NodeOperationError } from 'n8n-workflow';
 import type { Mask } from '../mcp';
-import { toNodeError } from '../shared/errors';
+import { toNodeError } from '../n8n/errors';
 
 /** Just under an hour, so that each of a row of hourly polls is reported. */
 const REMINDER_MS = 55 * 60_000;

@@ -1,5 +1,5 @@
-import { Fault, type JsonObject } from '../mcp';
-import { valuesAt } from '../shared/output/fieldPath';
+import { valuesAt } from '../data/fieldPath';
+import { Fault, type JsonObject } from '../util';
 import { DIGEST_LENGTH, digest } from './memory';
 
 export const MOST_REMEMBERED = 100_000;

@@ -1,7 +1,7 @@
 // Finds the secrets in a server's settings.
 import { unescape } from 'node:querystring';
-import type { ServerAddress } from './settings/address';
-import { isObject, parseJson } from './json';
+import type { ServerAddress } from '../settings';
+import { isObject, parseJson } from '../util';
 import { LONG_SECRET, type Secret, distinct, textOf } from './mask';
 
 const SECRET_NAME =

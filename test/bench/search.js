@@ -9,7 +9,7 @@ require.extensions['.ts'] = (module, file) => {
 	const { outputText } = ts.transpileModule(fs.readFileSync(file, 'utf8'), { compilerOptions });
 	module._compile(outputText, file);
 };
-const { searchTools } = require('../../nodes/mcp/catalogue/search/searchTools.ts');
+const { searchTools } = require('../../nodes/mcp/catalogue/search/searchTools');
 
 /** @typedef {{ name: string, description?: string, inputSchema: object }} Tool */
 /** @typedef {{ searches: string[], rightTools: string[] }} Task */

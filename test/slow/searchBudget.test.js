@@ -1,4 +1,4 @@
-const { toolListing } = require('../../nodes/shared/model/toolListing');
+const { toolListing } = require('../../nodes/agent/toolListing');
 const { run } = require('../support/engine');
 const { ms365Server } = require('../support/realServers');
 const { chain, mcpClient } = require('../support/workflows');

@@ -1,7 +1,7 @@
 // Drives n8n's editor in Chromium, signed in as the owner.
 const path = require('node:path');
 const { chromium, errors } = require('playwright-core');
-const { CONNECTION_TYPES } = require('../../nodes/shared/credential/connectionTypes');
+const { CONNECTION_TYPES } = require('../../nodes/n8n/credentials/connectionTypes');
 const { ensureChromium } = require('../../scripts/lib/chromium');
 const { ROOT } = require('../../scripts/lib/run');
 const { waitFor } = require('../../scripts/lib/wait');

@@ -1,6 +1,6 @@
 const fc = require('fast-check');
-const { formFields } = require('../../nodes/shared/editor/formFields');
-const { decodeText, encodeText } = require('../../nodes/shared/editor/inertText');
+const { formFields } = require('../../nodes/n8n/editor/formFields');
+const { decodeText, encodeText } = require('../../nodes/n8n/editor/inertText');
 
 const fieldFor = (schema, root) => formFields('tool', { properties: { x: schema }, ...root })[0];
 

@@ -1,9 +1,9 @@
 const fc = require('fast-check');
-const { Run } = require('../../nodes/mcp');
+const { ConnectionScope } = require('../../nodes/mcp/pool/connectionScope');
 const { LongResults } = require('../../nodes/McpToolkit/longResults');
-const { readFrom, searchIn } = require('../../nodes/shared/model/longText');
-const { padded, paddedText, withoutPadding } = require('../../nodes/shared/model/padding');
-const { SHELF_LIMITS, Shelf } = require('../../nodes/shared/model/resultShelf');
+const { readFrom, searchIn } = require('../../nodes/agent/longText');
+const { padded, paddedText, withoutPadding } = require('../../nodes/agent/padding');
+const { STORE_LIMITS, ResultStore } = require('../../nodes/agent/resultStore');
 
 const SEEDED = { seed: 7, numRuns: 100 };
 const owner = { agent: 'Agent', run: 0, item: 0 };
@@ -42,9 +42,9 @@ describe('reading on', () => {
 });
 
 describe('the results that are kept', () => {
-	const third = 'x'.repeat(SHELF_LIMITS.execution / 3);
+	const third = 'x'.repeat(STORE_LIMITS.execution / 3);
 	const runs = [];
-	const newRun = () => runs[runs.push(new Run()) - 1];
+	const newRun = () => runs[runs.push(new ConnectionScope()) - 1];
 	afterEach(() => Promise.all(runs.splice(0).map((run) => run.end())));
 
 	test('past the limit of an execution, the one used longest ago is dropped, and the model is told', () => {
@@ -63,9 +63,9 @@ describe('the results that are kept', () => {
 	});
 
 	test('past the limit of the process, the execution that was used longest ago gives way', () => {
-		const count = Math.floor(SHELF_LIMITS.process / third.length);
+		const count = Math.floor(STORE_LIMITS.process / third.length);
 		const shelves = Array.from({ length: count }, (_, at) => {
-			const shelf = Shelf.open(`execution ${at}`, newRun());
+			const shelf = ResultStore.open(`execution ${at}`, newRun());
 			shelf.put('r1', { owner, text: third });
 			return shelf;
 		});
@@ -78,11 +78,11 @@ describe('the results that are kept', () => {
 
 	test('they end with their execution', async () => {
 		const run = newRun();
-		Shelf.open('one', run).put('r1', { owner, text: 'kept' });
+		ResultStore.open('one', run).put('r1', { owner, text: 'kept' });
 
 		await run.end();
 
-		expect(Shelf.find('one', newRun())).toBeUndefined();
+		expect(ResultStore.find('one', newRun())).toBeUndefined();
 	});
 });
 

@@ -1,8 +1,8 @@
 const { createHash } = require('node:crypto');
 const fc = require('fast-check');
-const { fitResult, fitText, fitValue, wholeText } = require('../../nodes/shared/model/fitResult');
-const { capText } = require('../../nodes/shared/model/tokens');
-const { isSmallCatalogue, toolListing } = require('../../nodes/shared/model/toolListing');
+const { fitResult, fitText, fitValue, wholeText } = require('../../nodes/agent/fitResult');
+const { capText } = require('../../nodes/util/tokens');
+const { isSmallCatalogue, toolListing } = require('../../nodes/agent/toolListing');
 
 const block = (text) => ({ type: 'text', text });
 const textOf = (result) => capText(wholeText(result), 25_000);

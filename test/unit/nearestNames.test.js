@@ -1,4 +1,4 @@
-const { nearestNames } = require('../../nodes/mcp/catalogue/nearestNames.ts');
+const { nearestNames } = require('../../nodes/mcp/catalogue/nearestNames');
 
 const names = [
 	'write_file',

@@ -1,5 +1,5 @@
 // The end-to-end tests cover today's n8n. This is one whose private fields have moved.
-const { assertAsReviewed } = require('../../nodes/shared/host/review');
+const { assertAsReviewed } = require('../../nodes/n8n/review');
 
 const item = (json) => ({ ai_tool: [[{ json }]] });
 

@@ -1,7 +1,7 @@
 const fc = require('fast-check');
-const { decode } = require('../../nodes/shared/output/fileBlocks');
-const { fileNameInUri } = require('../../nodes/shared/output/fileNames');
-const { rowsOf } = require('../../nodes/shared/output/rows');
+const { decode } = require('../../nodes/data/fileBlocks');
+const { fileNameInUri } = require('../../nodes/data/fileNames');
+const { rowsOf } = require('../../nodes/data/rows');
 
 const text = (...texts) => ({ content: texts.map((one) => ({ type: 'text', text: one })) });
 const structured = (structuredContent) => ({ ...text('Done'), structuredContent });

@@ -1,6 +1,6 @@
 const fc = require('fast-check');
-const { createMask } = require('../../nodes/mcp/mask.ts');
-const { secretsOf, secretsOfVariables } = require('../../nodes/mcp/secrets.ts');
+const { createMask } = require('../../nodes/mcp/mask');
+const { secretsOf, secretsOfVariables } = require('../../nodes/mcp/secrets');
 const { SEEDED, anyText } = require('./config/support');
 
 const command = (args, env = {}) => ({ kind: 'command', command: 'npx', args, env });

@@ -1,7 +1,7 @@
 const fc = require('fast-check');
 
 const { offersFor } = require('../../nodes/McpToolkit/offers');
-const { offeredNames } = require('../../nodes/McpToolkit/toolNames.ts');
+const { offeredNames } = require('../../nodes/McpToolkit/toolNames');
 const { testWithRealTools } = require('./search/realTools');
 
 function expectUsable(names) {

@@ -5,7 +5,7 @@ jest.mock('node:timers/promises', () => ({
 
 const { BackOff } = require('../../nodes/mcp/follow/backOff');
 const { Pace } = require('../../nodes/mcp/follow/pace');
-const { Fault } = require('../../nodes/mcp/fault');
+const { Fault } = require('../../nodes/util/fault');
 const {
 	MOST_REMEMBERED,
 	assertFewEnough,

@@ -1,6 +1,6 @@
 const fc = require('fast-check');
-const { parseJson } = require('../../nodes/mcp/json');
-const { LongNumber, toWireText } = require('../../nodes/mcp/longNumber');
+const { parseJson } = require('../../nodes/util/json');
+const { LongNumber, toWireText } = require('../../nodes/util/longNumber');
 const { readEvents, readWhole } = require('../../nodes/mcp/transport/http/httpBody');
 const { LineReader } = require('../../nodes/mcp/transport/stdio/lineReader');
 const { fromWire, toWire } = require('../../nodes/mcp/transport/wireForm');

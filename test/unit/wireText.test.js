@@ -1,6 +1,6 @@
 const fc = require('fast-check');
-const { parseJsonKeepingDigits } = require('../../nodes/mcp/jsonText');
-const { LongNumber, toWireText } = require('../../nodes/mcp/longNumber');
+const { parseJsonKeepingDigits } = require('../../nodes/util/jsonText');
+const { LongNumber, toWireText } = require('../../nodes/util/longNumber');
 const { readEvents } = require('../../nodes/mcp/transport/http/httpBody');
 const { OpenRequests } = require('../../nodes/mcp/transport/openRequests');
 const { readMessages } = require('../../nodes/mcp/transport/readMessage');

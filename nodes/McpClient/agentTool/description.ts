@@ -1,11 +1,12 @@
 // What the model is told that the node does.
 import { type ISupplyDataFunctions, nodeNameToToolName } from 'n8n-workflow';
-import { type Tool, textOrNothing } from '../../mcp';
-import { type ToolNode, toolsBeside } from '../../shared/host/agentGraph';
-import { toolNodeNames } from '../../shared/host/engineState';
-import { leadFor } from '../../shared/model/nodeLabel';
+import { leadFor } from '../../agent/nodeLabel';
+import type { Tool } from '../../mcp';
+import { type ToolNode, toolsBeside } from '../../n8n/agentGraph';
+import { toolNodeNames } from '../../n8n/engineState';
+import { nodeOf } from '../../n8n/nodeOf';
+import { textOrNothing } from '../../util';
 import type { Operation } from '../operations/operation';
-import { nodeOf } from '../../shared/nodeOf';
 import { isFixedToOneTool } from './leftToModel';
 
 /** For an operation, the one that goes with it, and the sentence that names the node doing that. */

@@ -1,7 +1,8 @@
 // A node that always runs one tool is offered to the model as that tool.
 import type { FromAIArgument } from 'n8n-workflow';
-import { type JsonObject, type Tool, isObject, listOf, readArguments, readSchema } from '../../mcp';
-import { offerSchema } from '../../shared/model/schema/offerSchema';
+import { offerSchema } from '../../agent/schema/offerSchema';
+import { type Tool, listOf, readArguments, readSchema } from '../../mcp';
+import { type JsonObject, isObject } from '../../util';
 import type { LeftToModel } from './leftToModel';
 
 function schemaOfAsk({ type = 'string', description }: FromAIArgument): JsonObject {

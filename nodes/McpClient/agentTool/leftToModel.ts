@@ -1,9 +1,9 @@
 // What a tool node's $fromAI expressions ask of the model.
 import { type FromAIArgument, traverseNodeParameters } from 'n8n-workflow';
-import { Fault, type JsonObject, isObject, valueAt } from '../../mcp';
-import { TOOL_INPUT } from '../../shared/editor/argumentInput';
-import { decodeText } from '../../shared/editor/inertText';
-import { dependsOnItem, expressionsIn, readsModel } from '../../shared/item/expressionText';
+import { TOOL_INPUT } from '../../n8n/editor/argumentInput';
+import { decodeText } from '../../n8n/editor/inertText';
+import { dependsOnItem, expressionsIn, readsModel } from '../../n8n/expressions/expressionText';
+import { Fault, type JsonObject, isObject, valueAt } from '../../util';
 
 const KEY = /^[\w-]{1,64}$/;
 const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`/gs;

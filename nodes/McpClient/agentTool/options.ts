@@ -1,9 +1,9 @@
 // The options that the node has only as an agent's tool.
 import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
-import { resultLimitOption } from '../../shared/callOptions';
-import { instructionsOption } from '../../shared/model/instructions';
-import { sendFilesAsOption } from '../../shared/model/namedFiles';
-import { onFromVersion2 } from '../../shared/versionedOption';
+import { instructionsOption } from '../../agent/instructions';
+import { sendFilesAsOption } from '../../agent/namedFiles';
+import { resultLimitOption } from '../../n8n/callOptions';
+import { onFromVersion2 } from '../../n8n/versionedOption';
 
 function inTool(option: INodeProperties, show: IDisplayOptions['show'] = {}): INodeProperties {
 	return { ...option, displayOptions: { show: { '@tool': [true], ...show } } };

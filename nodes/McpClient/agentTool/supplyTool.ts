@@ -6,26 +6,27 @@ import {
 	generateZodSchema,
 	nodeNameToToolName,
 } from 'n8n-workflow';
-import { Fault, type Run, type Tool, isObject, textOrNothing, toolNamed } from '../../mcp';
-import { textParameter } from '../../shared/editor/pickers';
-import { toNodeError } from '../../shared/errors';
-import { executionOf, executionRun, inOwnRun } from '../../shared/host/executionRun';
-import { type ZodSchema, hostZod } from '../../shared/host/hostZod';
-import { callItems } from '../../shared/item/callItem';
-import { describeInputFiles } from '../../shared/model/agentFiles';
-import { withinDescriptionLimit } from '../../shared/model/briefing';
-import { offerSchema } from '../../shared/model/schema/offerSchema';
-import { takesUnions } from '../../shared/model/schema/takesUnions';
-import { toDataObject } from '../../shared/output/items';
+import { describeInputFiles } from '../../agent/agentFiles';
+import { withinDescriptionLimit } from '../../agent/briefing';
+import { offerSchema } from '../../agent/schema/offerSchema';
+import { takesUnions } from '../../agent/schema/takesUnions';
+import { type ConnectionScope, type Tool, toolNamed } from '../../mcp';
+import { textParameter } from '../../n8n/editor/pickers';
+import { toNodeError } from '../../n8n/errors';
+import { executionOf, executionScope, inOwnScope } from '../../n8n/executionScope';
+import { callItems } from '../../n8n/expressions/callItem';
+import { type ZodSchema, hostZod } from '../../n8n/hostZod';
+import { toDataObject } from '../../n8n/items';
+import { nodeOf } from '../../n8n/nodeOf';
+import { Fault, isObject, textOrNothing } from '../../util';
 import { executeForAgent } from '../executeForAgent';
 import { chosenOperation } from '../operations';
-import { nodeOf } from '../../shared/nodeOf';
 import { descriptionOf } from './description';
 import { schemaForModel } from './fixedTool';
 import { asksIn, isFixedToOneTool, leftToModel } from './leftToModel';
 
 /** By node, tool and servers. Agent 3 asks at every step, and a server that is down should cost one try. */
-const lookedUp = new WeakMap<Run, Map<string, Tool | undefined>>();
+const lookedUp = new WeakMap<ConnectionScope, Map<string, Tool | undefined>>();
 
 /** Undefined where the server does not tell. The agent then goes on, and a call reports the cause. */
 async function lookUp(context: ISupplyDataFunctions, name: string): Promise<Tool | undefined> {
@@ -35,14 +36,18 @@ async function lookUp(context: ISupplyDataFunctions, name: string): Promise<Tool
 	const item = callItems(context)(0);
 	const client = await item.client().catch(() => undefined);
 	if (!client) return undefined;
-	const ask = async (run: Run): Promise<Tool> => await toolNamed(run, client, name);
-	if (!executionOf(context)) return await inOwnRun(ask).catch(() => undefined);
-	const run = executionRun(context);
-	const known = lookedUp.get(run) ?? new Map<string, Tool | undefined>();
-	lookedUp.set(run, known);
+	const ask = async (scope: ConnectionScope): Promise<Tool> => await toolNamed(scope, client, name);
+	if (!executionOf(context)) return await inOwnScope(ask).catch(() => undefined);
+	const scope = executionScope(context);
+	const known = lookedUp.get(scope) ?? new Map<string, Tool | undefined>();
+	lookedUp.set(scope, known);
 	// In a loop, each round may have another customer's token, and so another description.
-	const key = JSON.stringify([nodeName, name, client.servers.map(({ identity }) => identity)]);
-	if (!known.has(key)) known.set(key, await ask(run).catch(() => undefined));
+	const key = JSON.stringify([
+		nodeName,
+		name,
+		client.servers.map(({ settingsHash }) => settingsHash),
+	]);
+	if (!known.has(key)) known.set(key, await ask(scope).catch(() => undefined));
 	return known.get(key);
 }
 

@@ -1,7 +1,8 @@
 // The items of one run of a step: each is sent once, and all wait for a rate limit together.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ClientSettings, Fault, type Outcome, type Run, describeDuration } from '../../mcp';
+import type { ClientSettings, ConnectionScope, Outcome } from '../../mcp';
+import { Fault, describeDuration } from '../../util';
 import { followedBy } from '../followedBy';
 import type { Ledger } from './earlierTries';
 import { RateLimit, isRateLimit } from './rateLimit';
@@ -25,7 +26,7 @@ export class Batch {
 	private done: number;
 
 	constructor(
-		private readonly run: Run,
+		private readonly scope: ConnectionScope,
 		private readonly reporter: Reporter,
 		private readonly ledger: Ledger,
 		private readonly longestWaitMs: number,
@@ -118,9 +119,9 @@ export class Batch {
 	}
 
 	private async pause(ms: number): Promise<void> {
-		const signal = AbortSignal.any([this.run.signal, this.stopped.signal]);
+		const signal = AbortSignal.any([this.scope.signal, this.stopped.signal]);
 		await sleep(Math.ceil(ms), undefined, { signal }).catch(() => {
-			throw this.run.signal.aborted ? this.run.signal.reason : new Withdrawn();
+			throw this.scope.signal.aborted ? this.scope.signal.reason : new Withdrawn();
 		});
 	}
 }

@@ -1,8 +1,8 @@
 // Retry On Fail makes n8n run the whole node again. Items that finished must not run with it.
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { nodeOf } from '../../n8n/nodeOf';
 import type { Restarts } from './restarts';
 import type { Fate } from './whichRan';
-import { nodeOf } from '../../shared/nodeOf';
 
 /** What has come of each item, by its index. */
 export interface Ledger {

@@ -1,5 +1,6 @@
 // HTTP 429 means that a request did not run. The whole batch waits, and then sends it again.
-import { type ClientSettings, Fault, describeDuration } from '../../mcp';
+import type { ClientSettings } from '../../mcp';
+import { Fault, describeDuration } from '../../util';
 import { followedBy } from '../followedBy';
 
 const GUESS = { firstMs: 500, longestMs: 60_000, triesAtStart: 3 };
@@ -15,7 +16,7 @@ export function isRateLimit(error: unknown): error is Fault {
 }
 
 function serversOf({ servers }: ClientSettings): string {
-	return servers.map(({ identity }) => identity).join();
+	return servers.map(({ settingsHash }) => settingsHash).join();
 }
 
 export class RateLimit {

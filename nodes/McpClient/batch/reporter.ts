@@ -1,6 +1,6 @@
 // What the user is told besides the items.
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { escapeHtml } from '../../shared/editor/inertText';
+import { escapeHtml } from '../../n8n/editor/inertText';
 
 const EVERY_MS = { browser: 1000, log: 10_000 };
 const MAX_HINTS = 5;

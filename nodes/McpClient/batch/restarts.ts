@@ -1,5 +1,6 @@
 // Lost state is told to one request only, so the words must outlast a try that is thrown away.
-import { Fault, type Outcome, withRestart } from '../../mcp';
+import { type Outcome, withRestart } from '../../mcp';
+import { Fault } from '../../util';
 
 /** By item, the words that a failed try was given. */
 export type Restarts = Map<number, string>;

@@ -1,4 +1,4 @@
-import { Fault } from '../../mcp';
+import { Fault } from '../../util';
 
 const BACK_OFF = { firstMs: 500, longestMs: 30_000 };
 

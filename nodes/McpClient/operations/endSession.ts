@@ -1,4 +1,5 @@
-import { Fault, type JsonObject, endSession as endKey } from '../../mcp';
+import { endSession as endKey } from '../../mcp';
+import { Fault, type JsonObject } from '../../util';
 import type { ItemRequest, Operation } from './operation';
 
 function end({ client }: ItemRequest): JsonObject {

@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { argumentFields } from '../../shared/editor/argumentFields';
-import { TOOL_INPUT } from '../../shared/editor/argumentInput';
-import { agentPicker, namePicker } from '../../shared/editor/pickers';
+import { argumentFields } from '../../n8n/editor/argumentFields';
+import { TOOL_INPUT } from '../../n8n/editor/argumentInput';
+import { agentPicker, namePicker } from '../../n8n/editor/pickers';
 import { outputFields } from '../results/outputField';
 import { filesField } from '../toolCall/files';
 import { pagingFields } from '../toolCall/pagingFields';

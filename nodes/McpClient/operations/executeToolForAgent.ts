@@ -1,12 +1,13 @@
-import { Fault, type JsonObject, callTool, serverOfTool, toolNamed } from '../../mcp';
-import { toolFormCheck } from '../../shared/editor/argumentInput';
-import { modelInput } from '../../shared/host/engineState';
-import { fitResult } from '../../shared/model/fitResult';
-import { readFileForm, withNamedFiles } from '../../shared/model/namedFiles';
-import { takesUnions } from '../../shared/model/schema/takesUnions';
+import { fitResult } from '../../agent/fitResult';
+import { readFileForm, withNamedFiles } from '../../agent/namedFiles';
+import { takesUnions } from '../../agent/schema/takesUnions';
+import { callTool, serverOfTool, toolNamed } from '../../mcp';
+import { toolFormCheck } from '../../n8n/editor/argumentInput';
+import { modelInput } from '../../n8n/engineState';
+import { nodeOf } from '../../n8n/nodeOf';
+import { Fault, type JsonObject } from '../../util';
 import { argumentsOfModel } from '../agentTool/fixedTool';
 import { type LeftToModel, isFixedToOneTool, leftToModel } from '../agentTool/leftToModel';
-import { nodeOf } from '../../shared/nodeOf';
 import type { AgentRequest } from './operation';
 import { notesOf } from './servers';
 import { chosenTool, enteredArguments } from './toolCall';
@@ -26,26 +27,31 @@ function refuseMisplaced({ all, others }: LeftToModel, given: JsonObject): void 
 }
 
 async function argumentsFor(request: AgentRequest, name: string): Promise<JsonObject> {
-	const { context, run, client, entered } = request;
+	const { context, scope, client, entered } = request;
 	const { tool: _tool, toolCallId: _id, ...given } = modelInput(context) ?? {};
 	const left = leftToModel(entered);
 	if (!isFixedToOneTool(entered) || (!left.all && left.fields.size === 0)) {
 		refuseMisplaced(left, given);
 		return enteredArguments(request);
 	}
-	const tool = await toolNamed(run, client, name);
+	const tool = await toolNamed(scope, client, name);
 	const ofModel = argumentsOfModel(tool, left, given, takesUnions(context, nodeOf(context).name));
 	return left.all ? ofModel : { ...enteredArguments(request), ...ofModel };
 }
 
 export async function executeToolForAgent(request: AgentRequest): Promise<JsonObject> {
-	const { run, client, files, answers, maxResultTokens } = request;
+	const { scope, client, files, answers, maxResultTokens } = request;
 	const name = chosenTool(request);
 	const outcome = await withNamedFiles(
 		{ files, form: readFileForm(request.parameter('options')), server: serverOfTool(client, name) },
 		await argumentsFor(request, name),
 		async (args) =>
-			await callTool(run, client, { name, args, answers, vet: toolFormCheck(request) }),
+			await callTool(scope, client, {
+				name,
+				args,
+				answers,
+				validateArguments: toolFormCheck(request),
+			}),
 	);
 	const named = await files.namingTexts(outcome.result);
 	const result = await files.naming((keep) => fitResult(named, maxResultTokens, keep));

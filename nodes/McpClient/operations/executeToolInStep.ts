@@ -1,15 +1,8 @@
-import {
-	type JsonObject,
-	type Outcome,
-	type Progress,
-	callTool,
-	readArguments,
-	serverOfTool,
-	shorten,
-} from '../../mcp';
-import { toolFormCheck } from '../../shared/editor/argumentInput';
-import { storeFiles } from '../../shared/output/binary';
-import { type ResultData, blocksOf, dataOf } from '../../shared/output/resultData';
+import { storeFiles } from '../../data/binary';
+import { type ResultData, blocksOf, dataOf } from '../../data/resultData';
+import { type Outcome, type Progress, callTool, readArguments, serverOfTool } from '../../mcp';
+import { toolFormCheck } from '../../n8n/editor/argumentInput';
+import { type JsonObject, shorten } from '../../util';
 import { linksIn, readLinks } from '../results/linkedFiles';
 import { wantsData } from '../results/outputField';
 import { dataRows, withExtras } from '../results/toRows';
@@ -28,13 +21,13 @@ function describeProgress({ item, client }: StepRequest, report: Progress): stri
 }
 
 async function call(request: StepRequest, name: string, args: JsonObject): Promise<Outcome> {
-	const { batch, run, client, answers, reporter } = request;
+	const { batch, scope, client, answers, reporter } = request;
 	const progress = (report: Progress): void =>
 		reporter.progress(() => describeProgress(request, report));
-	const vet = toolFormCheck(request);
+	const validateArguments = toolFormCheck(request);
 	return await batch.call(
 		request,
-		async () => await callTool(run, client, { name, args, answers, progress, vet }),
+		async () => await callTool(scope, client, { name, args, answers, progress, validateArguments }),
 	);
 }
 

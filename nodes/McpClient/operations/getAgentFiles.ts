@@ -1,8 +1,8 @@
 import type { IBinaryKeyData, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { Fault } from '../../mcp';
-import { describeFailure, toNodeError } from '../../shared/errors';
-import { isOnlyConversation, isSameRun, originsOf } from '../../shared/host/conversation';
-import { type FileRecord, fileRecords } from '../../shared/model/fileRecords';
+import { type FileRecord, fileRecords } from '../../agent/fileRecords';
+import { isOnlyConversation, isSameRun, originsOf } from '../../n8n/conversation';
+import { describeFailure, toNodeError } from '../../n8n/errors';
+import { Fault } from '../../util';
 import type { Operation } from './operation';
 
 const ONE_AT_A_TIME =

@@ -1,18 +1,19 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault, type JsonObject, type Outcome, getPrompt as get, objectsIn } from '../../mcp';
-import { readObjectField } from '../../shared/callOptions';
-import { asText } from '../../shared/credential/credentialAddresses';
-import { argumentFields } from '../../shared/editor/argumentFields';
+import { storeFiles } from '../../data/binary';
+import { withoutFileData } from '../../data/fileBlocks';
+import { type Outcome, getPrompt as get } from '../../mcp';
+import { readObjectField } from '../../n8n/callOptions';
+import { asText } from '../../n8n/credentials/credentialAddresses';
+import { argumentFields } from '../../n8n/editor/argumentFields';
 import {
 	PROMPT_INPUT,
 	givenArguments,
 	refuseStaleForm,
 	usesForm,
-} from '../../shared/editor/argumentInput';
-import { findPrompt } from '../../shared/editor/definitions';
-import { namePicker, textParameter } from '../../shared/editor/pickers';
-import { storeFiles } from '../../shared/output/binary';
-import { withoutFileData } from '../../shared/output/fileBlocks';
+} from '../../n8n/editor/argumentInput';
+import { findPrompt } from '../../n8n/editor/definitions';
+import { namePicker, textParameter } from '../../n8n/editor/pickers';
+import { Fault, type JsonObject, objectsIn } from '../../util';
 import { outputFields, wantsData } from '../results/outputField';
 import { withExtras } from '../results/toRows';
 import { checkAnswered } from '../results/unanswered';
@@ -51,7 +52,7 @@ async function fillIn(request: ItemRequest): Promise<Outcome> {
 	if (usesForm(request, PROMPT_INPUT))
 		refuseStaleForm(request, PROMPT_INPUT, (await findPrompt(request, name)).schema, args);
 	const params = { name, arguments: args };
-	return await get(request.run, chosenServer(request), params, request.answers);
+	return await get(request.scope, chosenServer(request), params, request.answers);
 }
 
 export const getPrompt: Operation = {

@@ -21,5 +21,5 @@ export const inspectServer: Operation = {
 		},
 	],
 	// It shows withheld tools, so an agent does not get it.
-	inStep: async ({ run, client }) => [{ json: detached(await inspectServers(run, client)) }],
+	inStep: async ({ scope, client }) => [{ json: detached(await inspectServers(scope, client)) }],
 };

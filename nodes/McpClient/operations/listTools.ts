@@ -1,19 +1,19 @@
 import type { INodeProperties } from 'n8n-workflow';
+import { quoteInstructions } from '../../agent/instructions';
+import { REPLY_TOKENS, describeTool, toolListing } from '../../agent/toolListing';
 import {
 	type Catalogue,
 	type ClientSettings,
 	listTools as listCatalogue,
 	searchTools,
 } from '../../mcp';
-import { isFirstMention } from '../../shared/host/conversation';
-import { quoteInstructions } from '../../shared/model/instructions';
-import { REPLY_TOKENS, describeTool, toolListing } from '../../shared/model/toolListing';
-import { inWorkflow, textParameter } from '../../shared/editor/pickers';
-import { isOn } from '../../shared/versionedOption';
+import { isFirstMention } from '../../n8n/conversation';
+import { inWorkflow, textParameter } from '../../n8n/editor/pickers';
+import { nodeOf } from '../../n8n/nodeOf';
+import { isOn } from '../../n8n/versionedOption';
 import type { Batch } from '../batch/batch';
 import { outputFields, wantsData } from '../results/outputField';
 import { entryRows } from '../results/toRows';
-import { nodeOf } from '../../shared/nodeOf';
 import { type Operation, type StepRequest, detached, filledByModel } from './operation';
 import { reportUnreachable } from './servers';
 
@@ -29,12 +29,12 @@ const query: INodeProperties = {
 const lastListed = new WeakMap<Batch, { client: ClientSettings; catalogue: Catalogue }>();
 
 async function listOnce(request: StepRequest): Promise<Catalogue> {
-	const { batch, run, client } = request;
+	const { batch, scope, client } = request;
 	const last = lastListed.get(batch);
 	if (last?.client === client && last.catalogue.unreachable.length === 0) return last.catalogue;
 	// Settings that come from an expression are new for each item, but often name the same server.
 	const freshness = last ? 'recent' : 'current';
-	const list = async (): Promise<Catalogue> => await listCatalogue(run, client, { freshness });
+	const list = async (): Promise<Catalogue> => await listCatalogue(scope, client, { freshness });
 	const catalogue = await batch.send(request, list);
 	lastListed.set(batch, { client, catalogue });
 	return catalogue;
@@ -67,10 +67,10 @@ export const listTools: Operation = {
 		return [{ json: detached({ tools: found, ...reportUnreachable(unreachable) }) }];
 	},
 	async forAgent(request) {
-		const { context, run, client, maxResultTokens } = request;
+		const { context, scope, client, maxResultTokens } = request;
 		const { typeVersion } = nodeOf(context);
 		const withInstructions = isOn(request.parameter('options'), 'serverInstructions', typeVersion);
-		const { tools, unreachable, instructions } = await listCatalogue(run, client, {
+		const { tools, unreachable, instructions } = await listCatalogue(scope, client, {
 			withInstructions,
 		});
 		const untold = instructions.filter(({ pin }) => isFirstMention(context, pin));

@@ -6,10 +6,11 @@ import type {
 	INodePropertyOptions,
 	ISupplyDataFunctions,
 } from 'n8n-workflow';
-import type { ClientSettings, JsonObject, Run } from '../../mcp';
-import type { CallOptions } from '../../shared/callOptions';
-import type { NodeValues } from '../../shared/editor/pickers';
-import type { AgentFiles } from '../../shared/model/agentFiles';
+import type { AgentFiles } from '../../agent/agentFiles';
+import type { ClientSettings, ConnectionScope } from '../../mcp';
+import type { CallOptions } from '../../n8n/callOptions';
+import type { NodeValues } from '../../n8n/editor/pickers';
+import type { JsonObject } from '../../util';
 import type { Batch } from '../batch/batch';
 import type { Reporter } from '../batch/reporter';
 
@@ -18,7 +19,7 @@ export interface ItemRequest extends CallOptions, NodeValues {
 	context: IExecuteFunctions | ISupplyDataFunctions;
 	/** The index of the input item. */
 	item: number;
-	run: Run;
+	scope: ConnectionScope;
 	client: ClientSettings;
 }
 

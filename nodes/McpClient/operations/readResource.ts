@@ -1,8 +1,9 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { Fault, type Outcome, objectsIn, readResource as read, textOrNothing } from '../../mcp';
-import { textParameter, withList } from '../../shared/editor/pickers';
-import { storeFiles } from '../../shared/output/binary';
-import { dataOfTexts } from '../../shared/output/resultData';
+import { storeFiles } from '../../data/binary';
+import { dataOfTexts } from '../../data/resultData';
+import { type Outcome, readResource as read } from '../../mcp';
+import { textParameter, withList } from '../../n8n/editor/pickers';
+import { Fault, objectsIn, textOrNothing } from '../../util';
 import { outputFields, wantsData } from '../results/outputField';
 import { dataRows, withExtras } from '../results/toRows';
 import { checkAnswered } from '../results/unanswered';
@@ -22,7 +23,7 @@ async function readChosen(request: ItemRequest): Promise<Outcome> {
 	const uri = textParameter(request, 'resourceUri');
 	if (uri === '')
 		throw new Fault('invalid-arguments', 'Resource URI is empty. List Resources shows the URIs.');
-	return await read(request.run, chosenServer(request), uri, request.answers);
+	return await read(request.scope, chosenServer(request), uri, request.answers);
 }
 
 export const readResource: Operation = {

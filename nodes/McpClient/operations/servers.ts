@@ -1,6 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
+import { fitValue } from '../../agent/fitResult';
 import {
-	type JsonObject,
 	type Outcome,
 	type ResourceList,
 	type ServerSettings,
@@ -9,8 +9,8 @@ import {
 	listEntries,
 	narrowToServer,
 } from '../../mcp';
-import { textParameter } from '../../shared/editor/pickers';
-import { fitValue } from '../../shared/model/fitResult';
+import { textParameter } from '../../n8n/editor/pickers';
+import type { JsonObject } from '../../util';
 import { wantsData } from '../results/outputField';
 import { entryRows } from '../results/toRows';
 import {
@@ -52,7 +52,7 @@ export function chosenServer(request: ItemRequest): ServerSettings {
 
 async function listFromServers(request: ItemRequest, list: ResourceList) {
 	const client = narrowToServer(request.client, textParameter(request, 'server'));
-	return await listEntries(request.run, client, list);
+	return await listEntries(request.scope, client, list);
 }
 
 export async function listInStep(request: StepRequest, list: ResourceList): Promise<Row[]> {

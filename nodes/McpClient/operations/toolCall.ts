@@ -1,6 +1,7 @@
-import { Fault, type JsonObject, readArguments } from '../../mcp';
-import { TOOL_INPUT, givenArguments } from '../../shared/editor/argumentInput';
-import { type NodeValues, textParameter } from '../../shared/editor/pickers';
+import { readArguments } from '../../mcp';
+import { TOOL_INPUT, givenArguments } from '../../n8n/editor/argumentInput';
+import { type NodeValues, textParameter } from '../../n8n/editor/pickers';
+import { Fault, type JsonObject } from '../../util';
 
 export function chosenTool(values: NodeValues): string {
 	const name = textParameter(values, 'toolName');

@@ -1,14 +1,8 @@
 // A `resource_link` is read from the server that gave it, and never fetched over the web.
-import {
-	Fault,
-	type JsonObject,
-	LIMITS,
-	type ServerSettings,
-	objectsIn,
-	readResource,
-} from '../../mcp';
-import { describeFailure } from '../../shared/errors';
-import { type StoredFiles, storeFiles } from '../../shared/output/binary';
+import { type StoredFiles, storeFiles } from '../../data/binary';
+import { type ServerSettings, readResource } from '../../mcp';
+import { describeFailure } from '../../n8n/errors';
+import { Fault, type JsonObject, LIMITS, objectsIn } from '../../util';
 import type { StepRequest } from '../operations/operation';
 
 /** Each link once, without its `type`. */
@@ -22,7 +16,7 @@ export function linksIn(blocks: JsonObject[]): JsonObject[] {
 async function readLink(request: StepRequest, server: ServerSettings, link: JsonObject) {
 	const { result } = await request.batch.send(
 		request,
-		async () => await readResource(request.run, server, String(link.uri), request.answers),
+		async () => await readResource(request.scope, server, String(link.uri), request.answers),
 	);
 	const contents = objectsIn(result.contents);
 	const name = contents.length === 1 ? link.name : undefined;
@@ -45,7 +39,7 @@ export async function readLinks(
 		try {
 			read.push(await readLink(request, server, link));
 		} catch (cause) {
-			if (!(cause instanceof Fault) || request.run.signal.aborted) throw cause;
+			if (!(cause instanceof Fault) || request.scope.signal.aborted) throw cause;
 			const error = `The linked file could not be read: ${describeFailure(cause, request.client.mask)}`;
 			read.push({ files: [], unreadable: [{ error, uri: link.uri }] });
 		}

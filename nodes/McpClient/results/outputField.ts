@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { NodeValues } from '../../shared/editor/pickers';
+import type { NodeValues } from '../../n8n/editor/pickers';
 
 const output: INodeProperties = {
 	displayName: 'Output',

@@ -1,15 +1,10 @@
 // A server's answer to the items that it gives, under either choice of Output.
-import {
-	type JsonObject,
-	type UnreachableServer,
-	describeUnreachable,
-	isObject,
-	shorten,
-} from '../../mcp';
-import { type StoredFiles, asBinaryData } from '../../shared/output/binary';
-import { pathsWhere } from '../../shared/output/fieldPath';
-import type { ResultData } from '../../shared/output/resultData';
-import { rowsIn } from '../../shared/output/rows';
+import { type StoredFiles, asBinaryData } from '../../data/binary';
+import { pathsWhere } from '../../data/fieldPath';
+import type { ResultData } from '../../data/resultData';
+import { rowsIn } from '../../data/rows';
+import { type UnreachableServer, describeUnreachable } from '../../mcp';
+import { type JsonObject, isObject, shorten } from '../../util';
 import { type Row, type StepRequest, detached } from '../operations/operation';
 
 export function splitFieldOf({ options }: StepRequest): string {

@@ -1,6 +1,7 @@
 // A question that the server asked and the node declined must not pass for plain success.
-import { Fault, type JsonObject, LIMITS, type Outcome, describeDeclined, shorten } from '../../mcp';
-import { dataOf } from '../../shared/output/resultData';
+import { dataOf } from '../../data/resultData';
+import { type Outcome, describeDeclined } from '../../mcp';
+import { Fault, type JsonObject, LIMITS, shorten } from '../../util';
 import type { StepRequest } from '../operations/operation';
 import { wantsData } from './outputField';
 

@@ -1,8 +1,9 @@
 // Map Automatically: the item's fields that the tool lists are its arguments.
-import { type ClientSettings, type JsonObject, schemaOfTool, shorten } from '../../mcp';
-import { fieldValue } from '../../shared/editor/fieldValue';
-import { formFields } from '../../shared/editor/formFields';
-import { decodeText } from '../../shared/editor/inertText';
+import { type ClientSettings, schemaOfTool } from '../../mcp';
+import { fieldValue } from '../../n8n/editor/fieldValue';
+import { formFields } from '../../n8n/editor/formFields';
+import { decodeText } from '../../n8n/editor/inertText';
+import { type JsonObject, shorten } from '../../util';
 import type { StepRequest } from '../operations/operation';
 
 type Fields = Map<string, JsonObject>;
@@ -17,8 +18,8 @@ export function mapsAutomatically({ parameter }: StepRequest): boolean {
 
 /** As the server lists them now. The form that was saved with the node may be out of date. */
 export async function toolSchema(request: StepRequest, tool: string): Promise<JsonObject> {
-	const { batch, run, client } = request;
-	return await batch.send(request, async () => await schemaOfTool(run, client, tool));
+	const { batch, scope, client } = request;
+	return await batch.send(request, async () => await schemaOfTool(scope, client, tool));
 }
 
 export async function fieldsOf(request: StepRequest, tool: string): Promise<Fields> {

@@ -1,8 +1,9 @@
 // The Files field: binary data of the item, sent as arguments.
 import type { IBinaryData, INodeProperties } from 'n8n-workflow';
-import { Fault, type JsonObject, objectsIn, serverOfTool, shorten, valueAt } from '../../mcp';
-import { keysOf, withValueAt } from '../../shared/output/fieldPath';
-import { FILE_FORMS, type FileToSend, withFileArguments } from '../../shared/output/fileArguments';
+import { keysOf, withValueAt } from '../../data/fieldPath';
+import { FILE_FORMS, type FileToSend, withFileArguments } from '../../data/fileArguments';
+import { serverOfTool } from '../../mcp';
+import { Fault, type JsonObject, objectsIn, shorten, valueAt } from '../../util';
 import type { StepRequest } from '../operations/operation';
 import { fieldsOf } from './autoMap';
 

@@ -1,8 +1,8 @@
 // What paging needs to know of one page: its rows, and the cursor of the next.
-import { Fault, type JsonObject, isObject, shorten } from '../../mcp';
-import { opened, outerPaths, valuesAt } from '../../shared/output/fieldPath';
-import { plainTextOf } from '../../shared/output/resultData';
-import { rowsIn } from '../../shared/output/rows';
+import { opened, outerPaths, valuesAt } from '../../data/fieldPath';
+import { plainTextOf } from '../../data/resultData';
+import { rowsIn } from '../../data/rows';
+import { Fault, type JsonObject, isObject, shorten } from '../../util';
 
 const LIKE_A_CURSOR =
 	/(?:^|\.)(?:next|cursor|[^.]*(?:next_?(?:cursor|page|token)|end_?cursor|continuation)[^.]*)$/i;

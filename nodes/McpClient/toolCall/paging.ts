@@ -1,9 +1,10 @@
 // Calls a tool until its pages end. Stopping for any other reason is never silent.
 import { createHash } from 'node:crypto';
-import { Fault, type JsonObject, LIMITS, type Outcome, canonicalJson, valueAt } from '../../mcp';
-import { textParameter } from '../../shared/editor/pickers';
-import { valuesAt, withValueAt } from '../../shared/output/fieldPath';
-import { type ResultData, blocksOf, dataOf } from '../../shared/output/resultData';
+import { valuesAt, withValueAt } from '../../data/fieldPath';
+import { type ResultData, blocksOf, dataOf } from '../../data/resultData';
+import type { Outcome } from '../../mcp';
+import { textParameter } from '../../n8n/editor/pickers';
+import { Fault, type JsonObject, LIMITS, canonicalJson, valueAt } from '../../util';
 import { followedBy } from '../followedBy';
 import type { StepRequest } from '../operations/operation';
 import { splitFieldOf } from '../results/toRows';

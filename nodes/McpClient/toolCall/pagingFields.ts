@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { LIMITS } from '../../mcp';
+import { LIMITS } from '../../util';
 
 export const PAGING_MODES = ['cursor', 'page', 'offset'] as const;
 export type PagingMode = (typeof PAGING_MODES)[number];

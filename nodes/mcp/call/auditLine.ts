@@ -1,9 +1,7 @@
-import { isObject } from '../json';
-import { LongNumber } from '../longNumber';
+import { LongNumber, isObject, shorten } from '../../util';
 import { isSecretName } from '../secrets';
-import type { Mask, ServerSettings } from '../settings/settings';
-import { shorten } from '../text';
-import type { CallRecord } from './ledger';
+import type { Mask, ServerSettings } from '../settings';
+import type { CallRecord } from './callRecord';
 
 const CUT = { text: 500, values: 200, nesting: 8, line: 16_000 };
 /** A secret that starts within the part that is kept must be whole when it is masked. */

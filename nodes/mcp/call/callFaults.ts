@@ -1,12 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
+import {
+	type Effect,
+	Fault,
+	type FaultCode,
+	type JsonObject,
+	isObject,
+	objectsIn,
+	parseJson,
+	shorten,
+	textOrNothing,
+	withoutColours,
+} from '../../util';
 import type { CatalogueEntry } from '../catalogue/catalogue';
 import { nearestNames } from '../catalogue/nearestNames';
 import type { Tool } from '../catalogue/tool';
-import { type Effect, Fault, type FaultCode } from '../fault';
-import { type JsonObject, isObject, objectsIn, parseJson, textOrNothing } from '../json';
 import { findMismatches } from '../schema/mismatches';
-import type { Mask } from '../settings/settings';
-import { shorten, withoutColours } from '../text';
+import type { Mask } from '../settings';
 
 const INVALID_PARAMS = -32602;
 const BLAMES_ARGUMENTS = [INVALID_PARAMS, 400, 422];

@@ -1,19 +1,18 @@
 // The only path by which a tool is called: route, fix arguments, repair, check, send, record.
+import { Fault, type JsonObject } from '../../util';
 import { type CatalogueEntry, catalogueOf, listTools, namesOf } from '../catalogue/catalogue';
 import { asRuled, reviewLimits } from '../catalogue/underLimits';
-import { Fault } from '../fault';
-import type { JsonObject } from '../json';
 import { checkArguments } from '../policy/argumentLimits';
 import { fixArguments, unfixArguments, withoutFixed } from '../policy/fixedArguments';
 import { assertNameAllowed, doubtfulEntries, withheldFault } from '../policy/policy';
-import type { Run } from '../pool/run';
+import type { ConnectionScope } from '../pool/connectionScope';
 import { repairArguments } from '../schema/repairArguments';
 import type { Caller, Progress } from '../session/openCalls';
 import { type Answers, type Outcome, interviewing } from '../session/questions';
 import type { Session } from '../session/session';
-import type { ClientSettings } from '../settings/settings';
+import type { ClientSettings } from '../settings';
 import { afterSending, toolFailure, unknownToolFault, withArgumentHint } from './callFaults';
-import { type CallRecord, outcomeOf } from './ledger';
+import { type CallRecord, outcomeOf } from './callRecord';
 import { type Target, route } from './route';
 
 export interface ToolCall {
@@ -22,21 +21,25 @@ export interface ToolCall {
 	answers?: Answers;
 	progress?: (report: Progress) => void;
 	/** May refuse arguments that were entered for another schema than the tool has now. */
-	vet?: (schema: JsonObject, args: JsonObject) => void;
+	validateArguments?: (schema: JsonObject, args: JsonObject) => void;
 }
 
 /** How far a call has come. */
 type Trail = Pick<CallRecord, 'server' | 'tool' | 'args' | 'wasSent'>;
 
-export async function callTool(run: Run, client: ClientSettings, call: ToolCall): Promise<Outcome> {
+export async function callTool(
+	scope: ConnectionScope,
+	client: ClientSettings,
+	call: ToolCall,
+): Promise<Outcome> {
 	const trail: Trail = { tool: call.name, args: call.args };
 	return await record(client, trail, async () => {
-		return await route(run, client, call.name, async (target) => {
+		return await route(scope, client, call.name, async (target) => {
 			trail.server = target.server;
-			await checkName(run, client, target);
-			return await inSession(run, target, call, async (session, caller) => {
-				const namesakes = await findTool(session, client, target, call.name, run.signal);
-				call.vet?.(namesakes[0].definition.inputSchema, call.args);
+			await checkName(scope, client, target);
+			return await inSession(scope, target, call, async (session, caller) => {
+				const namesakes = await findTool(session, client, target, call.name, scope.signal);
+				call.validateArguments?.(namesakes[0].definition.inputSchema, call.args);
 				const fixed = fixArguments(call.args, namesakes.map(asRuled), client.fixed);
 				const args = (trail.args = repair(fixed, namesakes));
 				await check(client, args, namesakes, trail);
@@ -47,24 +50,28 @@ export async function callTool(run: Run, client: ClientSettings, call: ToolCall)
 }
 
 /** Comes before the server is started, so a refusal does not tell whether such a tool exists. */
-async function checkName(run: Run, client: ClientSettings, { own, server }: Target): Promise<void> {
+async function checkName(
+	scope: ConnectionScope,
+	client: ClientSettings,
+	{ own, server }: Target,
+): Promise<void> {
 	assertNameAllowed(client.policy, namesOf(own, server, client));
 	// Words in Allowed Tools are told from a sentence by the tools of all servers.
 	if (client.servers.length > 1 && doubtfulEntries(client.policy).length > 0)
-		await listTools(run, client, { freshness: 'recent' });
+		await listTools(scope, client, { freshness: 'recent' });
 }
 
 /** Gives the result with the server's questions. The steps run again if the session proves lost. */
 async function inSession(
-	run: Run,
+	scope: ConnectionScope,
 	{ server }: Target,
 	{ answers, progress }: ToolCall,
 	steps: (session: Session, caller: Caller) => Promise<JsonObject>,
 ): Promise<Outcome> {
 	return await interviewing(answers, async (interview) => {
-		const caller = { signal: run.signal, interview, progress };
+		const caller = { signal: scope.signal, interview, progress };
 		const onLoss = (notice: string): void => void (interview.restarted = notice);
-		return await run.use(server, async (session) => await steps(session, caller), { onLoss });
+		return await scope.use(server, async (session) => await steps(session, caller), { onLoss });
 	});
 }
 
@@ -101,7 +108,7 @@ async function check(
 	trail: Trail,
 ): Promise<void> {
 	if (client.limits.length > 0) await checkArguments(args, namesakes.map(asRuled), client.limits);
-	if (!trail.wasSent) client.ledger?.spend();
+	if (!trail.wasSent) client.recorder?.spend();
 	trail.wasSent = true;
 }
 
@@ -135,7 +142,7 @@ async function send(
 }
 
 async function record(
-	{ ledger, mask }: ClientSettings,
+	{ recorder, mask }: ClientSettings,
 	trail: Trail,
 	call: () => Promise<Outcome>,
 ): Promise<Outcome> {
@@ -147,6 +154,6 @@ async function record(
 		end = outcomeOf(error, trail.wasSent);
 		throw error;
 	} finally {
-		ledger?.record({ ...trail, ...end, ms: Math.round(performance.now() - start), mask });
+		recorder?.record({ ...trail, ...end, ms: Math.round(performance.now() - start), mask });
 	}
 }

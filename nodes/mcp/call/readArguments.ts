@@ -1,8 +1,13 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 
-import { Fault } from '../fault';
-import { isObject, type JsonObject, nestsDeeperThan } from '../json';
-import { parseJsonKeepingDigits, unfence } from '../jsonText';
+import {
+	Fault,
+	type JsonObject,
+	isObject,
+	nestsDeeperThan,
+	parseJsonKeepingDigits,
+	unfence,
+} from '../../util';
 
 export const MAX_NESTING = 100;
 const MAX_ENCODINGS = 4;

@@ -1,22 +1,26 @@
+import type { JsonObject } from '../../util';
 import { catalogueOf, namesOf } from '../catalogue/catalogue';
 import type { Tool } from '../catalogue/tool';
-import type { JsonObject } from '../json';
 import { assertNameAllowed, withheldFault } from '../policy/policy';
-import type { Run } from '../pool/run';
-import type { ClientSettings } from '../settings/settings';
+import type { ConnectionScope } from '../pool/connectionScope';
+import type { ClientSettings } from '../settings';
 import { unknownToolFault } from './callFaults';
 import { route } from './route';
 
 /** Asks only the tool's own server, and refuses as a call would. */
-export async function toolNamed(run: Run, client: ClientSettings, name: string): Promise<Tool> {
-	return await route(run, client, name, async ({ server, own }) => {
+export async function toolNamed(
+	scope: ConnectionScope,
+	client: ClientSettings,
+	name: string,
+): Promise<Tool> {
+	return await route(scope, client, name, async ({ server, own }) => {
 		assertNameAllowed(client.policy, namesOf(own, server, client));
-		const { byOwnName, tools } = await run.use(
+		const { byOwnName, tools } = await scope.use(
 			server,
 			async (session) => {
-				const recent = await catalogueOf(session, client, 'recent', run.signal);
+				const recent = await catalogueOf(session, client, 'recent', scope.signal);
 				if (recent.byOwnName.has(own)) return recent;
-				return await catalogueOf(session, client, 'fresh', run.signal);
+				return await catalogueOf(session, client, 'fresh', scope.signal);
 			},
 			{ repeatable: true },
 		);
@@ -28,9 +32,9 @@ export async function toolNamed(run: Run, client: ClientSettings, name: string):
 }
 
 export async function schemaOfTool(
-	run: Run,
+	scope: ConnectionScope,
 	client: ClientSettings,
 	name: string,
 ): Promise<JsonObject> {
-	return (await toolNamed(run, client, name)).inputSchema;
+	return (await toolNamed(scope, client, name)).inputSchema;
 }

@@ -1,9 +1,4 @@
-import type { ClientSettings, ServerSettings } from '../settings/settings';
-import type { Session } from '../session/session';
-import type { Freshness } from '../session/lists';
-import type { Run } from '../pool/run';
-import { Fault } from '../fault';
-import { type JsonObject, isObject, parseJson, textOrNothing } from '../json';
+import { Fault, type JsonObject, isObject, parseJson, textOrNothing } from '../../util';
 import {
 	type Reason,
 	SERVER_SEPARATOR,
@@ -11,6 +6,10 @@ import {
 	reasonByName,
 	reasonByPin,
 } from '../policy/policy';
+import type { ConnectionScope } from '../pool/connectionScope';
+import type { Freshness } from '../session/lists';
+import type { Session } from '../session/session';
+import type { ClientSettings, ServerSettings } from '../settings';
 import { type Instructions, instructionsOf } from './instructions';
 import type { Tool } from './tool';
 import { reviewLimits, toolsToOffer } from './underLimits';
@@ -115,7 +114,7 @@ export async function catalogueOf(
 
 /** Asks every server at once. One that fails is reported, unless none answers and none may be skipped. */
 export async function askEachServer<T>(
-	run: Run,
+	scope: ConnectionScope,
 	client: ClientSettings,
 	ask: (session: Session) => Promise<T>,
 	{ skipUnreachable = false } = {},
@@ -124,8 +123,8 @@ export async function askEachServer<T>(
 	const outcomes = await Promise.all(
 		client.servers.map(async (server) => {
 			try {
-				const use = async (): Promise<T> => await run.use(server, ask, { repeatable: true });
-				return { answer: await (maySkip ? run.timedOut.unlessPaused(server, use) : use()) };
+				const use = async (): Promise<T> => await scope.use(server, ask, { repeatable: true });
+				return { answer: await (maySkip ? scope.timedOut.unlessPaused(server, use) : use()) };
 			} catch (error) {
 				if (!maySkip || !(error instanceof Fault) || error.code === 'cancelled') throw error;
 				return { failure: { server: server.name ?? 'server', error: client.mask(error.message) } };
@@ -149,15 +148,15 @@ export function describeUnreachable(unreachable: UnreachableServer[]): string {
 
 /** The tools of all the credential's servers that its policy lets through. */
 export async function listTools(
-	run: Run,
+	scope: ConnectionScope,
 	client: ClientSettings,
 	options: { freshness?: Freshness; skipUnreachable?: boolean; withInstructions?: boolean } = {},
 ): Promise<Catalogue> {
 	const { answers, unreachable } = await askEachServer(
-		run,
+		scope,
 		client,
 		async (session) => ({
-			catalogue: await catalogueOf(session, client, options.freshness ?? 'current', run.signal),
+			catalogue: await catalogueOf(session, client, options.freshness ?? 'current', scope.signal),
 			instructions: options.withInstructions ? instructionsOf(session, client) : undefined,
 		}),
 		options,

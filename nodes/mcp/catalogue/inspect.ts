@@ -1,13 +1,13 @@
-import { formatCommandLine } from '../settings/commandLine';
-import { type ClientSettings, REVISIONS, type ServerSettings } from '../settings/settings';
+import { formatCommandLine } from '../../settings';
+import type { JsonObject } from '../../util';
+import { changedParts, formatPin, joinPins } from '../policy/pins';
+import { type Policy, unmatchedPatterns } from '../policy/policy';
+import type { ConnectionScope } from '../pool/connectionScope';
 import type { ServerFacts } from '../session/session';
-import type { Run } from '../pool/run';
-import type { JsonObject } from '../json';
+import { type ClientSettings, REVISIONS, type ServerSettings } from '../settings';
 import { forwardedVariables, inheritedVariables } from '../transport/stdio/childEnvironment';
 import { type CatalogueEntry, askEachServer, catalogueOf, namesOf } from './catalogue';
 import { type Instructions, instructionsOf } from './instructions';
-import { changedParts, formatPin, joinPins } from '../policy/pins';
-import { type Policy, unmatchedPatterns } from '../policy/policy';
 import type { Tool } from './tool';
 import { limitProblems } from './underLimits';
 
@@ -140,11 +140,14 @@ function tolerantOfPins(client: ClientSettings): ClientSettings {
 }
 
 /** What to know before trusting a credential's servers. */
-export async function inspectServers(run: Run, given: ClientSettings): Promise<JsonObject> {
+export async function inspectServers(
+	scope: ConnectionScope,
+	given: ClientSettings,
+): Promise<JsonObject> {
 	const client = tolerantOfPins(given);
-	const { answers, unreachable } = await askEachServer(run, client, async (session) => {
+	const { answers, unreachable } = await askEachServer(scope, client, async (session) => {
 		const { facts, settings } = session;
-		const catalogue = await catalogueOf(session, client, 'fresh', run.signal);
+		const catalogue = await catalogueOf(session, client, 'fresh', scope.signal);
 		const { entries } = catalogue;
 		const instructions = instructionsOf(session, client);
 		return {

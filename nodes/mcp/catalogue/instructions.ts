@@ -1,6 +1,6 @@
 import { formatInstructionsPin } from '../policy/pins';
 import type { Session } from '../session/session';
-import type { ClientSettings } from '../settings/settings';
+import type { ClientSettings } from '../settings';
 
 /** What a server says about how to use it. */
 export interface Instructions {

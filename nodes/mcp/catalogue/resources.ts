@@ -1,10 +1,9 @@
 // Resources and prompts, which unlike tools are asked of one named server.
-import { Fault } from '../fault';
-import type { JsonObject } from '../json';
-import type { Run } from '../pool/run';
+import { Fault, type JsonObject } from '../../util';
+import type { ConnectionScope } from '../pool/connectionScope';
 import type { ListName } from '../session/lists';
 import { type Answers, type Outcome, interviewing } from '../session/questions';
-import type { ClientSettings, ServerSettings } from '../settings/settings';
+import type { ClientSettings, ServerSettings } from '../settings';
 import { type UnreachableServer, askEachServer } from './catalogue';
 
 export type ResourceList = Exclude<ListName, 'tools'>;
@@ -32,12 +31,12 @@ export function chooseServer(client: ClientSettings, name: string): ServerSettin
 
 /** From several servers, each entry says which one it came from. */
 export async function listEntries(
-	run: Run,
+	scope: ConnectionScope,
 	client: ClientSettings,
 	list: ResourceList,
 ): Promise<{ entries: JsonObject[]; unreachable: UnreachableServer[] }> {
-	const { answers, unreachable } = await askEachServer(run, client, async (session) => {
-		const entries = await session.lists.get(list, 'current', run.signal);
+	const { answers, unreachable } = await askEachServer(scope, client, async (session) => {
+		const entries = await session.lists.get(list, 'current', scope.signal);
 		return client.servers.length > 1
 			? entries.map((entry) => ({ ...entry, server: session.settings.name }))
 			: entries;
@@ -46,33 +45,33 @@ export async function listEntries(
 }
 
 export async function readResource(
-	run: Run,
+	scope: ConnectionScope,
 	server: ServerSettings,
 	uri: string,
 	answers?: Answers,
 ): Promise<Outcome> {
-	return await read(run, server, 'resources/read', { uri }, answers);
+	return await read(scope, server, 'resources/read', { uri }, answers);
 }
 
 export async function getPrompt(
-	run: Run,
+	scope: ConnectionScope,
 	server: ServerSettings,
 	prompt: { name: string; arguments: JsonObject },
 	answers?: Answers,
 ): Promise<Outcome> {
-	return await read(run, server, 'prompts/get', prompt, answers);
+	return await read(scope, server, 'prompts/get', prompt, answers);
 }
 
 async function read(
-	run: Run,
+	scope: ConnectionScope,
 	server: ServerSettings,
 	method: 'resources/read' | 'prompts/get',
 	params: JsonObject,
 	answers?: Answers,
 ): Promise<Outcome> {
 	return await interviewing(answers, async (interview) => {
-		const caller = { signal: run.signal, interview };
-		return await run.use(server, async (session) => await session.read(method, params, caller), {
+		const caller = { signal: scope.signal, interview };
+		return await scope.use(server, async (session) => await session.read(method, params, caller), {
 			repeatable: true,
 			onLoss: (notice) => (interview.restarted = notice),
 		});

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json';
+import type { JsonObject } from '../../util';
 
 /** A tool as its server describes it. */
 export interface Tool {

@@ -1,11 +1,11 @@
 // A catalogue beside the limits that name its tools and their parameters.
-import { messageOf } from '../fault';
+import { messageOf } from '../../util';
 import { unreadableLimits } from '../policy/argumentLimits';
 import type { ArgumentRule, RuledTool } from '../policy/argumentRule';
 import { withoutFixed } from '../policy/fixedArguments';
 import { refuseSentences } from '../policy/policy';
 import { assertLimitsFit, limitWarnings } from '../policy/review';
-import type { ClientSettings } from '../settings/settings';
+import type { ClientSettings } from '../settings';
 import type { CatalogueEntry, ServerCatalogue } from './catalogue';
 import type { Tool } from './tool';
 
@@ -64,7 +64,7 @@ export function reviewLimits(client: ClientSettings, catalogues: ServerCatalogue
 		return refuseSentences(client.policy, names);
 	}
 	for (const warning of warningsAfterReview(client, catalogues))
-		client.ledger?.warn(client.mask(warning));
+		client.recorder?.warn(client.mask(warning));
 }
 
 /** All that is wrong with the limits, for a report. `catalogues` are those of the servers that answered. */

@@ -1,5 +1,4 @@
-import { Fault } from '../fault';
-import { LIMITS } from '../limits';
+import { Fault, LIMITS } from '../../util';
 
 const DELAY_MS = { least: 250, most: 30_000 };
 const STEADY_MS = 30_000;

@@ -1,8 +1,7 @@
-import { Fault, cancelled } from '../fault';
-import { Run } from '../pool/run';
+import { Fault, cancelled, pause } from '../../util';
+import { ConnectionScope } from '../pool/connectionScope';
 import type { Session } from '../session/session';
-import type { ServerSettings } from '../settings/settings';
-import { pause } from '../waiting';
+import type { ServerSettings } from '../settings';
 import { BackOff } from './backOff';
 import { Pace } from './pace';
 import type { Subject } from './subjects';
@@ -24,7 +23,7 @@ export class Follower<T> {
 	private readonly backOff = new BackOff();
 	private readonly server: ServerSettings;
 	private readonly stopped: Promise<void>;
-	private run?: Run;
+	private scope?: ConnectionScope;
 	/** Set while the server is there, and answers a reading with an error. */
 	private retryMs?: number;
 
@@ -46,25 +45,25 @@ export class Follower<T> {
 
 	async stop(): Promise<void> {
 		this.stopping.abort(cancelled());
-		await this.run?.end();
+		await this.scope?.end();
 		await this.stopped;
 	}
 
 	private async keepConnecting(): Promise<void> {
 		const { signal } = this.stopping;
 		while (!signal.aborted) {
-			const run = (this.run = new Run());
-			const failure = await this.follow(run).catch((error: unknown) => error);
-			await run.end();
+			const scope = (this.scope = new ConnectionScope());
+			const failure = await this.follow(scope).catch((error: unknown) => error);
+			await scope.end();
 			if (!signal.aborted) await pause(this.fail(failure), signal).catch(() => {});
 		}
 	}
 
 	/** A server that sends no notices is idle between readings, and the pool may end it. */
-	private async follow(run: Run): Promise<never> {
+	private async follow(scope: ConnectionScope): Promise<never> {
 		for (;;) {
-			await run.use(this.server, async (session) => await this.listen(session, run.signal));
-			await this.pace.due(run.signal, this.retryMs);
+			await scope.use(this.server, async (session) => await this.listen(session, scope.signal));
+			await this.pace.due(scope.signal, this.retryMs);
 		}
 	}
 

@@ -1,4 +1,4 @@
-import { pause } from '../waiting';
+import { pause } from '../../util';
 
 /** Notices come in bursts, and a file may be half written at the first. */
 const QUIET_MS = 250;

@@ -1,13 +1,13 @@
 // What a server can be followed for, and how each is read.
+import { type JsonObject, objectsIn } from '../../util';
 import { catalogueOf, namesOf } from '../catalogue/catalogue';
-import { type JsonObject, objectsIn } from '../json';
 import { fingerprint } from '../policy/pins';
 import { reasonByName } from '../policy/policy';
-import type { Run } from '../pool/run';
+import type { ConnectionScope } from '../pool/connectionScope';
 import { interviewing } from '../session/questions';
 import type { Session } from '../session/session';
 import type { Topic } from '../session/watch';
-import type { ClientSettings, ServerSettings } from '../settings/settings';
+import type { ClientSettings, ServerSettings } from '../settings';
 
 export interface Subject<T> {
 	topic: Topic;
@@ -56,10 +56,10 @@ export function toolsSubject(client: ClientSettings): Subject<ToolPrints> {
 }
 
 export async function readOnce<T>(
-	run: Run,
+	scope: ConnectionScope,
 	server: ServerSettings,
 	subject: Subject<T>,
 ): Promise<T> {
-	const read = async (session: Session): Promise<T> => await subject.read(session, run.signal);
-	return await run.use(server, read, { repeatable: true });
+	const read = async (session: Session): Promise<T> => await subject.read(session, scope.signal);
+	return await scope.use(server, read, { repeatable: true });
 }

@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Fault } from '../fault';
-import { parseJson } from '../json';
-import type { CommandAddress } from '../settings/address';
-import { type CommandLine, formatCommandLine, parseCommandLine } from '../settings/commandLine';
-import type { Mask } from '../settings/settings';
+import {
+	type CommandAddress,
+	type CommandLine,
+	formatCommandLine,
+	parseCommandLine,
+} from '../../settings';
+import { Fault, parseJson } from '../../util';
+import type { Mask } from '../settings';
 
 const COMMANDS = 'N8N_NODES_MCP_ALLOWED_COMMANDS';
 const VARIABLES = 'N8N_NODES_MCP_ALLOWED_VARIABLES';

@@ -1,8 +1,5 @@
 // The credential's limits on the values that a tool may be sent.
-import { Fault } from '../fault';
-import { type JsonObject, isObject, parseJson } from '../json';
-import { LongNumber } from '../longNumber';
-import { shorten } from '../text';
+import { Fault, type JsonObject, LongNumber, isObject, parseJson, shorten } from '../../util';
 import { type ArgumentRule, type RuledTool, pathIn, readRules } from './argumentRule';
 import { type Plain, type ReadLimit, readLimit } from './limitTests';
 import { type Step, lookalikesIn } from './parameterPath';

@@ -1,7 +1,6 @@
 // What Fixed Arguments and Argument Limits share: an entry names tools and one of their parameters.
+import { type JsonObject, isObject, objectsIn, shorten } from '../../util';
 import { nearestNames } from '../catalogue/nearestNames';
-import { type JsonObject, isObject, objectsIn } from '../json';
-import { shorten } from '../text';
 import { isGlob } from './globs';
 import { type ParameterPath, findParameter, parameterPaths } from './parameterPath';
 import { ToolList, type ToolNames } from './toolList';

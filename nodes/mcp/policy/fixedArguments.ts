@@ -1,8 +1,12 @@
 // Arguments that the workflow sets, and that a model neither sees nor changes.
-import { Fault } from '../fault';
-import { type JsonObject, isObject } from '../json';
-import { parseJsonKeepingDigits, unfence } from '../jsonText';
-import { shorten } from '../text';
+import {
+	Fault,
+	type JsonObject,
+	isObject,
+	parseJsonKeepingDigits,
+	shorten,
+	unfence,
+} from '../../util';
 import { type ArgumentRule, type RuledTool, pathIn, readRules } from './argumentRule';
 import { withoutParameter } from './hideParameter';
 import { type Step, lookalikesIn } from './parameterPath';

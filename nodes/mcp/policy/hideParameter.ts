@@ -1,6 +1,5 @@
-import { Fault } from '../fault';
-import { type JsonObject, isObject, parseJson, valueAt } from '../json';
-import { readSchema } from '../schema/reading';
+import { Fault, type JsonObject, isObject, parseJson, valueAt } from '../../util';
+import { readSchema } from '../schema/resolvedSchema';
 import { listOf, resolveRef } from '../schema/schemaKeywords';
 import { type ParameterPath, membersOf } from './parameterPath';
 

@@ -1,8 +1,5 @@
 // The four rules of Argument Limits, each read from what was typed.
-import { messageOf } from '../fault';
-import { parseJsonKeepingDigits } from '../jsonText';
-import { LongNumber } from '../longNumber';
-import { shorten } from '../text';
+import { LongNumber, messageOf, parseJsonKeepingDigits, shorten } from '../../util';
 import { compareDecimals, decimalKey, parseDecimal } from './decimal';
 
 /** Matching takes up to the text's length times the pattern's size: this is about half a second. */

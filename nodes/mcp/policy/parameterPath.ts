@@ -1,13 +1,13 @@
 // A parameter named by a dotted path, in a tool's schema. A path leads through lists.
-import { type JsonObject, isObject } from '../json';
-import { type Reading, casesOf, readSchema } from '../schema/reading';
+import { type JsonObject, isObject } from '../../util';
+import { type ResolvedSchema, casesOf, readSchema } from '../schema/resolvedSchema';
 
 const MAX_LISTS_IN_LISTS = 3;
 const MAX_LISTED_PATHS = 1000;
 
 /** The names that a value, or an entry of it, may have, each with the readings of its own value. */
-export function membersOf(readings: readonly Reading[]): Map<string, Reading[]> {
-	const members = new Map<string, Reading[]>();
+export function membersOf(readings: readonly ResolvedSchema[]): Map<string, ResolvedSchema[]> {
+	const members = new Map<string, ResolvedSchema[]>();
 	let level = readings;
 	for (let lists = 0; level.length > 0 && lists <= MAX_LISTS_IN_LISTS; lists++) {
 		const cases = [...new Set([...level, ...casesOf(level)])];

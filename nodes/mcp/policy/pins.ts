@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { canonicalJson } from '../json';
+import { canonicalJson } from '../../util';
 import type { Tool } from '../catalogue/tool';
 
 /** Each is hashed on its own, so that a reviewer can be told which one changed. */

@@ -1,16 +1,10 @@
+import type { PastedLists } from '../../settings';
+import { Fault, shorten } from '../../util';
 import type { Tool } from '../catalogue/tool';
-import { Fault } from '../fault';
-import { shorten } from '../text';
 import { type Pins, fingerprint, parsePins, pinnedFingerprints } from './pins';
 import { type ListEntry, SERVER_SEPARATOR, ToolList, type ToolNames } from './toolList';
 
 export { SERVER_SEPARATOR, type ToolNames };
-
-/** The lists of tools in a server's pasted entry, by the key that holds each. */
-export interface PastedLists {
-	allowed: Array<{ key: string; names: string[] }>;
-	blocked: Array<{ key: string; names: string[] }>;
-}
 
 interface PastedRule {
 	key: string;

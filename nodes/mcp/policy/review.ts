@@ -1,8 +1,7 @@
 // What can be told of the limits only beside the tools that the servers list.
+import { Fault, shorten } from '../../util';
 import { nearestNames } from '../catalogue/nearestNames';
-import { Fault } from '../fault';
-import type { ClientSettings } from '../settings/settings';
-import { shorten } from '../text';
+import type { ClientSettings } from '../settings';
 import { type RuledTool, misfitOf } from './argumentRule';
 import { isGlob } from './globs';
 import { type Policy, refuseSentences, serverIn } from './policy';

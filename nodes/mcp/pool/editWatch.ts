@@ -1,4 +1,4 @@
-import type { SavedVersion } from '../settings/settings';
+import type { SavedVersion } from '../settings';
 import { later, outsideAnyExecution } from './outside';
 
 /** n8n tells no worker of an edit, so the saved credential is looked at. */

@@ -18,14 +18,14 @@ export class Holder {
 
 	hold(entry: Entry): void {
 		this.entries.add(entry);
-		this.latestBySlot.set(entry.settings.slot, entry);
+		this.latestBySlot.set(entry.settings.serverId, entry);
 		entry.holders.add(this);
 		entry.hasServedExecution ||= this.usesSpares;
 	}
 
 	/** As a batch does whose items each have their own variables or key. */
 	hasMovedOnFrom(entry: Entry): boolean {
-		return this.latestBySlot.get(entry.settings.slot) !== entry;
+		return this.latestBySlot.get(entry.settings.serverId) !== entry;
 	}
 
 	forget(entry: Entry): void {

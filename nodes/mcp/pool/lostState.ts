@@ -1,4 +1,4 @@
-import { MODERN_REVISION } from '../settings/settings';
+import { MODERN_REVISION } from '../settings';
 import type { Holder } from './holder';
 import type { Entry } from './poolEntry';
 import { MAX_PROCESSES } from './processLimit';
@@ -57,8 +57,8 @@ export class LostState {
 		return hasNoSessions ? undefined : notice(ending);
 	}
 
-	forgetKey(slot: string, sessionKey: string): void {
-		this.keys.delete(slot + sessionKey);
+	forgetKey(serverId: string, sessionKey: string): void {
+		this.keys.delete(serverId + sessionKey);
 	}
 
 	private endOf(name: string): Ending | undefined {
@@ -68,11 +68,11 @@ export class LostState {
 	}
 
 	private endOfKey({ settings, sessionKey, life }: Entry): Ending | undefined {
-		const name = settings.slot + sessionKey;
+		const name = settings.serverId + sessionKey;
 		const lives = this.keys.get(name) ?? new Map<string, Life>();
 		const isFirst = lives.size === 0;
-		const earlier = lives.get(settings.identity);
-		putLast(lives, settings.identity, life, MOST_VALUES_PER_KEY);
+		const earlier = lives.get(settings.settingsHash);
+		putLast(lives, settings.settingsHash, life, MOST_VALUES_PER_KEY);
 		putLast(this.keys, name, lives, MOST_REMEMBERED);
 		if (isFirst || earlier === life) return undefined;
 		return earlier ? (earlier.ending ?? 'stopped') : 'edited';

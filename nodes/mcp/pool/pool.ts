@@ -1,8 +1,6 @@
-import type { ServerSettings } from '../settings/settings';
-import { Fault } from '../fault';
-import { LIMITS } from '../limits';
-import { unlessAborted } from '../waiting';
+import { Fault, LIMITS, unlessAborted } from '../../util';
 import type { Session } from '../session/session';
+import type { ServerSettings } from '../settings';
 import type { Holder } from './holder';
 import type { Ending, LostState } from './lostState';
 import { later, outsideAnyExecution } from './outside';
@@ -21,14 +19,14 @@ export interface Commons {
 	lostState: LostState;
 }
 
-export function outlivesRun({ reuse, sessionKey }: ServerSettings): boolean {
+export function outlivesScope({ reuse, sessionKey }: ServerSettings): boolean {
 	return reuse === 'shared' || sessionKey !== undefined;
 }
 
 /** A refresh must not cost a run or a key its session, but across runs a token may be another person's. */
-function placeOf({ identity, sessionKey, reuse, signIn = '' }: ServerSettings): string {
-	if (sessionKey !== undefined) return `${identity} key ${sessionKey}`;
-	return reuse === 'shared' ? `${identity} ${signIn}` : identity;
+function placeOf({ settingsHash, sessionKey, reuse, signIn = '' }: ServerSettings): string {
+	if (sessionKey !== undefined) return `${settingsHash} key ${sessionKey}`;
+	return reuse === 'shared' ? `${settingsHash} ${signIn}` : settingsHash;
 }
 
 /** The connections of one owner: an execution, or all executions that share theirs or have a key. */
@@ -68,7 +66,7 @@ export class Pool implements Owner {
 			settings.reuse === 'ready' && holder.usesSpares && !entry.holders.has(holder);
 		holder.hold(entry);
 		const leave = entry.join(settings);
-		if (outlivesRun(settings) && rankOf(settings) > entry.rank) this.renew(entry, settings);
+		if (outlivesScope(settings) && rankOf(settings) > entry.rank) this.renew(entry, settings);
 		try {
 			if (ordersSpare) this.commons.spares.expect(settings, holder);
 			const session = entry.session ?? (await unlessAborted(entry.opening, holder.signal));
@@ -76,7 +74,7 @@ export class Pool implements Owner {
 			return await task(session, entry);
 		} catch (error) {
 			if (error instanceof Fault && error.code === 'session-expired') this.retire(entry, 'stopped');
-			else if (outlivesRun(settings)) void this.retireIfDead(entry, error);
+			else if (outlivesScope(settings)) void this.retireIfDead(entry, error);
 			throw error;
 		} finally {
 			leave();
@@ -125,7 +123,7 @@ export class Pool implements Owner {
 			this.closing.add(entry);
 			void entry.closed.then(() => {
 				this.closing.delete(entry);
-				this.commons.spares.startIfWanted(entry.settings.slot);
+				this.commons.spares.startIfWanted(entry.settings.serverId);
 			});
 		}
 		if (this.isEmpty) this.onEmpty();
@@ -140,7 +138,7 @@ export class Pool implements Owner {
 
 	private add(settings: ServerSettings, holder: Holder): Entry {
 		const { cap, spares } = this.commons;
-		const shared = outlivesRun(settings) ? this : this.shared;
+		const shared = outlivesScope(settings) ? this : this.shared;
 		const predecessorsClosed = shared?.makeWayFor(settings);
 		if (settings.address.kind !== 'command') this.makeRoomForRemote();
 		spares.dropIfOutdated(settings);
@@ -170,13 +168,13 @@ export class Pool implements Owner {
 	}
 
 	/** The programs that run under other values of the same credential, where that means an edit. */
-	private rivalsOf({ slot, identity, hasExpression }: ServerSettings): Entry[] {
+	private rivalsOf({ serverId, settingsHash, hasExpression }: ServerSettings): Entry[] {
 		if (hasExpression) return [];
 		return this.all.filter(
 			(entry) =>
-				entry.isProgramOf(slot) &&
+				entry.isProgramOf(serverId) &&
 				!entry.settings.hasExpression &&
-				entry.settings.identity !== identity,
+				entry.settings.settingsHash !== settingsHash,
 		);
 	}
 
@@ -189,7 +187,8 @@ export class Pool implements Owner {
 		}
 		const place = placeOf(settings);
 		const earlier = [...this.closing].filter(
-			(entry) => entry.isProgramOf(settings.slot) && (entry.isOutdated || entry.place === place),
+			(entry) =>
+				entry.isProgramOf(settings.serverId) && (entry.isOutdated || entry.place === place),
 		);
 		await Promise.all(earlier.map(async (entry) => await entry.closed));
 	}

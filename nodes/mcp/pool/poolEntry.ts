@@ -1,6 +1,6 @@
-import type { ServerSettings, TokenSource } from '../settings/settings';
-import { Fault, cancelled } from '../fault';
+import { Fault, cancelled } from '../../util';
 import type { Session } from '../session/session';
+import type { ServerSettings, TokenSource } from '../settings';
 import type { Link } from '../transport/link';
 import type { Holder } from './holder';
 import type { Ending, Life } from './lostState';
@@ -81,8 +81,8 @@ export class Entry {
 		return this.settings.address.kind === 'command';
 	}
 
-	isProgramOf(slot: string): boolean {
-		return this.isProgram && this.settings.slot === slot;
+	isProgramOf(serverId: string): boolean {
+		return this.isProgram && this.settings.serverId === serverId;
 	}
 
 	/** Gives the function that ends the use. */
@@ -110,7 +110,7 @@ export class Entry {
 		await mayStart;
 		if (!this.isProgram) return await this.connect();
 		await this.cap.admit(this);
-		const atStart = this.cap.programsOf(this.settings.slot);
+		const atStart = this.cap.programsOf(this.settings.serverId);
 		try {
 			return await this.connect();
 		} catch (error) {
@@ -126,7 +126,7 @@ export class Entry {
 	private mayHaveBlocked(atStart: Entry[], failure: unknown): Entry[] {
 		if (this.isClosing) return [];
 		const wasOutwaited = failure instanceof Fault && failure.code === 'timeout';
-		return [...atStart, ...this.cap.programsOf(this.settings.slot)].filter(
+		return [...atStart, ...this.cap.programsOf(this.settings.serverId)].filter(
 			(other) =>
 				other !== this &&
 				(other.isSpare || (other.isClosing && !wasOutwaited && (other.session || !other.owner))),

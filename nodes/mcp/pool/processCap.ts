@@ -27,8 +27,8 @@ export class ProcessCap {
 		return this.waiters.size === 0 && this.programs.size < processLimit();
 	}
 
-	programsOf(slot: string): Entry[] {
-		return [...this.programs].filter((entry) => entry.isProgramOf(slot));
+	programsOf(serverId: string): Entry[] {
+		return [...this.programs].filter((entry) => entry.isProgramOf(serverId));
 	}
 
 	/** Resolves when the entry's program may start. */
@@ -110,12 +110,12 @@ export class ProcessCap {
 		for (const entry of this.programs) {
 			for (const family of familiesOf(entry)) {
 				const slots = slotsByFamily.get(family) ?? new Set();
-				slotsByFamily.set(family, slots.add(entry.settings.slot));
+				slotsByFamily.set(family, slots.add(entry.settings.serverId));
 			}
 		}
 		const isHalfServed = ({ entry }: Waiter): boolean =>
 			familiesOf(entry).some(
-				(family) => slotsByFamily.get(family)?.has(entry.settings.slot) === false,
+				(family) => slotsByFamily.get(family)?.has(entry.settings.serverId) === false,
 			);
 		const waiters = [...this.waiters];
 		return [...waiters.filter(isHalfServed), ...waiters.filter((one) => !isHalfServed(one))];

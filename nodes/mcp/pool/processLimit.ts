@@ -1,6 +1,5 @@
 import { totalmem } from 'node:os';
-import { Fault } from '../fault';
-import { describeDuration, shorten } from '../text';
+import { Fault, describeDuration, shorten } from '../../util';
 
 export const MAX_PROCESSES = 'N8N_NODES_MCP_MAX_PROCESSES';
 

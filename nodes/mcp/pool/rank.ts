@@ -1,5 +1,5 @@
 // Which of two readings of a credential is the later one.
-import type { ServerSettings } from '../settings/settings';
+import type { ServerSettings } from '../settings';
 
 const ranks = new WeakMap<ServerSettings, number>();
 let lastRank = 0;

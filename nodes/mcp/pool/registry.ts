@@ -1,11 +1,11 @@
+import type { ConnectionScope } from './connectionScope';
 import { LostState } from './lostState';
 import { type Commons, Pool } from './pool';
 import { ProcessCap } from './processCap';
-import type { Run } from './run';
 import { Spares } from './spares';
 
 export interface Registry extends Commons {
-	byId: Map<string, Run>;
+	byId: Map<string, ConnectionScope>;
 	shared: Pool;
 }
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ClientSettings } from '../settings/settings';
+import type { ClientSettings } from '../settings';
 import { copyWith } from './rank';
 import { registry } from './registry';
 
@@ -16,11 +16,11 @@ export function withSessionKey(client: ClientSettings, key: string | undefined):
  */
 export function endSession({ servers }: ClientSettings): boolean {
 	const { shared, lostState } = registry();
-	const ended = servers.flatMap(({ slot, sessionKey }) => {
+	const ended = servers.flatMap(({ serverId, sessionKey }) => {
 		if (sessionKey === undefined) return [];
-		lostState.forgetKey(slot, sessionKey);
+		lostState.forgetKey(serverId, sessionKey);
 		return shared.all.filter(
-			(entry) => entry.sessionKey === sessionKey && entry.settings.slot === slot,
+			(entry) => entry.sessionKey === sessionKey && entry.settings.serverId === serverId,
 		);
 	});
 	for (const entry of ended) shared.retire(entry, 'stopped');

@@ -1,4 +1,4 @@
-import type { ServerSettings } from '../settings/settings';
+import type { ServerSettings } from '../settings';
 import { watchForEdit } from './editWatch';
 import type { Holder } from './holder';
 import { later, outsideAnyExecution } from './outside';
@@ -12,7 +12,7 @@ const START_DELAY_MS = 1000;
 const BLAME_MS = 1000;
 
 /** What one server of one credential has in reserve. */
-interface Shelf {
+interface ResultStore {
 	values: string;
 	rank: number;
 	spare?: Entry;
@@ -28,13 +28,13 @@ interface Shelf {
 }
 
 /** A session that was opened under one sign-in must not serve another. */
-function valuesOf({ identity, signIn = '' }: ServerSettings): string {
-	return identity + signIn;
+function valuesOf({ settingsHash, signIn = '' }: ServerSettings): string {
+	return settingsHash + signIn;
 }
 
 /** Servers that are started ahead. Only a use orders one, so none is ever started in a loop. */
 export class Spares {
-	private readonly shelves = new Map<string, Shelf>();
+	private readonly shelves = new Map<string, ResultStore>();
 	/** By slot, when an edit of the credential was last seen. */
 	private readonly edits = new Map<string, number>();
 	/** By slot, the values under which a server ran alone when its shelf was dropped. */
@@ -44,14 +44,15 @@ export class Spares {
 
 	/** Ends a spare that the credential, as just read, has no use for. */
 	dropIfOutdated(settings: ServerSettings): void {
-		const shelf = this.shelves.get(settings.slot);
+		const shelf = this.shelves.get(settings.serverId);
 		if (!shelf || rankOf(settings) < shelf.rank) return;
-		if (settings.reuse !== 'ready' || valuesOf(settings) !== shelf.values) this.drop(settings.slot);
+		if (settings.reuse !== 'ready' || valuesOf(settings) !== shelf.values)
+			this.drop(settings.serverId);
 	}
 
 	/** One that is still starting is given out too, as it has a head start. */
 	take(settings: ServerSettings): Entry | undefined {
-		const shelf = this.shelves.get(settings.slot);
+		const shelf = this.shelves.get(settings.serverId);
 		if (shelf?.values !== valuesOf(settings)) return undefined;
 		this.noteCasualties(shelf);
 		const { spare } = shelf;
@@ -61,70 +62,71 @@ export class Spares {
 	}
 
 	/** Comes before a server's start, as an edit during that must be seen too. */
-	expect(settings: ServerSettings, { since }: Holder): Shelf | undefined {
-		const { slot, time } = settings;
+	expect(settings: ServerSettings, { since }: Holder): ResultStore | undefined {
+		const { serverId, time } = settings;
 		// A run that is older than an edit may still have the values from before it.
-		if (since < (this.edits.get(slot) ?? 0)) return undefined;
+		if (since < (this.edits.get(serverId) ?? 0)) return undefined;
 		this.dropIfOutdated(settings);
-		const shelf = this.shelves.get(slot) ?? this.addShelf(settings);
+		const shelf = this.shelves.get(serverId) ?? this.addShelf(settings);
 		if (shelf.values !== valuesOf(settings)) return undefined;
 		shelf.rank = Math.max(shelf.rank, rankOf(settings));
 		clearTimeout(shelf.expiry);
-		shelf.expiry = later(time.idle, this.drop.bind(this, slot));
+		shelf.expiry = later(time.idle, this.drop.bind(this, serverId));
 		return shelf;
 	}
 
 	/** For settings that have just been seen to work. */
 	order(settings: ServerSettings, holder: Holder): void {
-		const { slot } = settings;
+		const { serverId } = settings;
 		const shelf = this.expect(settings, holder);
 		if (!shelf) return;
-		if (this.runningOf(slot).length > 1) shelf.runsAlone = false;
+		if (this.runningOf(serverId).length > 1) shelf.runsAlone = false;
 		if (shelf.spare?.hasDied) shelf.spare.close();
 		if (shelf.spare?.isSpare) return;
 		shelf.wanted = settings;
-		shelf.delay ??= later(START_DELAY_MS, this.startIfWanted.bind(this, slot));
+		shelf.delay ??= later(START_DELAY_MS, this.startIfWanted.bind(this, serverId));
 	}
 
 	/** A spare takes only room that is free. */
-	startIfWanted(slot: string): void {
-		const shelf = this.shelves.get(slot);
+	startIfWanted(serverId: string): void {
+		const shelf = this.shelves.get(serverId);
 		const settings = shelf?.wanted;
 		if (!shelf || !settings) return;
 		clearTimeout(shelf.delay);
 		shelf.delay = undefined;
 		if (settings.address.kind === 'command' && !this.cap.hasRoom) return;
-		if (shelf.runsAlone && this.cap.programsOf(slot).length > 0) return;
+		if (shelf.runsAlone && this.cap.programsOf(serverId).length > 0) return;
 		shelf.wanted = undefined;
 		void outsideAnyExecution(async () => await this.start(shelf, settings));
 	}
 
 	async drain(): Promise<void> {
 		const closed = [...this.shelves.values()].map(async ({ spare }) => await spare?.closed);
-		for (const slot of [...this.shelves.keys()]) this.drop(slot);
+		for (const serverId of [...this.shelves.keys()]) this.drop(serverId);
 		await Promise.all(closed);
 	}
 
-	private addShelf(settings: ServerSettings): Shelf {
-		const { slot, savedVersion } = settings;
-		const stopWatching = savedVersion && watchForEdit(savedVersion, this.noteEdit.bind(this, slot));
+	private addShelf(settings: ServerSettings): ResultStore {
+		const { serverId, savedVersion } = settings;
+		const stopWatching =
+			savedVersion && watchForEdit(savedVersion, this.noteEdit.bind(this, serverId));
 		const values = valuesOf(settings);
-		const runsAlone = this.ranAlone.get(slot) === values;
-		this.ranAlone.delete(slot);
+		const runsAlone = this.ranAlone.get(serverId) === values;
+		this.ranAlone.delete(serverId);
 		const shelf = { values, rank: 0, runsAlone, beside: [], stopWatching };
-		this.shelves.set(slot, shelf);
+		this.shelves.set(serverId, shelf);
 		return shelf;
 	}
 
-	private noteEdit(slot: string): void {
-		this.edits.set(slot, performance.now());
-		this.drop(slot);
+	private noteEdit(serverId: string): void {
+		this.edits.set(serverId, performance.now());
+		this.drop(serverId);
 	}
 
-	private async start(shelf: Shelf, settings: ServerSettings): Promise<void> {
-		const { slot } = settings;
-		const hasCompany = this.cap.programsOf(slot).length > 0;
-		shelf.beside = this.runningOf(slot);
+	private async start(shelf: ResultStore, settings: ServerSettings): Promise<void> {
+		const { serverId } = settings;
+		const hasCompany = this.cap.programsOf(serverId).length > 0;
+		shelf.beside = this.runningOf(serverId);
 		const spare = (shelf.spare = new Entry(
 			copyWith(settings, { sessionKey: undefined }),
 			this.cap,
@@ -143,30 +145,30 @@ export class Spares {
 			spare.close();
 			if (hasCompany) shelf.wanted = settings;
 			await spare.closed;
-			this.startIfWanted(slot);
+			this.startIfWanted(serverId);
 		} finally {
 			spare.sponsor = undefined;
 		}
 	}
 
 	/** Some servers get their port or lock by ending the one that has it. */
-	private noteCasualties(shelf: Shelf): void {
+	private noteCasualties(shelf: ResultStore): void {
 		if (shelf.beside.some(({ hasDied }) => hasDied)) shelf.runsAlone = true;
 		shelf.beside = [];
 	}
 
-	private runningOf(slot: string): Entry[] {
+	private runningOf(serverId: string): Entry[] {
 		return this.cap
-			.programsOf(slot)
+			.programsOf(serverId)
 			.filter((entry) => entry.owner && !entry.isClosing && entry.session?.isOpen);
 	}
 
-	private drop(slot: string): void {
-		const shelf = this.shelves.get(slot);
+	private drop(serverId: string): void {
+		const shelf = this.shelves.get(serverId);
 		if (!shelf) return;
-		this.shelves.delete(slot);
+		this.shelves.delete(serverId);
 		this.noteCasualties(shelf);
-		if (shelf.runsAlone) this.ranAlone.set(slot, shelf.values);
+		if (shelf.runsAlone) this.ranAlone.set(serverId, shelf.values);
 		clearTimeout(shelf.delay);
 		clearTimeout(shelf.expiry);
 		shelf.stopWatching?.();

@@ -1,5 +1,5 @@
-import { Fault } from '../fault';
-import type { ServerSettings } from '../settings/settings';
+import { Fault } from '../../util';
+import type { ServerSettings } from '../settings';
 
 const SHORTEST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 5 * 60_000;
@@ -10,17 +10,17 @@ export class TimedOut {
 
 	/** Fails at once, as it did before, while the server's pause lasts. */
 	async unlessPaused<T>(server: ServerSettings, ask: () => Promise<T>): Promise<T> {
-		const earlier = this.pauses.get(server.identity);
+		const earlier = this.pauses.get(server.settingsHash);
 		if (earlier && Date.now() < earlier.until) throw earlier.fault;
 		try {
 			const answer = await ask();
-			this.pauses.delete(server.identity);
+			this.pauses.delete(server.settingsHash);
 			return answer;
 		} catch (error) {
 			if (error instanceof Fault && error.code === 'timeout') {
 				const first = Math.max(server.time.request, SHORTEST_PAUSE_MS);
 				const ms = Math.min(earlier ? earlier.ms * 2 : first, LONGEST_PAUSE_MS);
-				this.pauses.set(server.identity, { fault: error, ms, until: Date.now() + ms });
+				this.pauses.set(server.settingsHash, { fault: error, ms, until: Date.now() + ms });
 			}
 			throw error;
 		}

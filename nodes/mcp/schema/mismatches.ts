@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isObject, type JsonObject } from '../json';
-import { shorten } from '../text';
-import { type Reading, casesFor, casesOf, itemCases, readSchema } from './reading';
+import { type JsonObject, isObject, shorten } from '../../util';
+import { type ResolvedSchema, casesFor, casesOf, itemCases, readSchema } from './resolvedSchema';
 import { JSON_TYPES, type JsonType, typeOf } from './schemaKeywords';
 
 const MAX_MISMATCHES = 5;
@@ -30,7 +29,7 @@ export function findMismatches(args: JsonObject, schema: JsonObject): string[] {
 }
 
 /** Such as `a number or text`, or `"north" or "south"`. */
-export function describeType(cases: readonly Reading[]): string {
+export function describeType(cases: readonly ResolvedSchema[]): string {
 	const words = cases.flatMap((reading) => {
 		if (reading.values) return reading.values.map((value) => JSON.stringify(value));
 		const types = JSON_TYPES.filter((type) => type !== 'null' && reading.admits(type));
@@ -43,7 +42,7 @@ export function describeType(cases: readonly Reading[]): string {
 
 type Mismatches = Generator<[path: string, fault: string]>;
 
-function* inValue(value: unknown, cases: readonly Reading[], path: string): Mismatches {
+function* inValue(value: unknown, cases: readonly ResolvedSchema[], path: string): Mismatches {
 	// A date from an expression is sent as text.
 	if (value === undefined || (isObject(value) && typeof value.toJSON === 'function')) return;
 	if (cases.length === 0) return yield [path, 'is not one that the tool takes'];
@@ -59,7 +58,11 @@ function* inValue(value: unknown, cases: readonly Reading[], path: string): Mism
 		yield* inValue(item, expected(index), `${path}[${index}]`);
 }
 
-function* inObject(object: JsonObject, cases: readonly Reading[], prefix: string): Mismatches {
+function* inObject(
+	object: JsonObject,
+	cases: readonly ResolvedSchema[],
+	prefix: string,
+): Mismatches {
 	const objects = casesFor(object, cases);
 	if (objects.length === 0) return;
 	const lacking = objects.map(({ required }) =>
@@ -71,12 +74,12 @@ function* inObject(object: JsonObject, cases: readonly Reading[], prefix: string
 		yield* inValue(value, casesOf(objects.map((reading) => reading.property(key))), prefix + key);
 }
 
-function fits(value: unknown, reading: Reading): boolean {
+function fits(value: unknown, reading: ResolvedSchema): boolean {
 	if (!reading.admits(typeOf(value))) return false;
 	return value === null || (reading.values?.some((one) => isDeepStrictEqual(one, value)) ?? true);
 }
 
-function boundBroken(value: unknown, reading: Reading): string | undefined {
+function boundBroken(value: unknown, reading: ResolvedSchema): string | undefined {
 	const outside = (size: () => number, min: string, max: string): string | undefined => {
 		const [least, most] = [reading.keyword(min), reading.keyword(max)];
 		if (typeof least === 'number' && size() < least) return `at least ${least}`;

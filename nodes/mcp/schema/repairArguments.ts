@@ -1,8 +1,20 @@
-import { isObject, type JsonObject, nestsDeeperThan } from '../json';
-import { parseJsonKeepingDigits, unfence } from '../jsonText';
-import { LongNumber } from '../longNumber';
+import {
+	type JsonObject,
+	LongNumber,
+	isObject,
+	nestsDeeperThan,
+	parseJsonKeepingDigits,
+	unfence,
+} from '../../util';
 import { MAX_NESTING } from '../call/readArguments';
-import { type Reading, allows, casesFor, casesOf, itemCases, readSchema } from './reading';
+import {
+	type ResolvedSchema,
+	allows,
+	casesFor,
+	casesOf,
+	itemCases,
+	readSchema,
+} from './resolvedSchema';
 import { typeOf } from './schemaKeywords';
 
 /**
@@ -14,14 +26,14 @@ export function repairArguments(args: JsonObject, schema: JsonObject): JsonObjec
 	return repairObject(args, readSchema(schema).cases, MAX_NESTING);
 }
 
-function repair(given: unknown, cases: readonly Reading[], levels: number): unknown {
+function repair(given: unknown, cases: readonly ResolvedSchema[], levels: number): unknown {
 	if (levels <= 0 || cases.every(({ parts }) => parts.length === 0)) return given;
 	const value = typeof given === 'string' ? fromText(given, cases, levels) : toText(given, cases);
 	if (Array.isArray(value)) return repairArray(value, cases, levels);
 	return isObject(value) ? repairObject(value, cases, levels) : value;
 }
 
-function fromText(text: string, cases: readonly Reading[], levels: number): unknown {
+function fromText(text: string, cases: readonly ResolvedSchema[], levels: number): unknown {
 	if (allows(cases, 'string')) return text;
 	const json = unfence(text);
 	const value =
@@ -33,7 +45,7 @@ function fromText(text: string, cases: readonly Reading[], levels: number): unkn
 }
 
 /** A number past the safe range may have been rounded on its way here, and as text would pass for exact. */
-function toText(value: unknown, cases: readonly Reading[]): unknown {
+function toText(value: unknown, cases: readonly ResolvedSchema[]): unknown {
 	const isExact = typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
 	if (!isExact && typeof value !== 'boolean') return value;
 	const isTaken = allows(cases, typeOf(value)) || (isExact && allows(cases, 'integer'));
@@ -45,13 +57,21 @@ function digitsOf(number: string): string {
 	return /[1-9](?:\d*[1-9])?/.exec(number.split(/e/i)[0].replace('.', ''))?.[0] ?? '';
 }
 
-function repairArray(items: unknown[], cases: readonly Reading[], levels: number): unknown[] {
+function repairArray(
+	items: unknown[],
+	cases: readonly ResolvedSchema[],
+	levels: number,
+): unknown[] {
 	const expected = itemCases(casesFor(items, cases));
 	const repaired = items.map((item, index) => repair(item, expected(index), levels - 1));
 	return repaired.every((item, index) => item === items[index]) ? items : repaired;
 }
 
-function repairObject(object: JsonObject, cases: readonly Reading[], levels: number): JsonObject {
+function repairObject(
+	object: JsonObject,
+	cases: readonly ResolvedSchema[],
+	levels: number,
+): JsonObject {
 	const objects = casesFor(object, cases);
 	const entries: Array<[string, unknown]> = [];
 	let changed = false;

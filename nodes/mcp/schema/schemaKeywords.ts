@@ -1,7 +1,6 @@
 import { unescape } from 'node:querystring';
 
-import { isObject, type JsonObject } from '../json';
-import { LongNumber } from '../longNumber';
+import { type JsonObject, LongNumber, isObject } from '../../util';
 
 export const JSON_TYPES = [
 	'string',

@@ -1,6 +1,5 @@
 import type { JSONRPCMessage, Transport, TransportSendOptions } from '@modelcontextprotocol/client';
-import { type JsonObject, isObject, nestsDeeperThan, textOrNothing } from '../json';
-import { LIMITS } from '../limits';
+import { type JsonObject, LIMITS, isObject, nestsDeeperThan, textOrNothing } from '../../util';
 import type { Link } from '../transport/link';
 
 /** What the SDK's client takes for its transport. It mends the little that the SDK still judges. */

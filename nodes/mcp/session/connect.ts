@@ -1,13 +1,10 @@
 import { Client } from '@modelcontextprotocol/client';
 import { name, version } from '../../../package.json';
-import { LEGACY_REVISIONS, MODERN_REVISION, type ServerSettings } from '../settings/settings';
-import { Fault, type FaultCode } from '../fault';
-import { describeDuration } from '../text';
+import { Fault, type FaultCode, describeDuration, unlessAborted } from '../../util';
+import { LEGACY_REVISIONS, MODERN_REVISION, type ServerSettings } from '../settings';
 import type { Link, TransportKind } from '../transport/link';
 import { describeSlowStart } from '../transport/stdio/commandFaults';
-import { unlessAborted } from '../waiting';
 import { Channel } from './channel';
-import { Session } from './session';
 import {
 	type Attempt,
 	type FailedAttempt,
@@ -15,8 +12,9 @@ import {
 	mostTelling,
 	nextAttempt,
 } from './negotiation';
-import { forget, recall, remember } from './revisionMemory';
+import { clearNegotiationCache, recall, remember } from './revisionMemory';
 import { toFault } from './sdkFaults';
+import { Session } from './session';
 
 const PROBE_MS = 3000;
 const QUESTIONS = { form: {}, url: {} };
@@ -82,7 +80,7 @@ async function handshake(link: Link, attempt: Attempt, settings: ServerSettings)
 	await client.connect(channel, { prior: attempt.prior, timeout: settings.time.start + 1000 });
 	const discover = client.getDiscoverResult();
 	if (!attempt.prior && !discover) {
-		remember(settings.identity, {
+		remember(settings.settingsHash, {
 			kind: link.kind,
 			era: 'legacy',
 			revision: attempt.revision,
@@ -92,7 +90,7 @@ async function handshake(link: Link, attempt: Attempt, settings: ServerSettings)
 	}
 	// A local server's answer to the probe is the sign that it has started, so that is never skipped.
 	if (!attempt.prior && discover && link.kind === 'http') {
-		remember(settings.identity, {
+		remember(settings.settingsHash, {
 			kind: 'http',
 			era: 'modern',
 			prior: { kind: 'modern', discover },
@@ -116,7 +114,7 @@ export async function connect(
 	const stop = AbortSignal.any([signal, deadline.signal]);
 	const failed: FailedAttempt[] = [];
 	let attempt: Attempt | undefined =
-		recall(settings.identity) ?? firstAttempt(settings.address.kind, settings.revision);
+		recall(settings.settingsHash) ?? firstAttempt(settings.address.kind, settings.revision);
 	try {
 		while (attempt) {
 			if (link?.kind !== 'command' || link.failure) {
@@ -131,7 +129,7 @@ export async function connect(
 				return await unlessAborted(handshake(link, attempt, settings), stop);
 			} catch (error) {
 				stop.throwIfAborted();
-				forget(settings.identity);
+				clearNegotiationCache(settings.settingsHash);
 				failed.push({ ...attempt, fault: toFault(error, link, settings) });
 				attempt = nextAttempt(failed, settings);
 			}

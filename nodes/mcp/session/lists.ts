@@ -1,7 +1,14 @@
-import { Fault, cancelled } from '../fault';
-import { type JsonObject, isObject, lengthAsJson, nestsDeeperThan, objectsIn } from '../json';
-import { LIMITS } from '../limits';
-import { unlessAborted } from '../waiting';
+import {
+	Fault,
+	type JsonObject,
+	LIMITS,
+	cancelled,
+	isObject,
+	lengthAsJson,
+	nestsDeeperThan,
+	objectsIn,
+	unlessAborted,
+} from '../../util';
 
 const KINDS = {
 	tools: { method: 'tools/list', capability: 'tools' },

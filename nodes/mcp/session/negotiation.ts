@@ -1,7 +1,6 @@
 import type { PriorDiscovery } from '@modelcontextprotocol/client';
-import type { Fault, FaultCode } from '../fault';
-import { valueAt } from '../json';
-import { MODERN_REVISION, REVISIONS, type ServerSettings } from '../settings/settings';
+import { type Fault, type FaultCode, valueAt } from '../../util';
+import { MODERN_REVISION, REVISIONS, type ServerSettings } from '../settings';
 import { WEB_PAGE_STATUS } from '../transport/http/httpFaults';
 import type { TransportKind } from '../transport/link';
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json';
+import type { JsonObject } from '../../util';
 
 /** What a server says without being asked. */
 export interface Notice {

@@ -1,8 +1,12 @@
 import type { ElicitResult } from '@modelcontextprotocol/client';
-import { Fault } from '../fault';
-import { type JsonObject, canonicalJson, valueAt } from '../json';
-import { describeDuration } from '../text';
-import { unlessAborted } from '../waiting';
+import {
+	Fault,
+	type JsonObject,
+	canonicalJson,
+	describeDuration,
+	unlessAborted,
+	valueAt,
+} from '../../util';
 import { type Interview, answerQuestion } from './questions';
 import { Turns } from './turns';
 

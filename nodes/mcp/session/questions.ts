@@ -1,27 +1,22 @@
-import type { ElicitResult } from '@modelcontextprotocol/client';
-import { Fault } from '../fault';
-import { type JsonObject, objectsIn, isObject, textOrNothing, valueAt } from '../json';
-import { LIMITS } from '../limits';
-import { type Reading, allows, readSchema } from '../schema/reading';
-import { shorten } from '../text';
+import {
+	type DeclinedQuestion,
+	Fault,
+	type JsonObject,
+	LIMITS,
+	isObject,
+	objectsIn,
+	shorten,
+	textOrNothing,
+	valueAt,
+} from '../../util';
 import { repairArguments } from '../schema/repairArguments';
+import { type ResolvedSchema, allows, readSchema } from '../schema/resolvedSchema';
+import type { ElicitResult } from '@modelcontextprotocol/client';
 
 /** What the user has set, ahead of time, for questions that a server asks in mid-call. */
 export interface Answers {
 	values: JsonObject;
 	acceptDefaults: boolean;
-}
-
-export interface DeclinedQuestion {
-	question: string;
-	fields: string[];
-	/** By field, for those that have them. */
-	choices?: Record<string, unknown[]>;
-	labels?: Record<string, string>;
-	/** A page that the server wants a person to open. It is never fetched. */
-	url?: string;
-	/** An older server does not say which of several open calls a question belongs to. */
-	mayBeForAnotherCall?: true;
 }
 
 /** One call's answers, and the questions that they did not cover. */
@@ -46,12 +41,12 @@ function isFormValue(value: unknown): value is FormValue {
 }
 
 /** A server may take any text for yes, and puts its own default where an answer is missing. */
-function couldPassForYes(value: unknown, field: Reading): boolean {
+function couldPassForYes(value: unknown, field: ResolvedSchema): boolean {
 	if (!allows(field.cases, 'boolean') || allows(field.cases, 'string')) return false;
 	return value === undefined ? field.keyword('default') === true : typeof value !== 'boolean';
 }
 
-function fieldsOf(schema: JsonObject): Array<[string, Reading]> {
+function fieldsOf(schema: JsonObject): Array<[string, ResolvedSchema]> {
 	const form = readSchema(schema);
 	return [...form.properties.keys()].map((name) => [name, form.property(name)]);
 }
@@ -76,7 +71,7 @@ function fillForm(schema: JsonObject, answers: Answers): ElicitResult['content']
 	return filled.size > 0 && isComplete ? Object.fromEntries(filled) : undefined;
 }
 
-function choicesOf(field: Reading): unknown[] | undefined {
+function choicesOf(field: ResolvedSchema): unknown[] | undefined {
 	const entries = field.cases.flatMap((each) =>
 		each.items.rest ? each.read([each.items.rest]).cases : [each],
 	);
@@ -84,7 +79,7 @@ function choicesOf(field: Reading): unknown[] | undefined {
 	return choices.length > 0 ? choices : undefined;
 }
 
-function labelOf(field: Reading): string | undefined {
+function labelOf(field: ResolvedSchema): string | undefined {
 	const words = ['title', 'description'].flatMap(
 		(keyword) => textOrNothing(field.keyword(keyword)) ?? [],
 	);
@@ -92,8 +87,8 @@ function labelOf(field: Reading): string | undefined {
 }
 
 function byField<T>(
-	fields: Array<[string, Reading]>,
-	read: (field: Reading) => T | undefined,
+	fields: Array<[string, ResolvedSchema]>,
+	read: (field: ResolvedSchema) => T | undefined,
 ): Record<string, T> | undefined {
 	const entries = fields.flatMap(([name, field]): Array<[string, T]> => {
 		const value = read(field);

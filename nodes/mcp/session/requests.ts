@@ -1,11 +1,9 @@
 import type { Client, StandardSchemaV1 } from '@modelcontextprotocol/client';
-import { Fault } from '../fault';
-import { type JsonObject, isObject } from '../json';
-import type { ServerSettings } from '../settings/settings';
-import { describeDuration } from '../text';
+import { Fault, type JsonObject, describeDuration, isObject } from '../../util';
+import type { ServerSettings } from '../settings';
 import type { Link } from '../transport/link';
 import type { Progress } from './openCalls';
-import { forget } from './revisionMemory';
+import { clearNegotiationCache } from './revisionMemory';
 import { toFault } from './sdkFaults';
 
 /** The SDK's own schemas would refuse a whole reply for one odd entry. */
@@ -96,7 +94,7 @@ export class Requests {
 		const fault = toFault(error, this.link, this.settings, method);
 		const mayHaveChanged = this.isAssumed && this.replies === 0 && method !== 'tools/call';
 		if (!mayHaveChanged || !isRefusal(fault)) return fault;
-		forget(this.settings.identity);
+		clearNegotiationCache(this.settings.settingsHash);
 		return new Fault('session-expired', fault.message);
 	}
 

@@ -6,18 +6,18 @@ const MOST_ENTRIES = 1000;
 
 const memory = new Map<string, { attempt: Attempt; expires: number }>();
 
-export function remember(identity: string, attempt: Attempt): void {
-	memory.delete(identity);
-	memory.set(identity, { attempt, expires: Date.now() + LIFETIME_MS });
+export function remember(settingsHash: string, attempt: Attempt): void {
+	memory.delete(settingsHash);
+	memory.set(settingsHash, { attempt, expires: Date.now() + LIFETIME_MS });
 	const [oldest] = memory.keys();
 	if (memory.size > MOST_ENTRIES) memory.delete(oldest);
 }
 
-export function recall(identity: string): Attempt | undefined {
-	const entry = memory.get(identity);
+export function recall(settingsHash: string): Attempt | undefined {
+	const entry = memory.get(settingsHash);
 	return entry && entry.expires > Date.now() ? entry.attempt : undefined;
 }
 
-export function forget(identity: string): void {
-	memory.delete(identity);
+export function clearNegotiationCache(settingsHash: string): void {
+	memory.delete(settingsHash);
 }

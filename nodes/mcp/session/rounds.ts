@@ -1,9 +1,5 @@
 // Since 2026-07-28 a server asks by ending the request, which is then sent again with the answers.
-import { Fault } from '../fault';
-import { type JsonObject, isObject } from '../json';
-import { LIMITS } from '../limits';
-import { describeDuration } from '../text';
-import { pause } from '../waiting';
+import { Fault, type JsonObject, LIMITS, describeDuration, isObject, pause } from '../../util';
 import { type Interview, answerQuestion } from './questions';
 import { type RequestSettings, type Requests, inMidCall } from './requests';
 

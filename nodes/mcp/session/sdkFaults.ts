@@ -4,11 +4,17 @@ import {
 	SdkError,
 	SdkErrorCode,
 } from '@modelcontextprotocol/client';
-import type { ServerSettings } from '../settings/settings';
-import { Fault, messageOf } from '../fault';
-import { isObject, nestsDeeperThan, valueAt } from '../json';
-import { LIMITS } from '../limits';
-import { describeDuration, shorten } from '../text';
+import {
+	Fault,
+	LIMITS,
+	describeDuration,
+	isObject,
+	messageOf,
+	nestsDeeperThan,
+	shorten,
+	valueAt,
+} from '../../util';
+import type { ServerSettings } from '../settings';
 import type { Link } from '../transport/link';
 
 export function rpcFault(

@@ -1,8 +1,14 @@
 import { type Client, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
-import { Fault } from '../fault';
-import { type JsonObject, isObject, nestsDeeperThan, textOrNothing, valueAt } from '../json';
-import { LIMITS } from '../limits';
-import type { ServerSettings } from '../settings/settings';
+import {
+	Fault,
+	type JsonObject,
+	LIMITS,
+	isObject,
+	nestsDeeperThan,
+	textOrNothing,
+	valueAt,
+} from '../../util';
+import type { ServerSettings } from '../settings';
 import type { Link } from '../transport/link';
 import type { Channel } from './channel';
 import { Lists } from './lists';

@@ -1,9 +1,15 @@
 // A call that the server has turned into a task, in the form of 2025-11-25 or of the later extension.
-import { Fault, type FaultCode } from '../fault';
-import { type JsonObject, isObject, textOrNothing } from '../json';
-import { LIMITS } from '../limits';
-import { shorten } from '../text';
-import { pause, unlessAborted } from '../waiting';
+import {
+	Fault,
+	type FaultCode,
+	type JsonObject,
+	LIMITS,
+	isObject,
+	pause,
+	shorten,
+	textOrNothing,
+	unlessAborted,
+} from '../../util';
 import type { Notices } from './notices';
 import type { Caller } from './openCalls';
 import { type Requests, inMidCall } from './requests';

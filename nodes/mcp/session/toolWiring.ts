@@ -1,6 +1,5 @@
 // What a tool's entry says about how a call to it must be sent.
-import { type JsonObject, isObject, objectsIn, valueAt } from '../json';
-import { shorten } from '../text';
+import { type JsonObject, isObject, objectsIn, shorten, valueAt } from '../../util';
 import { encodeHeaderValue } from '../transport/http/mcpHeaders';
 
 const MARK = 'x-mcp-header';

@@ -1,8 +1,6 @@
 import type { Client } from '@modelcontextprotocol/client';
-import { Fault } from '../fault';
-import { valueAt } from '../json';
+import { Fault, valueAt, waitAtMost } from '../../util';
 import type { Link } from '../transport/link';
-import { waitAtMost } from '../waiting';
 import type { Requests } from './requests';
 import type { Session } from './session';
 

@@ -1,5 +1,5 @@
 /// <reference lib="es2024.arraybuffer" />
-import { LIMITS } from '../limits';
+import { LIMITS } from '../../util';
 
 const LARGE_BYTES = 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, TransportSendOptions } from '@modelcontextprotocol/client';
-import type { Fault } from '../fault';
+import type { Fault } from '../../util';
 
 export type TransportKind = 'command' | 'http' | 'sse';
 

@@ -1,4 +1,4 @@
-import type { NetworkRules } from '../settings/settings';
+import type { NetworkRules } from '../settings';
 
 /** Once a credential has a token, even a dead one, n8n shows this button in place of Connect. */
 export const SIGN_IN_AGAIN = 'Open the credential, press Switch account and sign in again.';

@@ -4,9 +4,7 @@ import {
 	isJSONRPCResultResponse,
 	parseJSONRPCMessage,
 } from '@modelcontextprotocol/client';
-import { Fault } from '../fault';
-import { type JsonObject, isObject, parseJson } from '../json';
-import { screenJson } from '../jsonScan';
+import { Fault, type JsonObject, isObject, parseJson, screenJson } from '../../util';
 import { fromWire } from './wireForm';
 
 const MESSAGE_START = /\{\s?"(?:jsonrpc|result|error|id)"/;

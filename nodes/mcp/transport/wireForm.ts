@@ -1,8 +1,6 @@
 // Messages to JSON and back. Long texts go around JSON's own functions, which would copy a file.
 import { randomUUID } from 'node:crypto';
-import { isObject, parseJson } from '../json';
-import { endOfString } from '../jsonScan';
-import { toWireText } from '../longNumber';
+import { endOfString, isObject, parseJson, toWireText } from '../../util';
 
 const LONG_TEXT = 1024 * 1024;
 const SLICE = 32 * 1024;

@@ -1,4 +1,4 @@
-const { formFields } = require('../../../nodes/shared/editor/formFields');
+const { formFields } = require('../../../nodes/n8n/editor/formFields');
 const { tools } = require('../../servers/formTools');
 const { run } = require('../../support/engine');
 const { startScripted } = require('../../support/scriptedServer');

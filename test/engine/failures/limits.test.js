@@ -1,4 +1,4 @@
-const { LIMITS } = require('../../../nodes/mcp/limits.ts');
+const { LIMITS } = require('../../../nodes/util/limits');
 const { WIRES, startOddServer } = require('../../support/oddServers');
 const { call, toolNames } = require('./support');
 

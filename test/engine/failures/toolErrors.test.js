@@ -1,5 +1,5 @@
 // What is said of a call that the tool refused, and how a schema is read on the way there.
-const { formFields } = require('../../../nodes/shared/editor/formFields');
+const { formFields } = require('../../../nodes/n8n/editor/formFields');
 const { run } = require('../../support/engine');
 const { rpcError, startScripted, text } = require('../../support/scriptedServer');
 const { chain, executeTool, mcpToolkit, node } = require('../../support/workflows');

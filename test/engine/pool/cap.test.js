@@ -1,6 +1,6 @@
-const { Run } = require('../../../nodes/mcp');
-const { clientSettings } = require('../../../nodes/shared/credential/clientSettings');
-const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectionTypes');
+const { ConnectionScope } = require('../../../nodes/mcp/pool/connectionScope');
+const { clientSettings } = require('../../../nodes/n8n/credentials/clientSettings');
+const { CONNECTION_TYPES } = require('../../../nodes/n8n/credentials/connectionTypes');
 const { commandCredential, configCredential, withFields } = require('../../support/credentials');
 const { run, start } = require('../../support/engine');
 const { drainPools } = require('../../support/pools');
@@ -42,12 +42,20 @@ test('130 executions at once keep within the default, and each keeps its own sta
 test('150 items with their own variables get through, and spare the server of an earlier node', async () => {
 	capAt(4);
 	const server = tinyServer();
-	const own = withFields(server.credential, { environments: '={{ { N: `${$itemIndex % 149}` } }}' });
+	const own = withFields(server.credential, {
+		environments: '={{ { N: `${$itemIndex % 149}` } }}',
+	});
 	const once = (name) => executeTool(name, server.credential, 'counter', {}, { executeOnce: true });
 	const many = { type: 'many', name: 'Many', typeVersion: 1, position: [0, 0], parameters: {} };
 	const nodeTypes = {
 		many: {
-			description: { name: 'many', version: 1, inputs: ['main'], outputs: ['main'], properties: [] },
+			description: {
+				name: 'many',
+				version: 1,
+				inputs: ['main'],
+				outputs: ['main'],
+				properties: [],
+			},
 			execute: async () => [range(150).map(() => ({ json: {} }))],
 		},
 	};
@@ -91,7 +99,7 @@ test('servers in use stay: a call waits for one to end, or fails with the name o
 	capAt(2);
 	const server = tinyServer();
 	const type = CONNECTION_TYPES.find(({ value }) => value === 'cmd');
-	const listener = new Run();
+	const listener = new ConnectionScope();
 	const listening = listener.use(
 		clientSettings({ ...server.credential, id: 'trigger', type }).servers[0],
 		() => new Promise((resolve) => listener.signal.addEventListener('abort', resolve)),
@@ -139,7 +147,10 @@ test('more pasted servers than the cap are all listed, and the one that was call
 	const entry = { command: server.command, args: server.args };
 	const credential = configCredential({ mcpServers: { a: entry, b: entry, c: entry, d: entry } });
 	const count = (name) => executeTool(name, credential, 'a__counter');
-	const list = { ...count('List'), parameters: { connectionType: 'config', operation: 'listTools' } };
+	const list = {
+		...count('List'),
+		parameters: { connectionType: 'config', operation: 'listTools' },
+	};
 
 	const execution = await run(chain(count('First'), list, count('Call')));
 

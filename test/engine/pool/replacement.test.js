@@ -1,7 +1,7 @@
-const { Run } = require('../../../nodes/mcp/pool/run');
+const { ConnectionScope } = require('../../../nodes/mcp/pool/connectionScope');
 const { callTool } = require('../../../nodes/mcp/call/callTool');
-const { clientSettings } = require('../../../nodes/shared/credential/clientSettings');
-const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectionTypes');
+const { clientSettings } = require('../../../nodes/n8n/credentials/clientSettings');
+const { CONNECTION_TYPES } = require('../../../nodes/n8n/credentials/connectionTypes');
 const { onCleanup } = require('../../support/cleanup');
 const { configCredential, withFields } = require('../../support/credentials');
 const { run, start, testCredential } = require('../../support/engine');
@@ -58,7 +58,7 @@ describe('a shared program whose credential is edited', () => {
 		const server = await sharedServer();
 		const type = CONNECTION_TYPES.find(({ value }) => value === 'cmd');
 		const held = clientSettings({ ...inCity(server, 'Lisbon'), type });
-		const agentCalls = () => callTool(new Run(), held, { name: 'echo', args: {} });
+		const agentCalls = () => callTool(new ConnectionScope(), held, { name: 'echo', args: {} });
 		await agentCalls();
 		await callOnce(inCity(server, 'Bangkok'), 'counter');
 

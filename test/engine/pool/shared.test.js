@@ -1,6 +1,6 @@
 const { existsSync } = require('node:fs');
 const { McpToolkitStdioApi } = require('../../../credentials/McpToolkitStdioApi.credentials');
-const { LIMITS } = require('../../../nodes/mcp/limits');
+const { LIMITS } = require('../../../nodes/util/limits');
 const { withFields } = require('../../support/credentials');
 const { run, start } = require('../../support/engine');
 const { drainPools } = require('../../support/pools');

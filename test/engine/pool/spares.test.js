@@ -3,9 +3,9 @@ const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { NodeHelpers } = require('n8n-workflow');
 const { McpToolkitStdioApi } = require('../../../credentials/McpToolkitStdioApi.credentials');
-const { Run } = require('../../../nodes/mcp');
-const { clientSettings } = require('../../../nodes/shared/credential/clientSettings');
-const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectionTypes');
+const { ConnectionScope } = require('../../../nodes/mcp/pool/connectionScope');
+const { clientSettings } = require('../../../nodes/n8n/credentials/clientSettings');
+const { CONNECTION_TYPES } = require('../../../nodes/n8n/credentials/connectionTypes');
 const { tempFolder } = require('../../support/cleanup');
 const { commandCredential, withFields } = require('../../support/credentials');
 const { run, testCredential } = require('../../support/engine');
@@ -98,7 +98,7 @@ test('a run of its own, as a trigger has, neither takes a spare nor leaves one',
 	const { properties } = new McpToolkitStdioApi();
 	const data = NodeHelpers.getNodeParameters(properties, credential.data, true, false, null, null);
 	const poll = async () => {
-		const own = new Run();
+		const own = new ConnectionScope();
 		await own.use(clientSettings({ ...credential, data, type }).servers[0], async () => {});
 		await own.end();
 	};

@@ -1,8 +1,8 @@
 // What a real filter does only with the help of DNS. test/e2e/security has n8n's own.
-const { Run } = require('../../../nodes/mcp/pool/run');
+const { ConnectionScope } = require('../../../nodes/mcp/pool/connectionScope');
 const { listTools } = require('../../../nodes/mcp/catalogue/catalogue');
-const { clientSettings } = require('../../../nodes/shared/credential/clientSettings');
-const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectionTypes');
+const { clientSettings } = require('../../../nodes/n8n/credentials/clientSettings');
+const { CONNECTION_TYPES } = require('../../../nodes/n8n/credentials/connectionTypes');
 const { startPlainServer } = require('../../support/plainServer');
 const { hostVariables } = require('./steps');
 
@@ -16,7 +16,7 @@ async function failureWith(egressFilter) {
 		data: { httpStreamUrl: `http://localhost:${server.port}/mcp` },
 		egressFilter,
 	});
-	const run = new Run();
+	const run = new ConnectionScope();
 	const failure = await listTools(run, client).catch((error) => error);
 	await run.end();
 	expect(server.requests).toEqual([]);

@@ -1,8 +1,9 @@
 // When a refused call is sent again, and when it is not.
 const fc = require('fast-check');
-const { Run, callTool } = require('../../../nodes/mcp');
-const { clientSettings } = require('../../../nodes/shared/credential/clientSettings');
-const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectionTypes');
+const { ConnectionScope } = require('../../../nodes/mcp/pool/connectionScope');
+const { callTool } = require('../../../nodes/mcp/call/callTool');
+const { clientSettings } = require('../../../nodes/n8n/credentials/clientSettings');
+const { CONNECTION_TYPES } = require('../../../nodes/n8n/credentials/connectionTypes');
 const { call } = require('../failures/support');
 const { RAN, rpcError, startWireServer } = require('./support');
 
@@ -17,7 +18,7 @@ async function pay(credential, { oauth } = {}) {
 	let token = 1;
 	if (oauth)
 		client.servers[0].token = { current: async () => `t${token}`, renew: async () => token++ };
-	const run = new Run();
+	const run = new ConnectionScope();
 	try {
 		return await callTool(run, client, { name: 'pay', args: {} });
 	} catch (fault) {

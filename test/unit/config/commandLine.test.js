@@ -6,7 +6,7 @@ const {
 	formatCommandLine,
 	parseCommandLine,
 	splitArguments,
-} = require('../../../nodes/mcp/settings/commandLine.ts');
+} = require('../../../nodes/settings/commandLine');
 const {
 	SAVED_FORMS,
 	SEEDED,

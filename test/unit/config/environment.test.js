@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { parseEnvironment } = require('../../../nodes/mcp/settings/environment.ts');
+const { parseEnvironment } = require('../../../nodes/settings/environment');
 const {
 	SAVED_FORMS,
 	SEEDED,

@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { mergeHeaders, parseHeaders } = require('../../../nodes/mcp/settings/headers.ts');
+const { mergeHeaders, parseHeaders } = require('../../../nodes/settings/headers');
 const { SAVED_FORMS, SEEDED, anyText, expectSettingsOrFault, refusal } = require('./support');
 
 const read = (text) => parseHeaders(text, 'Headers');

@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { parsePastedConfig } = require('../../../nodes/mcp/settings/pastedConfig.ts');
+const { parsePastedConfig } = require('../../../nodes/settings/pastedConfig');
 const { SAVED_FORMS, anyText, expectSettingsOrFault, refusal } = require('./support');
 
 const read = (text) => parsePastedConfig(text, { TOKEN: 't1', ORG: '7' });

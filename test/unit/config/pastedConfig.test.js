@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { parsePastedConfig } = require('../../../nodes/mcp/settings/pastedConfig.ts');
+const { parsePastedConfig } = require('../../../nodes/settings/pastedConfig');
 const {
 	SAVED_FORMS,
 	SEEDED,

@@ -1,4 +1,4 @@
-const { parsePastedConfig } = require('../../../nodes/mcp/settings/pastedConfig.ts');
+const { parsePastedConfig } = require('../../../nodes/settings/pastedConfig');
 
 const VARIABLES = { API_KEY: 'k1', workspaceFolder: '/srv' };
 const URL = 'https://notes.test/mcp';

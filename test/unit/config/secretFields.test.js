@@ -1,5 +1,5 @@
-const { credentialAddresses } = require('../../../nodes/shared/credential/credentialAddresses.ts');
-const { ONE_VALUE } = require('../../../nodes/mcp/settings/oneValue.ts');
+const { credentialAddresses } = require('../../../nodes/n8n/credentials/credentialAddresses');
+const { ONE_VALUE } = require('../../../nodes/settings/oneValue');
 const { refusal } = require('./support');
 
 const STAND_IN = '__n8n_BLANK_VALUE_e5362baf-c777-4d57-a609-6eaf1f9e87f6';

@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { Fault } = require('../../../nodes/mcp/fault.ts');
+const { Fault } = require('../../../nodes/util/fault');
 
 const SEEDED = { seed: 20_241_105, numRuns: 500 };
 

@@ -1,5 +1,6 @@
 const fc = require('fast-check');
-const { Fault, repairArguments } = require('../../../nodes/mcp');
+const { Fault } = require('../../../nodes/util/fault');
+const { repairArguments } = require('../../../nodes/mcp/schema/repairArguments');
 const { misfitOf } = require('../../../nodes/mcp/policy/argumentRule');
 const {
 	fixArguments,

@@ -1,9 +1,10 @@
 // Whatever an expression gives, the field has the entries that were typed, or is refused.
 const fc = require('fast-check');
-const { Fault, readArguments } = require('../../../nodes/mcp');
-const { clientSettings } = require('../../../nodes/shared/credential/clientSettings');
-const { CONNECTION_TYPES } = require('../../../nodes/shared/credential/connectionTypes');
-const { ruleAt } = require('../../../nodes/shared/item/fieldRules');
+const { Fault } = require('../../../nodes/util/fault');
+const { readArguments } = require('../../../nodes/mcp/call/readArguments');
+const { clientSettings } = require('../../../nodes/n8n/credentials/clientSettings');
+const { CONNECTION_TYPES } = require('../../../nodes/n8n/credentials/connectionTypes');
+const { ruleAt } = require('../../../nodes/n8n/expressions/fieldRules');
 
 const SEEDED = { seed: 10, numRuns: 150 };
 const SECRET = 'hidden-secret';

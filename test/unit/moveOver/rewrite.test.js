@@ -1,9 +1,9 @@
 const fc = require('fast-check');
 const { moveCredential } = require('../../../cli/credentials');
 const { moveWorkflow } = require('../../../cli/workflows');
-const { splitArguments } = require('../../../nodes/mcp/settings/commandLine');
-const { parseEnvironment } = require('../../../nodes/mcp/settings/environment');
-const { parseHeaders } = require('../../../nodes/mcp/settings/headers');
+const { splitArguments } = require('../../../nodes/settings/commandLine');
+const { parseEnvironment } = require('../../../nodes/settings/environment');
+const { parseHeaders } = require('../../../nodes/settings/headers');
 
 function moved(move, entry, keepIds = false) {
 	const notes = [];

@@ -1,6 +1,6 @@
 const fc = require('fast-check');
 
-const { offerSchema } = require('../../../nodes/shared/model/schema/offerSchema.ts');
+const { offerSchema } = require('../../../nodes/agent/schema/offerSchema');
 const { sent, toJsonSchema, z } = require('./providers');
 
 const [string, number, integer] = ['string', 'number', 'integer'].map((type) => ({ type }));

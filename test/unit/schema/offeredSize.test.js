@@ -1,5 +1,5 @@
-const { offerSchema, offeredSize } = require('../../../nodes/shared/model/schema/offerSchema');
-const { isCheapToOffer, isSmallCatalogue } = require('../../../nodes/shared/model/toolListing');
+const { offerSchema, offeredSize } = require('../../../nodes/agent/schema/offerSchema');
+const { isCheapToOffer, isSmallCatalogue } = require('../../../nodes/agent/toolListing');
 const { sent, toJsonSchema } = require('./providers');
 
 const object = (properties, more) => ({ type: 'object', properties, ...more });

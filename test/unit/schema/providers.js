@@ -1,6 +1,6 @@
 const { createRequire } = require('node:module');
 
-const { offerSchema } = require('../../../nodes/shared/model/schema/offerSchema.ts');
+const { offerSchema } = require('../../../nodes/agent/schema/offerSchema');
 
 // The converter of n8n's chat models and its Zod, in the versions that n8n-core depends on.
 const fromN8n = createRequire(require.resolve('n8n-core'));

@@ -1,6 +1,6 @@
 const { searchTools } = require('../../../nodes/mcp/catalogue/search/searchTools');
 const { indexTools } = require('../../../nodes/mcp/catalogue/search/toolIndex');
-const { Memo } = require('../../../nodes/mcp/memo');
+const { Memo } = require('../../../nodes/util/memo');
 const { sampleTools } = require('./sampleTools');
 
 test('a list that is fetched again shares its index, unless a word of it has changed', () => {

@@ -1,6 +1,6 @@
 const fc = require('fast-check');
 
-const { searchTools } = require('../../../nodes/mcp/catalogue/search/searchTools.ts');
+const { searchTools } = require('../../../nodes/mcp/catalogue/search/searchTools');
 const { testWithRealTools } = require('./realTools');
 
 const tool = (name, description, properties = {}) => ({

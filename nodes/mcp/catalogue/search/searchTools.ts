@@ -1,7 +1,7 @@
 import type { Tool } from '../tool';
 import { queryTerms } from './queryTerms';
 import { termsOf } from './terms';
-import { indexTools, type ToolIndex } from './toolIndex';
+import { type ToolIndex, indexTools } from './toolIndex';
 
 const MAX_QUERY_LENGTH = 2000;
 /** A tool whose whole name is among the query's words scores this much more. */

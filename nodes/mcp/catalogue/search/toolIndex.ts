@@ -1,5 +1,4 @@
-import { isObject } from '../../json';
-import { Memo } from '../../memo';
+import { Memo, isObject } from '../../../util';
 import { listOf } from '../../schema/schemaKeywords';
 import type { Tool } from '../tool';
 import { termsOf } from './terms';

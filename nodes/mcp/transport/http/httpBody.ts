@@ -1,7 +1,6 @@
 import type { Readable } from 'node:stream';
 import { type EventSourceMessage, createParser } from 'eventsource-parser';
-import { Fault } from '../../fault';
-import { LIMITS, messageTooLarge } from '../../limits';
+import { Fault, LIMITS, messageTooLarge } from '../../../util';
 import { GatheredBytes } from '../gatheredBytes';
 import type { HttpReply } from './httpClient';
 

@@ -1,11 +1,9 @@
 import { unescape } from 'node:querystring';
 import { getProxyForUrl } from 'proxy-from-env';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
-import type { RemoteAddress } from '../../settings/address';
-import type { ServerSettings } from '../../settings/settings';
-import { Fault, messageOf } from '../../fault';
-import { isObject } from '../../json';
-import { LIMITS } from '../../limits';
+import type { RemoteAddress } from '../../../settings';
+import { Fault, LIMITS, isObject, messageOf } from '../../../util';
+import type { ServerSettings } from '../../settings';
 import { Cookies } from './cookies';
 import { networkFault, redirectFault, redirectedCallFault } from './httpFaults';
 

@@ -1,10 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import { ProtocolErrorCode, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
-import type { ServerSettings } from '../../settings/settings';
-import { Fault, type FaultFacts, messageOf } from '../../fault';
-import { isObject, parseJson } from '../../json';
+import { Fault, type FaultFacts, isObject, messageOf, parseJson, shorten } from '../../../util';
+import type { ServerSettings } from '../../settings';
 import { SIGN_IN_AGAIN } from '../oauth';
-import { shorten } from '../../text';
 
 const QUOTED_BODY_CHARACTERS = 400;
 /** Tells a web page from other answers that are not MCP. */

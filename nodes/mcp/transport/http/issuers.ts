@@ -1,5 +1,5 @@
 import { type FetchLike, discoverOAuthServerInfo } from '@modelcontextprotocol/client';
-import type { NetworkRules } from '../../settings/settings';
+import type { NetworkRules } from '../../settings';
 import { readExcerpt } from './httpBody';
 import { HttpClient } from './httpClient';
 

@@ -1,5 +1,5 @@
 import type { JSONRPCRequest } from '@modelcontextprotocol/client';
-import { textOrNothing, valueAt } from '../../json';
+import { textOrNothing, valueAt } from '../../../util';
 
 const REVISION_FIELD = 'io.modelcontextprotocol/protocolVersion';
 const PLAIN_VALUE = /^(?!=\?base64\?.*\?=$)[!-~](?:[\t -~]*[!-~])?$/;

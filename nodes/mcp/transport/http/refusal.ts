@@ -1,5 +1,5 @@
 import { type JSONRPCRequest, METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
-import { parseJson, valueAt } from '../../json';
+import { parseJson, valueAt } from '../../../util';
 import { readExcerpt } from './httpBody';
 import type { HttpClient, HttpReply, HttpRequest } from './httpClient';
 import { mirroredHeaders } from './mcpHeaders';

@@ -4,10 +4,9 @@ import {
 	METHOD_NOT_FOUND,
 	type TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import { type Effect, Fault, cancelled } from '../../fault';
-import type { RemoteAddress } from '../../settings/address';
-import type { ServerSettings } from '../../settings/settings';
-import { waitAtMost } from '../../waiting';
+import type { RemoteAddress } from '../../../settings';
+import { type Effect, Fault, cancelled, waitAtMost } from '../../../util';
+import type { ServerSettings } from '../../settings';
 import type { Link } from '../link';
 import { readMessages } from '../readMessage';
 import { toWire } from '../wireForm';

@@ -1,7 +1,7 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import { Fault } from '../../fault';
-import type { RemoteAddress } from '../../settings/address';
-import type { ServerSettings } from '../../settings/settings';
+import type { RemoteAddress } from '../../../settings';
+import { Fault } from '../../../util';
+import type { ServerSettings } from '../../settings';
 import { OpenRequests } from '../openRequests';
 import { readMessages } from '../readMessage';
 import { isEventStream, readEvents } from './httpBody';

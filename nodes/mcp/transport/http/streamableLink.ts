@@ -6,7 +6,7 @@ import {
 	type JSONRPCRequest,
 	type TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import { Fault } from '../../fault';
+import { Fault } from '../../../util';
 import type { NoticeStream } from '../link';
 import { readMessages } from '../readMessage';
 import { isEventStream, readEvents } from './httpBody';

@@ -2,9 +2,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import type { CommandAddress } from '../../settings/address';
-import { Fault, messageOf } from '../../fault';
-import { isObject } from '../../json';
+import type { CommandAddress } from '../../../settings';
+import { Fault, isObject, messageOf } from '../../../util';
 
 const BEYOND_NODE = /^(?:uvx?|pipx?|python[\d.]*|docker|podman|deno|bunx?|java|dotnet|go)$/;
 const BARE_ADDRESS = /^(?:[\w.-]+:\d+(?:\/|$)|(?:[\w-]+\.)+[a-z]{2,}\/)/i;

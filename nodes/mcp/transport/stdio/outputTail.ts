@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Mask } from '../../settings/settings';
-import { LIMITS } from '../../limits';
+import { LIMITS } from '../../../util';
+import type { Mask } from '../../settings';
 
 const QUOTED_LINES = 25;
 /** The cause may have been printed just before the latest call was sent. */

@@ -1,0 +1,93 @@
+// A model's arguments, with the data put back where they name a file.
+import type { INodeProperties } from 'n8n-workflow';
+import { type FileForm, type FileToSend, withFileArguments } from '../data/fileArguments';
+import type { ServerSettings } from '../mcp';
+import { Fault, type JsonObject, isObject, parseJson } from '../util';
+import type { AgentFiles } from './agentFiles';
+import { FILE_PREFIX, NOTE } from './cuts';
+import { withoutPadding } from './padding';
+import { unescaped } from './withoutBase64';
+
+export const sendFilesAsOption: INodeProperties = {
+	displayName: 'Send Files As',
+	name: 'sendFilesAs',
+	type: 'options',
+	options: [
+		{ name: 'Base64', value: 'base64', description: 'What most servers take' },
+		{ name: 'Data URI', value: 'dataUri', description: 'Base64 with the file type in front' },
+		{
+			name: 'Path',
+			value: 'path',
+			description: 'A temporary file, for a server that n8n starts itself',
+		},
+	],
+	default: 'base64',
+	description:
+		"How a tool gets a file that the model passes to it: one of the agent's input, or one that another tool returned",
+};
+
+export function readFileForm(options: unknown): FileForm {
+	const given = isObject(options) ? options.sendFilesAs : undefined;
+	return given === 'dataUri' || given === 'path' ? given : 'base64';
+}
+
+const WHOLE_NAME = new RegExp(`^\\s*${FILE_PREFIX}(\\S.{0,200}?)\\s*$`);
+/** A note, or a name where a data URI has its data. */
+const IN_TEXT = new RegExp(`${NOTE.source}|(?<=base64,)${FILE_PREFIX}([\\w-]+)`, 'g');
+
+function lostData(): Fault {
+	return new Fault(
+		'invalid-arguments',
+		'Nothing was run, because the arguments hold a note of "binary data left out" whose data is not kept, and the note would be written in its place. Read the source again, or use a tool that changes only a part of it.',
+	);
+}
+
+/** Gives the text that stands for a file, once that is known. */
+type Send = (file: FileToSend) => string;
+
+function withData(given: string, files: AgentFiles, form: FileForm, send: Send): string {
+	const whole = WHOLE_NAME.exec(given)?.[1];
+	if (whole !== undefined) return send({ binary: files.find(whole).binary, as: form });
+	const text = withoutPadding(given);
+	let isJson: boolean | undefined;
+	return text.replace(IN_TEXT, (note: string, size?: string, noted?: string, bare?: string) => {
+		const name = noted ?? bare;
+		if (name === undefined) throw lostData();
+		const { binary, record } = files.find(name);
+		// A chat's memory can hold the notes of an earlier run, in which the name meant other data.
+		if (size !== undefined && Number(size) !== record?.size) throw lostData();
+		const { inText } = record ?? {};
+		if (!inText?.spelling) return send({ binary, as: !inText && note === text ? form : 'base64' });
+		const spelling = send({ binary: inText.spelling, as: 'text' });
+		// The model may have taken the value out of the JSON that it stood in.
+		const leftItsJson = inText.isJson && !(isJson ??= parseJson(text) !== undefined);
+		return leftItsJson ? unescaped(spelling) : spelling;
+	});
+}
+
+function mapTexts(object: JsonObject, change: (text: string) => string): JsonObject {
+	const within = (value: unknown): unknown => {
+		if (typeof value === 'string') return change(value);
+		if (Array.isArray(value)) return value.map(within);
+		// A date from an expression, or a long number, writes its own JSON.
+		return isObject(value) && typeof value.toJSON !== 'function' ? mapTexts(value, change) : value;
+	};
+	return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, within(value)]));
+}
+
+/** Runs `call` with the arguments as the server should get them. */
+export async function withNamedFiles<T>(
+	{ files, form, server }: { files: AgentFiles; form: FileForm; server?: ServerSettings },
+	args: JsonObject,
+	call: (args: JsonObject) => Promise<T>,
+): Promise<T> {
+	const named: FileToSend[] = [];
+	const plain = mapTexts(args, (text) =>
+		withData(text, files, form, (file) => String(named.push(file))),
+	);
+	if (named.length === 0) return await call(plain);
+	return await withFileArguments(files.helpers, named, server, async (values) => {
+		let next = 0;
+		return await call(mapTexts(args, (text) => withData(text, files, form, () => values[next++])));
+	});
+}

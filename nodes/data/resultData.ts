@@ -1,0 +1,106 @@
+// What a result says, apart from the protocol's wrapping.
+import {
+	type JsonObject,
+	LIMITS,
+	isObject,
+	nestsDeeperThan,
+	objectsIn,
+	parseJsonKeepingDigits,
+	textOrNothing,
+	unfence,
+} from '../util';
+import { opened } from './fieldPath';
+import { withoutFileData } from './fileBlocks';
+
+const HEADING_CHARACTERS = 300;
+const JSON_START = /^(?:[[{"\d-]|(?:true|false|null)$)/;
+const PROTOCOL_KEYS = ['content', 'structuredContent', 'isError', '_meta'];
+
+export interface ResultData {
+	/** Undefined where the result holds nothing, or files alone. */
+	value: unknown;
+	/** Lines beside the data, such as "Found 3 rows:", which are no rows themselves. */
+	headings: string[];
+}
+
+/** Hand-written servers send one block, or bare text, in place of a list of blocks. */
+export function blocksOf({ content }: JsonObject): JsonObject[] {
+	const blocks: unknown[] = Array.isArray(content) ? content : [content];
+	return objectsIn(
+		blocks.map((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
+	);
+}
+
+function isContainer(value: unknown): boolean {
+	return typeof value === 'object' && value !== null;
+}
+
+function objectsByLine(text: string): unknown[] | undefined {
+	if (!text.startsWith('{')) return undefined;
+	const objects: unknown[] = [];
+	for (const line of text.split('\n')) {
+		if (line.trim() === '') continue;
+		const value = parseJsonKeepingDigits(line);
+		if (!isObject(value)) return undefined;
+		objects.push(value);
+	}
+	return objects;
+}
+
+function readJson(text: string): unknown {
+	const bare = unfence(text);
+	// A parse that fails is slow, and most text shows at once that it is no JSON.
+	if (!JSON_START.test(bare)) return undefined;
+	const parsed = parseJsonKeepingDigits(bare);
+	const value = parsed === undefined ? objectsByLine(bare) : opened(parsed);
+	// n8n could not save such an item, so it stays text.
+	return nestsDeeperThan(value, LIMITS.nesting) ? undefined : value;
+}
+
+function isHeading(text: string): boolean {
+	return text.length <= HEADING_CHARACTERS && !/^[[{]|\n/.test(text.trim());
+}
+
+/** Text blocks as data. Of several, each is a row, or a list of rows. */
+export function dataOfTexts(given: string[]): ResultData {
+	const texts = given.filter((text) => text.trim() !== '');
+	if (texts.length === 0) return { value: undefined, headings: [] };
+	const values = texts.map(readJson);
+	const headings = texts.filter((_text, index) => values[index] === undefined);
+	const rows = values.filter((value) => value !== undefined);
+	if (headings.length > 0 && !(rows.some(isContainer) && headings.every(isHeading)))
+		return { value: { text: texts.join('\n') }, headings: [] };
+	return { value: rows.length === 1 ? rows[0] : rows.flat(), headings };
+}
+
+/** The words of a result that holds nothing else. */
+export function plainTextOf(value: unknown): string | undefined {
+	return isObject(value) && Object.keys(value).length === 1 ? textOrNothing(value.text) : undefined;
+}
+
+/** Structured content must be an object, so Python servers put a list or a text under `result`. */
+function unwrapped(structured: unknown): unknown {
+	if (!isObject(structured) || Object.keys(structured).length !== 1) return structured;
+	const { result } = structured;
+	const inner = typeof result === 'string' ? readJson(result) : result;
+	return Array.isArray(inner) || (inner !== result && isObject(inner)) ? inner : structured;
+}
+
+/** A tool's structured content, else its text read as JSON, else `{ text }`. Files are left out. */
+export function dataOf(result: JsonObject): ResultData {
+	const blocks = blocksOf(result);
+	const { value, headings } = readData(result, blocks);
+	return { value: withoutFileData(value, blocks), headings };
+}
+
+function readData(result: JsonObject, blocks: JsonObject[]): ResultData {
+	const { structuredContent } = result;
+	const texts = blocks.flatMap(({ text }) => textOrNothing(text) ?? []);
+	const isBlank = isObject(structuredContent) && Object.keys(structuredContent).length === 0;
+	if (structuredContent !== undefined && structuredContent !== null && !isBlank)
+		return { value: unwrapped(structuredContent), headings: [] };
+	if (blocks.length > 0) return dataOfTexts(texts);
+	// A server that follows no shape at all still said something.
+	const rest = Object.entries(result).filter(([key]) => !PROTOCOL_KEYS.includes(key));
+	return { value: rest.length > 0 ? Object.fromEntries(rest) : undefined, headings: [] };
+}

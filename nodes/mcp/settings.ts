@@ -1,0 +1,78 @@
+import type { LookupFunction } from 'node:net';
+import type { ServerAddress } from '../settings';
+import type { CallRecorder } from './call/callRecord';
+import type { ArgumentLimit } from './policy/argumentLimits';
+import type { FixedArgument } from './policy/fixedArguments';
+import type { Policy } from './policy/policy';
+
+export type Mask = (text: string) => string;
+
+export type SavedVersion = () => Promise<string | undefined>;
+
+export const MODERN_REVISION = '2026-07-28';
+export const LEGACY_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
+export const REVISIONS = [MODERN_REVISION, ...LEGACY_REVISIONS];
+
+/** All in milliseconds. */
+export interface TimeLimits {
+	start: number;
+	/** For a reply; each progress report starts it again. */
+	request: number;
+	/** For a request in all, however much progress it reports. */
+	ceiling: number;
+	idle: number;
+}
+
+/** Where the host lets requests go. */
+export interface NetworkRules {
+	/** Rejects with a Fault where the URL is ruled out. */
+	assertAllowed(url: URL): Promise<void>;
+	lookup?: LookupFunction;
+}
+
+export interface TokenSource {
+	current(): Promise<string>;
+	/** Replaces a token that the server turned down. */
+	renew(rejected: string): Promise<void>;
+}
+
+export interface ServerSettings {
+	/** Its name in a pasted configuration. */
+	name?: string;
+	address: ServerAddress;
+	/** Equal only for the same credential, resolved to the same values and aimed at the same place. */
+	settingsHash: string;
+	/** The same across edits of the credential. */
+	serverId: string;
+	/** Whether the credential's values can differ without an edit. */
+	hasExpression?: boolean;
+	/** Gives a text that changes whenever the credential is saved, and nothing once it is deleted. */
+	savedVersion?: SavedVersion;
+	/** Stands for the OAuth token, which is no part of `settingsHash`. */
+	signIn?: string;
+	reuse: 'execution' | 'ready' | 'shared';
+	/** A hash of the Session Key, which counts before `reuse`. */
+	sessionKey?: string;
+	/** The only revision to offer; without it, the newest that both sides speak is found. */
+	revision?: string;
+	time: TimeLimits;
+	network?: NetworkRules;
+	token?: TokenSource;
+	/** Whether the credential's headers or token were left out, as the URL is not the credential's. */
+	withoutSecrets?: boolean;
+	mask: Mask;
+}
+
+/** All that one credential stands for. */
+export interface ClientSettings {
+	servers: ServerSettings[];
+	policy: Policy;
+	limits: ArgumentLimit[];
+	/** From the node, where a model makes the calls. */
+	fixed: FixedArgument[];
+	/** For each pasted setting that promises safety and is not obeyed, a sentence that says so. */
+	unobeyed: string[];
+	/** Absent where no tool is called, as in a credential test. */
+	recorder?: CallRecorder;
+	mask: Mask;
+}

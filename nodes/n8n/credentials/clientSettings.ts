@@ -1,0 +1,150 @@
+import { createHash } from 'node:crypto';
+import {
+	type CallRecorder,
+	type ClientSettings,
+	type Mask,
+	REVISIONS,
+	type SavedVersion,
+	type ServerSettings,
+	type TimeLimits,
+	createMask,
+	forwardedVariables,
+	parseArgumentLimits,
+	parsePolicy,
+	secretsOf,
+	secretsOfVariables,
+} from '../../mcp';
+import { DEFAULT_TIME, type JsonObject, canonicalJson } from '../../util';
+import type { EgressFilter } from '../hostInternals';
+import type { ConnectionType } from './connectionTypes';
+import {
+	type NamedAddress,
+	asText,
+	configVariables,
+	credentialAddresses,
+} from './credentialAddresses';
+import { networkRules } from './networkRules';
+import { OAuthToken, type TokenStore } from './oauthToken';
+import { NO_OVERRIDES, type Overrides, applyOverrides } from './overrides';
+
+/** A timer of 2^31 ms or more fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 10_000;
+
+export interface CredentialSource {
+	type: ConnectionType;
+	id: string;
+	data: JsonObject;
+	hasExpression?: boolean;
+	savedVersion?: SavedVersion;
+	egressFilter?: EgressFilter;
+	tokenStore?: TokenStore;
+	recorder?: CallRecorder;
+}
+
+function milliseconds(value: unknown, fallback: number): number {
+	return Number(value) > 0 ? Math.min(Number(value), LONGEST_TIMER_MS) : fallback;
+}
+
+function digest(value: unknown): string {
+	return createHash('sha256').update(canonicalJson(value)).digest('hex');
+}
+
+function timeLimits(data: JsonObject, isLocal: boolean): TimeLimits {
+	const request = milliseconds(
+		data.timeout ?? data.httpTimeout ?? data.sseTimeout,
+		DEFAULT_TIME.request,
+	);
+	return {
+		request,
+		start: isLocal ? milliseconds(data.startTimeout, DEFAULT_TIME.start) : request,
+		// Just past the plain time-out, whose message is the right one when no progress came.
+		ceiling: Math.max(milliseconds(data.progressTimeout, DEFAULT_TIME.ceiling), request + 100),
+		idle: milliseconds(data.idleTimeout, DEFAULT_TIME.idle),
+	};
+}
+
+/** Most runs have no error to mask, so the secrets are gathered on first use. */
+function maskFor(addresses: NamedAddress[], data: JsonObject, token?: OAuthToken): Mask {
+	let mask: Mask | undefined;
+	return (text) => {
+		mask ??= createMask([
+			...addresses.flatMap(({ address }) => secretsOf(address)),
+			...secretsOfVariables(configVariables(data)),
+			...secretsOfVariables(forwardedVariables()),
+		]);
+		return mask(token ? token.mask(text) : text);
+	};
+}
+
+function describeUnobeyed({ name, limits }: NamedAddress): string[] {
+	return (limits?.unobeyed ?? []).map(
+		(key) =>
+			`"${key}" in the Configuration of "${name}" is another program's setting, and protects nothing in n8n. Remove it, and limit the server with Allowed Tools or Blocked Tools.`,
+	);
+}
+
+function parseSettings(source: CredentialSource, overrides: Overrides): ClientSettings {
+	const { type, id, data, hasExpression, savedVersion, egressFilter, tokenStore } = source;
+	const entered = credentialAddresses(type, data);
+	const aimed = entered.map(({ name, address }) => ({
+		name,
+		...applyOverrides(address, overrides, data),
+	}));
+	const token =
+		tokenStore && new OAuthToken(id, data, tokenStore, networkRules(data, egressFilter));
+	const mask = maskFor([...entered, ...aimed], data, token);
+	const reuse = data.reuse === 'shared' || data.reuse === 'ready' ? data.reuse : 'execution';
+	// Limits are checked for each call, so items whose limits differ can share a connection.
+	const { oauthTokenData, argumentLimits, maxCalls: _, ...identifying } = data;
+
+	const servers = aimed.map(({ name, address, withoutSecrets }): ServerSettings => {
+		const serverId = JSON.stringify([type.value, id, name]);
+		const hasOwnAuthorization =
+			address.kind !== 'command' &&
+			Object.keys(address.headers).some((header) => /^authorization$/i.test(header));
+		return {
+			name,
+			address,
+			serverId,
+			settingsHash: digest([serverId, identifying, address]),
+			hasExpression,
+			savedVersion,
+			signIn: oauthTokenData ? digest(oauthTokenData) : undefined,
+			reuse,
+			revision: REVISIONS.find((revision) => revision === data.protocolVersion),
+			time: timeLimits(data, address.kind === 'command'),
+			network: networkRules(data, egressFilter),
+			token: withoutSecrets || hasOwnAuthorization ? undefined : token,
+			withoutSecrets,
+			mask,
+		};
+	});
+	const serverNames = servers.flatMap(({ name }) => name ?? []);
+	const policy = parsePolicy(
+		asText(data.allowedTools),
+		asText(data.blockedTools),
+		asText(data.pinnedTools),
+		serverNames,
+		new Map(entered.flatMap(({ name = '', limits }) => (limits ? [[name, limits]] : []))),
+	);
+	const limits = parseArgumentLimits(argumentLimits, serverNames);
+	const unobeyed = entered.flatMap(describeUnobeyed);
+	return { servers, policy, limits, fixed: [], unobeyed, mask };
+}
+
+/** By reading of the credential, which may serve several turns of an agent. */
+const lastParsed = new WeakMap<JsonObject, Overrides & { settings: ClientSettings }>();
+
+export function clientSettings(
+	source: CredentialSource,
+	overrides: Overrides = NO_OVERRIDES,
+): ClientSettings {
+	const { data, recorder } = source;
+	const last = lastParsed.get(data);
+	const isKnown = last?.uri === overrides.uri && last.headers === overrides.headers;
+	const settings = isKnown ? last.settings : parseSettings(source, overrides);
+	// A token refers to its execution, and a connection keeps `data` for longer.
+	if (!source.tokenStore) lastParsed.set(data, { ...overrides, settings });
+	for (const warning of settings.unobeyed) recorder?.warn(warning);
+	return { ...settings, recorder };
+}

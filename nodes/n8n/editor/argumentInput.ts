@@ -1,0 +1,111 @@
+// The arguments of a tool or a prompt, entered in a form or as JSON.
+import { readSchema } from '../../mcp';
+import { Fault, type JsonObject, isObject, objectsIn, shorten, valueAt } from '../../util';
+import { enteredValue } from './fieldValue';
+import { decodeText, encodeText } from './inertText';
+import { objectCases } from './parameters';
+import type { NodeValues } from './pickers';
+
+export const TOOL_INPUT = {
+	picker: 'toolName',
+	json: 'toolParameters',
+	form: 'toolForm',
+	method: 'getToolFields',
+	descriptions: 'describeTool',
+	noun: 'tool',
+	singular: 'parameter',
+	plural: 'parameters',
+	refresh: 'Refresh Parameter List',
+};
+
+export type ArgumentInput = typeof TOOL_INPUT;
+
+export const PROMPT_INPUT: ArgumentInput = {
+	picker: 'promptName',
+	json: 'promptArguments',
+	form: 'promptForm',
+	method: 'getPromptFields',
+	descriptions: 'describePrompt',
+	noun: 'prompt',
+	singular: 'argument',
+	plural: 'arguments',
+	refresh: 'Refresh Argument List',
+};
+
+function staleForm({ refresh }: ArgumentInput, problem: string): Fault {
+	return new Fault(
+		'invalid-arguments',
+		`${problem} Choose "${refresh}" in the menu (⋮) above the form's fields, and check the values.`,
+	);
+}
+
+function refuseOtherForm(input: ArgumentInput, picked: unknown, fields: JsonObject[]): void {
+	if (!isObject(picked) || picked.mode !== 'list') return;
+	const name = encodeText(String(picked.value));
+	if (fields.every(({ builtFor = name }) => builtFor === name)) return;
+	throw staleForm(input, `The form was filled in for another ${input.noun}.`);
+}
+
+/** Without a value, the form is not in use or has never been shown. */
+export function usesForm({ entered }: NodeValues, input: ArgumentInput): boolean {
+	const mode = valueAt(entered, input.form, 'mappingMode');
+	return isObject(valueAt(entered, input.form, 'value')) && mode !== 'autoMapInputData';
+}
+
+/**
+ * The editor keeps the form when the credential changes, and many servers ignore an argument that
+ * they do not know. So the form is held against the schema of today, before anything is sent.
+ */
+export function refuseStaleForm(
+	values: NodeValues,
+	input: ArgumentInput,
+	schema: JsonObject,
+	args: JsonObject,
+): void {
+	if (!usesForm(values, input)) return;
+	const saved = objectsIn(valueAt(values.entered, input.form, 'schema'));
+	const inForm = new Set(saved.map(({ id }) => decodeText(String(id))));
+	const cases = objectCases(readSchema(schema).cases);
+	const isTaken = (name: string): boolean =>
+		cases.some(
+			(reading) =>
+				reading.properties.has(name) ||
+				reading.keyword('additionalProperties') ||
+				reading.keyword('patternProperties'),
+		);
+	const isOnlyNeeded = (name: string): boolean =>
+		!inForm.has(name) &&
+		!Object.hasOwn(args, name) &&
+		cases.every(({ properties, required }) => properties.has(name) && required.has(name));
+	const gone = Object.keys(args).filter((name) => inForm.has(name) && !isTaken(name));
+	const added = [...(cases[0]?.required ?? [])].filter(isOnlyNeeded);
+	if (gone.length + added.length === 0) return;
+
+	const quoted = (names: string[]): string => shorten(names.map((n) => `"${n}"`).join(', '), 300);
+	const change =
+		gone.length > 0 ? `has no ${input.singular} ${quoted(gone)}` : `needs ${quoted(added)}`;
+	throw staleForm(
+		input,
+		`Nothing was sent, because the form is out of date: this server's ${input.noun} ${change}.`,
+	);
+}
+
+/** The same, as a call of a tool takes it. */
+export function toolFormCheck(values: NodeValues): (schema: JsonObject, args: JsonObject) => void {
+	return (schema, args) => refuseStaleForm(values, TOOL_INPUT, schema, args);
+}
+
+/** The form's filled fields as an object, or else the JSON field as it stands. */
+export function givenArguments({ parameter, entered }: NodeValues, input: ArgumentInput): unknown {
+	const form = parameter(input.form);
+	if (!isObject(form) || !isObject(form.value)) return parameter(input.json);
+	const fields = objectsIn(valueAt(entered, input.form, 'schema'));
+	refuseOtherForm(input, parameter(input.picker), fields);
+
+	const fieldsById = new Map(fields.map((field) => [field.id, field]));
+	const values = Object.entries(form.value).map(([id, given]): [string, unknown] => [
+		decodeText(id),
+		enteredValue(valueAt(entered, input.form, 'value', id), given, fieldsById.get(id) ?? { id }),
+	]);
+	return Object.fromEntries(values.filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,36 @@
+// The door to the helpers that belong to nobody.
+export {
+	type DeclinedQuestion,
+	type Effect,
+	Fault,
+	type FaultCode,
+	type FaultFacts,
+	cancelled,
+	messageOf,
+} from './fault';
+export {
+	type JsonObject,
+	canonicalJson,
+	isObject,
+	lengthAsJson,
+	nestsDeeperThan,
+	objectsIn,
+	parseJson,
+	textOrNothing,
+	valueAt,
+} from './json';
+export { endOfString, screenJson } from './jsonScan';
+export { parseJsonKeepingDigits, unfence } from './jsonText';
+export { DEFAULT_TIME, LIMITS, messageTooLarge } from './limits';
+export { LongNumber, toWireText } from './longNumber';
+export { Memo } from './memo';
+export { describeDuration, shorten, withoutColours } from './text';
+export {
+	DEFAULT_RESULT_TOKENS,
+	capText,
+	fits,
+	fittingLength,
+	pieceFrom,
+	sliceWhole,
+} from './tokens';
+export { pause, unlessAborted, waitAtMost } from './waiting';
