@@ -1,6 +1,10 @@
 // The main jobs on the latest n8n 1.x, which announces neither an execution's end nor egress rules.
 const { OLD_N8N_VERSION: VERSION } = require('../../scripts/lib/cache');
-const { EVERY_FIVE_SECONDS, PATIENCE, publishTrigger } = require('../e2e/trigger/support');
+const {
+	EVERY_FIVE_SECONDS,
+	PATIENCE,
+	publishTrigger,
+} = require('../e2e/McpToolkitTrigger/support');
 const { startFollowed } = require('../support/followedServer');
 const { call, startModel } = require('../support/model');
 const { startN8n } = require('../support/n8n');

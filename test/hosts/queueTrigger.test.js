@@ -1,8 +1,13 @@
 // Triggers in queue mode. The MCP Server Trigger lists tools on the main process, and calls them on
 // a worker. The MCP Toolkit Trigger watches from the main process alone.
 const { startPostgres, startRedis } = require('../../scripts/lib/queue-services');
-const { ask, offerThroughTrigger, textOf } = require('../e2e/toolkit/trigger');
-const { EVERY_FIVE_SECONDS, NEVER, PATIENCE, publishTrigger } = require('../e2e/trigger/support');
+const { ask, offerThroughTrigger, textOf } = require('../e2e/McpToolkit/trigger');
+const {
+	EVERY_FIVE_SECONDS,
+	NEVER,
+	PATIENCE,
+	publishTrigger,
+} = require('../e2e/McpToolkitTrigger/support');
 const { onCleanup, tempFolder } = require('../support/cleanup');
 const { URI, startFollowed } = require('../support/followedServer');
 const { startN8n } = require('../support/n8n');

@@ -1,5 +1,5 @@
 // The OAuth scenarios of the official suite, in an n8n without the registration hook.
-const { requiredScenarios, testScenarios, usesOAuth } = require('../e2e/conformance/scenarios');
+const { requiredScenarios, testScenarios, usesOAuth } = require('../e2e/mcp/conformance/scenarios');
 const { START_TIMEOUT, startN8n } = require('../support/n8n');
 
 beforeAll(async () => {

@@ -1,5 +1,5 @@
 // Results that are small as text and huge once parsed, in an n8n with little memory.
-const { startWireServer } = require('../engine/wire/support');
+const { startWireServer } = require('../engine/mcp/transport/support');
 const { START_TIMEOUT, startN8n } = require('../support/n8n');
 const { chain, executeTool, node } = require('../support/workflows');
 

@@ -1,5 +1,5 @@
 // Takes six minutes: `npm run test:slow`.
-const { call, said } = require('../engine/failures/support');
+const { call, said } = require('../engine/mcp/failures/support');
 const { WIRES, startOddServer, timeoutOf } = require('../support/oddServers');
 
 const MINUTE = 60_000;

@@ -1,6 +1,6 @@
 // How soon a changed resource starts a run.
 const { setTimeout: sleep } = require('node:timers/promises');
-const { NEVER, publishTrigger } = require('../../../e2e/trigger/support');
+const { NEVER, publishTrigger } = require('../../../e2e/McpToolkitTrigger/support');
 const { URI, WIRES, startFollowed } = require('../../../support/followedServer');
 const { median, ms } = require('../measure');
 

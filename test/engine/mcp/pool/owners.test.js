@@ -1,0 +1,158 @@
+const { AsyncLocalStorage } = require('node:async_hooks');
+const { randomUUID } = require('node:crypto');
+const { setFlagsFromString } = require('node:v8');
+const { runInNewContext } = require('node:vm');
+const { run } = require('../../../support/engine');
+const { drainPools, knownRuns } = require('../../../support/pools');
+const { isAlive, waitFor, waitUntilGone } = require('../../../support/processes');
+const { startServer } = require('../../../support/servers');
+const { chain, executeTool, node } = require('../../../support/workflows');
+const { callOnce, calling, sharedServer, textsOf } = require('./support');
+
+setFlagsFromString('--expose-gc');
+const collectGarbage = runInNewContext('gc');
+
+const nodeType = (name, act) => ({
+	description: { name, version: 1, inputs: ['main'], outputs: ['main'], properties: [] },
+	async execute() {
+		await act(this);
+		return [this.getInputData()];
+	},
+});
+
+describe('an execution that waits', () => {
+	const wait = nodeType('wait', (context) => context.putExecutionToWait(new Date('2999-01-01')));
+
+	/** Gives what a run needs to pass for the same execution, resumed. */
+	async function countThenWait(credential) {
+		const additionalData = { executionId: randomUUID() };
+		const count = (name) => executeTool(name, credential, 'counter');
+		const workflow = chain(count('Before'), node('Wait', 'wait'), count('Call'));
+		const { status } = await run(workflow, { nodeTypes: { wait }, additionalData });
+		expect(status).toBe('waiting');
+		return { additionalData };
+	}
+
+	test('finds its server on resuming, and ends it when it finishes', async () => {
+		const server = await startServer();
+		const resumed = await countThenWait(server.credential);
+
+		expect(textsOf(await run(calling(server.credential, 'counter'), resumed))).toEqual(['2']);
+
+		await waitUntilGone(server.pids());
+		expect(knownRuns()).toEqual([]);
+	});
+
+	test('ends it at once where no node after the wait could use it', async () => {
+		const server = await startServer();
+		const workflow = chain(executeTool('Call', server.credential, 'echo'), node('Wait', 'wait'));
+
+		expect((await run(workflow, { nodeTypes: { wait } })).status).toBe('waiting');
+
+		await waitUntilGone(server.pids());
+	});
+
+	test('loses it at the idle time-out, and gets a new one on resuming', async () => {
+		const server = await startServer({ fields: { idleTimeout: 50 } });
+		const resumed = await countThenWait(server.credential);
+
+		await waitUntilGone(server.pids());
+
+		expect(knownRuns()).toEqual([]);
+		expect(textsOf(await run(calling(server.credential, 'counter'), resumed))).toEqual(['1']);
+	});
+});
+
+test('a running execution keeps its server past the idle time-out', async () => {
+	const { credential } = await startServer({ fields: { idleTimeout: 1 } });
+	const pause = nodeType('pause', () => new Promise((resolve) => setTimeout(resolve, 200)));
+	const count = (name) => executeTool(name, credential, 'counter');
+
+	const workflow = chain(count('First'), node('Pause', 'pause'), count('Call'));
+
+	expect(textsOf(await run(workflow, { nodeTypes: { pause } }))).toEqual(['2']);
+});
+
+test('calls outside any execution share nothing, and their servers end by themselves', async () => {
+	const server = await startServer();
+	const outside = { additionalData: { executionId: undefined } };
+
+	const first = await run(calling(server.credential, 'counter'), outside);
+	const second = await run(calling(server.credential, 'counter'), outside);
+
+	expect([...textsOf(first), ...textsOf(second)]).toEqual(['1', '1']);
+	await waitUntilGone(server.pids());
+	expect(knownRuns()).toEqual([]);
+});
+
+describe('a finished execution is not kept in memory', () => {
+	const ambient = new AsyncLocalStorage();
+
+	/** LangChain, for one, puts an execution in the asynchronous context of the tools it calls. */
+	async function traceOfRun(credential) {
+		const variables = {};
+		const execution = await ambient.run(variables, () =>
+			run(calling(credential, 'counter'), { additionalData: { variables } }),
+		);
+		expect(execution.status).toBe('success');
+		return new WeakRef(variables);
+	}
+
+	async function expectCollected(trace) {
+		const isCollected = async () => {
+			await new Promise(setImmediate);
+			collectGarbage();
+			return trace.deref() === undefined;
+		};
+		await waitFor('the execution to be collected', isCollected, 10_000);
+		expect(knownRuns()).toEqual([]);
+	}
+
+	// Modules that load on first use must not be taken for what a connection keeps.
+	beforeAll(async () => {
+		for (const transport of ['stdio', 'http', 'sse']) {
+			await callOnce((await startServer({ transport })).credential, 'echo');
+		}
+	});
+
+	test.each(['stdio', 'http', 'sse'])('by its own connection over %s', async (transport) => {
+		await expectCollected(await traceOfRun((await startServer({ transport })).credential));
+	});
+
+	test.each(['stdio', 'http', 'sse'])('by a shared connection over %s', async (transport) => {
+		const server = await sharedServer({ transport });
+
+		await expectCollected(await traceOfRun(server.credential));
+
+		expect(server.pids().map(isAlive)).toEqual([true]);
+		expect(await callOnce(server.credential, 'counter')).toBe('2');
+	});
+
+	test('by the token of a shared connection, which still ends its session', async () => {
+		const server = await sharedServer({ transport: 'http' });
+		const data = {
+			serverUrl: server.url,
+			reuse: 'shared',
+			oauthTokenData: { access_token: 'abc123' },
+		};
+		const credential = { type: 'mcpToolkitOAuth2Api', data };
+
+		await expectCollected(await traceOfRun(credential));
+
+		expect(await callOnce(credential, 'counter')).toBe('2');
+		expect(server.requests('tools/call')[1].headers.authorization).toBe('Bearer abc123');
+		await drainPools();
+		expect(server.events('session-end')).toHaveLength(1);
+	});
+});
+
+test('what an earlier release keeps in the process is not used, and its shared servers end', async () => {
+	const earlier = { byId: new Map(), shared: { drain: jest.fn() } };
+	Object.assign(globalThis, { mcpToolkitRuns: earlier, mcpToolkitRuns2: undefined });
+	const { credential } = await sharedServer();
+
+	expect(await callOnce(credential, 'counter')).toBe('1');
+
+	expect(earlier.shared.drain).toHaveBeenCalledTimes(1);
+	await drainPools();
+});

@@ -1,0 +1,106 @@
+const fc = require('fast-check');
+const { ConnectionScope } = require('../../../nodes/mcp/pool/connectionScope');
+const { LongResults } = require('../../../nodes/McpToolkit/longResults');
+const { readFrom, searchIn } = require('../../../nodes/agent/longText');
+const { padded, paddedText, withoutPadding } = require('../../../nodes/agent/padding');
+const { STORE_LIMITS, ResultStore } = require('../../../nodes/agent/resultStore');
+
+const SEEDED = { seed: 7, numRuns: 100 };
+const owner = { agent: 'Agent', run: 0, item: 0 };
+
+describe('reading on', () => {
+	const awkward = fc.string({
+		unit: fc.constantFrom('a', '"', '\n', '\x01', '漢', '😀'),
+		size: 'large',
+	});
+
+	test('gives every character once, in pieces that fit as JSON', () => {
+		fc.assert(
+			fc.property(awkward, (rest) => {
+				const text = `a${rest}`;
+				let read = '';
+				for (let offset = 0; !Number.isNaN(offset);) {
+					const [, piece, next] = /^(.*)\n\[Characters [^\]]*?(?:offset (\d+)\.|end\.)\]$/s.exec(
+						readFrom(text, offset, 20),
+					);
+					expect(JSON.stringify(piece).length).toBeLessThanOrEqual(82);
+					expect(piece.isWellFormed()).toBe(true);
+					read += piece;
+					offset = Number(next);
+				}
+				expect(read).toBe(text);
+			}),
+			SEEDED,
+		);
+	});
+
+	test.each(['a.b', '(1+', '[x]\\', 'ÜBER', '😀'])('a search takes %s as plain text', (words) => {
+		const text = `axb\n${'-'.repeat(900)}\nhere ${words.toLowerCase()} stands`;
+
+		expect(searchIn(text, words, 0, 2000)).toMatch(/^\[1 match .*here .* stands$/s);
+	});
+});
+
+describe('the results that are kept', () => {
+	const third = 'x'.repeat(STORE_LIMITS.execution / 3);
+	const runs = [];
+	const newRun = () => runs[runs.push(new ConnectionScope()) - 1];
+	afterEach(() => Promise.all(runs.splice(0).map((run) => run.end())));
+
+	test('past the limit of an execution, the one used longest ago is dropped, and the model is told', () => {
+		const notes = {};
+		const context = { getNode: () => ({ name: 'Kit' }), getContext: () => notes };
+		const results = new LongResults(context, 'one', owner, 'Kit_read_result');
+		const run = newRun();
+
+		results.present(run, third, 100);
+		results.present(run, third, 100);
+		results.get(run, 'r1');
+		expect(results.present(run, third, 100)).toContain('result_id is r3');
+
+		expect(['r1', 'r3'].map((id) => results.get(run, id).text === third)).toEqual([true, true]);
+		expect(() => results.get(run, 'r2')).toThrow(/r2 has been dropped.*64 million characters/);
+	});
+
+	test('past the limit of the process, the execution that was used longest ago gives way', () => {
+		const count = Math.floor(STORE_LIMITS.process / third.length);
+		const shelves = Array.from({ length: count }, (_, at) => {
+			const shelf = ResultStore.open(`execution ${at}`, newRun());
+			shelf.put('r1', { owner, text: third });
+			return shelf;
+		});
+
+		expect(shelves.map((shelf) => shelf.get('r1') !== undefined)).toEqual([
+			false,
+			...Array(count - 1).fill(true),
+		]);
+	});
+
+	test('they end with their execution', async () => {
+		const run = newRun();
+		ResultStore.open('one', run).put('r1', { owner, text: 'kept' });
+
+		await run.end();
+
+		expect(ResultStore.find('one', newRun())).toBeUndefined();
+	});
+});
+
+describe('padding', () => {
+	test.each([
+		['letters', 'ACGT'.repeat(2000)],
+		['Chinese', '天地玄黄'.repeat(500)],
+		['many shorter runs', `${'ACGT'.repeat(50)} `.repeat(400)],
+		['signs', '-='.repeat(4000)],
+	])('follows a long run of %s, and leaves the text whole', (_, text) => {
+		expect(paddedText(text)).toContain(' '.repeat(1000));
+		expect(withoutPadding(paddedText(text))).toBe(text);
+		expect(padded({ text })).toEqual({ text, padding: ' '.repeat(1000) });
+	});
+
+	test('is not added to ordinary text', () => {
+		const text = 'An ordinary sentence about internationalisation. '.repeat(2000);
+
+		expect(paddedText(text) === text).toBe(true);
+	});
+});
