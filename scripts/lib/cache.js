@@ -11,7 +11,9 @@ const CACHE = path.join(
 );
 const N8N_VERSION = '2.41.1';
 const OLD_N8N_VERSION = '1.123.81';
-const NODE_MAJOR = 24;
+/** n8n's Docker image has the first. n8n 1.x runs on nothing after the second. */
+const NODE_MAJOR = 26;
+const OLD_NODE_MAJOR = 24;
 const FASTMCP_VERSION = '3.1.0';
 
 /** Servers from npm. Where they are omitted, the optional packages are drivers for other services. */
@@ -48,16 +50,16 @@ async function ensureCondaProgram({ folder, spec, program, advice }) {
 	return file;
 }
 
-async function ensureNodeForN8n() {
+async function ensureNode(major = NODE_MAJOR) {
 	for (const node of findOnPath('node')) {
 		const version = await run(node, ['--version']);
-		if (version.startsWith(`v${NODE_MAJOR}.`)) return node;
+		if (version.startsWith(`v${major}.`)) return node;
 	}
 	return ensureCondaProgram({
-		folder: `node-${NODE_MAJOR}`,
-		spec: `nodejs=${NODE_MAJOR}`,
+		folder: `node-${major}`,
+		spec: `nodejs=${major}`,
 		program: 'node',
-		advice: `n8n needs Node.js ${NODE_MAJOR}. Install it from https://nodejs.org and put it on PATH.`,
+		advice: `n8n needs Node.js ${major}. Install it from https://nodejs.org and put it on PATH.`,
 	});
 }
 
@@ -76,7 +78,7 @@ const hasPackages = (folder) => fs.existsSync(path.join(folder, 'node_modules/.p
  * @returns {Promise<{ node: string, bin: string, modules: string, PATH: string }>}
  */
 async function ensureN8n(version = N8N_VERSION) {
-	const node = await ensureNodeForN8n();
+	const node = await ensureNode(version === OLD_N8N_VERSION ? OLD_NODE_MAJOR : NODE_MAJOR);
 	const PATH = pathWith(node);
 	const folder = path.join(CACHE, `n8n-${version}`);
 	const modules = path.join(folder, 'node_modules');
@@ -170,7 +172,7 @@ async function ensureNpmServer({ name, version, flags }, node) {
  * @returns {Promise<Record<string, string>>} `node`, `python`, and each server's script
  */
 async function ensureRealServers() {
-	const node = await ensureNodeForN8n();
+	const node = await ensureNode();
 	const fastmcp = await ensureCondaProgram({
 		folder: `fastmcp-${FASTMCP_VERSION}`,
 		spec: `fastmcp=${FASTMCP_VERSION}`,
