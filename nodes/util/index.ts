@@ -24,6 +24,7 @@ export { parseJsonKeepingDigits, unfence } from './jsonText';
 export { DEFAULT_TIME, LIMITS, messageTooLarge } from './limits';
 export { LongNumber, toWireText } from './longNumber';
 export { Memo } from './memo';
+export { processState } from './processState';
 export { describeDuration, shorten, withoutColours } from './text';
 export {
 	DEFAULT_RESULT_TOKENS,

@@ -33,7 +33,7 @@ function report(_, response) {
 			socketsSeen,
 			mostServers,
 			remotePorts: [...sockets].map(({ remotePort }) => remotePort),
-			runs: globalThis.mcpToolkitRuns2?.byId.size,
+			runs: globalThis.mcpToolkitState3?.registry?.byId.size,
 		}),
 	);
 }

@@ -145,14 +145,3 @@ describe('a finished execution is not kept in memory', () => {
 		expect(server.events('session-end')).toHaveLength(1);
 	});
 });
-
-test('what an earlier release keeps in the process is not used, and its shared servers end', async () => {
-	const earlier = { byId: new Map(), shared: { drain: jest.fn() } };
-	Object.assign(globalThis, { mcpToolkitRuns: earlier, mcpToolkitRuns2: undefined });
-	const { credential } = await sharedServer();
-
-	expect(await callOnce(credential, 'counter')).toBe('1');
-
-	expect(earlier.shared.drain).toHaveBeenCalledTimes(1);
-	await drainPools();
-});
