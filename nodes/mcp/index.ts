@@ -48,8 +48,13 @@ export { repairArguments } from './schema/repairArguments';
 export { ResolvedSchema, allows, casesOf, itemCases, readSchema } from './schema/resolvedSchema';
 export { JSON_TYPES, listOf, resolveRef, typeOf } from './schema/schemaKeywords';
 export { secretsOf, secretsOfVariables } from './secrets';
-export type { Progress } from './session/openCalls';
-export { type Answers, type Outcome, describeDeclined, withRestart } from './session/questions';
+export {
+	type Answers,
+	type Outcome,
+	type Progress,
+	describeDeclined,
+	withRestart,
+} from './session/elicitation';
 export { clearNegotiationCache } from './session/revisionMemory';
 export {
 	type ClientSettings,
@@ -62,4 +67,4 @@ export {
 	type TokenSource,
 } from './settings';
 export { SIGN_IN_AGAIN, announcedIssuers } from './transport/oauth';
-export { forwardedVariables } from './transport/stdio/childEnvironment';
+export { forwardedVariables } from './transport/stdio/command';

@@ -34,4 +34,4 @@ export {
 	pieceFrom,
 	sliceWhole,
 } from './tokens';
-export { pause, unlessAborted, waitAtMost } from './waiting';
+export { backOffMs, pause, unlessAborted, waitAtMost } from './waiting';

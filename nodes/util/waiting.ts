@@ -29,3 +29,11 @@ export async function waitAtMost(ms: number, promise: Promise<unknown>): Promise
 export async function pause(ms: number, signal: AbortSignal): Promise<void> {
 	await sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
 }
+
+/** A wait that doubles each time, up to a limit. `earlierWaits` is 0 for the first wait. */
+export function backOffMs(
+	earlierWaits: number,
+	range: { firstMs: number; longestMs: number },
+): number {
+	return Math.min(range.firstMs * 2 ** earlierWaits, range.longestMs);
+}

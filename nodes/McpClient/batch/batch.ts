@@ -8,7 +8,7 @@ import type { Ledger } from './earlierTries';
 import { RateLimit, isRateLimit } from './rateLimit';
 import type { Reporter } from './reporter';
 import { keepingRestart } from './restarts';
-import { backOffMs, mayRetry } from './retries';
+import { mayRetry, retryDelayMs } from './retries';
 import { describeFates } from './whichRan';
 
 /** Ends an item that was waiting when another failed. It is not the failure to report. */
@@ -55,7 +55,7 @@ export class Batch {
 					if (retry === 0) throw error;
 					throw error.reworded(followedBy(error.message, `It was tried ${retry + 1} times.`));
 				}
-				await this.pause(Math.max(backOffMs(++retry), asked));
+				await this.pause(Math.max(retryDelayMs(++retry), asked));
 			}
 		}
 	}

@@ -1,6 +1,6 @@
 // HTTP 429 means that a request did not run. The whole batch waits, and then sends it again.
 import type { ClientSettings } from '../../mcp';
-import { Fault, describeDuration } from '../../util';
+import { Fault, backOffMs, describeDuration } from '../../util';
 import { followedBy } from '../followedBy';
 
 const GUESS = { firstMs: 500, longestMs: 60_000, triesAtStart: 3 };
@@ -54,8 +54,8 @@ export class RateLimit {
 		const isNewPause = now >= this.notBefore;
 		if (isNewPause) stall.pauses++;
 		const asked = fault.facts.retryAfterMs;
-		const growing = (asked === undefined ? GUESS.firstMs : SHORTEST_MS) * 2 ** (stall.pauses - 1);
-		const waitMs = asked || Math.min(growing, GUESS.longestMs);
+		const firstMs = asked === undefined ? GUESS.firstMs : SHORTEST_MS;
+		const waitMs = asked || backOffMs(stall.pauses - 1, { ...GUESS, firstMs });
 
 		// A used-up quota looks like this too, and no wait helps it.
 		const seemsLasting =

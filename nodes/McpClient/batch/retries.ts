@@ -1,4 +1,4 @@
-import { Fault } from '../../util';
+import { Fault, backOffMs } from '../../util';
 
 const BACK_OFF = { firstMs: 500, longestMs: 30_000 };
 
@@ -22,6 +22,6 @@ export function mayRetry(error: unknown): error is Fault {
 }
 
 /** The wait before a retry, of which the first is 1. */
-export function backOffMs(retry: number): number {
-	return Math.min(BACK_OFF.firstMs * 2 ** (retry - 1), BACK_OFF.longestMs);
+export function retryDelayMs(retry: number): number {
+	return backOffMs(retry - 1, BACK_OFF);
 }

@@ -7,8 +7,13 @@ import { fixArguments, unfixArguments, withoutFixed } from '../policy/fixedArgum
 import { assertNameAllowed, doubtfulEntries, withheldFault } from '../policy/policy';
 import type { ConnectionScope } from '../pool/connectionScope';
 import { repairArguments } from '../schema/repairArguments';
-import type { Caller, Progress } from '../session/openCalls';
-import { type Answers, type Outcome, interviewing } from '../session/questions';
+import {
+	type Answers,
+	type Caller,
+	type Outcome,
+	type Progress,
+	withElicitation,
+} from '../session/elicitation';
 import type { Session } from '../session/session';
 import type { ClientSettings } from '../settings';
 import { afterSending, toolFailure, unknownToolFault, withArgumentHint } from './callFaults';
@@ -68,9 +73,9 @@ async function inSession(
 	{ answers, progress }: ToolCall,
 	steps: (session: Session, caller: Caller) => Promise<JsonObject>,
 ): Promise<Outcome> {
-	return await interviewing(answers, async (interview) => {
-		const caller = { signal: scope.signal, interview, progress };
-		const onLoss = (notice: string): void => void (interview.restarted = notice);
+	return await withElicitation(answers, async (elicitation) => {
+		const caller = { signal: scope.signal, elicitation, progress };
+		const onLoss = (notice: string): void => void (elicitation.restarted = notice);
 		return await scope.use(server, async (session) => await steps(session, caller), { onLoss });
 	});
 }

@@ -5,7 +5,7 @@ import { type Policy, unmatchedPatterns } from '../policy/policy';
 import type { ConnectionScope } from '../pool/connectionScope';
 import type { ServerFacts } from '../session/session';
 import { type ClientSettings, REVISIONS, type ServerSettings } from '../settings';
-import { forwardedVariables, inheritedVariables } from '../transport/stdio/childEnvironment';
+import { forwardedVariables, inheritedVariables } from '../transport/stdio/command';
 import { type CatalogueEntry, askEachServer, catalogueOf, namesOf } from './catalogue';
 import { type Instructions, instructionsOf } from './instructions';
 import type { Tool } from './tool';

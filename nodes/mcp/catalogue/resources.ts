@@ -2,7 +2,7 @@
 import { Fault, type JsonObject } from '../../util';
 import type { ConnectionScope } from '../pool/connectionScope';
 import type { ListName } from '../session/lists';
-import { type Answers, type Outcome, interviewing } from '../session/questions';
+import { type Answers, type Outcome, withElicitation } from '../session/elicitation';
 import type { ClientSettings, ServerSettings } from '../settings';
 import { type UnreachableServer, askEachServer } from './catalogue';
 
@@ -69,11 +69,11 @@ async function read(
 	params: JsonObject,
 	answers?: Answers,
 ): Promise<Outcome> {
-	return await interviewing(answers, async (interview) => {
-		const caller = { signal: scope.signal, interview };
+	return await withElicitation(answers, async (elicitation) => {
+		const caller = { signal: scope.signal, elicitation };
 		return await scope.use(server, async (session) => await session.read(method, params, caller), {
 			repeatable: true,
-			onLoss: (notice) => (interview.restarted = notice),
+			onLoss: (notice) => (elicitation.restarted = notice),
 		});
 	});
 }

@@ -1,4 +1,4 @@
-import { Fault, LIMITS } from '../../util';
+import { Fault, LIMITS, backOffMs } from '../../util';
 
 const DELAY_MS = { least: 250, most: 30_000 };
 const STEADY_MS = 30_000;
@@ -24,8 +24,9 @@ export class BackOff {
 			this.shortLives = wasSteady ? 0 : this.shortLives + 1;
 			this.workingSince = undefined;
 		}
-		const grown = DELAY_MS.least * 2 ** this.failures++ * GROWTH_BY_SHORT_LIFE ** this.shortLives;
+		const firstMs = DELAY_MS.least * GROWTH_BY_SHORT_LIFE ** this.shortLives;
+		const grown = backOffMs(this.failures++, { firstMs, longestMs: DELAY_MS.most });
 		const asked = error instanceof Fault ? (error.facts.retryAfterMs ?? 0) : 0;
-		return Math.max(Math.min(grown, DELAY_MS.most), Math.min(asked, LIMITS.rateLimitWaitMs));
+		return Math.max(grown, Math.min(asked, LIMITS.rateLimitWaitMs));
 	}
 }

@@ -14,8 +14,8 @@ export interface FollowerHost<T> {
 }
 
 /**
- * Reads a subject whenever it may have changed, until it is stopped. A notice says only when to
- * read, and each new connection begins with a reading, so a lost notice loses no change.
+ * Reads a subject whenever it may have changed, until it is stopped. A notification says only when to
+ * read, and each new connection begins with a reading, so a lost notification loses no change.
  */
 export class Follower<T> {
 	private readonly stopping = new AbortController();
@@ -33,12 +33,12 @@ export class Follower<T> {
 		private readonly host: FollowerHost<T>,
 	) {
 		// Only the program that executions share can tell of what they change. A remote session has
-		// one stream of notices, which is lost and reopened with it, so that is never shared.
+		// one stream of notifications, which is lost and reopened with it, so that is never shared.
 		this.server = server.address.kind === 'command' ? server : { ...server, reuse: 'execution' };
 		this.stopped = this.keepConnecting();
 	}
 
-	/** For a server that sends no notices, or has dropped one. */
+	/** For a server that sends no notifications, or has dropped one. */
 	check(): void {
 		this.pace.notice();
 	}
@@ -59,7 +59,7 @@ export class Follower<T> {
 		}
 	}
 
-	/** A server that sends no notices is idle between readings, and the pool may end it. */
+	/** A server that sends no notifications is idle between readings, and the pool may end it. */
 	private async follow(scope: ConnectionScope): Promise<never> {
 		for (;;) {
 			await scope.use(this.server, async (session) => await this.listen(session, scope.signal));

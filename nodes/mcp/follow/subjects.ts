@@ -4,7 +4,7 @@ import { catalogueOf, namesOf } from '../catalogue/catalogue';
 import { fingerprint } from '../policy/pins';
 import { reasonByName } from '../policy/policy';
 import type { ConnectionScope } from '../pool/connectionScope';
-import { interviewing } from '../session/questions';
+import { withElicitation } from '../session/elicitation';
 import type { Session } from '../session/session';
 import type { Topic } from '../session/watch';
 import type { ClientSettings, ServerSettings } from '../settings';
@@ -19,9 +19,10 @@ export function resourceSubject(uri: string): Subject<JsonObject[]> {
 	return {
 		topic: { kind: 'resource', uri },
 		async read(session, signal) {
-			const { result } = await interviewing(
+			const { result } = await withElicitation(
 				undefined,
-				async (interview) => await session.read('resources/read', { uri }, { signal, interview }),
+				async (elicitation) =>
+					await session.read('resources/read', { uri }, { signal, elicitation }),
 			);
 			return objectsIn(result.contents);
 		},

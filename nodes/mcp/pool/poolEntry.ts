@@ -1,7 +1,7 @@
 import { Fault, cancelled } from '../../util';
 import type { Session } from '../session/session';
 import type { ServerSettings, TokenSource } from '../settings';
-import type { Link } from '../transport/link';
+import type { Transport } from '../transport/transport';
 import type { Holder } from './holder';
 import type { Ending, Life } from './lostState';
 import type { ProcessCap } from './processCap';
@@ -38,7 +38,7 @@ export class Entry {
 	/** Whose token a spare starts with. */
 	sponsor?: ServerSettings;
 	private readonly users: ServerSettings[] = [];
-	private readonly links: Link[] = [];
+	private readonly transports: Transport[] = [];
 	private readonly stop = new AbortController();
 	private lastToken = '';
 	private diedFirst = false;
@@ -117,7 +117,10 @@ export class Entry {
 			const inTheWay = this.mayHaveBlocked(atStart, error);
 			if (inTheWay.length === 0) throw error;
 			for (const other of inTheWay) other.close();
-			await Promise.all([this.closeLinks(), ...inTheWay.map(async ({ closed }) => await closed)]);
+			await Promise.all([
+				this.closeTransports(),
+				...inTheWay.map(async ({ closed }) => await closed),
+			]);
 			return await this.connect();
 		}
 	}
@@ -136,18 +139,20 @@ export class Entry {
 	private async connect(): Promise<Session> {
 		// The SDK is loaded on first use, so that it adds nothing to n8n's start.
 		const { connect } = await import('../session/connect');
-		this.session = await connect(this.settings, this.signal, (link) => this.links.push(link));
+		this.session = await connect(this.settings, this.signal, (transport) =>
+			this.transports.push(transport),
+		);
 		return this.session;
 	}
 
 	/** A start that failed has left a process too. */
-	private async closeLinks(): Promise<void> {
-		await Promise.all(this.links.splice(0).map(async (link) => await link.close()));
+	private async closeTransports(): Promise<void> {
+		await Promise.all(this.transports.splice(0).map(async (transport) => await transport.close()));
 	}
 
 	private async shutDown(): Promise<void> {
 		await this.opening.then(async (session) => await session.close()).catch(() => {});
-		await this.closeLinks();
+		await this.closeTransports();
 		this.cap.release(this);
 	}
 

@@ -1,4 +1,4 @@
-import { Fault } from '../../util';
+import { Fault, backOffMs } from '../../util';
 import type { ServerSettings } from '../settings';
 
 const SHORTEST_PAUSE_MS = 5000;
@@ -6,7 +6,7 @@ const LONGEST_PAUSE_MS = 5 * 60_000;
 
 /** Servers that timed out while others answered. Each is left alone for a pause, which doubles. */
 export class TimedOut {
-	private readonly pauses = new Map<string, { fault: Fault; ms: number; until: number }>();
+	private readonly pauses = new Map<string, { fault: Fault; count: number; until: number }>();
 
 	/** Fails at once, as it did before, while the server's pause lasts. */
 	async unlessPaused<T>(server: ServerSettings, ask: () => Promise<T>): Promise<T> {
@@ -18,9 +18,10 @@ export class TimedOut {
 			return answer;
 		} catch (error) {
 			if (error instanceof Fault && error.code === 'timeout') {
-				const first = Math.max(server.time.request, SHORTEST_PAUSE_MS);
-				const ms = Math.min(earlier ? earlier.ms * 2 : first, LONGEST_PAUSE_MS);
-				this.pauses.set(server.settingsHash, { fault: error, ms, until: Date.now() + ms });
+				const firstMs = Math.max(server.time.request, SHORTEST_PAUSE_MS);
+				const count = earlier ? earlier.count + 1 : 0;
+				const until = Date.now() + backOffMs(count, { firstMs, longestMs: LONGEST_PAUSE_MS });
+				this.pauses.set(server.settingsHash, { fault: error, count, until });
 			}
 			throw error;
 		}

@@ -1,9 +1,13 @@
-import type { JSONRPCMessage, Transport, TransportSendOptions } from '@modelcontextprotocol/client';
+import type {
+	JSONRPCMessage,
+	Transport as SdkTransport,
+	TransportSendOptions,
+} from '@modelcontextprotocol/client';
 import { type JsonObject, LIMITS, isObject, nestsDeeperThan, textOrNothing } from '../../util';
-import type { Link } from '../transport/link';
+import type { Transport } from '../transport/transport';
 
 /** What the SDK's client takes for its transport. It mends the little that the SDK still judges. */
-export class Channel implements Transport {
+export class Channel implements SdkTransport {
 	onmessage?: (message: JSONRPCMessage) => void;
 	onclose?: () => void;
 	readonly hasPerRequestStream: boolean;
@@ -13,12 +17,12 @@ export class Channel implements Transport {
 
 	/** @param olderCapabilities Ours, for `initialize`: older servers refuse members that they do not know. */
 	constructor(
-		private readonly link: Link,
+		private readonly transport: Transport,
 		private readonly olderCapabilities: JsonObject,
 	) {
-		this.hasPerRequestStream = link.kind === 'http';
-		link.onmessage = (message) => this.onmessage?.(this.mend(message));
-		link.onend = () => this.onclose?.();
+		this.hasPerRequestStream = transport.kind === 'http';
+		transport.onmessage = (message) => this.onmessage?.(this.mend(message));
+		transport.onend = () => this.onclose?.();
 	}
 
 	endHandshake(isModern: boolean): void {
@@ -26,7 +30,7 @@ export class Channel implements Transport {
 	}
 
 	async start(): Promise<void> {
-		await this.link.start();
+		await this.transport.start();
 	}
 
 	async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
@@ -34,14 +38,14 @@ export class Channel implements Transport {
 			'method' in message && message.method === 'initialize'
 				? { ...message, params: { ...message.params, capabilities: this.olderCapabilities } }
 				: message;
-		await this.link.send(sent, options);
+		await this.transport.send(sent, options);
 	}
 
 	setProtocolVersion(version: string): void {
-		this.link.setProtocolVersion?.(version);
+		this.transport.setProtocolVersion?.(version);
 	}
 
-	/** The link stays open: after a failed handshake, the same process can take another. */
+	/** The transport stays open: after a failed handshake, the same process can take another. */
 	async close(): Promise<void> {
 		this.onclose?.();
 	}

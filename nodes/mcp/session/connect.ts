@@ -2,8 +2,8 @@ import { Client } from '@modelcontextprotocol/client';
 import { name, version } from '../../../package.json';
 import { Fault, type FaultCode, describeDuration, unlessAborted } from '../../util';
 import { LEGACY_REVISIONS, MODERN_REVISION, type ServerSettings } from '../settings';
-import type { Link, TransportKind } from '../transport/link';
-import { describeSlowStart } from '../transport/stdio/commandFaults';
+import type { Transport, TransportKind } from '../transport/transport';
+import { describeSlowStart } from '../transport/stdio/command';
 import { Channel } from './channel';
 import {
 	type Attempt,
@@ -30,15 +30,18 @@ const BEFORE_ANY_REVISION: FaultCode[] = [
 ];
 
 /** Each transport is loaded on first use, so that a local server never pays for the HTTP client. */
-async function createLink(kind: TransportKind, settings: ServerSettings): Promise<Link> {
+async function createTransport(kind: TransportKind, settings: ServerSettings): Promise<Transport> {
 	const { address } = settings;
 	if (address.kind === 'command') {
-		const { CommandLink } = await import('../transport/stdio/commandLink');
-		return new CommandLink(address, settings.mask);
+		const { StdioTransport } = await import('../transport/stdio/stdioTransport');
+		return new StdioTransport(address, settings.mask);
 	}
 	if (kind === 'sse')
-		return new (await import('../transport/http/sseLink')).SseLink(address, settings);
-	return new (await import('../transport/http/streamableLink')).StreamableLink(address, settings);
+		return new (await import('../transport/http/sseTransport')).SseTransport(address, settings);
+	return new (await import('../transport/http/streamableTransport')).StreamableTransport(
+		address,
+		settings,
+	);
 }
 
 function createClient({ era, revision }: Attempt, { time }: ServerSettings): Client {
@@ -62,26 +65,30 @@ function createClient({ era, revision }: Attempt, { time }: ServerSettings): Cli
 	);
 }
 
-function startTimeoutFault({ address, time }: ServerSettings, link?: Link): Fault {
+function startTimeoutFault({ address, time }: ServerSettings, transport?: Transport): Fault {
 	const waited = describeDuration(time.start);
 	const message =
 		address.kind === 'command'
 			? describeSlowStart(address, waited)
 			: `${new URL(address.url).host} did not answer within ${waited}. Check the URL, or raise Timeout in the credential.`;
-	return new Fault('timeout', message + (link?.lastOutput?.() ?? ''));
+	return new Fault('timeout', message + (transport?.lastOutput?.() ?? ''));
 }
 
-async function handshake(link: Link, attempt: Attempt, settings: ServerSettings): Promise<Session> {
+async function handshake(
+	transport: Transport,
+	attempt: Attempt,
+	settings: ServerSettings,
+): Promise<Session> {
 	const client = createClient(attempt, settings);
 	// Without members it means forms alone, and the Java SDK up to 0.17.1 refuses any member.
 	const isPlain = attempt.isPlain || (attempt.revision ?? LEGACY_REVISIONS[0]) < '2025-11-25';
-	const channel = new Channel(link, { elicitation: isPlain ? {} : QUESTIONS });
+	const channel = new Channel(transport, { elicitation: isPlain ? {} : QUESTIONS });
 	// The caller's deadline must come first, as it knows what was awaited.
 	await client.connect(channel, { prior: attempt.prior, timeout: settings.time.start + 1000 });
 	const discover = client.getDiscoverResult();
 	if (!attempt.prior && !discover) {
 		remember(settings.settingsHash, {
-			kind: link.kind,
+			kind: transport.kind,
 			era: 'legacy',
 			revision: attempt.revision,
 			isPlain: attempt.isPlain,
@@ -89,26 +96,26 @@ async function handshake(link: Link, attempt: Attempt, settings: ServerSettings)
 		});
 	}
 	// A local server's answer to the probe is the sign that it has started, so that is never skipped.
-	if (!attempt.prior && discover && link.kind === 'http') {
+	if (!attempt.prior && discover && transport.kind === 'http') {
 		remember(settings.settingsHash, {
 			kind: 'http',
 			era: 'modern',
 			prior: { kind: 'modern', discover },
 		});
 	}
-	return new Session(client, channel, link, settings, attempt.prior?.kind === 'modern');
+	return new Session(client, channel, transport, settings, attempt.prior?.kind === 'modern');
 }
 
 /** Starts or reaches a server and finds the transport and revision that it speaks. */
 export async function connect(
 	settings: ServerSettings,
 	signal: AbortSignal,
-	onLink?: (link: Link) => void,
+	onTransport?: (transport: Transport) => void,
 ): Promise<Session> {
-	let link: Link | undefined;
+	let transport: Transport | undefined;
 	const deadline = new AbortController();
 	const timer = setTimeout(
-		() => deadline.abort(startTimeoutFault(settings, link)),
+		() => deadline.abort(startTimeoutFault(settings, transport)),
 		settings.time.start,
 	);
 	const stop = AbortSignal.any([signal, deadline.signal]);
@@ -117,20 +124,20 @@ export async function connect(
 		recall(settings.settingsHash) ?? firstAttempt(settings.address.kind, settings.revision);
 	try {
 		while (attempt) {
-			if (link?.kind !== 'command' || link.failure) {
+			if (transport?.kind !== 'command' || transport.failure) {
 				// A program may hold a port or a file, and counts towards the cap until it has gone.
-				const closed = link?.close();
-				if (link?.kind === 'command') await closed;
-				link = await createLink(attempt.kind, settings);
-				onLink?.(link);
+				const closed = transport?.close();
+				if (transport?.kind === 'command') await closed;
+				transport = await createTransport(attempt.kind, settings);
+				onTransport?.(transport);
 			}
 			stop.throwIfAborted();
 			try {
-				return await unlessAborted(handshake(link, attempt, settings), stop);
+				return await unlessAborted(handshake(transport, attempt, settings), stop);
 			} catch (error) {
 				stop.throwIfAborted();
 				clearNegotiationCache(settings.settingsHash);
-				failed.push({ ...attempt, fault: toFault(error, link, settings) });
+				failed.push({ ...attempt, fault: toFault(error, transport, settings) });
 				attempt = nextAttempt(failed, settings);
 			}
 		}
@@ -142,7 +149,7 @@ export async function connect(
 				)
 			: fault;
 	} catch (error) {
-		void link?.close();
+		void transport?.close();
 		throw error;
 	} finally {
 		clearTimeout(timer);

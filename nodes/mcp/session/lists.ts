@@ -102,7 +102,7 @@ export class Lists {
 		}
 	}
 
-	notice(method: string): void {
+	notification(method: string): void {
 		for (const name of [...this.kept.keys(), ...this.fetches.keys()]) {
 			if (method === `notifications/${KINDS[name].capability}/list_changed`) this.discard(name);
 		}

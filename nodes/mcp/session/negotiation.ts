@@ -2,7 +2,7 @@ import type { PriorDiscovery } from '@modelcontextprotocol/client';
 import { type Fault, type FaultCode, valueAt } from '../../util';
 import { MODERN_REVISION, REVISIONS, type ServerSettings } from '../settings';
 import { WEB_PAGE_STATUS } from '../transport/http/httpFaults';
-import type { TransportKind } from '../transport/link';
+import type { TransportKind } from '../transport/transport';
 
 export interface Attempt {
 	kind: TransportKind;

@@ -7,23 +7,10 @@ import {
 	unlessAborted,
 	valueAt,
 } from '../../util';
-import { type Interview, answerQuestion } from './questions';
+import { type Caller, answerQuestion } from './elicitation';
 import { Turns } from './turns';
 
 const RELATED_TASK = 'io.modelcontextprotocol/related-task';
-
-export interface Progress {
-	progress?: number;
-	total?: number;
-	message?: string;
-}
-
-/** The host of one call: it can stop it, answers its questions and hears of its progress. */
-export interface Caller {
-	signal: AbortSignal;
-	interview: Interview;
-	progress?: (report: Progress) => void;
-}
 
 /** The calls under way on an older server, whose questions do not say which call they belong to. */
 export class OpenCalls {
@@ -35,7 +22,7 @@ export class OpenCalls {
 
 	/** Calls overlap only if their answers agree. */
 	async inTurn<T>(caller: Caller, call: () => Promise<T>): Promise<T> {
-		const turn = this.turns.join(canonicalJson(caller.interview.answers));
+		const turn = this.turns.join(canonicalJson(caller.elicitation.answers));
 		try {
 			if (turn.admitted) await this.waitFor(turn.admitted, caller);
 			this.callers.add(caller);
@@ -63,7 +50,7 @@ export class OpenCalls {
 		const isOneRun = callers.every(({ signal }) => signal === callers[0].signal);
 		return answerQuestion(
 			question,
-			callers.map(({ interview }) => interview),
+			callers.map(({ elicitation }) => elicitation),
 			{ isQuotable: isOneRun },
 		);
 	}

@@ -1,8 +1,8 @@
 import type { Client, StandardSchemaV1 } from '@modelcontextprotocol/client';
 import { Fault, type JsonObject, describeDuration, isObject } from '../../util';
 import type { ServerSettings } from '../settings';
-import type { Link } from '../transport/link';
-import type { Progress } from './openCalls';
+import type { Transport } from '../transport/transport';
+import type { Progress } from './elicitation';
 import { clearNegotiationCache } from './revisionMemory';
 import { toFault } from './sdkFaults';
 
@@ -37,20 +37,20 @@ export class Requests {
 	/** @param isAssumed No handshake was sent, as the server's revision was remembered. */
 	constructor(
 		private readonly client: Client,
-		private readonly link: Link,
+		private readonly transport: Transport,
 		readonly settings: ServerSettings,
 		private readonly isAssumed: boolean,
 	) {}
 
 	get isOpen(): boolean {
-		return this.link.failure === undefined;
+		return this.transport.failure === undefined;
 	}
 
 	async send(method: string, params: JsonObject, how: RequestSettings): Promise<JsonObject> {
 		const { signal, headers, timeoutMs = this.settings.time.request } = how;
 		signal.throwIfAborted();
 		// Nothing has been sent, so the caller may use a new session.
-		if (this.link.failure) throw new Fault('session-expired', this.link.failure.message);
+		if (this.transport.failure) throw new Fault('session-expired', this.transport.failure.message);
 		this.acceptResultsOf(method);
 		try {
 			const result = await this.client.request({ method, params }, AS_SENT, {
@@ -91,7 +91,7 @@ export class Requests {
 	}
 
 	explain(error: unknown, method: string): Fault {
-		const fault = toFault(error, this.link, this.settings, method);
+		const fault = toFault(error, this.transport, this.settings, method);
 		const mayHaveChanged = this.isAssumed && this.replies === 0 && method !== 'tools/call';
 		if (!mayHaveChanged || !isRefusal(fault)) return fault;
 		clearNegotiationCache(this.settings.settingsHash);

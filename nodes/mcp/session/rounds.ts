@@ -1,16 +1,26 @@
 // Since 2026-07-28 a server asks by ending the request, which is then sent again with the answers.
-import { Fault, type JsonObject, LIMITS, describeDuration, isObject, pause } from '../../util';
-import { type Interview, answerQuestion } from './questions';
+import {
+	Fault,
+	type JsonObject,
+	LIMITS,
+	backOffMs,
+	describeDuration,
+	isObject,
+	pause,
+} from '../../util';
+import { type Elicitation, answerQuestion } from './elicitation';
 import { type RequestSettings, type Requests, inMidCall } from './requests';
 
-const FIRST_POLL_MS = 250;
-const LONGEST_POLL_MS = 1000;
+const POLL = { firstMs: 250, longestMs: 1000 };
 
-export function answerEach(requests: Array<[string, unknown]>, interview: Interview): JsonObject {
+export function answerEach(
+	requests: Array<[string, unknown]>,
+	elicitation: Elicitation,
+): JsonObject {
 	return Object.fromEntries(
 		requests.map(([key, request]) => {
 			if (isObject(request) && request.method === 'elicitation/create' && isObject(request.params))
-				return [key, answerQuestion(request.params, [interview])];
+				return [key, answerQuestion(request.params, [elicitation])];
 			throw new Fault(
 				'server-error',
 				'The server asks for sampling or roots, which this client does not offer.',
@@ -36,7 +46,7 @@ export async function inRounds(
 	method: string,
 	params: JsonObject,
 	how: RequestSettings,
-	interview: Interview,
+	elicitation: Elicitation,
 ): Promise<JsonObject> {
 	const timeout = requests.settings.time.request;
 	let lastProgress = Date.now();
@@ -45,7 +55,7 @@ export async function inRounds(
 		how.progress?.(report);
 	};
 	let result = await requests.send(method, params, { ...how, progress });
-	let [rounds, wait] = [0, FIRST_POLL_MS];
+	let [rounds, polls] = [0, 0];
 	while (result.resultType === 'input_required') {
 		const asked = inputRequestsIn(result);
 		const { requestState } = result;
@@ -61,11 +71,10 @@ export async function inRounds(
 				`The server was still not ready after ${describeDuration(timeout)}. If it needs longer, raise Timeout in the credential.`,
 			);
 		} else {
-			await pause(wait, how.signal);
-			wait = Math.min(wait * 2, LONGEST_POLL_MS);
+			await pause(backOffMs(polls++, POLL), how.signal);
 		}
 		const answers = {
-			...(asked.length > 0 && { inputResponses: answerEach(asked, interview) }),
+			...(asked.length > 0 && { inputResponses: answerEach(asked, elicitation) }),
 			...(typeof requestState === 'string' && { requestState }),
 		};
 		try {

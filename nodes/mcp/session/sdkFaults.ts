@@ -15,7 +15,7 @@ import {
 	valueAt,
 } from '../../util';
 import type { ServerSettings } from '../settings';
-import type { Link } from '../transport/link';
+import type { Transport } from '../transport/transport';
 
 export function rpcFault(
 	error: { code: number; message: string; data?: unknown },
@@ -51,7 +51,7 @@ export function unknownResultFault(method: string, type: unknown, { mask }: Serv
 /** The cause behind whatever the SDK threw. */
 export function toFault(
 	error: unknown,
-	link: Link,
+	transport: Transport,
 	settings: ServerSettings,
 	method?: string,
 ): Fault {
@@ -60,11 +60,11 @@ export function toFault(
 	if (error instanceof ProtocolError) return rpcFault(error, settings, method);
 	if (method && error instanceof SdkError && error.code === SdkErrorCode.UnsupportedResultType)
 		return unknownResultFault(method, valueAt(error.data, 'resultType'), settings);
-	if (link.failure) return link.failure;
+	if (transport.failure) return transport.failure;
 	if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
 		return new Fault(
 			'timeout',
-			`The server did not answer within ${describeDuration(settings.time.request)}. If it needs longer, raise Timeout in the credential.${link.lastOutput?.() ?? ''}`,
+			`The server did not answer within ${describeDuration(settings.time.request)}. If it needs longer, raise Timeout in the credential.${transport.lastOutput?.() ?? ''}`,
 		);
 	}
 	const detail = shorten(settings.mask(messageOf(error)), LIMITS.quotedCharacters);

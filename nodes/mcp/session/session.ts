@@ -9,11 +9,12 @@ import {
 	valueAt,
 } from '../../util';
 import type { ServerSettings } from '../settings';
-import type { Link } from '../transport/link';
+import type { Transport } from '../transport/transport';
 import type { Channel } from './channel';
 import { Lists } from './lists';
-import { Notices } from './notices';
-import { type Caller, OpenCalls } from './openCalls';
+import { Notifications } from './notifications';
+import type { Caller } from './elicitation';
+import { OpenCalls } from './openCalls';
 import { Requests, isRefusal } from './requests';
 import { inRounds } from './rounds';
 import { unknownResultFault } from './sdkFaults';
@@ -26,7 +27,7 @@ const HEADER_MISMATCH = -32020;
 export interface ServerFacts {
 	name: string;
 	version: string;
-	transport: Link['kind'];
+	transport: Transport['kind'];
 	revision: string;
 	/** Known only of a 2026-07-28 server; an older one names just the revision it chose. */
 	revisions?: string[];
@@ -38,11 +39,11 @@ function castsDoubt(error: unknown): boolean {
 	return error instanceof Fault && (error.code === 'timeout' || isRefusal(error));
 }
 
-/** One server, after the handshake: requests go out, and questions, progress and notices come in. */
+/** One server, after the handshake: requests go out, and questions, progress and notifications come in. */
 export class Session {
 	readonly facts: ServerFacts;
 	readonly lists: Lists;
-	readonly notices = new Notices();
+	readonly notifications = new Notifications();
 	/** Resolves, with the reason, once nothing more can be sent. */
 	readonly ended: Promise<Fault>;
 	private readonly isModern: boolean;
@@ -55,7 +56,7 @@ export class Session {
 	constructor(
 		private readonly client: Client,
 		channel: Channel,
-		private readonly link: Link,
+		private readonly transport: Transport,
 		readonly settings: ServerSettings,
 		isAssumed: boolean,
 	) {
@@ -65,13 +66,13 @@ export class Session {
 		this.facts = {
 			name,
 			version,
-			transport: link.kind,
+			transport: transport.kind,
 			revision: client.getNegotiatedProtocolVersion() ?? '',
 			revisions: client.getDiscoverResult()?.supportedVersions,
 			capabilities: channel.capabilities ?? client.getServerCapabilities() ?? {},
 			instructions: client.getInstructions(),
 		};
-		this.requests = new Requests(client, link, settings, isAssumed);
+		this.requests = new Requests(client, transport, settings, isAssumed);
 		this.openCalls = new OpenCalls(settings.time.request);
 		this.lists = new Lists({
 			fetchPage: async (method, params, outer) =>
@@ -81,16 +82,16 @@ export class Session {
 			usableTools: (tools) => this.wire(tools),
 			declared: this.facts.capabilities,
 			isModern: this.isModern,
-			// Over Streamable HTTP the stream that carries notices is optional, and may be down.
-			hearsOfChanges: !this.isModern && link.kind !== 'http',
+			// Over Streamable HTTP the stream that carries notifications is optional, and may be down.
+			hearsOfChanges: !this.isModern && transport.kind !== 'http',
 		});
-		this.notices.listen(({ method }) => this.lists.notice(method));
+		this.notifications.listen(({ method }) => this.lists.notification(method));
 		this.ended = new Promise((resolve) => {
 			client.onclose = () =>
-				resolve(link.failure ?? new Fault('connection-lost', 'The connection was closed.'));
+				resolve(transport.failure ?? new Fault('connection-lost', 'The connection was closed.'));
 		});
 		client.fallbackNotificationHandler = async ({ method, params = {} }) =>
-			this.notices.emit({ method, params });
+			this.notifications.emit({ method, params });
 		// A handler of its own would have the SDK refuse the questions that Python servers write.
 		client.fallbackRequestHandler = async ({ method, params = {} }) => {
 			if (method === 'elicitation/create') return this.openCalls.answer(params);
@@ -130,8 +131,8 @@ export class Session {
 
 	/** Asks the server to tell of changes, and calls `onChange` whenever there may have been one. */
 	async watch(topic: Topic, onChange: () => void, signal: AbortSignal): Promise<Watch> {
-		const { client, link, requests } = this;
-		return await watch({ session: this, client, link, requests }, topic, onChange, signal);
+		const { client, transport, requests } = this;
+		return await watch({ session: this, client, transport, requests }, topic, onChange, signal);
 	}
 
 	/** Whether the failure came from a server that has hung, or that has changed its revision. */
@@ -152,7 +153,7 @@ export class Session {
 	}
 
 	async close(): Promise<void> {
-		await this.link.close();
+		await this.transport.close();
 	}
 
 	private wire(tools: JsonObject[]): JsonObject[] {
@@ -160,7 +161,7 @@ export class Session {
 			hasTasks:
 				!this.isModern &&
 				isObject(valueAt(this.facts.capabilities, 'tasks', 'requests', 'tools', 'call')),
-			hasHeaders: this.isModern && this.link.kind === 'http',
+			hasHeaders: this.isModern && this.transport.kind === 'http',
 		};
 		this.wiring = new Map(tools.map((tool) => [tool.name, wiringOf(tool, server)]));
 		return tools.filter(({ name }) => !this.wiring.get(name)?.problem);
@@ -176,7 +177,7 @@ export class Session {
 		const result = await this.requests.withinCeiling(caller.signal, async (signal) => {
 			const how = { signal, headers, progress: caller.progress };
 			const first = this.isModern
-				? await inRounds(this.requests, method, params, how, caller.interview).catch((error) =>
+				? await inRounds(this.requests, method, params, how, caller.elicitation).catch((error) =>
 						this.relistOnMismatch(error),
 					)
 				: await this.openCalls.inTurn(
@@ -186,7 +187,7 @@ export class Session {
 			const handle = first.resultType === 'task' ? first : params.task && first.task;
 			const id = isObject(handle) ? textOrNothing(handle.taskId) : undefined;
 			if (!isObject(handle) || id === undefined) return first;
-			const task = new Task(id, this.isModern, this.requests, this.notices, caller, signal);
+			const task = new Task(id, this.isModern, this.requests, this.notifications, caller, signal);
 			return await this.openCalls.duringTask(id, caller, async () => await task.result(handle));
 		});
 		if (nestsDeeperThan(result, LIMITS.nesting)) {
@@ -202,7 +203,7 @@ export class Session {
 	private relistOnMismatch(error: unknown): never {
 		const isMismatch =
 			error instanceof Fault && error.facts.rpc?.code === HEADER_MISMATCH && !error.facts.effect;
-		throw isMismatch && this.link.kind === 'http'
+		throw isMismatch && this.transport.kind === 'http'
 			? new Fault('session-expired', error.message)
 			: error;
 	}

@@ -4,14 +4,15 @@ import {
 	type FaultCode,
 	type JsonObject,
 	LIMITS,
+	backOffMs,
 	isObject,
 	pause,
 	shorten,
 	textOrNothing,
 	unlessAborted,
 } from '../../util';
-import type { Notices } from './notices';
-import type { Caller } from './openCalls';
+import type { Notifications } from './notifications';
+import type { Caller } from './elicitation';
 import { type Requests, inMidCall } from './requests';
 import { answerEach, inputRequestsIn, tooManyRounds } from './rounds';
 import { rpcFault } from './sdkFaults';
@@ -38,7 +39,7 @@ export class Task {
 		private readonly id: string,
 		private readonly isExtension: boolean,
 		private readonly requests: Requests,
-		private readonly notices: Notices,
+		private readonly notifications: Notifications,
 		private readonly caller: Caller,
 		private readonly signal: AbortSignal,
 	) {}
@@ -101,7 +102,7 @@ export class Task {
 		if (asked.length === 0) return undefined;
 		if (++this.rounds > LIMITS.inputRounds) throw tooManyRounds();
 		for (const [key] of asked) this.answered.add(key);
-		await this.ask('tasks/update', { inputResponses: answerEach(asked, this.caller.interview) });
+		await this.ask('tasks/update', { inputResponses: answerEach(asked, this.caller.elicitation) });
 		return undefined;
 	}
 
@@ -127,17 +128,20 @@ export class Task {
 					throw error.reworded(error.message, { effect: 'unknown' });
 				const mayRetry = !signal.aborted && requests.isOpen && losses < MOST_LOST_POLLS;
 				if (!mayRetry || !isLostPoll(error)) throw error;
-				const backOff = Math.min(this.intervalMs * 2 ** losses, POLL_MS.afterLosses);
+				const backOff = backOffMs(losses, {
+					firstMs: this.intervalMs,
+					longestMs: POLL_MS.afterLosses,
+				});
 				await this.wait(Math.max(this.intervalMs, backOff, error.facts.retryAfterMs ?? 0));
 			}
 		}
 	}
 
-	/** A notice that the task no longer works cuts the wait short. */
+	/** A notification that the task no longer works cuts the wait short. */
 	private async untilNextPoll(): Promise<void> {
 		let stopListening = (): void => {};
 		const moved = new Promise<void>((resolve) => {
-			stopListening = this.notices.listen(({ method, params }) => {
+			stopListening = this.notifications.listen(({ method, params }) => {
 				const isOurs = method.startsWith('notifications/tasks') && params.taskId === this.id;
 				if (isOurs && params.status !== 'working') resolve();
 			});

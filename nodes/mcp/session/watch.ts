@@ -1,10 +1,10 @@
 import type { Client } from '@modelcontextprotocol/client';
 import { Fault, valueAt, waitAtMost } from '../../util';
-import type { Link } from '../transport/link';
+import type { Transport } from '../transport/transport';
 import type { Requests } from './requests';
 import type { Session } from './session';
 
-/** Some servers send the stream's head only with its first notice. */
+/** Some servers send the stream's head only with its first notification. */
 const STREAM_WAIT_MS = 2000;
 
 export type Topic = { kind: 'tools' } | { kind: 'resource'; uri: string };
@@ -12,14 +12,14 @@ export type Topic = { kind: 'tools' } | { kind: 'resource'; uri: string };
 export interface Watch {
 	/** Whether the server has agreed to tell of changes. If not, the caller must poll. */
 	hears: boolean;
-	/** Resolves once notices can no longer arrive. The caller then needs a new session. */
+	/** Resolves once notifications can no longer arrive. The caller then needs a new session. */
 	lost: Promise<Fault>;
 }
 
 interface Wire {
 	session: Session;
 	client: Client;
-	link: Link;
+	transport: Transport;
 	requests: Requests;
 }
 
@@ -57,9 +57,9 @@ async function listen(
 	};
 }
 
-/** Before 2026-07-28, notices come on a stream of their own, which HTTP servers need not offer. */
+/** Before 2026-07-28, notifications come on a stream of their own, which HTTP servers need not offer. */
 async function subscribe(
-	{ session, link, requests }: Wire,
+	{ session, transport, requests }: Wire,
 	topic: Topic,
 	onChange: () => void,
 	signal: AbortSignal,
@@ -69,12 +69,12 @@ async function subscribe(
 		(await requests
 			.send('resources/subscribe', { uri: topic.uri }, { signal })
 			.then(() => true, unlessRefused));
-	if (!hears || link.kind !== 'http') return { hears, lost: session.ended };
+	if (!hears || transport.kind !== 'http') return { hears, lost: session.ended };
 
 	let settled = (): void => {};
-	let hasOpened = link.noticeStream === 'open';
+	let hasOpened = transport.notificationStream === 'open';
 	const streamEnded = new Promise<Fault>((resolve) => {
-		link.onnoticestream = (state) => {
+		transport.onnotificationstream = (state) => {
 			settled();
 			// A stream that never opened would fare no better in a new session.
 			if (state !== 'open') return hasOpened ? resolve(streamLost()) : undefined;
@@ -83,9 +83,9 @@ async function subscribe(
 			if (!signal.aborted) onChange();
 		};
 	});
-	if (!link.noticeStream)
+	if (!transport.notificationStream)
 		await waitAtMost(STREAM_WAIT_MS, new Promise<void>((resolve) => (settled = resolve)));
-	const mayOpen = link.noticeStream === undefined;
+	const mayOpen = transport.notificationStream === undefined;
 	return { hears: hasOpened || mayOpen, lost: Promise.race([session.ended, streamEnded]) };
 }
 
@@ -98,10 +98,10 @@ export async function watch(
 ): Promise<Watch> {
 	const { session, client } = wire;
 	signal.throwIfAborted();
-	// A notice may name a part of the resource, or spell its URI in another way, so any counts.
+	// A notification may name a part of the resource, or spell its URI in another way, so any counts.
 	const awaited =
 		topic.kind === 'tools' ? 'notifications/tools/list_changed' : 'notifications/resources/updated';
-	const stop = session.notices.listen(({ method }) => {
+	const stop = session.notifications.listen(({ method }) => {
 		if (method === awaited) onChange();
 	});
 	signal.addEventListener('abort', stop, { once: true });

@@ -74,7 +74,7 @@ function toMessage(value: unknown): JSONRPCMessage | undefined {
 	const members = isReply(value)
 		? { jsonrpc: jsonrpc ?? '2.0', id, ...readOutcome(value) }
 		: { jsonrpc, id, method, params };
-	// The SDK's parser would first try a result as a request and as a notice, which is slow.
+	// The SDK's parser would first try a result as a request and as a notification, which is slow.
 	if ('result' in members && isJSONRPCResultResponse(members)) return members;
 	try {
 		return parseJSONRPCMessage(withoutNulls(members));

@@ -4,7 +4,7 @@ const PROBE = 'server/discover';
 const STALL_MS = 3000;
 
 /**
- * Notices a program that the probe has left hanging. A download is silent about the probe; one that
+ * Notifications a program that the probe has left hanging. A download is silent about the probe; one that
  * has printed its name has read it, and should answer either that or the older handshake soon.
  */
 export class StallWatch {

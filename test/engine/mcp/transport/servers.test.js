@@ -1,5 +1,5 @@
 // Servers and proxies with habits of their own.
-const { StreamableLink } = require('../../../../nodes/mcp/transport/http/streamableLink');
+const { StreamableTransport } = require('../../../../nodes/mcp/transport/http/streamableTransport');
 const { onCleanup } = require('../../../support/cleanup');
 const { httpCredential } = require('../../../support/credentials');
 const { run } = require('../../../support/engine');
@@ -167,7 +167,10 @@ test.each([
 	const { origin } = await startWireServer('json', ({ method, refuse }) =>
 		method === 'GET' ? refuse(left.shift(), rpcError(null, 'No'), EVENTS) : false,
 	);
-	const link = new StreamableLink({ kind: 'http', url: origin, headers: {} }, { mask: String });
+	const link = new StreamableTransport(
+		{ kind: 'http', url: origin, headers: {} },
+		{ mask: String },
+	);
 	onCleanup(() => link.close());
 	const states = [];
 	link.onnoticestream = (state) => states.push(state);

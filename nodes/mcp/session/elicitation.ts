@@ -20,10 +20,23 @@ export interface Answers {
 }
 
 /** One call's answers, and the questions that they did not cover. */
-export interface Interview {
+export interface Elicitation {
 	answers?: Answers;
 	declined: DeclinedQuestion[];
 	restarted?: string;
+}
+
+export interface Progress {
+	progress?: number;
+	total?: number;
+	message?: string;
+}
+
+/** The host of one call: it can stop it, answers its questions and hears of its progress. */
+export interface Caller {
+	signal: AbortSignal;
+	elicitation: Elicitation;
+	progress?: (report: Progress) => void;
 }
 
 type FormValue = string | number | boolean | string[];
@@ -118,7 +131,7 @@ function reportOf({ message, url: page, requestedSchema }: JsonObject): Declined
 /** Answers from the user's values alone. `askers` are the calls that the question may belong to. */
 export function answerQuestion(
 	request: JsonObject,
-	askers: Interview[],
+	askers: Elicitation[],
 	{ isQuotable = true } = {},
 ): ElicitResult {
 	const { requestedSchema: schema, mode } = request;
@@ -167,18 +180,18 @@ export function withRestart(fault: Fault, restarted: string | undefined): Fault 
 }
 
 /** Runs a request, and reports its declined questions and a restart whether it succeeds or fails. */
-export async function interviewing(
+export async function withElicitation(
 	answers: Answers | undefined,
-	request: (interview: Interview) => Promise<JsonObject>,
+	request: (elicitation: Elicitation) => Promise<JsonObject>,
 ): Promise<Outcome> {
 	const declined: DeclinedQuestion[] = [];
-	const interview: Interview = { answers, declined };
+	const elicitation: Elicitation = { answers, declined };
 	try {
-		const result = await request(interview);
-		return { result, declined, restarted: interview.restarted };
+		const result = await request(elicitation);
+		return { result, declined, restarted: elicitation.restarted };
 	} catch (cause) {
 		if (!(cause instanceof Fault)) throw cause;
-		const error = withRestart(cause, interview.restarted);
+		const error = withRestart(cause, elicitation.restarted);
 		const { rpc } = error.facts;
 		const pages = rpc?.code === PAGE_REQUIRED ? objectsIn(valueAt(rpc.data, 'elicitations')) : [];
 		declined.push(...pages.slice(0, MOST_REPORTED).map(reportOf));

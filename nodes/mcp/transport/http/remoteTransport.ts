@@ -7,7 +7,7 @@ import {
 import type { RemoteAddress } from '../../../settings';
 import { type Effect, Fault, cancelled, waitAtMost } from '../../../util';
 import type { ServerSettings } from '../../settings';
-import type { Link } from '../link';
+import type { Transport } from '../transport';
 import { readMessages } from '../readMessage';
 import { toWire } from '../wireForm';
 import { readWhole } from './httpBody';
@@ -32,7 +32,7 @@ function rejectsToken({ headers, id }: Refusal, message: JSONRPCRequest): boolea
  * What the two HTTP transports share: how a message is posted, what a refusal means, and how they
  * end. A tool call is sent again only where it is shown that the server never took it up.
  */
-export abstract class RemoteLink implements Link {
+export abstract class RemoteTransport implements Transport {
 	abstract readonly kind: 'http' | 'sse';
 	failure?: Fault;
 	onmessage?: (message: JSONRPCMessage) => void;
@@ -46,7 +46,7 @@ export abstract class RemoteLink implements Link {
 	protected hasWorked = false;
 	protected abstract readonly hasSession: boolean;
 	private sessionLoss?: Fault;
-	private readonly unsentNotices = new Set<Promise<void>>();
+	private readonly unsentNotifications = new Set<Promise<void>>();
 	private closing?: Promise<void>;
 
 	constructor(
@@ -65,8 +65,8 @@ export abstract class RemoteLink implements Link {
 		if (this.sessionLoss && isRequest(message)) throw this.sessionLoss;
 		const sending = this.deliver(message, options);
 		if ('id' in message) return await sending;
-		this.unsentNotices.add(sending);
-		await sending.finally(() => this.unsentNotices.delete(sending));
+		this.unsentNotifications.add(sending);
+		await sending.finally(() => this.unsentNotifications.delete(sending));
 	}
 
 	setProtocolVersion(version: string): void {
@@ -193,7 +193,7 @@ export abstract class RemoteLink implements Link {
 
 	private async release(): Promise<void> {
 		// Cancellations that are on their way must arrive before the session ends.
-		await waitAtMost(FAREWELL_MS, Promise.allSettled(this.unsentNotices));
+		await waitAtMost(FAREWELL_MS, Promise.allSettled(this.unsentNotifications));
 		await waitAtMost(FAREWELL_MS, this.endSession());
 		await this.client.close();
 	}

@@ -6,14 +6,14 @@ import { OpenRequests } from '../openRequests';
 import { readMessages } from '../readMessage';
 import { isEventStream, readEvents } from './httpBody';
 import { WEB_PAGE_STATUS } from './httpFaults';
-import { RemoteLink } from './remoteLink';
+import { RemoteTransport } from './remoteTransport';
 
 /** A Streamable HTTP server also opens a stream on GET, and then says nothing. */
 const ENDPOINT_WAIT_MS = 3000;
 const WRONG_PLACE_STATUSES = [404, 405, WEB_PAGE_STATUS];
 
 /** The HTTP+SSE transport of 2024-11-05: one stream down, a POST for each message up. */
-export class SseLink extends RemoteLink {
+export class SseTransport extends RemoteTransport {
 	readonly kind = 'sse';
 	private readonly messagesUrl?: string;
 	private readonly requests = new OpenRequests();

@@ -7,12 +7,11 @@ import type { CommandAddress } from '../../../settings';
 import { Fault, cancelled, messageTooLarge, waitAtMost } from '../../../util';
 import { assertCommandAllowed } from '../../policy/allowedCommands';
 import type { Mask } from '../../settings';
-import type { Link } from '../link';
+import type { Transport } from '../transport';
 import { OpenRequests } from '../openRequests';
 import { readMessage } from '../readMessage';
 import { toWire } from '../wireForm';
-import { inheritedVariables } from './childEnvironment';
-import { assertCanStart, exitFault, stallFault, startFault } from './commandFaults';
+import { assertCanStart, exitFault, inheritedVariables, stallFault, startFault } from './command';
 import { LineReader } from './lineReader';
 import { OutputTail } from './outputTail';
 import { ProcessTree } from './processTree';
@@ -24,7 +23,7 @@ const LAST_OUTPUT_WAIT_MS = 250;
 const EXIT_WAIT_MS = 2000;
 
 /** A server that runs as a child process. The SDK's own transport leaves grandchildren behind. */
-export class CommandLink implements Link {
+export class StdioTransport implements Transport {
 	readonly kind = 'command';
 	failure?: Fault;
 	onmessage?: (message: JSONRPCMessage) => void;

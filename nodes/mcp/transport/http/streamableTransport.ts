@@ -6,19 +6,18 @@ import {
 	type JSONRPCRequest,
 	type TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import { Fault } from '../../../util';
-import type { NoticeStream } from '../link';
+import { Fault, backOffMs } from '../../../util';
+import type { NotificationStream } from '../transport';
 import { readMessages } from '../readMessage';
 import { isEventStream, readEvents } from './httpBody';
 import type { HttpReply } from './httpClient';
 import { cutOffFault, foreignAnswerFault, legacyStreamFault } from './httpFaults';
 import { mirroredHeaders } from './mcpHeaders';
-import { RemoteLink, isRequest } from './remoteLink';
+import { RemoteTransport, isRequest } from './remoteTransport';
 
 const ACCEPT = 'application/json, text/event-stream';
 const NO_BODY_STATUSES = [202, 204, 205];
-const REOPEN_MS = 250;
-const LONGEST_REOPEN_MS = 3_600_000;
+const REOPEN = { firstMs: 250, longestMs: 3_600_000 };
 const MOST_REOPENINGS = 5;
 const MOST_FAILED_RESUMPTIONS = 2;
 const HEALTHY_STREAM_MS = 30_000;
@@ -28,7 +27,7 @@ const MOST_LINGERING = 8;
 
 /** An event stream, which may span several connections. */
 interface Stream {
-	/** The request that it answers. The stream of notices has none. */
+	/** The request that it answers. The stream of notifications has none. */
 	id?: string | number;
 	stop: AbortController;
 	body?: Readable;
@@ -37,10 +36,10 @@ interface Stream {
 }
 
 /** The Streamable HTTP transport: a POST for each message, answered as JSON or as an event stream. */
-export class StreamableLink extends RemoteLink {
+export class StreamableTransport extends RemoteTransport {
 	readonly kind = 'http';
-	noticeStream?: NoticeStream;
-	onnoticestream?: (state: NoticeStream) => void;
+	notificationStream?: NotificationStream;
+	onnotificationstream?: (state: NotificationStream) => void;
 
 	private readonly unanswered = new Map<unknown, Stream>();
 	private readonly lingering = new Set<Readable>();
@@ -60,7 +59,7 @@ export class StreamableLink extends RemoteLink {
 			if ('jsonrpc' in reply) return;
 			if (isEventStream(reply)) this.linger(reply.body.on('error', () => {}).resume());
 			else await this.readText(reply);
-			if (method === 'notifications/initialized') void this.listenForNotices();
+			if (method === 'notifications/initialized') void this.listenForNotifications();
 		} finally {
 			// A server never answers a cancelled request, so its stream would stay open.
 			if (method === 'notifications/cancelled') this.abandon(params?.requestId);
@@ -113,7 +112,7 @@ export class StreamableLink extends RemoteLink {
 		let fault = await this.read(reply, stream);
 		let failures = 0;
 		while (isWanted() && !fault && stream.lastEventId && failures < MOST_FAILED_RESUMPTIONS) {
-			await this.pause(stream.retryMs ?? REOPEN_MS * 2 ** failures);
+			await this.pause(stream.retryMs ?? backOffMs(failures, REOPEN));
 			if (!isWanted()) return;
 			const resumed = await this.open(stream);
 			if (resumed instanceof Fault) failures++;
@@ -128,15 +127,15 @@ export class StreamableLink extends RemoteLink {
 		this.onmessage?.({ jsonrpc: '2.0', id: stream.id, error });
 	}
 
-	/** Keeps the optional stream of notices open. It backs off, then stops. */
-	private async listenForNotices(): Promise<void> {
+	/** Keeps the optional stream of notifications open. It backs off, then stops. */
+	private async listenForNotifications(): Promise<void> {
 		const stream: Stream = { stop: new AbortController() };
 		for (let reopenings = 0; !this.failure; reopenings++) {
 			const reply = await this.open(stream);
 			if (reply instanceof Fault) {
 				const { code, status = 0 } = reply;
 				const isFinal = code === 'not-mcp' || (status >= 400 && status < 500 && status !== 429);
-				if (status === 405 || (isFinal && !this.noticeStream)) return this.report('refused');
+				if (status === 405 || (isFinal && !this.notificationStream)) return this.report('refused');
 				if (status === 404) break;
 			} else {
 				this.report('open');
@@ -145,19 +144,19 @@ export class StreamableLink extends RemoteLink {
 				if (Date.now() - openedAt > HEALTHY_STREAM_MS) reopenings = 0;
 			}
 			if (reopenings >= MOST_REOPENINGS) break;
-			await this.pause(Math.max(stream.retryMs ?? 0, REOPEN_MS * 2 ** reopenings));
+			await this.pause(Math.max(stream.retryMs ?? 0, backOffMs(reopenings, REOPEN)));
 		}
 		this.report('lost');
 	}
 
-	private report(state: NoticeStream): void {
+	private report(state: NotificationStream): void {
 		if (this.failure) return;
-		this.noticeStream = state;
-		this.onnoticestream?.(state);
+		this.notificationStream = state;
+		this.onnotificationstream?.(state);
 	}
 
 	private async pause(ms: number): Promise<void> {
-		await sleep(Math.min(ms, LONGEST_REOPEN_MS), undefined, { ref: false });
+		await sleep(Math.min(ms, REOPEN.longestMs), undefined, { ref: false });
 	}
 
 	private async open({ lastEventId, stop }: Stream): Promise<HttpReply | Fault> {
