@@ -6,20 +6,6 @@ import { isObject, textOrNothing, valueAt } from '../util';
 
 export type EgressFilter = Pick<NodeEgressFilter, 'validateUrl' | 'createSecureLookup'>;
 
-export interface LifecycleHooks {
-	addHandler(name: string, handler: (outcome: unknown) => Promise<void>): void;
-}
-
-function isHooks(value: unknown): value is LifecycleHooks {
-	return isObject(value) && typeof value.addHandler === 'function';
-}
-
-/** n8n's own `onExecutionFinish` is missing from 1.x and is silent when an execution waits. */
-export function lifecycleHooks(context: object): LifecycleHooks | undefined {
-	const hooks = valueAt(context, 'additionalData', 'hooks');
-	return isHooks(hooks) ? hooks : undefined;
-}
-
 /** Whether the node's saved credential holds an expression. Its resolved values cannot tell. */
 export async function savedWithExpression(
 	context: { getMode?(): string },
