@@ -5,6 +5,7 @@ import {
 	type INodeTypeDescription,
 	NodeConnectionTypes,
 } from 'n8n-workflow';
+import { toolNodeOptions } from '../agent/options';
 import { answerOptions } from '../n8n/callOptions';
 import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
 import { credentialTest } from '../n8n/credentials/credentialTest';
@@ -13,7 +14,6 @@ import { resourceMapping } from '../n8n/editor/forms';
 import { listSearch, loadOptions } from '../n8n/editor/lists';
 import { sessionKeyOption } from '../n8n/sessionKey';
 import { LIMITS } from '../util';
-import { agentOptions } from './agentTool/options';
 import { onlyWithServer, operationFields } from './operations';
 import { overrideFields, overridesOption } from './overrideFields';
 import { stepOptions } from './stepOptions';
@@ -58,7 +58,7 @@ export class McpClient implements INodeType {
 						displayOptions: { show: { '@tool': [false], '/operation': ['executeTool'] } },
 						description: 'How many items to run at once. The output keeps their order.',
 					},
-					...agentOptions,
+					...toolNodeOptions,
 					overridesOption,
 					sessionKeyOption,
 					...stepOptions,

@@ -3,7 +3,7 @@ import type { INodeExecutionData } from 'n8n-workflow';
 import { AgentFiles } from '../agent/agentFiles';
 import { fitText } from '../agent/fitResult';
 import { reportOtherCalls } from '../agent/otherCalls';
-import { padded } from '../agent/padding';
+import { padded } from '../agent/fitResult';
 import type { ClientSettings } from '../mcp';
 import { type CallOptions, readCallOptions } from '../n8n/callOptions';
 import { asOneCall } from '../n8n/callRecorder';

@@ -1,33 +1,21 @@
 import {
 	type IExecuteFunctions,
 	type INodeExecutionData,
-	type INodeProperties,
 	type INodeType,
 	type INodeTypeDescription,
 	type ISupplyDataFunctions,
 	NodeConnectionTypes,
 	type SupplyData,
 } from 'n8n-workflow';
-import { instructionsOption } from '../agent/instructions';
-import { sendFilesAsOption } from '../agent/namedFiles';
-import { answerOptions, resultLimitOption } from '../n8n/callOptions';
+import { toolkitOptions } from '../agent/options';
+import { answerOptions } from '../n8n/callOptions';
 import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
 import { credentialTest } from '../n8n/credentials/credentialTest';
 import { noModelHintField } from '../n8n/editor/editorHint';
 import { sessionKeyOption } from '../n8n/sessionKey';
-import { onFromVersion2 } from '../n8n/versionedOption';
 import { letChatCatchUp } from '../n8n/workarounds/chatPoll';
 import { fixedArgumentLists, fixedArgumentsField } from './fixedFields';
 import { choiceFields, getTools } from './toolChoice';
-
-const readLongResultsOption: INodeProperties = {
-	displayName: 'Let the Model Read Long Results',
-	name: 'readLongResults',
-	type: 'boolean',
-	default: true,
-	description:
-		'Whether the model gets one more tool, to search or read on in a result that is over Max Result Size. Otherwise the rest is lost.',
-};
 
 // eslint-disable-next-line @n8n/community-nodes/node-usable-as-tool -- It is a tool node already.
 export class McpToolkit implements INodeType {
@@ -84,10 +72,7 @@ export class McpToolkit implements INodeType {
 				default: {},
 				options: [
 					...answerOptions,
-					...onFromVersion2(instructionsOption),
-					resultLimitOption,
-					...onFromVersion2(readLongResultsOption),
-					sendFilesAsOption,
+					...toolkitOptions,
 					sessionKeyOption,
 					{
 						displayName: 'Skip Unreachable Server',

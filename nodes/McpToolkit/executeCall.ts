@@ -1,7 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { fitText } from '../agent/fitResult';
 import { reportOtherCalls } from '../agent/otherCalls';
-import { padded } from '../agent/padding';
+import { padded } from '../agent/fitResult';
 import { readArguments } from '../mcp';
 import { type Attempt, asOneCall } from '../n8n/callRecorder';
 import { modelInput } from '../n8n/engineState';

@@ -2,11 +2,11 @@ import {
 	MAX_DESCRIPTION,
 	type Offer,
 	POINTER_CHARACTERS,
-	briefed,
+	withInstructions,
 	withinDescriptionLimit,
-} from '../agent/briefing';
-import { quoteInstructions } from '../agent/instructions';
-import { labelOf, leadFor } from '../agent/nodeLabel';
+} from '../agent/descriptions';
+import { quoteInstructions } from '../agent/descriptions';
+import { labelOf, leadFor } from '../agent/descriptions';
 import { offerSchema } from '../agent/schema/offerSchema';
 import { REPLY_TOKENS, isCheapToOffer, toolListing } from '../agent/toolListing';
 import {
@@ -165,10 +165,10 @@ export function offersFor(
 	for (const [at, { server }] of instructions.entries()) {
 		const isOfServer = ({ tool }: RunnableOffer): boolean =>
 			tool === undefined || server === undefined || serverOfTool(client, tool)?.name === server;
-		offers = briefed(offers, notes[at], isOfServer);
+		offers = withInstructions(offers, notes[at], isOfServer);
 	}
 	return inputFiles
-		? briefed(offers, inputFiles, ({ name }) => !isBySearch || name !== offers[0].name)
+		? withInstructions(offers, inputFiles, ({ name }) => !isBySearch || name !== offers[0].name)
 		: offers;
 }
 

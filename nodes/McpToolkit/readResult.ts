@@ -1,6 +1,6 @@
 import { wholeText } from '../agent/fitResult';
 import { PIECE_TOKENS, readFrom, searchIn } from '../agent/longText';
-import { labelOf } from '../agent/nodeLabel';
+import { labelOf } from '../agent/descriptions';
 import { type ConnectionScope, readResource, serverOfTool } from '../mcp';
 import { asText } from '../n8n/credentials/credentialAddresses';
 import { Fault, type JsonObject, fits, objectsIn } from '../util';

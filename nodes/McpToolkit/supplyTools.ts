@@ -1,7 +1,7 @@
 import type { ISupplyDataFunctions, SupplyData } from 'n8n-workflow';
 import { describeInputFiles } from '../agent/agentFiles';
 import { fitText } from '../agent/fitResult';
-import { padded, paddedText } from '../agent/padding';
+import { padded, paddedText } from '../agent/fitResult';
 import { offerSchema } from '../agent/schema/offerSchema';
 import { type Catalogue, type ConnectionScope, readArguments, serverOfTool } from '../mcp';
 import { isTriedInEditor } from '../n8n/agentGraph';

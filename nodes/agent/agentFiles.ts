@@ -8,12 +8,17 @@ import type {
 import { storeFiles } from '../data/binary';
 import { asFileBlock } from '../data/fileBlocks';
 import { agentInput } from '../n8n/agentItems';
-import { type Conversation, conversationOf, isOpenTo, isSameRun } from '../n8n/conversation';
+import {
+	type Conversation,
+	conversationOf,
+	executionNotes,
+	isOpenTo,
+	isSameRun,
+} from '../n8n/conversation';
 import { executionOf } from '../n8n/executionScope';
 import type { CallItem } from '../n8n/expressions/callItem';
-import { Fault, type JsonObject, objectsIn, shorten } from '../util';
-import { type Cut, FILE_PREFIX, type Keep, sizeOf } from './cuts';
-import { type FileRecord, fileRecords } from './fileRecords';
+import { Fault, type JsonObject, isObject, objectsIn, shorten } from '../util';
+import { type Cut, FILE_PREFIX, type Keep, sizeOf } from './withoutBase64';
 
 /** For one conversation. Past either, data is left out and gets no name. */
 const KEPT = { files: 500, bytes: 512 * 2 ** 20 };
@@ -21,13 +26,32 @@ const LISTED_NAMES = 30;
 
 type Context = IExecuteFunctions | ISupplyDataFunctions;
 
-function spellingOf({ block, inText }: Cut): string {
-	return inText?.spelling ?? block.data;
+/** A file that a tool returned in this execution. The bytes are in n8n's binary data store. */
+export interface FileRecord {
+	name: string;
+	owner: Conversation;
+	binary: IBinaryData;
+	/** Of the data as the server wrote it, so that the same data keeps its name. */
+	hash: string;
+	/** As the model was told. */
+	size: number;
+	/** Where it was cut out of a text. `spelling` is absent where that was plain base64. */
+	inText?: { spelling?: IBinaryData; isJson: boolean };
+}
+
+function isRecords(value: unknown): value is FileRecord[] {
+	return Array.isArray(value) && value.every((entry) => isObject(entry) && isObject(entry.binary));
+}
+
+/** The list itself, to be added to. */
+export function fileRecords(context: object): FileRecord[] {
+	const notes = executionNotes(context, 'files');
+	return isRecords(notes.list) ? notes.list : (notes.list = new Array<FileRecord>());
 }
 
 function hashOf(cut: Cut): string {
 	const hash = createHash('sha256').update(cut.inText ? 'text' : 'file');
-	return hash.update(spellingOf(cut)).digest('base64url');
+	return hash.update(cut.inText?.spelling ?? cut.block.data).digest('base64url');
 }
 
 /** The files that a model can name: those of the agent's item, and those that tools returned. */

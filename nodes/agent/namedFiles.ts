@@ -1,30 +1,10 @@
 // A model's arguments, with the data put back where they name a file.
-import type { INodeProperties } from 'n8n-workflow';
 import { type FileForm, type FileToSend, withFileArguments } from '../data/fileArguments';
 import type { ServerSettings } from '../mcp';
 import { Fault, type JsonObject, isObject, parseJson } from '../util';
 import type { AgentFiles } from './agentFiles';
-import { FILE_PREFIX, NOTE } from './cuts';
-import { withoutPadding } from './padding';
-import { unescaped } from './withoutBase64';
-
-export const sendFilesAsOption: INodeProperties = {
-	displayName: 'Send Files As',
-	name: 'sendFilesAs',
-	type: 'options',
-	options: [
-		{ name: 'Base64', value: 'base64', description: 'What most servers take' },
-		{ name: 'Data URI', value: 'dataUri', description: 'Base64 with the file type in front' },
-		{
-			name: 'Path',
-			value: 'path',
-			description: 'A temporary file, for a server that n8n starts itself',
-		},
-	],
-	default: 'base64',
-	description:
-		"How a tool gets a file that the model passes to it: one of the agent's input, or one that another tool returned",
-};
+import { withoutPadding } from './fitResult';
+import { FILE_PREFIX, NOTE, unescaped } from './withoutBase64';
 
 export function readFileForm(options: unknown): FileForm {
 	const given = isObject(options) ? options.sendFilesAs : undefined;

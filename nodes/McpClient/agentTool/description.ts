@@ -1,6 +1,6 @@
 // What the model is told that the node does.
 import { type ISupplyDataFunctions, nodeNameToToolName } from 'n8n-workflow';
-import { leadFor } from '../../agent/nodeLabel';
+import { leadFor } from '../../agent/descriptions';
 import type { Tool } from '../../mcp';
 import { type ToolNode, toolsBeside } from '../../n8n/agentGraph';
 import { toolNodeNames } from '../../n8n/engineState';

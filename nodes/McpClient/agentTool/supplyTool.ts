@@ -7,7 +7,7 @@ import {
 	nodeNameToToolName,
 } from 'n8n-workflow';
 import { describeInputFiles } from '../../agent/agentFiles';
-import { withinDescriptionLimit } from '../../agent/briefing';
+import { withinDescriptionLimit } from '../../agent/descriptions';
 import { offerSchema } from '../../agent/schema/offerSchema';
 import { takesUnions } from '../../agent/schema/takesUnions';
 import { type ConnectionScope, type Tool, toolNamed } from '../../mcp';

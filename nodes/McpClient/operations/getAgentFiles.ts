@@ -1,5 +1,5 @@
 import type { IBinaryKeyData, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { type FileRecord, fileRecords } from '../../agent/fileRecords';
+import { type FileRecord, fileRecords } from '../../agent/agentFiles';
 import { isOnlyConversation, isSameRun, originsOf } from '../../n8n/conversation';
 import { describeFailure, toNodeError } from '../../n8n/errors';
 import { Fault } from '../../util';

@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { quoteInstructions } from '../../agent/instructions';
+import { quoteInstructions } from '../../agent/descriptions';
 import { REPLY_TOKENS, describeTool, toolListing } from '../../agent/toolListing';
 import {
 	type Catalogue,

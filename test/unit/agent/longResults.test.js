@@ -2,7 +2,7 @@ const fc = require('fast-check');
 const { ConnectionScope } = require('../../../nodes/mcp/pool/connectionScope');
 const { LongResults } = require('../../../nodes/McpToolkit/longResults');
 const { readFrom, searchIn } = require('../../../nodes/agent/longText');
-const { padded, paddedText, withoutPadding } = require('../../../nodes/agent/padding');
+const { padded, paddedText, withoutPadding } = require('../../../nodes/agent/fitResult');
 const { STORE_LIMITS, ResultStore } = require('../../../nodes/agent/resultStore');
 
 const SEEDED = { seed: 7, numRuns: 100 };

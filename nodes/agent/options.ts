@@ -1,0 +1,57 @@
+// The options that the nodes have as an agent's tools.
+import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
+import { resultLimitOption } from '../n8n/callOptions';
+import { onFromVersion2 } from '../n8n/versionedOption';
+
+const instructionsOption: INodeProperties = {
+	displayName: "Give the Server's Instructions",
+	name: 'serverInstructions',
+	type: 'boolean',
+	default: true,
+	description:
+		'Whether the model gets what the server says about how to use its tools. Inspect Server shows that text.',
+};
+
+const sendFilesAsOption: INodeProperties = {
+	displayName: 'Send Files As',
+	name: 'sendFilesAs',
+	type: 'options',
+	options: [
+		{ name: 'Base64', value: 'base64', description: 'What most servers take' },
+		{ name: 'Data URI', value: 'dataUri', description: 'Base64 with the file type in front' },
+		{
+			name: 'Path',
+			value: 'path',
+			description: 'A temporary file, for a server that n8n starts itself',
+		},
+	],
+	default: 'base64',
+	description:
+		"How a tool gets a file that the model passes to it: one of the agent's input, or one that another tool returned",
+};
+
+const readLongResultsOption: INodeProperties = {
+	displayName: 'Let the Model Read Long Results',
+	name: 'readLongResults',
+	type: 'boolean',
+	default: true,
+	description:
+		'Whether the model gets one more tool, to search or read on in a result that is over Max Result Size. Otherwise the rest is lost.',
+};
+
+function inTool(option: INodeProperties, show: IDisplayOptions['show'] = {}): INodeProperties {
+	return { ...option, displayOptions: { show: { '@tool': [true], ...show } } };
+}
+
+export const toolNodeOptions: INodeProperties[] = [
+	...onFromVersion2(inTool(instructionsOption, { '/operation': ['listTools'] })),
+	inTool(resultLimitOption),
+	inTool(sendFilesAsOption, { '/operation': ['executeTool'] }),
+];
+
+export const toolkitOptions: INodeProperties[] = [
+	...onFromVersion2(instructionsOption),
+	resultLimitOption,
+	...onFromVersion2(readLongResultsOption),
+	sendFilesAsOption,
+];
