@@ -24,7 +24,7 @@ export {
 	narrowToServer,
 	readResource,
 } from './catalogue/resources';
-export { searchTools } from './catalogue/search/searchTools';
+export { searchTools } from './catalogue/searchTools';
 export type { Tool } from './catalogue/tool';
 export { limitProblems } from './catalogue/underLimits';
 export { Follower } from './follow/follower';

@@ -9,7 +9,8 @@ require.extensions['.ts'] = (module, file) => {
 	const { outputText } = ts.transpileModule(fs.readFileSync(file, 'utf8'), { compilerOptions });
 	module._compile(outputText, file);
 };
-const { searchTools } = require('../../nodes/mcp/catalogue/search/searchTools');
+const { searchTools } = require('../../nodes/mcp/catalogue/searchTools');
+const { processState } = require('../../nodes/util');
 
 /** @typedef {{ name: string, description?: string, inputSchema: object }} Tool */
 /** @typedef {{ searches: string[], rightTools: string[] }} Task */
@@ -31,7 +32,8 @@ function load(name) {
 
 /** @type {Engine} */
 function product(tools) {
-	// Copies, as the index of tools that were searched before is kept.
+	// The index of tools that were searched before is kept, by their text and by their objects.
+	delete processState().toolIndexes;
 	const fresh = tools.map((tool) => ({ ...tool }));
 	searchTools(fresh, 'build the index');
 	return (query) => searchTools(fresh, query);

@@ -1,7 +1,9 @@
 const fc = require('fast-check');
 
-const { searchTools } = require('../../../../nodes/mcp/catalogue/search/searchTools');
+const { searchTools } = require('../../../../nodes/mcp/catalogue/searchTools');
+const searchTerms = require('../../../../nodes/mcp/catalogue/searchTerms');
 const { testWithRealTools } = require('./realTools');
+const { sampleTools } = require('./sampleTools');
 
 const tool = (name, description, properties = {}) => ({
 	name,
@@ -64,13 +66,38 @@ test.each(['', '  ', '?!', 'zebra', 'of a', '__proto__', 'constructor'])(
 test.each([
 	['verb first', (verb, noun) => `${verb}-${noun}`],
 	['verb last', (verb, noun) => `${noun.replace('-', '_')}_${verb}`],
-])('the verb of a query outweighs a short description, with the %s', (_, nameOf) => {
+])('the verb of a query orders tools that otherwise match alike, with the %s', (_, nameOf) => {
 	const list = ['todo-task', 'mail', 'event', 'folder', 'page', 'chat'].flatMap((noun) => [
 		tool(nameOf('create', noun), `Makes a new object. ${'Creates things, with care. '.repeat(9)}`),
 		tool(nameOf('delete', noun), `Delete a ${noun} object.`),
 	]);
 	for (const query of ['create a todo task', 'please create todo tasks'])
 		expect(names(query, list)[0]).toBe(nameOf('create', 'todo-task'));
+});
+
+test('the verb of a query lifts no tool over one that matches its other words better', () => {
+	const list = [
+		...['invoice', 'mail', 'event', 'page'].map((noun) => tool(`get_${noun}`, 'Reads one.')),
+		tool('invoice_archive', 'Invoices that are overdue, by customer and by year.'),
+	];
+	expect(names('get overdue invoice', list).slice(0, 2)).toEqual([
+		'invoice_archive',
+		'get_invoice',
+	]);
+});
+
+test('a list that is fetched again shares its index, unless a word of it has changed', () => {
+	const [again, changed] = [structuredClone(sampleTools), structuredClone(sampleTools)];
+	changed[0].inputSchema.properties.source.description = 'Where the zebra is';
+	const queried = jest.spyOn(searchTerms, 'queryTerms');
+
+	expect(searchTools(sampleTools, 'zebra')).toEqual([]);
+	expect(searchTools(again, 'move file')[0]).toBe(again[0]);
+	expect(searchTools(changed, 'zebra')).toEqual([changed[0]]);
+
+	const [first, second, third] = queried.mock.calls.map(([, index]) => index);
+	expect([second === first, third === first]).toEqual([true, false]);
+	queried.mockRestore();
 });
 
 test('returns the given objects, with a repeated name after the others', () => {

@@ -1,0 +1,104 @@
+// Text to the terms that search compares, and a query to the indexed terms that it asks for.
+import { stem } from 'porter2';
+
+const UNSPACED =
+	'\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
+const WORD_OR_RUN = new RegExp(
+	`((?:(?=[\\p{L}\\p{M}])[${UNSPACED}])+)|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`,
+	'gu',
+);
+const IDENTIFIER_JOINT = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}(?!s\b)\p{Ll})/u;
+const ACCENTS = /[\u0300-\u036f]/g;
+
+/** English words that say nothing about a tool. */
+const STOP_WORD =
+	/^(?:a|an|and|are|as|at|be|been|but|by|can|do|does|for|from|has|have|how|i|if|in|into|is|it|its|me|my|of|on|or|our|such|than|that|the|their|them|then|there|these|they|this|those|to|was|we|were|what|when|which|will|with|would|you|your)$/;
+const MIN_PREFIX_LENGTH = 4;
+const MAX_COMPLETIONS = 50;
+const MIN_MISSPELT_LENGTH = 5;
+/** Of a term that only begins like one of the query's, or is one typo away from it. */
+const SIMILAR_WEIGHT = 0.35;
+
+/** Word stems, and character pairs where a script has no spaces. */
+export function termsOf(text: string): string[] {
+	const unaccented = text.normalize('NFKD').replace(ACCENTS, '').normalize('NFC');
+	const terms: string[] = [];
+	for (const [word, run] of unaccented.matchAll(WORD_OR_RUN)) {
+		const characters = [...(run ?? '')];
+		characters.forEach((one, at) => terms.push(one, ...(at > 0 ? [characters[at - 1] + one] : [])));
+		const parts = run ? [] : word.split(IDENTIFIER_JOINT);
+		// "GitHub" is found by "github" as well as by its parts.
+		if (parts.length > 1) parts.push(word);
+		for (const part of parts.map((one) => one.toLowerCase()))
+			if (!STOP_WORD.test(part)) terms.push(stem(part));
+	}
+	return terms;
+}
+
+/** The terms that a query asks for, each with its weight. `sortedTerms` are the keys of `index`. */
+export function queryTerms(
+	query: string,
+	index: ReadonlyMap<string, unknown>,
+	sortedTerms: readonly string[],
+): Map<string, number> {
+	const counts = new Map<string, number>();
+	for (const term of termsOf(query)) counts.set(term, (counts.get(term) ?? 0) + 1);
+	// "mind map" also asks for "mindmap".
+	const words = query.toLowerCase().split(/[^\p{L}\p{N}]+/u);
+	for (const term of words.slice(1).flatMap((word, at) => termsOf(words[at] + word)))
+		if (index.has(term) && !counts.has(term)) counts.set(term, 1);
+
+	const weights = new Map<string, number>();
+	const add = (term: string, weight: number): void => {
+		if (index.has(term)) weights.set(term, (weights.get(term) ?? 0) + weight);
+	};
+	for (const [term, count] of counts) {
+		add(term, Math.sqrt(count));
+		const similar = withSameStart(term, sortedTerms);
+		const isKnown = [term, ...similar].some((each) => index.has(each));
+		for (const other of isKnown ? similar : respellingsOf(term, sortedTerms))
+			add(other, Math.sqrt(count) * SIMILAR_WEIGHT);
+	}
+	return weights;
+}
+
+/** Shorter and longer terms with the same beginning, so that "repo" and "repository" meet. */
+function withSameStart(term: string, sortedTerms: readonly string[]): string[] {
+	if (term.length < MIN_PREFIX_LENGTH) return [];
+	const shorter = Array.from({ length: term.length - MIN_PREFIX_LENGTH }, (_, extra) =>
+		term.slice(0, MIN_PREFIX_LENGTH + extra),
+	);
+	const start = firstAfter(term, sortedTerms);
+	const longer = sortedTerms
+		.slice(start, start + MAX_COMPLETIONS)
+		.filter((other) => other.startsWith(term));
+	return [...shorter, ...longer];
+}
+
+/** Terms one typo away, which also joins forms that no English stem does. The first letter is trusted. */
+function respellingsOf(term: string, sortedTerms: readonly string[]): string[] {
+	if (term.length < MIN_MISSPELT_LENGTH) return [];
+	return sortedTerms
+		.slice(firstAfter(term[0], sortedTerms), firstAfter(`${term[0]}\uffff`, sortedTerms))
+		.filter((other) => isOneTypoApart(term, other));
+}
+
+/** One letter changed, added or missing, or two swapped. */
+function isOneTypoApart(a: string, b: string): boolean {
+	if (Math.abs(a.length - b.length) > 1) return false;
+	let at = 0;
+	while (at < a.length && a[at] === b[at]) at++;
+	const restsMatch = (inA: number, inB: number): boolean => a.slice(at + inA) === b.slice(at + inB);
+	const isSwap = a[at] === b[at + 1] && a[at + 1] === b[at] && restsMatch(2, 2);
+	return isSwap || restsMatch(1, 1) || restsMatch(1, 0) || restsMatch(0, 1);
+}
+
+function firstAfter(term: string, sortedTerms: readonly string[]): number {
+	let [low, high] = [0, sortedTerms.length];
+	while (low < high) {
+		const middle = (low + high) >>> 1;
+		if (sortedTerms[middle] <= term) low = middle + 1;
+		else high = middle;
+	}
+	return low;
+}
