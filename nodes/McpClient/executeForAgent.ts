@@ -1,9 +1,8 @@
 // The node as an agent's tool. As a step of a workflow it runs executeStep.ts.
 import type { INodeExecutionData } from 'n8n-workflow';
 import { AgentFiles } from '../agent/agentFiles';
-import { fitText } from '../agent/fitResult';
+import { fitText, padded } from '../agent/fitResult';
 import { reportOtherCalls } from '../agent/otherCalls';
-import { padded } from '../agent/fitResult';
 import type { ClientSettings } from '../mcp';
 import { type CallOptions, readCallOptions } from '../n8n/callOptions';
 import { asOneCall } from '../n8n/callRecorder';
@@ -16,7 +15,6 @@ import { nodeOf } from '../n8n/nodeOf';
 import { assertAsReviewed } from '../n8n/review';
 import { failureInLog, showAsFailed } from '../n8n/toolLog';
 import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject } from '../util';
-import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
 import { type AgentRequest, detached } from './operations/operation';
 
@@ -29,7 +27,7 @@ export async function executeForAgent(
 	const itemAt = callItems(context);
 	const scope = executionScope(context);
 
-	return await mapInOrder(itemCount, 1, async (item) => {
+	const handle = async (item: number): Promise<INodeExecutionData> => {
 		let client: ClientSettings | undefined;
 		let options: CallOptions | undefined;
 		let tool: string | undefined;
@@ -74,5 +72,8 @@ export async function executeForAgent(
 			showAsFailed(context, failureInLog(node, tool, cause, client?.mask));
 			return reply({ error });
 		}
-	});
+	};
+	const replies: INodeExecutionData[] = [];
+	for (let item = 0; item < itemCount; item++) replies.push(await handle(item));
+	return replies;
 }

@@ -1,5 +1,7 @@
 // The node as a step of a workflow. As an agent's tool it runs executeForAgent.ts.
+import { LRUCache } from 'lru-cache';
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import type { Row } from '../data/outputItems';
 import type { ClientSettings } from '../mcp';
 import { readCallOptions } from '../n8n/callOptions';
 import { asOneCall } from '../n8n/callRecorder';
@@ -8,16 +10,17 @@ import { executionScope } from '../n8n/executionScope';
 import { callItems } from '../n8n/expressions/callItem';
 import { toDataObject } from '../n8n/items';
 import { nodeOf } from '../n8n/nodeOf';
-import { LIMITS, isObject } from '../util';
-import { Batch, Withdrawn } from './batch/batch';
-import { ledgerOf } from './batch/earlierTries';
+import { LIMITS, followedBy, isObject, numberWithin } from '../util';
+import { Batch, BatchStopped } from './batch/batch';
+import { batchProgress } from './batch/batchProgress';
 import { Reporter } from './batch/reporter';
-import { followedBy } from './followedBy';
-import { mapInOrder } from './itemLoop';
 import { chosenOperation } from './operations';
-import type { Row } from './operations/operation';
-import { unansweredDetails } from './results/unanswered';
-import { longestWaitMs, numberWithin } from './stepOptions';
+import { executeToolInStep } from './operations/executeToolInStep';
+import type { StepCache } from './operations/operation';
+import { unansweredDetails } from './operations/output';
+import { longestWaitMs } from './options';
+
+const CACHED_TOOLS = 100;
 
 function toItem({ json, binary }: Row, item: number): INodeExecutionData {
 	const output = { json: toDataObject(json), pairedItem: { item } };
@@ -35,22 +38,22 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const option = (name: string): unknown => context.getNodeParameter(`options.${name}`, 0, null);
 	const concurrency = numberWithin(option('concurrency'), 1, 1, LIMITS.concurrency);
 	const reporter = new Reporter(context);
-	const ledger = ledgerOf(context);
-	const batch = new Batch(scope, reporter, ledger, longestWaitMs(option('maxRateLimitWait')));
+	const progress = batchProgress(context);
+	const batch = new Batch(scope, reporter, progress, longestWaitMs(option('maxRateLimitWait')));
+	const cache: StepCache = { toolFields: new LRUCache({ max: CACHED_TOOLS }) };
 	const callsTool = operation.option.value === 'executeTool';
+	const { inStep = executeToolInStep } = operation;
 
 	const failures: Array<{ item: number; cause: unknown; client?: ClientSettings }> = [];
 	const handle = async (item: number): Promise<INodeExecutionData[]> => {
 		let client: ClientSettings | undefined;
-		const earlier = ledger.outputs.get(item);
-		if (earlier || failures.length > 0) return earlier ?? [];
 		const { parameter, client: readClient } = itemAt(item);
 		const perform = async (): Promise<Row[]> => {
 			client = await readClient();
 			const given = parameter('options');
 			const options = isObject(given) ? given : {};
 			const { answers, maxResultTokens } = readCallOptions(options);
-			return await operation.inStep({
+			return await inStep({
 				answers,
 				maxResultTokens,
 				context,
@@ -61,7 +64,9 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 				entered: node.parameters,
 				options,
 				retries: numberWithin(options.retries, 0, 0, LIMITS.retries),
+				splitField: String(options.splitField ?? '').trim(),
 				batch,
+				cache,
 				reporter,
 			});
 		};
@@ -71,10 +76,10 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 				: perform());
 			batch.finished(item, false);
 			const output = rows.map((row) => toItem(row, item));
-			ledger.outputs.set(item, output);
+			progress.outputs.set(item, output);
 			return output;
 		} catch (cause) {
-			if (cause instanceof Withdrawn) return [];
+			if (cause instanceof BatchStopped) return [];
 			if (context.continueOnFail() && !scope.signal.aborted) {
 				batch.finished(item, true);
 				const error = describeFailure(cause, client?.mask);
@@ -87,11 +92,21 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 		}
 	};
 
-	const outputs = await mapInOrder(count, concurrency, handle);
+	// After a failure no new item starts. Those under way finish, as a cancelled call may have run.
+	const outputs: INodeExecutionData[][] = [];
+	let next = 0;
+	const work = async (): Promise<void> => {
+		while (next < count && failures.length === 0) {
+			const item = next++;
+			outputs[item] = progress.outputs.get(item) ?? (await handle(item));
+		}
+	};
+	await Promise.all(Array.from({ length: Math.min(concurrency, count) }, work));
+
 	const [failure] = failures.sort((a, b) => a.item - b.item);
 	if (failure) {
 		const error = toNodeError(node, failure.cause, failure.item, failure.client?.mask);
-		if (callsTool && count > 1) error.message = followedBy(error.message, batch.describeFates());
+		if (callsTool && count > 1) error.message = followedBy(error.message, progress.describe());
 		throw error;
 	}
 	batch.reportPauses();

@@ -11,7 +11,7 @@ import { toolkitOptions } from '../agent/options';
 import { answerOptions } from '../n8n/callOptions';
 import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
 import { credentialTest } from '../n8n/credentials/credentialTest';
-import { noModelHintField } from '../n8n/editor/editorHint';
+import { noModelHintField } from '../n8n/editor/pickers';
 import { sessionKeyOption } from '../n8n/sessionKey';
 import { letChatCatchUp } from '../n8n/workarounds/chatPoll';
 import { fixedArgumentLists, fixedArgumentsField } from './fixedFields';

@@ -22,7 +22,7 @@ import { type CallOptions, readCallOptions } from '../n8n/callOptions';
 import { toolNodeNames } from '../n8n/engineState';
 import { type CallItem, callItems } from '../n8n/expressions/callItem';
 import { nodeOf } from '../n8n/nodeOf';
-import { isOn } from '../n8n/versionedOption';
+import { isOn } from '../n8n/versionDefaults';
 import { Fault, type JsonObject, capText, isObject } from '../util';
 import { LongResults } from './longResults';
 import { type ToolChoice, chosenTools, readChoice } from './toolChoice';

@@ -9,9 +9,9 @@ import {
 } from 'n8n-workflow';
 import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
 import { credentialTest } from '../n8n/credentials/credentialTest';
-import { noModelHintField } from '../n8n/editor/editorHint';
 import { resourceMapping } from '../n8n/editor/forms';
 import { listSearch, loadOptions } from '../n8n/editor/lists';
+import { noModelHintField } from '../n8n/editor/pickers';
 import { eventFields } from './fields';
 
 const SUBTITLE = `={{

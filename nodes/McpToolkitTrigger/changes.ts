@@ -41,7 +41,7 @@ function resourceChanged(context: Context): Change<JsonObject[]> {
 		async describe(contents) {
 			const blobs = contents.filter(({ blob }) => blob !== undefined);
 			const { files } = await storeFiles(context.helpers, blobs);
-			const binary = asBinaryData(files.map((file) => file.binary));
+			const binary = asBinaryData(files);
 			return { json: { uri, contents }, ...(binary && { binary }) };
 		},
 	};

@@ -90,7 +90,7 @@ async function toItems(
 	if (entries.length === 0) return [];
 	const items: INodeExecutionData[] = entries.map((entry) => ({ json: toDataObject(entry) }));
 	const { files } = await storeFiles(context.helpers, blocksOf(result));
-	if (files.length > 0) items[0].binary = asBinaryData(files.map(({ binary }) => binary));
+	if (files.length > 0) items[0].binary = asBinaryData(files);
 	return items;
 }
 

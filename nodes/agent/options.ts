@@ -1,7 +1,7 @@
 // The options that the nodes have as an agent's tools.
 import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
 import { resultLimitOption } from '../n8n/callOptions';
-import { onFromVersion2 } from '../n8n/versionedOption';
+import { withVersionDefaults } from '../n8n/versionDefaults';
 
 const instructionsOption: INodeProperties = {
 	displayName: "Give the Server's Instructions",
@@ -44,14 +44,14 @@ function inTool(option: INodeProperties, show: IDisplayOptions['show'] = {}): IN
 }
 
 export const toolNodeOptions: INodeProperties[] = [
-	...onFromVersion2(inTool(instructionsOption, { '/operation': ['listTools'] })),
+	...withVersionDefaults(inTool(instructionsOption, { '/operation': ['listTools'] })),
 	inTool(resultLimitOption),
 	inTool(sendFilesAsOption, { '/operation': ['executeTool'] }),
 ];
 
 export const toolkitOptions: INodeProperties[] = [
-	...onFromVersion2(instructionsOption),
+	...withVersionDefaults(instructionsOption),
 	resultLimitOption,
-	...onFromVersion2(readLongResultsOption),
+	...withVersionDefaults(readLongResultsOption),
 	sendFilesAsOption,
 ];

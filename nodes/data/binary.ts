@@ -1,11 +1,11 @@
 // Content blocks to named binary data.
 import type { BinaryHelperFunctions, IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 import { type JsonObject, shorten } from '../util';
-import { type FileBlock, asFileBlock, decode } from './fileBlocks';
-import { fileNameInUri, hasExtension, plainFileName } from './fileNames';
+import { type FileBlock, asFileBlock, decode, fileNameInUri, plainFileName } from './fileBlocks';
 
 type Helpers = Pick<BinaryHelperFunctions, 'prepareBinaryData'>;
 
+const EXTENSION = /\.(?=\d{0,2}[a-z])[a-z\d]{1,10}$/i;
 /** Where the first extension that n8n knows for a type is not the one that programs open. */
 const USUAL_EXTENSIONS: Record<string, string> = { mpga: 'mp3', oga: 'ogg', qt: 'mov' };
 
@@ -28,7 +28,7 @@ async function store(
 	const decoded = decode(file);
 	if (!decoded) return undefined;
 	const given = [plainFileName(file.name), fileNameInUri(file.uri)].flatMap((name) => name ?? []);
-	const whole = given.find(hasExtension);
+	const whole = given.find((name) => EXTENSION.test(name));
 	const binary = await helpers.prepareBinaryData(decoded.bytes, whole, decoded.mimeType);
 	if (whole) return binary;
 	// Without a name, n8n shows no Download button.
@@ -46,7 +46,7 @@ export async function storeFiles(helpers: Helpers, blocks: JsonObject[]): Promis
 		const file = asFileBlock(block);
 		return file ? [{ block, file }] : [];
 	});
-	// Text comes last, so that `data` stays the picture for workflows from before text was a file.
+	// Text comes last, so that `data` is the picture where a result holds both.
 	found.sort((a, b) => Number(a.file.isText) - Number(b.file.isText));
 	for (const { block, file } of found) {
 		const binary = await store(helpers, file, stored.files.length);
@@ -64,7 +64,7 @@ export async function storeFiles(helpers: Helpers, blocks: JsonObject[]): Promis
 }
 
 /** An item's binary data, as `data`, `data_1`, and so on. */
-export function asBinaryData(files: IBinaryData[]): IBinaryKeyData | undefined {
+export function asBinaryData(files: StoredFiles['files']): IBinaryKeyData | undefined {
 	if (files.length === 0) return undefined;
-	return Object.fromEntries(files.map((file, index) => [numbered('data', index), file]));
+	return Object.fromEntries(files.map(({ binary }, index) => [numbered('data', index), binary]));
 }

@@ -1,12 +1,14 @@
 // Binary data to the arguments of a tool.
-import { createWriteStream } from 'node:fs';
+import { createWriteStream, rmSync } from 'node:fs';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 import type { ServerSettings } from '../mcp';
-import { Fault, LIMITS } from '../util';
-import { plainFileName } from './fileNames';
-import { PrivateFolder } from './privateFolder';
+import { Fault, LIMITS, processState } from '../util';
+import { plainFileName } from './fileBlocks';
 
 type Helpers = Pick<
 	IExecuteFunctions['helpers'],
@@ -19,6 +21,36 @@ export type FileForm = (typeof FILE_FORMS)[number];
 export interface FileToSend {
 	binary: IBinaryData;
 	as: FileForm;
+}
+
+declare global {
+	interface McpToolkitState {
+		temporaryFolders?: Set<string>;
+	}
+}
+
+const WITH_CONTENTS = { recursive: true, force: true, maxRetries: 3 };
+
+/** Those that are left are removed at exit: n8n ends by `process.exit`, which runs no `finally`. */
+function temporaryFolders(): Set<string> {
+	const state = processState();
+	if (!state.temporaryFolders)
+		process.once('exit', () => temporaryFolders().forEach((path) => rmSync(path, WITH_CONTENTS)));
+	return (state.temporaryFolders ??= new Set());
+}
+
+/** Only n8n's user can open it. */
+async function makeTemporaryFolder(): Promise<string> {
+	const folder = await mkdtemp(join(tmpdir(), 'n8n-mcp-file-'));
+	temporaryFolders().add(folder);
+	return folder;
+}
+
+/** Never fails, as that would hide what came of the call. */
+async function removeTemporaryFolder(folder: string): Promise<void> {
+	await rm(folder, WITH_CONTENTS)
+		.then(() => temporaryFolders().delete(folder))
+		.catch(() => {});
 }
 
 function labelOf({ fileName }: IBinaryData): string {
@@ -79,11 +111,13 @@ async function textOf(helpers: Helpers, binary: IBinaryData): Promise<string> {
 	return text + read();
 }
 
-async function pathOf(helpers: Helpers, binary: IBinaryData, folder: PrivateFolder) {
+/** Each file gets a folder of its own, so two may have one name. */
+async function copyInto(helpers: Helpers, binary: IBinaryData, folder: string): Promise<string> {
+	await mkdir(folder, { mode: 0o700 });
 	const name = plainFileName(binary.fileName) ?? 'file';
 	// Servers tell the format by the extension.
 	const extension = name.includes('.') ? undefined : plainFileName(binary.fileExtension);
-	const path = await folder.pathFor(extension ? `${name}.${extension}` : name);
+	const path = join(folder, extension ? `${name}.${extension}` : name);
 	await pipeline(await streamOf(helpers, binary), createWriteStream(path, { mode: 0o600 }));
 	return path;
 }
@@ -98,18 +132,19 @@ export async function withFileArguments<T>(
 	server: ServerSettings | undefined,
 	call: (values: string[]) => Promise<T>,
 ): Promise<T> {
-	if (server && server.address.kind !== 'command' && files.some(({ as }) => as === 'path')) {
+	const hasPath = files.some(({ as }) => as === 'path');
+	if (hasPath && server && server.address.kind !== 'command') {
 		throw new Fault(
 			'invalid-settings',
 			"A file can go by its path only to a server that n8n starts itself, as one behind a URL cannot read n8n's disk. Send it as Base64 or as a Data URI.",
 		);
 	}
 	await refuseTooLarge(helpers, files);
-	const folder = new PrivateFolder();
+	const folder = hasPath ? await makeTemporaryFolder() : '';
 	try {
 		const values: string[] = [];
-		for (const { binary, as } of files) {
-			if (as === 'path') values.push(await pathOf(helpers, binary, folder));
+		for (const [index, { binary, as }] of files.entries()) {
+			if (as === 'path') values.push(await copyInto(helpers, binary, join(folder, `${index + 1}`)));
 			else if (as === 'text') values.push(await textOf(helpers, binary));
 			else {
 				const mimeType = (binary.mimeType || 'application/octet-stream').replace(/[\s,]/g, '');
@@ -119,6 +154,6 @@ export async function withFileArguments<T>(
 		}
 		return await call(values);
 	} finally {
-		await folder.remove();
+		if (hasPath) await removeTemporaryFolder(folder);
 	}
 }

@@ -1,8 +1,9 @@
-// The content blocks that hold files, and how their data is read.
+// The content blocks that hold files, and how their data and names are read.
 import { unescape } from 'node:querystring';
 import { type JsonObject, isObject, textOrNothing } from '../util';
 
 const MIME_TYPE = /^[\w.+-]+\/[\w.+-]+/;
+const NAME_BYTES = 200;
 const DATA_URI = /^\s*data:([^,]{0,200}),/i;
 /** `blob` is not in the protocol, but the reference filesystem server sends it. */
 const TYPES_WITH_DATA = ['image', 'audio', 'blob'];
@@ -79,4 +80,21 @@ export function withoutFileData(root: unknown, blocks: JsonObject[]): unknown {
 		return Object.fromEntries(members.map(([key, member]) => [key, strip(member)]));
 	};
 	return strip(root);
+}
+
+/** Only a plain name that any file system takes, never a path. The end is kept, for its extension. */
+export function plainFileName(given: string | undefined): string | undefined {
+	const last = given?.split(/[/\\]/).at(-1) ?? '';
+	const characters = [...last.slice(-NAME_BYTES).replace(/[\p{C}<>:"|?*]/gu, '_')];
+	while (Buffer.byteLength(characters.join('')) > NAME_BYTES) characters.shift();
+	return characters.join('').replace(/^[.\s]+|[.\s]+$/g, '') || undefined;
+}
+
+export function fileNameInUri(uri: string | undefined): string | undefined {
+	if (uri === undefined || /^data:/i.test(uri)) return undefined;
+	const last = uri
+		.split(/[?#]/)[0]
+		.split(/[/\\:]/)
+		.findLast((part) => part !== '');
+	return plainFileName(unescape(last ?? ''));
 }

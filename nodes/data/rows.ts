@@ -1,7 +1,7 @@
 // Output: Data. Needs no context of n8n, so a step and a trigger give the same rows.
 import { Fault, type JsonObject, isObject, shorten } from '../util';
 import { keysOf, opened, pathsWhere, valuesAt } from './fieldPath';
-import { dataOf, plainTextOf } from './resultData';
+import { plainTextOf } from './resultData';
 
 function asRow(entry: unknown): JsonObject {
 	return isObject(entry) ? entry : { value: entry };
@@ -42,9 +42,4 @@ export function rowsIn(value: unknown, splitField = ''): JsonObject[] {
 		);
 	if (value === undefined) return [{}];
 	return Array.isArray(value) ? value.map(asRow) : [asRow(value)];
-}
-
-/** The rows of a tool's result. */
-export function rowsOf(result: JsonObject, splitField = ''): JsonObject[] {
-	return rowsIn(dataOf(result).value, splitField);
 }

@@ -21,11 +21,11 @@ export {
 } from './json';
 export { endOfString, screenJson } from './jsonScan';
 export { parseJsonKeepingDigits, unfence } from './jsonText';
-export { DEFAULT_TIME, LIMITS, messageTooLarge } from './limits';
+export { DEFAULT_TIME, LIMITS, messageTooLarge, numberWithin } from './limits';
 export { LongNumber, toWireText } from './longNumber';
 export { Memo } from './memo';
 export { processState } from './processState';
-export { describeDuration, shorten, withoutColours } from './text';
+export { describeDuration, followedBy, shorten, withoutColours } from './text';
 export {
 	DEFAULT_RESULT_TOKENS,
 	capText,

@@ -37,3 +37,14 @@ export function messageTooLarge(): Fault {
 
 /** In milliseconds; a credential can change each. */
 export const DEFAULT_TIME = { start: 120_000, request: 60_000, ceiling: 3_600_000, idle: 300_000 };
+
+/** A whole number within its bounds. What is no number gives the default. */
+export function numberWithin(
+	value: unknown,
+	fallback: number,
+	least: number,
+	most: number,
+): number {
+	const wanted = value === null || value === '' ? NaN : Math.floor(Number(value));
+	return Number.isNaN(wanted) ? fallback : Math.min(Math.max(wanted, least), most);
+}

@@ -18,3 +18,8 @@ export function withoutSplitCharacter(text: string): string {
 export function describeDuration(ms: number): string {
 	return ms < 1000 ? `${ms} ms` : `${Number((ms / 1000).toFixed(1))} s`;
 }
+
+/** Adds a line, after a full stop: a server's words may lack one, and lines may be shown as one. */
+export function followedBy(message: string, more: string): string {
+	return `${message}${/[.!?:…。]\s*$/.test(message.slice(-20)) ? '' : '.'}\n${more}`;
+}

@@ -1,6 +1,5 @@
 // Queue mode: a main process and two workers, on real Redis and PostgreSQL.
 const { startPostgres, startRedis } = require('../../scripts/lib/queue-services');
-const { mapInOrder } = require('../../nodes/McpClient/itemLoop');
 const { onCleanup, tempFolder } = require('../support/cleanup');
 const { withFields } = require('../support/credentials');
 const { startN8n } = require('../support/n8n');
@@ -45,7 +44,11 @@ test(`${EXECUTIONS} executions spread over both workers, each with its own resul
 		),
 	);
 
-	const executions = await mapInOrder(EXECUTIONS, 10, (n) => workflow.run([{ n }]));
+	const executions = [];
+	const runEveryTenth = async (_, first) => {
+		for (let n = first; n < EXECUTIONS; n += 10) executions[n] = await workflow.run([{ n }]);
+	};
+	await Promise.all(Array.from({ length: 10 }, runEveryTenth));
 
 	const results = executions.map((one) =>
 		['Local', 'Remote', 'Count'].flatMap((name) => textsOf(one, name)),

@@ -1,20 +1,39 @@
 // The items of one run of a step: each is sent once, and all wait for a rate limit together.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ClientSettings, ConnectionScope, Outcome } from '../../mcp';
-import { Fault, describeDuration } from '../../util';
-import { followedBy } from '../followedBy';
-import type { Ledger } from './earlierTries';
+import { type ClientSettings, type ConnectionScope, type Outcome, withRestart } from '../../mcp';
+import { Fault, backOffMs, describeDuration, followedBy } from '../../util';
+import type { BatchProgress } from './batchProgress';
 import { RateLimit, isRateLimit } from './rateLimit';
 import type { Reporter } from './reporter';
-import { keepingRestart } from './restarts';
-import { mayRetry, retryDelayMs } from './retries';
-import { describeFates } from './whichRan';
+
+const BACK_OFF = { firstMs: 500, longestMs: 30_000 };
+
+/** Faults that may pass by themselves. Wrong settings and refusals do not. */
+const TRANSIENT: Array<Fault['code']> = [
+	'tool-failed',
+	'server-error',
+	'http-status',
+	'unreachable',
+	'start-failed',
+	'server-exited',
+	'session-expired',
+	'connection-lost',
+	'timeout',
+	'not-mcp',
+];
+
+/** Never where the call may have run without an answer. */
+function mayRetry(error: unknown): error is Fault {
+	return (
+		error instanceof Fault && error.facts.effect !== 'unknown' && TRANSIENT.includes(error.code)
+	);
+}
 
 /** Ends an item that was waiting when another failed. It is not the failure to report. */
-export class Withdrawn extends Error {}
+export class BatchStopped extends Error {}
 
-export interface Sending {
+interface Sending {
 	item: number;
 	client: ClientSettings;
 	retries: number;
@@ -28,10 +47,10 @@ export class Batch {
 	constructor(
 		private readonly scope: ConnectionScope,
 		private readonly reporter: Reporter,
-		private readonly ledger: Ledger,
+		private readonly progress: BatchProgress,
 		private readonly longestWaitMs: number,
 	) {
-		this.done = ledger.fates.filter((fate) => fate === 'ran').length;
+		this.done = progress.statuses.filter((status) => status === 'ran').length;
 		this.rateLimit = new RateLimit(longestWaitMs, (text) =>
 			reporter.announce(`${text}. ${this.describeDone()}`),
 		);
@@ -55,36 +74,45 @@ export class Batch {
 					if (retry === 0) throw error;
 					throw error.reworded(followedBy(error.message, `It was tried ${retry + 1} times.`));
 				}
-				await this.pause(Math.max(retryDelayMs(++retry), asked));
+				await this.pause(Math.max(backOffMs(retry++, BACK_OFF), asked));
 			}
 		}
 	}
 
-	/** The same for a request that may build on the server's state. */
-	async ask(sending: Sending, request: () => Promise<Outcome>): Promise<Outcome> {
-		const { restarts } = this.ledger;
-		return await this.send(
-			sending,
-			async () => await keepingRestart(restarts, sending.item, request),
-		);
-	}
-
-	/** The same for a tool call, of which the batch keeps what came. */
-	async call(sending: Sending, request: () => Promise<Outcome>): Promise<Outcome> {
-		const { item } = sending;
-		const { fates } = this.ledger;
-		return await this.ask(sending, async () => {
+	/** As `send`, for a request that may build on the server's state, and so must report a restart. */
+	async sendStateful(sending: Sending, request: () => Promise<Outcome>): Promise<Outcome> {
+		const { restarts } = this.progress;
+		return await this.send(sending, async () => {
+			const earlier = restarts.get(sending.item);
 			try {
 				const outcome = await request();
-				fates[item] = 'partly';
+				restarts.delete(sending.item);
+				return { ...outcome, restarted: outcome.restarted ?? earlier };
+			} catch (error) {
+				if (!(error instanceof Fault)) throw error;
+				if (error.facts.restarted === undefined) throw withRestart(error, earlier);
+				restarts.set(sending.item, error.facts.restarted);
+				throw error;
+			}
+		});
+	}
+
+	/** As `sendStateful`, and notes whether the call ran. */
+	async sendToolCall(sending: Sending, request: () => Promise<Outcome>): Promise<Outcome> {
+		const { item } = sending;
+		const { statuses } = this.progress;
+		return await this.sendStateful(sending, async () => {
+			try {
+				const outcome = await request();
+				statuses[item] = 'partly';
 				this.rateLimit.passed();
 				return outcome;
 			} catch (error) {
 				const effect = error instanceof Fault ? error.facts.effect : 'unknown';
 				if (effect === 'failed') this.rateLimit.passed();
 				// A later try does not undo what an earlier one may have done.
-				const isOpen = fates[item] === 'not-run' || fates[item] === 'failed';
-				if (effect && effect !== 'not-run' && isOpen) fates[item] = effect;
+				const isOpen = statuses[item] === 'not-run' || statuses[item] === 'failed';
+				if (effect && effect !== 'not-run' && isOpen) statuses[item] = effect;
 				throw error;
 			}
 		});
@@ -92,7 +120,7 @@ export class Batch {
 
 	finished(item: number, hasFailed: boolean): void {
 		if (!hasFailed) {
-			this.ledger.fates[item] = 'ran';
+			this.progress.statuses[item] = 'ran';
 			this.rateLimit.passed();
 		}
 		this.done++;
@@ -104,10 +132,6 @@ export class Batch {
 		this.stopped.abort();
 	}
 
-	describeFates(): string {
-		return describeFates(this.ledger.fates);
-	}
-
 	reportPauses(): void {
 		const ms = Math.round(this.rateLimit.pausedMs);
 		const text = `This step waited ${describeDuration(ms)} for the server's rate limit.`;
@@ -115,13 +139,13 @@ export class Batch {
 	}
 
 	private describeDone(): string {
-		return `${this.done} of ${this.ledger.fates.length} items done`;
+		return `${this.done} of ${this.progress.statuses.length} items done`;
 	}
 
 	private async pause(ms: number): Promise<void> {
 		const signal = AbortSignal.any([this.scope.signal, this.stopped.signal]);
 		await sleep(Math.ceil(ms), undefined, { signal }).catch(() => {
-			throw this.scope.signal.aborted ? this.scope.signal.reason : new Withdrawn();
+			throw this.scope.signal.aborted ? this.scope.signal.reason : new BatchStopped();
 		});
 	}
 }

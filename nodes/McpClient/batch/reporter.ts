@@ -1,5 +1,5 @@
-// What the user is told besides the items.
 import type { IExecuteFunctions } from 'n8n-workflow';
+import type { Feedback } from '../../data/outputItems';
 import { escapeHtml } from '../../n8n/editor/inertText';
 
 const EVERY_MS = { browser: 1000, log: 10_000 };
@@ -9,7 +9,7 @@ const MAX_HINTS = 5;
  * n8n draws nothing inside a running node. What it does pass on at once is a message to the
  * browser's console, in a run from the editor, and a line in its log.
  */
-export class Reporter {
+export class Reporter implements Feedback {
 	private readonly hinted = new Set<string>();
 	private readonly due = {
 		browser: performance.now() + EVERY_MS.browser,
@@ -36,7 +36,6 @@ export class Reporter {
 		this.log(text);
 	}
 
-	/** Shown above the node's output when it has ended. Many items give one hint of a kind. */
 	hint(kind: string, text: string, type: 'info' | 'warning' = 'warning'): void {
 		if (this.hinted.has(kind) || this.hinted.size === MAX_HINTS) return;
 		this.hinted.add(kind);

@@ -1,40 +1,71 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { argumentFields } from '../../n8n/editor/argumentFields';
+import { pagingFields } from '../../data/pagingFields';
+import { argumentFields, toolParametersField } from '../../n8n/editor/argumentFields';
 import { TOOL_INPUT } from '../../n8n/editor/argumentInput';
-import { agentPicker, namePicker } from '../../n8n/editor/pickers';
-import { outputFields } from '../results/outputField';
-import { filesField } from '../toolCall/files';
-import { pagingFields } from '../toolCall/pagingFields';
+import { agentPicker, namePicker, toolNameField } from '../../n8n/editor/pickers';
 import { type Operation, filledByModel } from './operation';
+import { outputFields } from './output';
 
-const toolName: INodeProperties = {
-	displayName: 'Tool Name',
-	name: 'toolName',
-	type: 'string',
-	required: true,
-	default: '',
-	description: "Which of the server's tools to run",
+const filesField: INodeProperties = {
+	displayName: 'Files to Send',
+	name: 'files',
+	type: 'fixedCollection',
+	typeOptions: { multipleValues: true },
+	placeholder: 'Add File',
+	default: {},
+	displayOptions: { show: { '@tool': [false] } },
+	options: [
+		{
+			displayName: 'File',
+			name: 'values',
+			values: [
+				{
+					displayName: 'Tool Parameter',
+					name: 'name',
+					type: 'string',
+					default: '',
+					placeholder: 'e.g. content',
+					description: "The name of the tool's parameter that takes the file",
+				},
+				{
+					displayName: 'Input Binary Field',
+					name: 'binaryProperty',
+					type: 'string',
+					default: 'data',
+					description: 'The name of the file in the input item, as its Binary tab shows it',
+				},
+				{
+					displayName: 'Send As',
+					name: 'as',
+					type: 'options',
+					options: [
+						{ name: 'Base64', value: 'base64', description: 'What most tools take' },
+						{ name: 'Data URI', value: 'dataUri', description: 'Base64, with its type in front' },
+						{
+							name: 'File Path',
+							value: 'path',
+							description:
+								'A temporary copy, deleted after the call. For a server that n8n starts itself.',
+						},
+						{ name: 'Text', value: 'text', description: 'The content of a text file' },
+					],
+					default: 'base64',
+				},
+			],
+		},
+	],
 };
 
-const toolParameters: INodeProperties = {
-	displayName: 'Tool Parameters',
-	name: 'toolParameters',
-	type: 'json',
-	default: '{}',
-	description: 'The values for the tool, as JSON: {"city": "Oslo", "nights": 2}',
-};
-
-const nameByModel = filledByModel(toolName, 'tool_name', 'The exact name of the tool');
+const nameByModel = filledByModel(toolNameField, 'tool_name', 'The exact name of the tool');
 
 const parametersByModel = filledByModel(
-	toolParameters,
+	toolParametersField,
 	'tool_parameters',
 	'The arguments, as the text of a JSON object that matches the schema of the tool',
 	'{}',
 );
 
 // Kept, so that a batch ends on the code that it began with if the package is updated meanwhile.
-let inStep: typeof import('./executeToolInStep') | undefined;
 let forAgent: typeof import('./executeToolForAgent') | undefined;
 
 export const executeTool: Operation = {
@@ -47,17 +78,13 @@ export const executeTool: Operation = {
 	toolDescription:
 		'Runs one tool of an MCP server, by its exact name and with arguments that match its schema.',
 	fields: [
-		...namePicker(toolName, 'findTools'),
-		...agentPicker(toolName, 'findTools', nameByModel),
-		...argumentFields(TOOL_INPUT, toolParameters, parametersByModel),
+		...namePicker(toolNameField, 'findTools'),
+		...agentPicker(toolNameField, 'findTools', nameByModel),
+		...argumentFields(TOOL_INPUT, toolParametersField, parametersByModel),
 		filesField,
 		...pagingFields,
 		...outputFields,
 	],
-	async inStep(request) {
-		inStep ??= await import('./executeToolInStep');
-		return await inStep.executeToolInStep(request);
-	},
 	async forAgent(request) {
 		forAgent ??= await import('./executeToolForAgent');
 		return await forAgent.executeToolForAgent(request);

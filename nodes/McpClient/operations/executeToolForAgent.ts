@@ -2,15 +2,14 @@ import { fitResult } from '../../agent/fitResult';
 import { readFileForm, withNamedFiles } from '../../agent/namedFiles';
 import { takesUnions } from '../../agent/schema/takesUnions';
 import { callTool, serverOfTool, toolNamed } from '../../mcp';
-import { toolFormCheck } from '../../n8n/editor/argumentInput';
+import { chosenTool, enteredArguments, toolFormCheck } from '../../n8n/editor/argumentInput';
 import { modelInput } from '../../n8n/engineState';
 import { nodeOf } from '../../n8n/nodeOf';
 import { Fault, type JsonObject } from '../../util';
 import { argumentsOfModel } from '../agentTool/fixedTool';
 import { type LeftToModel, isFixedToOneTool, leftToModel } from '../agentTool/leftToModel';
 import type { AgentRequest } from './operation';
-import { notesOf } from './servers';
-import { chosenTool, enteredArguments } from './toolCall';
+import { notesOf } from './output';
 
 /** Agent 3 adds this to the calls that it replays to the model, which may copy it. */
 const REPLAYED_KEY = 'id';

@@ -1,18 +1,14 @@
 import { storeFiles } from '../../data/binary';
+import { type Row, dataRows, withExtras } from '../../data/outputItems';
+import { chosenPaging, pagesOf } from '../../data/paging';
 import { type ResultData, blocksOf, dataOf } from '../../data/resultData';
 import { type Outcome, type Progress, callTool, readArguments, serverOfTool } from '../../mcp';
-import { toolFormCheck } from '../../n8n/editor/argumentInput';
+import { chosenTool, enteredArguments, toolFormCheck } from '../../n8n/editor/argumentInput';
 import { type JsonObject, shorten } from '../../util';
-import { linksIn, readLinks } from '../results/linkedFiles';
-import { wantsData } from '../results/outputField';
-import { dataRows, withExtras } from '../results/toRows';
-import { checkAnswered } from '../results/unanswered';
-import { mappedArguments, mapsAutomatically } from '../toolCall/autoMap';
-import { withFiles } from '../toolCall/files';
-import { chosenPaging, pagesOf } from '../toolCall/paging';
-import type { Row, StepRequest } from './operation';
-import { notesOf } from './servers';
-import { chosenTool, enteredArguments } from './toolCall';
+import { mappedArguments, mapsAutomatically, toolSchema } from '../toolCall/autoMap';
+import { linksIn, readLinks, withFiles } from '../toolCall/files';
+import type { StepRequest } from './operation';
+import { checkAnswered, notesOf, wantsData } from './output';
 
 function describeProgress({ item, client }: StepRequest, report: Progress): string {
 	const amount = [report.progress, report.total].filter((part) => part !== undefined).join(' of ');
@@ -25,7 +21,7 @@ async function call(request: StepRequest, name: string, args: JsonObject): Promi
 	const progress = (report: Progress): void =>
 		reporter.progress(() => describeProgress(request, report));
 	const validateArguments = toolFormCheck(request);
-	return await batch.call(
+	return await batch.sendToolCall(
 		request,
 		async () => await callTool(scope, client, { name, args, answers, progress, validateArguments }),
 	);
@@ -57,7 +53,7 @@ async function toRows(
 
 export async function executeToolInStep(request: StepRequest): Promise<Row[]> {
 	const tool = chosenTool(request);
-	const paging = chosenPaging(request);
+	const paging = chosenPaging(request, request.options.keepPartialPages === true);
 	const given = mapsAutomatically(request)
 		? readArguments(await mappedArguments(request, tool))
 		: enteredArguments(request);
@@ -67,7 +63,8 @@ export async function executeToolInStep(request: StepRequest): Promise<Row[]> {
 	return await withFiles(request, tool, given, async (args) => {
 		if (!paging) return await toRows(request, tool, await send(args));
 		const pages: Row[][] = [];
-		for await (const page of pagesOf(request, tool, args, paging, send))
+		const paged = { call: send, schema: () => toolSchema(request, tool) };
+		for await (const page of pagesOf(request, paged, args, paging))
 			pages.push(await toRows(request, tool, page));
 		return pages.flat();
 	});

@@ -1,15 +1,11 @@
 import { type IDisplayOptions, type INodeProperties, NodeOperationError } from 'n8n-workflow';
-import { endSession } from './endSession';
+import { shownWhen } from '../../n8n/editor/pickers';
 import { executeTool } from './executeTool';
 import { getAgentFiles } from './getAgentFiles';
-import { getPrompt } from './getPrompt';
-import { inspectServer } from './inspectServer';
-import { listPrompts } from './listPrompts';
-import { listResourceTemplates } from './listResourceTemplates';
-import { listResources } from './listResources';
-import { listTools } from './listTools';
+import { listPrompts, listResourceTemplates, listResources, listTools } from './lists';
 import type { ItemRequest, Operation } from './operation';
-import { readResource } from './readResource';
+import { getPrompt, readResource } from './reads';
+import { endSession, inspectServer } from './server';
 
 const operations: Operation[] = [
 	endSession,
@@ -31,7 +27,7 @@ export function chosenOperation(context: ItemRequest['context']): Operation {
 	throw new NodeOperationError(context.getNode(), 'Choose an Operation from the list in the node.');
 }
 
-/** A credential or a field that Get Agent Files does without. */
+/** Hides a credential or a field under Get Agent Files, which uses no server. */
 export function onlyWithServer<T extends { displayOptions?: Pick<IDisplayOptions, 'hide'> }>(
 	shown: T,
 ): T {
@@ -62,12 +58,17 @@ export const operationFields: INodeProperties[] = [
 		default: 'listTools',
 	},
 	...operations.flatMap((operation) =>
-		[toolDescriptionField(operation), ...operation.fields].map((field) => ({
-			...field,
-			displayOptions: {
-				...field.displayOptions,
-				show: { ...field.displayOptions?.show, operation: [operation.option.value] },
-			},
-		})),
+		[toolDescriptionField(operation), ...operation.fields].map((field) =>
+			shownWhen({ operation: [operation.option.value] }, field),
+		),
 	),
 ];
+
+/** The line under the node on the canvas: the operation's label, and a name that is no expression. */
+export function subtitle(): string {
+	const labels = Object.fromEntries(operations.map(({ option }) => [option.value, option.name]));
+	const pickers = { executeTool: 'toolName', getPrompt: 'promptName', readResource: 'resourceUri' };
+	const label = `(${JSON.stringify(labels)})[$parameter.operation]`;
+	const name = `$rawParameter[(${JSON.stringify(pickers)})[$parameter.operation] ?? 'none']`;
+	return `={{ [${label}, ${name}].filter((part) => part && !String(part).startsWith('=')).join(': ') }}`;
+}

@@ -1,5 +1,5 @@
+import type { LRUCache } from 'lru-cache';
 import type {
-	IBinaryKeyData,
 	IExecuteFunctions,
 	INodeExecutionData,
 	INodeProperties,
@@ -7,12 +7,12 @@ import type {
 	ISupplyDataFunctions,
 } from 'n8n-workflow';
 import type { AgentFiles } from '../../agent/agentFiles';
-import type { ClientSettings, ConnectionScope } from '../../mcp';
+import type { ResultRequest, Row } from '../../data/outputItems';
+import type { Catalogue, ClientSettings, ConnectionScope } from '../../mcp';
 import type { CallOptions } from '../../n8n/callOptions';
 import type { NodeValues } from '../../n8n/editor/pickers';
 import type { JsonObject } from '../../util';
 import type { Batch } from '../batch/batch';
-import type { Reporter } from '../batch/reporter';
 
 /** All that an operation needs to handle one item. */
 export interface ItemRequest extends CallOptions, NodeValues {
@@ -27,20 +27,21 @@ export interface AgentRequest extends ItemRequest {
 	files: AgentFiles;
 }
 
-export interface StepRequest extends ItemRequest {
+export interface StepRequest extends ItemRequest, ResultRequest {
 	context: IExecuteFunctions;
 	/** The node's Options, for this item. */
 	options: JsonObject;
 	retries: number;
 	/** Every request to a server goes through it. */
 	batch: Batch;
-	reporter: Reporter;
+	cache: StepCache;
 }
 
-/** An output item, before it is paired with its input. */
-export interface Row {
-	json: JsonObject;
-	binary?: IBinaryKeyData;
+/** What the items of one run of a step share, so that a server is not asked again for each. */
+export interface StepCache {
+	lastListed?: { client: ClientSettings; catalogue: Catalogue };
+	/** By tool and servers, the form's field for each parameter. */
+	toolFields: LRUCache<string, Map<string, JsonObject>>;
 }
 
 interface Described {
@@ -52,7 +53,8 @@ interface Described {
 }
 
 interface ServerOperation extends Described {
-	inStep(request: StepRequest): Promise<Row[]>;
+	/** Execute Tool has none, as its code would then load when n8n starts. See executeStep.ts. */
+	inStep?(request: StepRequest): Promise<Row[]>;
 	/** What a model gets. Without this, an agent is refused. */
 	forAgent?(request: AgentRequest): Promise<JsonObject>;
 }
@@ -64,7 +66,7 @@ interface LocalOperation extends Described {
 
 export type Operation = ServerOperation | LocalOperation;
 
-/** A list is kept for later executions, and the next node may change its input in place. */
+/** A deep copy: the client caches a server's lists, and the next node may change its input in place. */
 export function detached(json: JsonObject): JsonObject {
 	return JSON.parse(JSON.stringify(json));
 }

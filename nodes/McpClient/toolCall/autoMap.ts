@@ -1,16 +1,11 @@
 // Map Automatically: the item's fields that the tool lists are its arguments.
-import { type ClientSettings, schemaOfTool } from '../../mcp';
+import { schemaOfTool } from '../../mcp';
 import { fieldValue } from '../../n8n/editor/fieldValue';
 import { formFields } from '../../n8n/editor/formFields';
 import { decodeText } from '../../n8n/editor/inertText';
 import { type JsonObject, shorten } from '../../util';
+import { serversKey } from '../batch/rateLimit';
 import type { StepRequest } from '../operations/operation';
-
-type Fields = Map<string, JsonObject>;
-
-/** Settings last for one run of a step, and so does what is known of their tools. */
-const known = new WeakMap<ClientSettings, Map<string, Fields>>();
-const bySchema = new WeakMap<JsonObject, Fields>();
 
 export function mapsAutomatically({ parameter }: StepRequest): boolean {
 	return parameter('toolForm.mappingMode') === 'autoMapInputData';
@@ -22,17 +17,16 @@ export async function toolSchema(request: StepRequest, tool: string): Promise<Js
 	return await batch.send(request, async () => await schemaOfTool(scope, client, tool));
 }
 
-export async function fieldsOf(request: StepRequest, tool: string): Promise<Fields> {
-	const earlier = known.get(request.client)?.get(tool);
-	if (earlier) return earlier;
-	const schema = await toolSchema(request, tool);
-	const fields =
-		bySchema.get(schema) ??
-		new Map(
-			formFields(tool, schema).map((field) => [decodeText(field.id), { ...field, removed: false }]),
-		);
-	bySchema.set(schema, fields);
-	known.set(request.client, (known.get(request.client) ?? new Map()).set(tool, fields));
+export async function fieldsOf(
+	request: StepRequest,
+	tool: string,
+): Promise<Map<string, JsonObject>> {
+	const key = `${serversKey(request.client)} ${tool}`;
+	const known = request.cache.toolFields.get(key);
+	if (known) return known;
+	const form = formFields(tool, await toolSchema(request, tool));
+	const fields = new Map(form.map((field) => [decodeText(field.id), { ...field, removed: false }]));
+	request.cache.toolFields.set(key, fields);
 	return fields;
 }
 

@@ -1,61 +1,13 @@
-// The Files field: binary data of the item, sent as arguments.
-import type { IBinaryData, INodeProperties } from 'n8n-workflow';
+// A step's files: those of the input item that it sends, and those that a result links to.
+import type { IBinaryData } from 'n8n-workflow';
+import { type StoredFiles, storeFiles } from '../../data/binary';
 import { keysOf, withValueAt } from '../../data/fieldPath';
 import { FILE_FORMS, type FileToSend, withFileArguments } from '../../data/fileArguments';
-import { serverOfTool } from '../../mcp';
-import { Fault, type JsonObject, objectsIn, shorten, valueAt } from '../../util';
+import { type ServerSettings, readResource, serverOfTool } from '../../mcp';
+import { describeFailure } from '../../n8n/errors';
+import { Fault, type JsonObject, LIMITS, objectsIn, shorten, valueAt } from '../../util';
 import type { StepRequest } from '../operations/operation';
 import { fieldsOf } from './autoMap';
-
-export const filesField: INodeProperties = {
-	displayName: 'Files to Send',
-	name: 'files',
-	type: 'fixedCollection',
-	typeOptions: { multipleValues: true },
-	placeholder: 'Add File',
-	default: {},
-	displayOptions: { show: { '@tool': [false] } },
-	options: [
-		{
-			displayName: 'File',
-			name: 'values',
-			values: [
-				{
-					displayName: 'Tool Parameter',
-					name: 'name',
-					type: 'string',
-					default: '',
-					placeholder: 'e.g. content',
-					description: "The name of the tool's parameter that takes the file",
-				},
-				{
-					displayName: 'Input Binary Field',
-					name: 'binaryProperty',
-					type: 'string',
-					default: 'data',
-					description: 'The name of the file in the input item, as its Binary tab shows it',
-				},
-				{
-					displayName: 'Send As',
-					name: 'as',
-					type: 'options',
-					options: [
-						{ name: 'Base64', value: 'base64', description: 'What most tools take' },
-						{ name: 'Data URI', value: 'dataUri', description: 'Base64, with its type in front' },
-						{
-							name: 'File Path',
-							value: 'path',
-							description:
-								'A temporary copy, deleted after the call. For a server that n8n starts itself.',
-						},
-						{ name: 'Text', value: 'text', description: 'The content of a text file' },
-					],
-					default: 'base64',
-				},
-			],
-		},
-	],
-};
 
 function binaryNamed({ context, item }: StepRequest, given: unknown): IBinaryData {
 	const name = typeof given === 'string' ? given.trim() : given;
@@ -119,4 +71,49 @@ export async function withFiles<T>(
 		await warnOfUnlisted(request, tool, files);
 		return await call(files.reduce((all, { name }, i) => withValueAt(all, name, values[i]), args));
 	});
+}
+
+/** Each link once, without its `type`. */
+export function linksIn(blocks: JsonObject[]): JsonObject[] {
+	const links = blocks.filter(
+		({ type, uri }) => type === 'resource_link' && typeof uri === 'string',
+	);
+	return [...new Map(links.map(({ type: _type, ...link }) => [link.uri, link])).values()];
+}
+
+/** From the server that gave the link, and never over the web. */
+async function readLink(request: StepRequest, server: ServerSettings, link: JsonObject) {
+	const { result } = await request.batch.send(
+		request,
+		async () => await readResource(request.scope, server, String(link.uri), request.answers),
+	);
+	const contents = objectsIn(result.contents);
+	const name = contents.length === 1 ? link.name : undefined;
+	const blocks = contents.map((content) => ({
+		resource: { uri: link.uri, mimeType: link.mimeType, name, ...content },
+	}));
+	const stored = await storeFiles(request.context.helpers, blocks);
+	if (stored.files.length + stored.unreadable.length > 0) return stored;
+	throw new Fault('server-error', 'The server gave no content for it.');
+}
+
+/** The tool has run, so a link that cannot be read is reported and does not cost the result. */
+export async function readLinks(
+	request: StepRequest,
+	server: ServerSettings,
+	links: JsonObject[],
+): Promise<StoredFiles[]> {
+	const read: StoredFiles[] = [];
+	for (const link of links.slice(0, LIMITS.linkedFiles)) {
+		try {
+			read.push(await readLink(request, server, link));
+		} catch (cause) {
+			if (!(cause instanceof Fault) || request.scope.signal.aborted) throw cause;
+			const error = `The linked file could not be read: ${describeFailure(cause, request.client.mask)}`;
+			read.push({ files: [], unreadable: [{ error, uri: link.uri }] });
+		}
+	}
+	const error = `The linked file was not read, as the limit is ${LIMITS.linkedFiles} for one result.`;
+	const unreadable = links.slice(LIMITS.linkedFiles).map(({ uri }) => ({ error, uri }));
+	return [...read, { files: [], unreadable }];
 }

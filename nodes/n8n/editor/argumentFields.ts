@@ -5,6 +5,14 @@ import { FORM_MODES } from './pickers';
 
 type Conditions = NonNullable<IDisplayOptions['hide']>;
 
+export const toolParametersField: INodeProperties = {
+	displayName: 'Tool Parameters',
+	name: 'toolParameters',
+	type: 'json',
+	default: '{}',
+	description: 'The values for the tool, as JSON: {"city": "Oslo", "nights": 2}',
+};
+
 const inputMode: INodeProperties = {
 	displayName: 'Input Mode',
 	name: 'inputMode',

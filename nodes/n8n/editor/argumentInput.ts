@@ -1,10 +1,10 @@
 // The arguments of a tool or a prompt, entered in a form or as JSON.
-import { readSchema } from '../../mcp';
+import { readArguments, readSchema } from '../../mcp';
+import { type NodeValues, textParameter } from '../../n8n/editor/pickers';
 import { Fault, type JsonObject, isObject, objectsIn, shorten, valueAt } from '../../util';
 import { enteredValue } from './fieldValue';
 import { decodeText, encodeText } from './inertText';
 import { objectCases } from './parameters';
-import type { NodeValues } from './pickers';
 
 export const TOOL_INPUT = {
 	picker: 'toolName',
@@ -108,4 +108,17 @@ export function givenArguments({ parameter, entered }: NodeValues, input: Argume
 		enteredValue(valueAt(entered, input.form, 'value', id), given, fieldsById.get(id) ?? { id }),
 	]);
 	return Object.fromEntries(values.filter(([, value]) => value !== undefined));
+}
+
+export function chosenTool(values: NodeValues): string {
+	const name = textParameter(values, 'toolName');
+	if (name !== '') return name;
+	throw new Fault(
+		'invalid-arguments',
+		'Tool Name is empty. Give the name of a tool, as List Tools shows it.',
+	);
+}
+
+export function enteredArguments(values: NodeValues): JsonObject {
+	return readArguments(givenArguments(values, TOOL_INPUT));
 }

@@ -1,7 +1,9 @@
 const fc = require('fast-check');
-const { decode } = require('../../../nodes/data/fileBlocks');
-const { fileNameInUri } = require('../../../nodes/data/fileNames');
-const { rowsOf } = require('../../../nodes/data/rows');
+const { decode, fileNameInUri } = require('../../../nodes/data/fileBlocks');
+const { dataOf } = require('../../../nodes/data/resultData');
+const { rowsIn } = require('../../../nodes/data/rows');
+
+const rowsOf = (result, splitField) => rowsIn(dataOf(result).value, splitField);
 
 const text = (...texts) => ({ content: texts.map((one) => ({ type: 'text', text: one })) });
 const structured = (structuredContent) => ({ ...text('Done'), structuredContent });

@@ -28,7 +28,8 @@ test.each([
 		{ uriOverride: '=a', options: { showOverrides: true } },
 		['URI Override', 'Headers Override'],
 	],
-	[1, { uriOverride: '={{ $json.url }}' }, ['URI Override', 'Headers Override']],
+	[1, { uriOverride: '={{ $json.url }}' }, ['URI Override']],
+	[1, { options: { showOverrides: true } }, ['URI Override', 'Headers Override']],
 ])('version %i with %j shows the overrides %j', (version, saved, labels) => {
 	const shown = labelsShown({ connectionType: 'http', ...saved }, version);
 

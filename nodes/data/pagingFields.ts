@@ -1,5 +1,6 @@
+// Apart from paging.ts, as n8n loads a node's fields when it starts.
 import type { INodeProperties } from 'n8n-workflow';
-import { LIMITS } from '../../util';
+import { LIMITS } from '../util';
 
 export const PAGING_MODES = ['cursor', 'page', 'offset'] as const;
 export type PagingMode = (typeof PAGING_MODES)[number];

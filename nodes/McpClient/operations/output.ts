@@ -1,11 +1,45 @@
-// A question that the server asked and the node declined must not pass for plain success.
+// The field Output, and what goes out beside a result.
 import { dataOf } from '../../data/resultData';
 import { type Outcome, describeDeclined } from '../../mcp';
+import { type NodeValues, inStep } from '../../n8n/editor/pickers';
+import { withVersionDefaults } from '../../n8n/versionDefaults';
 import { Fault, type JsonObject, LIMITS, shorten } from '../../util';
 import type { StepRequest } from '../operations/operation';
-import { wantsData } from './outputField';
 
-/** Rows have no place for the question, and "not confirmed" would go on as if it were data. */
+export const outputFields = withVersionDefaults(
+	inStep({
+		displayName: 'Output',
+		name: 'output',
+		type: 'options',
+		noDataExpression: true,
+		options: [
+			{
+				name: 'Data',
+				value: 'data',
+				description: 'One item for each row, and files as binary data',
+			},
+			{ name: 'Full Result', value: 'result', description: "The server's answer as it was sent" },
+		],
+		default: 'data',
+	}),
+);
+
+export function wantsData({ parameter }: NodeValues): boolean {
+	return parameter('output') === 'data';
+}
+
+/** What an item or a model is told beside the result. */
+export function notesOf({ declined, restarted }: Outcome): JsonObject {
+	return {
+		...(declined.length > 0 && { declinedQuestions: declined }),
+		...(restarted !== undefined && { serverRestarted: restarted }),
+	};
+}
+
+/**
+ * A question of the server that the node declined must not pass for success. Under Output: Data the
+ * item fails, as a reply such as "not confirmed" would go on as if it were a row.
+ */
 export function checkAnswered(request: StepRequest, { result, declined }: Outcome): void {
 	if (declined.length === 0) return;
 	const report = describeDeclined(declined);
