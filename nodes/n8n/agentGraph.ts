@@ -1,6 +1,6 @@
-// A tool node's neighbours in the workflow, which n8n does not show it.
-import { type JsonObject, isObject, valueAt } from '../util';
-import { nodeTypeOf, toolConsumers, toolNodeNames } from './engineState';
+// A tool node's neighbours in the workflow.
+import type { JsonObject } from '../util';
+import { type WorkflowGraph, type WorkflowNode, ifPresent, need, readHost } from './host';
 
 export interface ToolNode {
 	name: string;
@@ -10,8 +10,17 @@ export interface ToolNode {
 	credentials: unknown[];
 }
 
+function workflowOf(context: object): WorkflowGraph {
+	return need(readHost(context).workflow, "this node as an agent's tool");
+}
+
 export function isReviewNode(context: object, name: string): boolean {
-	return nodeTypeOf(context, name).endsWith('HitlTool');
+	return workflowOf(context).node(name)?.type.endsWith('HitlTool') === true;
+}
+
+/** The nodes that this node's tools are connected to. */
+export function toolConsumers(context: object, name: string): string[] {
+	return workflowOf(context).children(name, 'ai_tool');
 }
 
 /** The agents that get this node's tools, also through a review node. */
@@ -21,46 +30,55 @@ function agentsOf(context: object, name: string): string[] {
 	);
 }
 
-/** The agent that is asking for tools. */
+function toolNodes(context: object): WorkflowNode[] {
+	const workflow = workflowOf(context);
+	return workflow.nodes().filter(({ name }) => workflow.children(name, 'ai_tool').length > 0);
+}
+
+export function toolNodeNames(context: object): string[] {
+	return toolNodes(context).map(({ name }) => name);
+}
+
+/** The agent that is asking for tools. n8n's Agents are no node, and have no name. */
 export function askingAgent(context: object): string {
-	const parent = String(valueAt(context, 'parentNode', 'name'));
+	const parent = ifPresent(readHost(context).parentNode)?.name ?? '';
 	return isReviewNode(context, parent) ? (toolConsumers(context, parent)[0] ?? parent) : parent;
 }
 
 /** An agent with an output parser offers its model one more tool, for the answer. */
 export function hasAnswerTool(context: object): boolean {
-	const agent = valueAt(context, 'workflow', 'nodes', askingAgent(context));
-	return valueAt(agent, 'parameters', 'hasOutputParser') === true;
+	return workflowOf(context).node(askingAgent(context))?.parameters.hasOutputParser === true;
 }
 
 /** The other enabled nodes whose tools the asking agent gets. */
 export function toolsBeside(context: object, nodeName: string): ToolNode[] {
 	const agent = askingAgent(context);
-	return toolNodeNames(context).flatMap((name) => {
-		const node = valueAt(context, 'workflow', 'nodes', name);
-		if (name === nodeName || !isObject(node) || node.disabled === true) return [];
-		if (isReviewNode(context, name) || !agentsOf(context, name).includes(agent)) return [];
-		const credentials = Object.values(isObject(node.credentials) ? node.credentials : {});
-		return {
-			name,
-			type: String(node.type),
-			parameters: isObject(node.parameters) ? node.parameters : {},
-			credentials: credentials.map((credential) => valueAt(credential, 'id')),
-		};
-	});
+	return toolNodes(context)
+		.filter(({ name, disabled }) => name !== nodeName && !disabled && !isReviewNode(context, name))
+		.filter(({ name }) => agentsOf(context, name).includes(agent))
+		.map((node) => ({
+			...node,
+			credentials: Object.values(node.credentials ?? {}).map(({ id }) => id),
+		}));
 }
 
 /** For Execute step on a tool node, n8n puts a node of its own in the agent's place. */
 export function isTriedInEditor(context: object): boolean {
-	return String(valueAt(context, 'parentNode', 'type')).endsWith('.toolExecutor');
+	return ifPresent(readHost(context).parentNode)?.type.endsWith('.toolExecutor') === true;
+}
+
+/** Agent 3 takes only the list from `supplyData`, and has the engine run the node for each call. */
+export function isOnlyListing(context: object): boolean {
+	const parent = ifPresent(readHost(context).parentNode);
+	if (!parent) return false;
+	const isAgent3 = parent.type.endsWith('.agent') && parent.typeVersion >= 3;
+	return isAgent3 || isReviewNode(context, parent.name);
 }
 
 /** The chat model nodes of the agents that get this node's tools. */
 export function modelsBehind(context: object, nodeName: string): unknown[] {
-	return agentsOf(context, nodeName).flatMap((agent) => {
-		const inputs = valueAt(context, 'workflow', 'connectionsByDestinationNode', agent);
-		return [valueAt(inputs, 'ai_languageModel') ?? []]
-			.flat(2)
-			.map((link) => valueAt(context, 'workflow', 'nodes', String(valueAt(link, 'node'))));
-	});
+	const workflow = workflowOf(context);
+	return agentsOf(context, nodeName)
+		.flatMap((agent) => workflow.parents(agent, 'ai_languageModel'))
+		.map((name) => workflow.node(name));
 }

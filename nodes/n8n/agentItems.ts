@@ -1,11 +1,15 @@
 // Which of an agent's items a tool call belongs to. n8n tells a tool node nothing of it: it hands
 // over the first item, or one with the model's arguments mixed in.
 import type { INodeExecutionData } from 'n8n-workflow';
-import { type JsonObject, isObject, objectsIn, valueAt } from '../util';
-import { toolConsumers } from './engineState';
+import { type JsonObject, objectsIn, valueAt } from '../util';
+import { type Capability, Unavailable, ifPresent, isItemList, notShown, readHost } from './host';
+import { sourceOfAgent } from './workarounds/resumedSource';
 
 /** The input of the outermost agent, which no model has touched. */
 export interface AgentInput {
+	name: string;
+	/** Which of the agent's runs this is. */
+	run: number;
 	items: INodeExecutionData[];
 	/** n8n's record of where the items came from, which `$('Node').item` follows. */
 	executeData: JsonObject;
@@ -13,22 +17,13 @@ export interface AgentInput {
 	candidates: number[];
 }
 
-function isItem(value: unknown): value is INodeExecutionData {
-	return isObject(value) && isObject(value.json);
-}
-
-function itemsIn(value: unknown): INodeExecutionData[] {
-	return Array.isArray(value) && value.every(isItem) ? value : [];
-}
-
 /** Agent 3 waits on the engine's stack while the tools that it asked for run. */
 function requestFor(
-	context: object,
+	stack: JsonObject[],
 	run: JsonObject,
 ): { agent: JsonObject; itemIndex: unknown } | undefined {
-	const stack = valueAt(context, 'runExecutionData', 'executionData', 'nodeExecutionStack');
 	const name = valueAt(run, 'node', 'name');
-	for (const agent of objectsIn(stack)) {
+	for (const agent of stack) {
 		const request = objectsIn(valueAt(agent, 'metadata', 'subNodeExecutionData', 'actions')).find(
 			({ nodeName, runIndex }) => nodeName === name && runIndex === run.runIndex,
 		);
@@ -41,59 +36,42 @@ function requestFor(
 	return undefined;
 }
 
-/**
- * A waiting agent's record names the right node, but always its first output, and the agent's own
- * run for that node's. So the output is found by the items that it holds.
- */
-function trueSource(context: object, agent: JsonObject, items: INodeExecutionData[]): unknown {
-	if (valueAt(agent, 'metadata', 'nodeWasResumed') !== true) return agent.source;
-	const previousNode = String(valueAt(agent, 'source', 'main', 0, 'previousNode'));
-	const runs = valueAt(context, 'runExecutionData', 'resultData', 'runData', previousNode);
-	const outputs = objectsIn(runs).flatMap((run, previousNodeRun) => {
-		const main = valueAt(run, 'data', 'main');
-		return (Array.isArray(main) ? main : []).flatMap((output, previousNodeOutput) =>
-			Array.isArray(output) && output.length > 0
-				? [{ output, source: { previousNode, previousNodeOutput, previousNodeRun } }]
-				: [],
-		);
-	});
-	if (outputs.length === 0) return agent.source;
-	const holdsItems = ({ output }: { output: unknown[] }): boolean =>
-		items.every(({ json }, index) => valueAt(output, index, 'json') === json);
-	const found = outputs.length === 1 ? outputs[0] : outputs.findLast(holdsItems);
-	return found ? { main: [found.source] } : null;
-}
+const NO_ITEM = new Unavailable(
+	"n8n's Agents give a tool no item, only what the model wrote. Enter a fixed value.",
+);
 
-/** Undefined on an n8n that no longer shows it. */
-export function agentInput(context: object): AgentInput | undefined {
-	const own = valueAt(context, 'executeData');
-	if (!isObject(own)) return undefined;
-	let agent = own;
+export function readAgentInput(context: object): Capability<AgentInput> {
+	const { running, runs, stack, workflow } = readHost(context);
+	if (running instanceof Unavailable) return running;
+	if (runs instanceof Unavailable) return runs;
+	if (workflow instanceof Unavailable) return workflow;
+	// They run the node in a workflow that holds nothing else.
+	if (workflow.nodes().length === 1) return NO_ITEM;
+	let agent = running.executeData;
 	let itemIndex: unknown;
+	// Only Agent 3 needs the stack. Without it no agent is found, which is refused below.
+	const waiting = ifPresent(stack) ?? [];
 	// A sub-agent is itself a tool, whose item the outer model wrote.
-	for (let request; (request = requestFor(context, agent)) && request.agent !== agent;) {
+	for (let request; (request = requestFor(waiting, agent)) && request.agent !== agent;) {
 		({ agent, itemIndex } = request);
 	}
-	// On a queue worker, the MCP Server Trigger runs the tool node itself, with no source.
-	const isTool = toolConsumers(context, String(valueAt(agent, 'node', 'name'))).length > 0;
-	if (isTool && agent.source) return undefined;
-
-	const items = itemsIn(
-		agent === own ? valueAt(context, 'connectionInputData') : valueAt(agent, 'data', 'main', 0),
-	);
-	if (items.length === 0) return undefined;
+	const name = String(valueAt(agent, 'node', 'name'));
+	// On a queue worker, the MCP Server Trigger runs the tool node itself, with a source of null.
+	const isTool = workflow.children(name, 'ai_tool').length > 0 && agent.source !== null;
+	const items = agent === running.executeData ? running.items : valueAt(agent, 'data', 'main', 0);
+	if (isTool || !isItemList(items) || items.length === 0) return notShown("the agent's item");
 	return {
+		name,
+		// A run is recorded when it ends.
+		run: runs.count(name),
 		items,
-		executeData: { ...agent, source: trueSource(context, agent, items) },
+		executeData: { ...agent, source: sourceOfAgent(runs, agent, items) },
 		candidates:
 			typeof itemIndex === 'number' && itemIndex in items ? [itemIndex] : [...items.keys()],
 	};
 }
 
-/** Agent 3 takes only the list from `supplyData`, and has the engine run the node for each call. */
-export function isOnlyListing(context: object): boolean {
-	const type = String(valueAt(context, 'parentNode', 'type'));
-	const isAgent3 =
-		type.endsWith('.agent') && Number(valueAt(context, 'parentNode', 'typeVersion')) >= 3;
-	return isAgent3 || type.endsWith('HitlTool');
+/** For what can do without the agent's input. */
+export function agentInput(context: object): AgentInput | undefined {
+	return ifPresent(readAgentInput(context));
 }

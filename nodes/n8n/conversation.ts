@@ -1,9 +1,13 @@
 // An agent talks with its model once for each item of each of its runs.
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { type JsonObject, isObject, valueAt } from '../util';
-import { agentInput } from './agentItems';
-import { toolConsumers } from './engineState';
-import { hostChanged } from './expressions/evaluator';
+import { isObject, valueAt } from '../util';
+import { toolConsumers } from './agentGraph';
+import { readAgentInput } from './agentItems';
+import { type ExecutionContext, executionNotes, executionOf } from './executionState';
+import { type RunData, need, readHost } from './host';
+import { nodeOf } from './nodeOf';
+
+export { executionNotes };
 
 export interface Conversation {
 	/** The outermost agent. Its sub-agents take part in its conversation. */
@@ -13,18 +17,18 @@ export interface Conversation {
 	item?: number;
 }
 
-function tasksOf(context: object, nodeName: string): unknown[] {
-	const tasks = valueAt(context, 'runExecutionData', 'resultData', 'runData', nodeName);
-	return Array.isArray(tasks) ? tasks : [];
+function runsIn(context: object): RunData {
+	return need(readHost(context).runs, 'Get Agent Files');
 }
 
-export function conversationOf(context: object): Conversation | undefined {
-	const input = agentInput(context);
-	if (!input) return undefined;
-	const agent = String(valueAt(input.executeData, 'node', 'name'));
-	const item = input.candidates.length === 1 ? input.candidates[0] : undefined;
-	// A run is recorded when it ends.
-	return { agent, run: tasksOf(context, agent).length, item };
+/** Undefined outside an execution, where nothing outlasts a call. */
+export function conversationOf(context: ExecutionContext): Conversation | undefined {
+	if (!executionOf(context)) return undefined;
+	const { name, run, candidates } = need(
+		readAgentInput(context),
+		"keeping each item's files and results apart",
+	);
+	return { agent: name, run, item: candidates.length === 1 ? candidates[0] : undefined };
 }
 
 export function isSameRun(a: Conversation, b: Conversation): boolean {
@@ -38,8 +42,8 @@ export function isOpenTo(owner: Conversation, user: Conversation): boolean {
 
 /** Whether the agent has had no other conversation so far. */
 export function isOnlyConversation(context: object, { agent }: Conversation): boolean {
-	const tasks = tasksOf(context, agent);
-	return tasks.length === 1 && valueAt(tasks, 0, 'data', 'main', 0, 'length') === 1;
+	const runs = runsIn(context).of(agent);
+	return runs.length === 1 && valueAt(runs[0].task, 'data', 'main', 0, 'length') === 1;
 }
 
 /**
@@ -52,6 +56,7 @@ export function originsOf(
 ): { origins: Conversation[]; isWhole: boolean } {
 	const origins: Conversation[] = [];
 	const queue: Array<[unknown, number]> = [[context.getInputSourceData(), itemIndex]];
+	const runs = runsIn(context);
 	const seen = new Set<string>();
 	let isWhole = true;
 	for (const [source, index] of queue) {
@@ -63,7 +68,7 @@ export function originsOf(
 		const key = JSON.stringify([agent, run, output, index]);
 		if (seen.has(key)) continue;
 		seen.add(key);
-		const task = tasksOf(context, agent)[run];
+		const task = runs.at(agent, run)?.task;
 		const paired = valueAt(task, 'data', 'main', output, index, 'pairedItem');
 		if (paired === undefined && valueAt(task, 'source', 0)) isWhole = false;
 		for (const link of [paired ?? []].flat()) {
@@ -76,21 +81,10 @@ export function originsOf(
 	return { origins, isWhole };
 }
 
-/** Notes that last as long as the execution, through waits too. n8n saves them with its data. */
-export function executionNotes(context: object, topic: string): JsonObject {
-	// In `supplyData` the method is there, though its type lacks it.
-	const getContext = valueAt(context, 'getContext');
-	const flow: unknown = typeof getContext === 'function' && getContext.call(context, 'flow');
-	if (!isObject(flow)) throw hostChanged();
-	const key = `mcpToolkit.${topic}`;
-	const notes = flow[key];
-	return isObject(notes) ? notes : (flow[key] = {});
-}
-
 /** Whether the model may not have been told of the subject yet. From now on it has. */
-export function isFirstMention(context: object, subject: string): boolean {
+export function isFirstMention(context: ExecutionContext, subject: string): boolean {
 	const conversation = conversationOf(context);
-	const consumers = toolConsumers(context, String(valueAt(context, 'node', 'name')));
+	const consumers = toolConsumers(context, nodeOf(context).name);
 	// Of a sub-agent's conversations, or of several items', one cannot be told from another.
 	if (conversation?.item === undefined || consumers.join() !== conversation.agent) return true;
 	const told = executionNotes(context, 'told');

@@ -1,5 +1,6 @@
 // The workflow and its run data, for which n8n has no public method.
 import { type JsonObject, isObject, valueAt } from '../util';
+import { need, readHost } from './host';
 
 /** One run of a tool node or a review node. */
 export interface ToolRun {
@@ -43,9 +44,8 @@ export function runIndexOf(context: object): number {
 }
 
 /** The model's arguments alone. The node's input item has the agent's own item mixed in. */
-export function modelInput(context: object): JsonObject | undefined {
-	const nodeName = String(valueAt(context, 'node', 'name'));
-	return readRun(valueAt(runData(context), nodeName, runIndexOf(context))).input;
+export function modelInput(context: object): JsonObject {
+	return need(readHost(context).modelArguments, "a model's call");
 }
 
 /** The nodes that this node's tools are connected to. */

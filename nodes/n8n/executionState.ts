@@ -1,8 +1,8 @@
-import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
+import type { IExecuteFunctions, INode, ISupplyDataFunctions } from 'n8n-workflow';
 import { ConnectionScope } from '../mcp';
-import { isObject, processState, valueAt } from '../util';
-import { ifPresent, readHost } from './host';
-import { mayUseServersAgain } from './nodesAhead';
+import { type JsonObject, isObject, processState, valueAt } from '../util';
+import { type Host, Unavailable, ifPresent, need, readHost } from './host';
+import { nodeOf } from './nodeOf';
 
 export type ExecutionContext = IExecuteFunctions | ISupplyDataFunctions;
 
@@ -18,6 +18,24 @@ declare global {
 		/** Weak, as a waiting execution may never resume: its state then goes with its connections. */
 		executions?: WeakMap<ConnectionScope, ExecutionState>;
 	}
+}
+
+const OUR_NODES = /\.mcp(Client|ClientTool|Toolkit)$/;
+
+/** Whether a node of this package can run after a wait. Where n8n does not say, one can. */
+function mayUseServersAgain(host: Host): boolean {
+	const [workflow, pending] = [ifPresent(host.workflow), ifPresent(host.pendingNodes)];
+	if (!workflow || !pending) return true;
+	const ahead = new Set(pending);
+	// The loop also visits what it adds: the nodes that follow, and the sub-nodes of each.
+	for (const name of ahead) {
+		const node = workflow.node(name);
+		if (!node || OUR_NODES.test(node.type)) return true;
+		const earlier = workflow.parents(name, 'main');
+		const subNodes = workflow.parents(name).filter((parent) => !earlier.includes(parent));
+		for (const next of [...workflow.children(name), ...subNodes]) ahead.add(next);
+	}
+	return false;
 }
 
 /** All that lasts for an execution. It is in memory, so a wait or another worker may lose it. */
@@ -43,11 +61,10 @@ export class ExecutionState {
 		this.watched = new WeakRef(signal);
 		signal.addEventListener('abort', () => void scope.end(), { once: true });
 		if (!hooks) return context.onExecutionFinish?.(async () => void scope.end());
-		const workflow = valueAt(context, 'workflow');
 		hooks.addHandler('workflowExecuteAfter', async (outcome) => {
 			// Only a node that runs after the wait can learn of the real end. A chat's reply is such a wait.
 			const waits = isObject(outcome) && outcome.status === 'waiting';
-			if (waits && mayUseServersAgain(workflow, outcome)) scope.release();
+			if (waits && mayUseServersAgain(host)) scope.release();
 			else void scope.end();
 		});
 	}
@@ -72,6 +89,35 @@ export function executionState(context: ExecutionContext): ExecutionState {
 	states.set(scope, state);
 	state.endWith(context, execution.signal);
 	return state;
+}
+
+function notesIn(owner: JsonObject, key: string): JsonObject {
+	const notes = owner[key];
+	return isObject(notes) ? notes : (owner[key] = {});
+}
+
+/** Unlike the state's members, these are JSON that n8n saves with the execution, over a wait too. */
+export function executionNotes(context: object, topic: string): JsonObject {
+	const flow = need(readHost(context).flowData, "keeping track of an agent's files and results");
+	return notesIn(flow, `mcpToolkit.${topic}`);
+}
+
+const CALL_COUNTS = 'mcpToolkitCalls';
+
+const NO_EXECUTION = new Unavailable(
+	'n8n runs this call outside any execution, as its Agents do, so there is nothing to count it in. Use a credential without that limit here, or use the AI Agent node in a workflow.',
+);
+
+/** What Max Calls counts in: the execution, a request to the MCP Server Trigger, or one poll. */
+export function callCounts(context: { getNode(): INode; getExecutionId?(): string }): JsonObject {
+	if (nodeOf(context).type.endsWith('.mcpToolkitTrigger')) return {};
+	const host = readHost(context);
+	// n8n makes this entry anew for each request, and never saves it.
+	const request = ifPresent(host.running)?.executeData;
+	if (request && String(valueAt(request, 'node', 'type')).endsWith('.mcpTrigger'))
+		return notesIn(request, CALL_COUNTS);
+	const flow = context.getExecutionId?.() ? host.flowData : NO_EXECUTION;
+	return notesIn(need(flow, "the credential's Max Calls per Execution"), CALL_COUNTS);
 }
 
 /** For work outside an execution, such as a credential test or a list in the editor. */

@@ -1,10 +1,10 @@
 // What n8n's node API lacks, read from the private fields of a node's context. Their shape is
 // checked here alone. A later n8n may move any of them, so each is present or `Unavailable`.
-import type { INodeExecutionData } from 'n8n-workflow';
+import type { INode, INodeExecutionData } from 'n8n-workflow';
 import { Fault, type JsonObject, isObject, objectsIn, textOrNothing, valueAt } from '../util';
 
 export class Unavailable {
-	/** @param reason Completes "… cannot work, as", and says what to do. */
+	/** @param reason Follows "… cannot work:", and says what to do. */
 	constructor(readonly reason: string) {}
 }
 
@@ -32,10 +32,7 @@ export function ifPresent<T>(capability: Capability<T>): T | undefined {
 	return capability instanceof Unavailable ? undefined : capability;
 }
 
-export interface WorkflowNode extends JsonObject {
-	name: string;
-	type: string;
-}
+export type WorkflowNode = Readonly<INode>;
 
 export interface WorkflowGraph {
 	node(name: string): WorkflowNode | undefined;
@@ -68,6 +65,15 @@ export interface RunData {
 
 export interface LifecycleHooks {
 	addHandler(name: string, handler: (outcome: unknown) => Promise<void>): void;
+}
+
+type Method = (...args: unknown[]) => unknown;
+
+export const NO_EVALUATOR = notShown('how it evaluates expressions');
+
+export function methodOf(owner: unknown, name: string): Method | undefined {
+	const method = valueAt(owner, name);
+	return typeof method === 'function' ? method.bind(owner) : undefined;
 }
 
 function isNode(value: unknown): value is WorkflowNode {
@@ -109,6 +115,11 @@ export class Host {
 
 	private at(...path: string[]): unknown {
 		return valueAt(this.context, ...path);
+	}
+
+	get node(): Capability<WorkflowNode> {
+		const node = this.at('node');
+		return isNode(node) ? node : notShown('itself');
 	}
 
 	get workflow(): Capability<WorkflowGraph> {
@@ -175,16 +186,24 @@ export class Host {
 	/** The engine's entries for the nodes still to run. Agent 3 waits there while its tools run. */
 	get stack(): Capability<JsonObject[]> {
 		const stack = this.at('runExecutionData', 'executionData', 'nodeExecutionStack');
-		return Array.isArray(stack) ? objectsIn(stack) : notShown('the agent that waits for it');
+		return Array.isArray(stack) && stack.every(isObject)
+			? stack
+			: notShown('the agent that waits for it');
+	}
+
+	/** The nodes on the stack, and those that wait for another input. */
+	get pendingNodes(): Capability<string[]> {
+		const stack = ifPresent(this.stack);
+		const merging = this.at('runExecutionData', 'executionData', 'waitingExecution');
+		if (!stack || !isObject(merging)) return notShown('what is still to run');
+		return [...stack.map(({ node }) => String(valueAt(node, 'name'))), ...Object.keys(merging)];
 	}
 
 	/** Shared by the execution's nodes, and saved with its data over a wait. */
 	get flowData(): Capability<JsonObject> {
-		// In `supplyData` this public method is there, though its type lacks it.
-		const getContext = this.at('getContext');
 		try {
-			const flow: unknown =
-				typeof getContext === 'function' && getContext.call(this.context, 'flow');
+			// In `supplyData` this public method is there, though its type lacks it.
+			const flow = methodOf(this.context, 'getContext')?.('flow');
 			if (isObject(flow)) return flow;
 		} catch {
 			// It throws where the execution has no data.
@@ -196,6 +215,32 @@ export class Host {
 	get hooks(): Capability<LifecycleHooks> {
 		const hooks = this.at('additionalData', 'hooks');
 		return isHooks(hooks) ? hooks : notShown('when the execution ends');
+	}
+
+	/** What n8n evaluates each parameter and each credential with. */
+	get evaluator(): Capability<{ workflow: object; evaluate: Method }> {
+		const workflow = this.at('workflow');
+		const evaluate = methodOf(this.at('workflow', 'expression'), 'getParameterValue');
+		return isObject(workflow) && evaluate ? { workflow, evaluate } : NO_EVALUATOR;
+	}
+
+	/** Reads a credential as it is stored, still encrypted. It keeps no execution in memory. */
+	get storedCredential(): Capability<Method> {
+		const helper = this.at('additionalData', 'credentialsHelper');
+		return methodOf(helper, 'getCredentials') ?? notShown('the stored credential');
+	}
+
+	/** Reads a credential with its expressions still in it. */
+	get enteredCredential(): Capability<(reference: unknown, type: string) => unknown> {
+		const additionalData = this.at('additionalData');
+		const decrypt = methodOf(valueAt(additionalData, 'credentialsHelper'), 'getDecrypted');
+		if (!decrypt) return notShown("its credential's expressions");
+		const [mode, executeData, isRaw] = [
+			methodOf(this.context, 'getMode')?.(),
+			this.at('executeData'),
+			true,
+		];
+		return (reference, type) => decrypt(additionalData, reference, type, mode, executeData, isRaw);
 	}
 
 	/** The execution that runs this one as its sub-workflow. Most have none. */

@@ -2,41 +2,35 @@
 import { createRequire } from 'node:module';
 import type { NodeEgressFilter } from 'n8n-workflow';
 import type { SavedVersion } from '../mcp';
-import { isObject, textOrNothing, valueAt } from '../util';
+import { textOrNothing, valueAt } from '../util';
+import { ifPresent, readHost } from './host';
 
 export type EgressFilter = Pick<NodeEgressFilter, 'validateUrl' | 'createSecureLookup'>;
 
 /** Whether the node's saved credential holds an expression. Its resolved values cannot tell. */
 export async function savedWithExpression(
-	context: { getMode?(): string },
+	context: object,
 	type: string,
 	reference: unknown,
 ): Promise<boolean | undefined> {
-	const additionalData = valueAt(context, 'additionalData');
-	const helper = valueAt(additionalData, 'credentialsHelper');
-	if (!isObject(helper) || typeof helper.getDecrypted !== 'function') return undefined;
-	const executeData = valueAt(context, 'executeData');
-	const unresolved = true;
+	const read = ifPresent(readHost(context).enteredCredential);
 	try {
-		const args = [additionalData, reference, type, context.getMode?.(), executeData, unresolved];
-		return JSON.stringify(await helper.getDecrypted(...args)).includes('{{');
+		return read && JSON.stringify(await read(reference, type)).includes('{{');
 	} catch {
 		return undefined;
 	}
 }
 
-/** The credential as it is stored, still encrypted. The function keeps no execution in memory. */
 export function savedVersionOf(
 	context: object,
 	type: string,
 	reference: unknown,
 ): SavedVersion | undefined {
-	const helper = valueAt(context, 'additionalData', 'credentialsHelper');
-	const read = valueAt(helper, 'getCredentials');
-	if (typeof read !== 'function') return undefined;
+	const read = ifPresent(readHost(context).storedCredential);
+	if (!read) return undefined;
 	return async () => {
 		try {
-			return textOrNothing(valueAt(await read.call(helper, reference, type), 'data')) ?? '';
+			return textOrNothing(valueAt(await read(reference, type), 'data')) ?? '';
 		} catch {
 			return undefined;
 		}

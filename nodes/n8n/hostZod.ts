@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 
-import { Fault, isObject } from '../util';
+import { Fault, isObject, processState } from '../util';
 
 /** As much of Zod 3 as is used here. */
 export interface ZodSchema {
@@ -32,15 +32,20 @@ export interface Zod {
 	object(properties: Record<string, ZodSchema>): ZodObject;
 }
 
-let found: Zod | undefined;
+declare global {
+	interface McpToolkitState {
+		hostZod?: Zod;
+	}
+}
 
 /**
  * The Zod that n8n's `instanceof` checks know. A plain import would find the MCP SDK's Zod 4, and
  * another community package may bring its own n8n-workflow, so the running program is asked first.
  */
 export function hostZod(): Zod {
-	found ??=
-		zodSeenFrom(() => require.main?.filename) ?? zodSeenFrom(() => require.resolve('n8n-workflow'));
+	const found = (processState().hostZod ??=
+		zodSeenFrom(() => require.main?.filename) ??
+		zodSeenFrom(() => require.resolve('n8n-workflow')));
 	if (found) return found;
 	throw new Fault(
 		'unexpected',

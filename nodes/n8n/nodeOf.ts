@@ -1,10 +1,7 @@
 import type { INode } from 'n8n-workflow';
+import { ifPresent, readHost } from './host';
 
-const nodes = new WeakMap<object, INode>();
-
-/** Each `getNode` copies the whole node, with its form, so a context's readers share one copy. */
+/** Each `getNode` copies the whole node with its form, which a batch would do for every item. */
 export function nodeOf(context: { getNode(): INode }): Readonly<INode> {
-	const node = nodes.get(context) ?? context.getNode();
-	nodes.set(context, node);
-	return node;
+	return ifPresent(readHost(context).node) ?? context.getNode();
 }

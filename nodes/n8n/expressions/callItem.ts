@@ -1,23 +1,26 @@
-import type {
-	IExecuteFunctions,
-	INode,
-	INodeExecutionData,
-	ISupplyDataFunctions,
-} from 'n8n-workflow';
+import type { INode, INodeExecutionData } from 'n8n-workflow';
 import { type ClientSettings, parseFixedArguments, withSessionKey } from '../../mcp';
 import { valueAt } from '../../util';
-import { agentInput, isOnlyListing } from '../agentItems';
+import { isOnlyListing } from '../agentGraph';
+import { readAgentInput } from '../agentItems';
 import { type CredentialSource, clientSettings } from '../credentials/clientSettings';
 import { asText } from '../credentials/credentialAddresses';
+import { type ExecutionContext as Context, executionState } from '../executionState';
+import { ifPresent, need, readHost } from '../host';
 import { nodeOf } from '../nodeOf';
 import { readSessionKey } from '../sessionKey';
 import { credentialReader } from './credentialReader';
-import { hostChanged, resolveParameter } from './evaluator';
-import { askedKeys, expressionsIn } from './expressionText';
+import { resolveParameter } from './evaluator';
+import { expressionsIn, readsModel } from './expressionText';
 import { ruleAt } from './fieldRules';
 import { type Candidates, itemsDiffer, resolveFields } from './resolveFields';
 
-type Context = IExecuteFunctions | ISupplyDataFunctions;
+declare global {
+	interface McpToolkitExecutionMembers {
+		/** The expressions that are the same for all items of an agent's run. Each item asks again. */
+		sameForAllItems?: Set<string>;
+	}
+}
 
 /**
  * The item that a call belongs to: under an agent its real item, which the model reaches only
@@ -38,25 +41,15 @@ export interface CallItem {
 function candidatesFor(context: Context, node: INode): (itemIndex: number) => Candidates {
 	const { name: nodeName, type } = node;
 	if (!/(?:Tool|\.mcpToolkit)$/.test(type))
-		return (itemIndex) => ({ nodeName, indexes: [itemIndex], agent: undefined });
-	const agent = agentInput(context);
-	const all = agent?.candidates ?? [];
+		return (itemIndex) => ({ nodeName, indexes: [itemIndex] });
+	const agent = readAgentInput(context);
+	const all = ifPresent(agent)?.candidates ?? [];
 	const indexes = isOnlyListing(context) ? all.slice(0, 1) : all;
-	return () => ({ nodeName, indexes, agent });
-}
-
-/** In version 1 a tool node finds in `$json` what it asks of the model, where Agent 3 puts it there. */
-function withAskedKeys(context: Context, node: INode, candidates: Candidates): Candidates {
-	const { agent } = candidates;
-	if (!agent) return candidates;
-	const { type, typeVersion, parameters } = node;
-	if (typeVersion !== 1 || !type.endsWith('Tool')) return candidates;
-	const mixed = context.getInputData()[0]?.json ?? {};
-	if (!('toolCallId' in mixed)) return candidates;
-	const keys = [...askedKeys(parameters), 'toolCallId'];
-	const asked = Object.fromEntries(Object.entries(mixed).filter(([key]) => keys.includes(key)));
-	const items = agent.items.map((item) => ({ ...item, json: { ...item.json, ...asked } }));
-	return { ...candidates, agent: { ...agent, items } };
+	const agreed =
+		indexes.length > 1
+			? (executionState(context).members.sameForAllItems ??= new Set())
+			: undefined;
+	return () => ({ nodeName, indexes, agent, agreed });
 }
 
 /** One without an expression is the same for all items, and is read once. */
@@ -77,11 +70,15 @@ function parameterReader(
 			constants.set(name, isSingle ? entered : context.getNodeParameter(name, 0, null));
 			return constants.get(name);
 		}
-		const holdsLimit = expressions.some(({ path }) => ruleAt(path).isLimit);
-		const seen = holdsLimit ? candidates : withAskedKeys(context, node, candidates);
-		return resolveParameter(context, name, seen.indexes[0] ?? 0, (value, evaluate) =>
-			resolveFields(value, prefix, evaluate, seen),
+		const [index = 0] = candidates.indexes;
+		const dependent = `the expression in ${ruleAt(expressions[0].path).label}`;
+		// Without them, `$fromAI` would give its default for every item but the first.
+		if (candidates.agent && index > 0 && expressions.some(({ text }) => readsModel(text)))
+			need(readHost(context).modelArguments, dependent);
+		const resolved = resolveParameter(context, name, index, (value, evaluate) =>
+			resolveFields(value, prefix, evaluate, candidates),
 		);
+		return need(resolved, dependent);
 	};
 }
 
@@ -99,7 +96,8 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 		const candidates = candidatesAt(itemIndex);
 		const parameter = (name: string): unknown => readParameter(name, candidates);
 		const possible = (): INodeExecutionData[] => {
-			const items = candidates.agent?.items ?? context.getInputData();
+			const items =
+				need(candidates.agent, "reading the agent's input")?.items ?? context.getInputData();
 			return candidates.indexes.map((index) => items[index]);
 		};
 		return {
@@ -108,7 +106,7 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 			data() {
 				const items = possible();
 				if (items.length === 1) return items[0];
-				throw items.length === 0 ? hostChanged() : itemsDiffer('the input', items.length);
+				throw itemsDiffer('the input', items.length);
 			},
 			async client() {
 				const key = readSessionKey(options, () => parameter('options.sessionKey'));

@@ -1,15 +1,15 @@
 // Reading a credential costs a database query and two decryptions, more than a call does.
-import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
 import { type JsonObject, isObject } from '../../util';
 import type { CredentialSource } from '../credentials/clientSettings';
 import { connectionTypeOf, credentialSource } from '../credentials/nodeCredential';
 import { assertResolved } from '../credentials/unresolved';
+import { type ExecutionContext as Context, executionOf, executionState } from '../executionState';
+import { NO_EVALUATOR, refusal } from '../host';
+import { savedWithExpression } from '../hostInternals';
 import { nodeOf } from '../nodeOf';
-import { hostChanged, openCredential } from './evaluator';
+import { openCredential } from './evaluator';
 import { expressionsIn } from './expressionText';
 import { type Candidates, resolveFields } from './resolveFields';
-
-type Context = IExecuteFunctions | ISupplyDataFunctions;
 
 interface CredentialSnapshot {
 	hasExpression: boolean;
@@ -19,36 +19,43 @@ interface CredentialSnapshot {
 /** An agent asks for its tools and makes its calls in quick succession. An edit holds after this time. */
 const JUST_READ_MS = 1000;
 
-/** By execution and node, the values of a credential without an expression. */
-const lastRead = new WeakMap<AbortSignal, Map<string, { data: JsonObject; at: number }>>();
+declare global {
+	interface McpToolkitExecutionMembers {
+		/** By node, the values of a credential without an expression. */
+		credentials?: Map<string, { data: JsonObject; at: number }>;
+	}
+}
 
-function constantReading(data: JsonObject): CredentialSnapshot {
+function constant(data: JsonObject): CredentialSnapshot {
 	return { hasExpression: false, dataFor: () => data };
 }
 
-function remember(context: Context, data: JsonObject): void {
-	const execution = context.getExecutionCancelSignal();
+function recentReadings(context: Context): McpToolkitExecutionMembers['credentials'] {
 	// A sign-in changes whenever its token is renewed.
-	if (!execution || connectionTypeOf(context).value === 'oauth') return;
-	const byNode = lastRead.get(execution) ?? new Map();
-	lastRead.set(execution, byNode.set(nodeOf(context).name, { data, at: performance.now() }));
+	if (!executionOf(context) || connectionTypeOf(context).value === 'oauth') return undefined;
+	return (executionState(context).members.credentials ??= new Map());
 }
 
 function justRead(context: Context): CredentialSnapshot | undefined {
-	const execution = context.getExecutionCancelSignal();
-	const last = execution && lastRead.get(execution)?.get(nodeOf(context).name);
-	return last && performance.now() - last.at < JUST_READ_MS
-		? constantReading(last.data)
-		: undefined;
+	const last = recentReadings(context)?.get(nodeOf(context).name);
+	return last && performance.now() - last.at < JUST_READ_MS ? constant(last.data) : undefined;
+}
+
+/** n8n's public method would evaluate an expression for the wrong item, so none may be there. */
+async function readWithoutEvaluator(context: Context, type: string): Promise<CredentialSnapshot> {
+	const reference = nodeOf(context).credentials?.[type];
+	if ((await savedWithExpression(context, type, reference)) !== false)
+		throw refusal('a credential that may hold an expression', NO_EVALUATOR);
+	return constant(await context.getCredentials(type, 0));
 }
 
 async function readAnew(context: Context, type: string): Promise<CredentialSnapshot> {
 	const opened = await openCredential(context, type);
-	if (!opened) throw hostChanged();
+	if (!opened) return await readWithoutEvaluator(context, type);
 	const { entered, evaluate } = opened;
 	if (expressionsIn(entered).length === 0) {
-		remember(context, entered);
-		return constantReading(entered);
+		recentReadings(context)?.set(nodeOf(context).name, { data: entered, at: performance.now() });
+		return constant(entered);
 	}
 	return {
 		hasExpression: true,
@@ -63,16 +70,16 @@ async function open(context: Context): Promise<(candidates: Candidates) => Crede
 	const type = connectionTypeOf(context);
 	const { hasExpression, dataFor } =
 		justRead(context) ?? (await readAnew(context, type.credential));
-	let constant: CredentialSource | undefined;
+	let forAll: CredentialSource | undefined;
 	return (candidates) => {
-		if (constant) return constant;
+		if (forAll) return forAll;
 		const data = dataFor(candidates);
 		if (hasExpression) assertResolved(type, data, 'run');
 		const source = credentialSource(context, type, data, {
 			hasExpression,
 			read: async () => (await readAnew(context, type.credential)).dataFor(candidates),
 		});
-		if (!hasExpression) constant = source;
+		if (!hasExpression) forAll = source;
 		return source;
 	};
 }

@@ -1,7 +1,9 @@
 // n8n evaluates a node's expressions for the item that it handed over, and offers no way to name
 // another. So a value is read through a stand-in for its evaluator, which passes our item on.
 import type { INodeExecutionData } from 'n8n-workflow';
-import { Fault, type JsonObject, isObject, valueAt } from '../../util';
+import { type JsonObject, isObject } from '../../util';
+import { type Capability, NO_EVALUATOR, Unavailable, methodOf, readHost } from '../host';
+import { withModelInputAt } from '../workarounds/modelInputIndex';
 
 /** What expressions see in place of the node's own input. */
 export interface ItemView {
@@ -12,42 +14,21 @@ export interface ItemView {
 /** n8n's evaluator, for a value as it was entered or for any part of one. */
 export type Evaluate = (entered: unknown, view: ItemView) => unknown;
 
-export function hostChanged(): Fault {
-	return new Fault(
-		'not-allowed',
-		'Nothing was run, because this version of n8n does not let the node check its expressions. Update this package in Settings > Community Nodes.',
-	);
-}
+type Resolve = (entered: unknown, evaluate: Evaluate) => unknown;
 
-function callMethod(owner: unknown, name: string, args: unknown[]): unknown {
-	const method = valueAt(owner, name);
-	if (typeof method !== 'function') throw hostChanged();
-	return Reflect.apply(method, owner, args);
-}
-
-/** `$fromAI` looks for the model's arguments at the item's index, and n8n keeps them at 0. */
-function withModelInputAt(execution: unknown, node: string, run: number, index: number): unknown {
-	const resultData = valueAt(execution, 'resultData');
-	const runData = valueAt(resultData, 'runData');
-	const input = valueAt(runData, node, run, 'inputOverride', 'ai_tool', 0, 0);
-	if (index === 0 || !input || !isObject(execution)) return execution;
-	if (!isObject(resultData) || !isObject(runData)) return execution;
-	const at = (position: number, value: unknown): unknown[] =>
-		Object.assign([], { [position]: value });
-	const runs = at(run, { inputOverride: { ai_tool: [at(index, input)] } });
-	return { ...execution, resultData: { ...resultData, runData: { ...runData, [node]: runs } } };
-}
-
-function withEvaluator(
+/** Calls a method of the context, and has `resolve` evaluate what n8n would. */
+function callWithEvaluator(
 	context: object,
-	resolve: (entered: unknown, evaluate: Evaluate) => unknown,
-): object {
-	const workflow = valueAt(context, 'workflow');
-	if (!isObject(workflow)) throw hostChanged();
+	name: string,
+	args: unknown[],
+	resolve: Resolve,
+): unknown {
+	const { evaluator } = readHost(context);
+	if (evaluator instanceof Unavailable) return undefined;
 	const getParameterValue = (entered: unknown, ...given: unknown[]): unknown => {
 		const [execution, run, , node, ownItems, mode, keys, ownExecuteData, ...rest] = given;
 		return resolve(entered, (value, { index, agent }) =>
-			callMethod(workflow.expression, 'getParameterValue', [
+			evaluator.evaluate(
 				value,
 				agent ? withModelInputAt(execution, String(node), Number(run), index) : execution,
 				run,
@@ -58,11 +39,13 @@ function withEvaluator(
 				keys,
 				agent?.executeData ?? ownExecuteData,
 				...rest,
-			]),
+			),
 		);
 	};
-	const standIn = Object.create(workflow, { expression: { value: { getParameterValue } } });
-	return Object.create(context, { workflow: { value: standIn } });
+	const standIn = Object.create(evaluator.workflow, {
+		expression: { value: { getParameterValue } },
+	});
+	return methodOf(Object.create(context, { workflow: { value: standIn } }), name)?.(...args);
 }
 
 /** A parameter as `resolve` evaluates it. n8n still checks and converts the result. */
@@ -70,16 +53,19 @@ export function resolveParameter(
 	context: object,
 	name: string,
 	itemIndex: number,
-	resolve: (entered: unknown, evaluate: Evaluate) => unknown,
-): unknown {
+	resolve: Resolve,
+): Capability<unknown> {
 	let wasAsked = false;
-	const view = withEvaluator(context, (entered, evaluate) => {
-		wasAsked = true;
-		return resolve(entered, evaluate);
-	});
-	const value = callMethod(view, '_getNodeParameter', [name, itemIndex, null]);
-	if (!wasAsked) throw hostChanged();
-	return value;
+	const value = callWithEvaluator(
+		context,
+		'_getNodeParameter',
+		[name, itemIndex, null],
+		(...given) => {
+			wasAsked = true;
+			return resolve(...given);
+		},
+	);
+	return wasAsked ? value : NO_EVALUATOR;
 }
 
 /** A credential's fields with their expressions still in them, and the evaluator for those. */
@@ -94,10 +80,9 @@ export async function openCredential(
 	type: string,
 ): Promise<OpenCredential | undefined> {
 	let opened: OpenCredential | undefined;
-	const view = withEvaluator(context, (entered, evaluate) => {
+	await callWithEvaluator(context, 'getCredentials', [type, 0], (entered, evaluate) => {
 		if (isObject(entered)) opened = { entered: { ...entered }, evaluate };
 		return entered;
 	});
-	await callMethod(view, 'getCredentials', [type, 0]);
 	return opened;
 }

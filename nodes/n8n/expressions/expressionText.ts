@@ -10,7 +10,6 @@ export interface Expression {
 /** A `{{ }}` part, or a backslash escape that keeps braces from starting one. */
 const PART = /\\\\|\\\{\{|\{\{(?:\\\\|\\\}\}|[^])*?(?:\}\}|$)/g;
 const FROM_MODEL = /\$(?:fromai|tool)\b/i;
-const ASKED_KEY = /\$fromai\s*\(\s*["'`]([\w-]+)/gi;
 
 /** The uses of `$` that are the same for all items. Any other counts as depending on the item. */
 const SAME_FOR_ALL = new RegExp(
@@ -51,11 +50,4 @@ export function readsModel(text: string): boolean {
 
 export function dependsOnItem(text: string): boolean {
 	return partsOf(text).some((part) => /\$(?:\w|[\s?.]*\()/.test(part.replace(SAME_FOR_ALL, '')));
-}
-
-/** The keys that a tool node's `$fromAI` calls ask of the model. */
-export function askedKeys(parameters: unknown): string[] {
-	return expressionsIn(parameters).flatMap(({ text }) =>
-		[...text.matchAll(ASKED_KEY)].map(([, key]) => key),
-	);
 }

@@ -1,5 +1,6 @@
 import { Fault, canonicalJson, valueAt } from '../../util';
 import type { AgentInput } from '../agentItems';
+import { type Capability, ifPresent, need } from '../host';
 import { withholdEarlierResults } from '../workarounds/sharedHistory';
 import type { Evaluate } from './evaluator';
 import { type Expression, dependsOnItem, expressionsIn, readsModel } from './expressionText';
@@ -11,11 +12,11 @@ export interface Candidates {
 	nodeName: string;
 	/** Empty where no item can be trusted. */
 	indexes: number[];
-	agent: AgentInput | undefined;
+	/** Absent for a step. */
+	agent?: Capability<AgentInput>;
+	/** The expressions already found to be the same for all of them. */
+	agreed?: Set<string>;
 }
-
-/** By an agent's input, the expressions found to be the same for all of it. Each item asks again. */
-const agreed = new WeakMap<object, Set<string>>();
 
 function refuseModelInLimits(expressions: Expression[], prefix: string[]): void {
 	for (const { path, text } of expressions) {
@@ -26,13 +27,6 @@ function refuseModelInLimits(expressions: Expression[], prefix: string[]): void 
 			`Nothing was run, because ${label} is left to the model ($fromAI), and a limit never comes from the model. Remove that from ${label}, and choose the value yourself.`,
 		);
 	}
-}
-
-function unknownItem(path: string[]): Fault {
-	return new Fault(
-		'not-allowed',
-		`Nothing was run, because ${ruleAt(path).label} depends on the agent's item, and this version of n8n does not show that item to the node. Update this package in Settings > Community Nodes.`,
-	);
 }
 
 export function itemsDiffer(what: string, count: number): Fault {
@@ -50,22 +44,23 @@ export function resolveFields(
 	entered: unknown,
 	prefix: string[],
 	evaluate: Evaluate,
-	{ nodeName, indexes, agent }: Candidates,
+	{ nodeName, indexes, agent: agentInput, agreed = new Set() }: Candidates,
 ): unknown {
 	const expressions = expressionsIn(entered);
 	refuseModelInLimits(expressions, prefix);
 	const byItem = expressions.filter(({ text }) => dependsOnItem(text));
-	if (indexes.length === 0 && byItem.length > 0) throw unknownItem([...prefix, ...byItem[0].path]);
+	for (const { path } of byItem)
+		need(agentInput, `the expression in ${ruleAt([...prefix, ...path]).label}`);
+	const agent = ifPresent(agentInput);
 	if (agent && byItem.length > 0) withholdEarlierResults(agent);
 
 	const [index = 0, ...others] = indexes;
 	const { marked, unmark } = markTemplates(entered, prefix, expressions);
 	const value = evaluate(marked, { index, agent });
 	if (agent && others.length > 0) {
-		const known = agreed.get(agent.items) ?? new Set();
 		const keyOf = ({ path, text }: Expression): string =>
-			JSON.stringify([nodeName, prefix, path, text]);
-		const open = byItem.filter((expression) => !known.has(keyOf(expression)));
+			JSON.stringify([agent.name, agent.run, nodeName, prefix, path, text]);
+		const open = byItem.filter((expression) => !agreed.has(keyOf(expression)));
 		for (const other of open.length > 0 ? others : []) {
 			const theirs = evaluate(marked, { index: other, agent });
 			const differing = open.find(
@@ -75,8 +70,7 @@ export function resolveFields(
 			if (differing)
 				throw itemsDiffer(ruleAt([...prefix, ...differing.path]).label, indexes.length);
 		}
-		for (const expression of open) if (!readsModel(expression.text)) known.add(keyOf(expression));
-		agreed.set(agent.items, known);
+		for (const expression of open) if (!readsModel(expression.text)) agreed.add(keyOf(expression));
 	}
 	for (const { path } of expressions) {
 		const { label, isOffWhenEmpty } = ruleAt([...prefix, ...path]);

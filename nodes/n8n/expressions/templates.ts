@@ -2,7 +2,7 @@
 // each expression show afterwards which part is which.
 import { randomBytes } from 'node:crypto';
 import { Fault, valueAt } from '../../util';
-import { hostChanged } from './evaluator';
+import { NO_EVALUATOR, refusal } from '../host';
 import { type Expression, isTemplate, mapParts } from './expressionText';
 import { ruleAt } from './fieldRules';
 
@@ -35,7 +35,8 @@ export function markTemplates(
 		const filled = valueAt(evaluated, ...path);
 		if (filled === undefined) throw gaveNothing(rule.label);
 		const pieces = String(filled).split(MARK);
-		if (pieces.length !== markedText(text).split(MARK).length) throw hostChanged();
+		if (pieces.length !== markedText(text).split(MARK).length)
+			throw refusal(`the expression in ${rule.label}`, NO_EVALUATOR);
 		const typed = pieces.filter((_, at) => at % 2 === 0);
 		const values = pieces.filter((_, at) => at % 2 === 1);
 		return withValueAt(evaluated, path, rule.join?.({ field: rule.label, typed, values }));
