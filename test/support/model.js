@@ -26,7 +26,8 @@ async function startModel(script) {
 		const turn = script[turnOf(body.messages)] ?? 'Done';
 		const reply = typeof turn === 'function' ? await turn(request) : turn;
 		if (typeof reply === 'string') return { finish_reason: 'stop', message: { content: reply } };
-		const tool_calls = [reply].flat().map(({ name, args }) => ({
+		const tool_calls = [reply].flat().map(({ name, args }, index) => ({
+			index,
 			id: `call_${++callCount}_turn_${turnOf(body.messages)}`,
 			type: 'function',
 			function: { name, arguments: JSON.stringify(args) },
@@ -38,8 +39,14 @@ async function startModel(script) {
 		response.setHeader('content-type', 'application/json');
 		// A kept-alive socket can close just as the agent reuses it after a slow tool.
 		response.setHeader('connection', 'close');
+		// n8n's Agents try the Responses API first, and take this for its absence.
+		if (!request.url.endsWith('/chat/completions')) return response.writeHead(404).end('{}');
 		try {
-			response.end(JSON.stringify(completion(await answer(await json(request)))));
+			const body = await json(request);
+			const reply = JSON.stringify(completion(await answer(body), body.stream));
+			if (!body.stream) return response.end(reply);
+			response.setHeader('content-type', 'text/event-stream');
+			response.end(`data: ${reply}\n\ndata: [DONE]\n\n`);
 		} catch (error) {
 			response.statusCode = 400;
 			response.end(JSON.stringify({ error: { message: `The script failed: ${error.stack}` } }));
@@ -65,12 +72,14 @@ function turnOf(messages) {
 	return last ? Number(/_turn_(\d+)/.exec(last.tool_call_id)[1]) + 1 : 0;
 }
 
-function completion({ finish_reason, message }) {
+/** A stream has the whole answer in its one chunk. */
+function completion({ finish_reason, message }, isStreamed) {
+	const part = { [isStreamed ? 'delta' : 'message']: { role: 'assistant', ...message } };
 	return {
 		id: 'scripted',
-		object: 'chat.completion',
+		object: isStreamed ? 'chat.completion.chunk' : 'chat.completion',
 		model: 'scripted',
-		choices: [{ index: 0, finish_reason, message: { role: 'assistant', ...message } }],
+		choices: [{ index: 0, finish_reason, ...part }],
 		usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 },
 	};
 }

@@ -29,7 +29,7 @@ function sharedN8n() {
  * @param {string[]} [options.packages] more community packages: tarballs, or `name@version`
  * @param {string} [options.userFolder] one in which this package is already installed
  */
-async function startN8n({ packages = [], userFolder, env = {}, ...options } = {}) {
+async function startN8n({ packages = [], userFolder, env = {}, nodeFlags = [], ...options } = {}) {
 	if (!userFolder) {
 		userFolder = tempFolder();
 		const tarball = process.env.E2E_TARBALL ?? (await buildTarball(tempFolder()));
@@ -42,7 +42,12 @@ async function startN8n({ packages = [], userFolder, env = {}, ...options } = {}
 		NODE_COMPILE_CACHE: COMPILE_CACHE,
 		...(!hasOwnDatabase && (await copyEmptyDatabase(userFolder))),
 	};
-	const n8n = await launchN8n({ userFolder, env: { ...forQuickStart, ...env }, ...options });
+	const n8n = await launchN8n({
+		userFolder,
+		env: { ...forQuickStart, ...env },
+		nodeFlags: ['-r', require.resolve('./no-internet'), ...nodeFlags],
+		...options,
+	});
 	onCleanup(n8n.stop);
 	async function startWorker(workerOptions) {
 		const worker = await n8n.startWorker(workerOptions);
