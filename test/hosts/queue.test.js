@@ -64,7 +64,12 @@ test('a key has a server on each worker, which no other key shares', async () =>
 	const server = await startServer({ fields: { idleTimeout: 10_000 } });
 	const options = { sessionKey: "={{ $('Input').item.json.user }}" };
 	const keyed = (name, toolName) =>
-		mcpClient(name, server.credential, { operation: 'executeTool', toolName, options });
+		mcpClient(name, server.credential, {
+			operation: 'executeTool',
+			toolName,
+			options,
+			output: 'result',
+		});
 	const workflow = await n8n.activate(chain(keyed('Who', 'whoami'), keyed('Count', 'counter')));
 	const counts = {};
 	const send = async (user) => {

@@ -4,7 +4,10 @@ const { ms365Server } = require('../support/realServers');
 const { chain, mcpClient } = require('../support/workflows');
 
 test('of 344 real tools, each is found by its name and its words, within the budget', async () => {
-	const list = mcpClient('List', ms365Server().credential, { operation: 'listTools' });
+	const list = mcpClient('List', ms365Server().credential, {
+		operation: 'listTools',
+		output: 'result',
+	});
 	const [listed] = (await run(chain(list))).json('List');
 	const tools = listed.tools.map(({ schema, ...tool }) => ({ ...tool, inputSchema: schema }));
 	const search = (query) => {

@@ -5,10 +5,10 @@ const { mcpClient } = require('./workflows');
 
 const AUTO_MAP = { inputMode: 'form', toolForm: { mappingMode: 'autoMapInputData', value: {} } };
 
-/** A node named "Call", in version 2. */
+/** A node named "Call", with the default Output. */
 function callStep(credential, toolName, parameters, settings) {
 	const all = { operation: 'executeTool', toolName, ...parameters };
-	return mcpClient('Call', credential, all, { typeVersion: 2, ...settings });
+	return mcpClient('Call', credential, all, settings);
 }
 
 /** `answer(args)` gives what a method of `startScripted` gives. `sent` has each call's arguments. */

@@ -10,22 +10,23 @@ function node(name, type, parameters = {}, settings = {}) {
 	return { name, type, typeVersion: 1, position: [0, 0], parameters, ...settings };
 }
 
-const ownNode = (type) => (name, credential, parameters, settings) =>
+const ownNode = (type, typeVersion) => (name, credential, parameters, settings) =>
 	node(
 		name,
 		`${PACKAGE}.${type}`,
 		{ connectionType: CONNECTION_TYPES[credential.type], ...parameters },
-		{ credentials: { [credential.type]: credential }, ...settings },
+		{ typeVersion, credentials: { [credential.type]: credential }, ...settings },
 	);
 
-/** Each takes (name, credential, parameters, settings). */
-const mcpClient = ownNode('mcpClient');
-const mcpClientTool = ownNode('mcpClientTool');
-const mcpToolkit = ownNode('mcpToolkit');
-const mcpToolkitTrigger = ownNode('mcpToolkitTrigger');
+/** Each takes (name, credential, parameters, settings), and has the version that the editor adds. */
+const mcpClient = ownNode('mcpClient', 2);
+const mcpClientTool = ownNode('mcpClientTool', 1);
+const mcpToolkit = ownNode('mcpToolkit', 1);
+const mcpToolkitTrigger = ownNode('mcpToolkitTrigger', 1);
 
+/** With Output: Full Result, so that a test sees the server's answer as it was sent. */
 function executeTool(name, credential, toolName, toolParameters = {}, settings = {}) {
-	const parameters = { operation: 'executeTool', toolName, toolParameters };
+	const parameters = { operation: 'executeTool', toolName, toolParameters, output: 'result' };
 	return mcpClient(name, credential, parameters, settings);
 }
 

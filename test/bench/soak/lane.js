@@ -37,7 +37,9 @@ class Lane {
 		};
 		const settings = { onError: 'continueRegularOutput' };
 		lane.post = await n8n.asFunction(
-			chain(mcpClient('Call', lane.server.credential, parameters, settings)),
+			chain(
+				mcpClient('Call', lane.server.credential, { output: 'result', ...parameters }, settings),
+			),
 		);
 		return lane;
 	}

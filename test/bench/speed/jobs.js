@@ -49,7 +49,7 @@ function oneCall(title, reuse) {
 		peerName: PEER,
 		isShort: true,
 		peer: peerNode('Work', 'mcpClient', parameters),
-		ours: mcpClient('Work', withFields(everything, { reuse }), parameters),
+		ours: mcpClient('Work', withFields(everything, { reuse }), { output: 'result', ...parameters }),
 		sdk: { target: program, calls: [echoCall(0)], isOpen: reuse !== 'execution' },
 	};
 }
@@ -69,6 +69,7 @@ function manyItems(title, url, { count, ms = 0, concurrency = 1, isFixed = false
 			jsonInput: args,
 		}),
 		ours: mcpClient('Work', httpCredential(url), {
+			output: 'result',
 			operation: 'executeTool',
 			toolName: 'work',
 			toolParameters: args,

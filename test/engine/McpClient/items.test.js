@@ -47,7 +47,7 @@ test('every item runs, in order, and is paired with its input', async () => {
 test.each(['listTools', 'listResources', 'listResourceTemplates', 'listPrompts'])(
 	'%s gives one item for each input item',
 	async (operation) => {
-		const workflow = chain(mcpClient('List', server.credential, { operation }));
+		const workflow = chain(mcpClient('List', server.credential, { operation, output: 'result' }));
 
 		const execution = await run(workflow, { items: [{}, {}, {}] });
 
@@ -70,8 +70,17 @@ test('a later node reaches the right input item through the pairing', async () =
 });
 
 test('Read Resource and Get Prompt take their parameters from each item', async () => {
-	const read = { operation: 'readResource', resourceUri: '=fixture://notes/{{ $json.name }}' };
-	const get = { operation: 'getPrompt', promptName: 'greet', promptArguments: '={{ $json }}' };
+	const read = {
+		operation: 'readResource',
+		output: 'result',
+		resourceUri: '=fixture://notes/{{ $json.name }}',
+	};
+	const get = {
+		operation: 'getPrompt',
+		output: 'result',
+		promptName: 'greet',
+		promptArguments: '={{ $json }}',
+	};
 	const items = [{ name: 'Kim' }, { name: 'Lee' }];
 
 	const notes = await run(chain(mcpClient('Read', server.credential, read)), { items });
@@ -145,7 +154,7 @@ describe('results', () => {
 	});
 
 	test("a resource's blob becomes binary data", async () => {
-		const read = { operation: 'readResource', resourceUri: 'fixture://logo' };
+		const read = { operation: 'readResource', output: 'result', resourceUri: 'fixture://logo' };
 
 		const execution = await run(chain(mcpClient('Read', server.credential, read)));
 

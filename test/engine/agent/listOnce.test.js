@@ -14,7 +14,9 @@ test.each([
 	const parameters = { operation: 'listTools', query: '={{ $json.query }}' };
 
 	const execution = await run(
-		chain(mcpClient('List', httpCredential(server.url, fields), parameters)),
+		chain(
+			mcpClient('List', httpCredential(server.url, fields), { ...parameters, output: 'result' }),
+		),
 		{ items: queries.map((query) => ({ query, team: 'a' })) },
 	);
 

@@ -10,7 +10,7 @@ async function use({ credential }, ...calls) {
 	const steps = calls.map(([tool, args], index) =>
 		executeTool(`Call ${index}`, credential, tool, args),
 	);
-	const execution = await run(chain(mcpClient('List', credential), ...steps));
+	const execution = await run(chain(mcpClient('List', credential, { output: 'result' }), ...steps));
 	return {
 		names: execution.json('List')[0].tools.map(({ name }) => name),
 		results: steps.map(({ name }) => execution.json(name)[0].result),

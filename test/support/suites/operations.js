@@ -14,7 +14,7 @@ async function runAllOperations(host, credential, parameters) {
 	const lists = ['listTools', 'listResources', 'listResourceTemplates', 'listPrompts'];
 	const operations = [...lists, 'executeTool', 'readResource', 'getPrompt'];
 	const steps = operations.map((operation) =>
-		mcpClient(operation, credential, { operation, ...parameters[operation] }),
+		mcpClient(operation, credential, { operation, output: 'result', ...parameters[operation] }),
 	);
 	const execution = await host.run(chain(...steps));
 	return Object.fromEntries(operations.map((name) => [name, execution.json(name)[0]]));
@@ -73,7 +73,7 @@ function describeOperations(host) {
 		test("is named by the node and by the credential's test", async () => {
 			const credential = credentialFor(`http://127.0.0.1:${await freePort()}/mcp`);
 
-			const execution = await host.run(chain(mcpClient('List', credential)));
+			const execution = await host.run(chain(mcpClient('List', credential, { output: 'result' })));
 
 			expect(execution.status).toBe('error');
 			expect(execution.error.message).toMatch(cause);
@@ -118,7 +118,7 @@ function describePublishedServers(host) {
 
 		const execution = await host.run(
 			chain(
-				mcpClient('List', credential),
+				mcpClient('List', credential, { output: 'result' }),
 				executeTool('Read', credential, 'read_text_file', { path: file }),
 			),
 		);
@@ -136,7 +136,7 @@ function describePublishedServers(host) {
 
 		const execution = await host.run(
 			chain(
-				mcpClient('List', credential),
+				mcpClient('List', credential, { output: 'result' }),
 				executeTool('Create', credential, 'create_entities', { entities }),
 				executeTool('Read', credential, 'read_graph'),
 			),
@@ -151,7 +151,7 @@ function describePublishedServers(host) {
 		// Without the flag it fetches Airbnb's robots.txt as it starts.
 		const credential = packageCredential('@openbnb/mcp-server-airbnb', ['--ignore-robots-txt']);
 
-		const execution = await host.run(chain(mcpClient('List', credential)));
+		const execution = await host.run(chain(mcpClient('List', credential, { output: 'result' })));
 
 		expect(toolNames(execution)).toEqual(['airbnb_search', 'airbnb_listing_details']);
 		expect(execution.json('List')[0].tools[0].schema.required).toEqual(['location']);

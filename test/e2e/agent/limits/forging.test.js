@@ -164,11 +164,16 @@ describe.each(['Agent 2', 'Agent 3', 'sub-agent 3'])('the MCP Client as a tool o
 });
 
 test('in version 1, a tool node still reads from $json what it asks of the model', async () => {
-	const tool = mcpClientTool('Run', shop.credential(FIELDS), {
-		operation: 'executeTool',
-		toolName: 'echo',
-		toolParameters: "={{ { a: $fromAI('word'), b: $json.word, c: $json.customer } }}",
-	});
+	const tool = mcpClientTool(
+		'Run',
+		shop.credential(FIELDS),
+		{
+			operation: 'executeTool',
+			toolName: 'echo',
+			toolParameters: "={{ { a: $fromAI('word'), b: $json.word, c: $json.customer } }}",
+		},
+		{ typeVersion: 1 },
+	);
 
 	await runUnder('Agent 3', [tool], [call('Run', { ...FORGED, word: 'hi' })], { items });
 

@@ -56,7 +56,11 @@ describe("the server's instructions", () => {
 
 		const without = await runAgent(
 			'Agent 3',
-			[mcpToolkit('Old', credential()), toolkit('Pinned', oldPins), toolNode('List', oldPins)],
+			[
+				mcpToolkit('Old', credential(), {}, { typeVersion: 1 }),
+				toolkit('Pinned', oldPins),
+				toolNode('List', oldPins),
+			],
 			[call('List')],
 		);
 		const pinned = await offered([toolkit('Pinned', credential({ pinnedTools }))]);

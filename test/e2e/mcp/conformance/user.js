@@ -16,7 +16,10 @@ const OPTIONS = {
 };
 
 async function runNode(credential, parameters, items) {
-	const execution = await n8n.run(chain(mcpClient('MCP', credential, parameters)), { items });
+	const execution = await n8n.run(
+		chain(mcpClient('MCP', credential, { output: 'result', ...parameters })),
+		{ items },
+	);
 	return execution.json('MCP');
 }
 

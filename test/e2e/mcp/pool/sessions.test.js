@@ -98,7 +98,7 @@ describe.each(AGENT_VERSIONS)('under Agent %s', (version) => {
 		const { credential, pids } = await startServer();
 		const tools = [
 			mcpToolkit('Kit', credential, BY_CHAT),
-			mcpClientTool('Count', credential, counting),
+			mcpClientTool('Count', credential, { ...counting, output: 'result' }),
 		];
 		const asAnn = [call('Kit_counter', { sessionId: 'ann' }), call('Count', { sessionId: 'ann' })];
 		await ask(tools, asAnn, 'ann');
@@ -146,8 +146,10 @@ test('a sub-workflow joins by passing the key', async () => {
 		{ inputSource: 'passthrough' },
 		{ typeVersion: 1.1 },
 	);
-	const id = await n8n.publish(chain(start, mcpClient('Inner', credential, counting)));
-	const outer = mcpClient('Outer', credential, counting);
+	const id = await n8n.publish(
+		chain(start, mcpClient('Inner', credential, { ...counting, output: 'result' })),
+	);
+	const outer = mcpClient('Outer', credential, { ...counting, output: 'result' });
 	const key = node('Key', 'n8n-nodes-base.set', {
 		values: { string: [{ name: 'sessionId', value: "={{ $('Input').item.json.sessionId }}" }] },
 	});
@@ -182,7 +184,9 @@ test('a chat that is built as the approval example leaves no server after its re
 test("a webhook's answer does not wait for a server that is slow to end", async () => {
 	const server = await startServer();
 	const parameters = { operation: 'executeTool', toolName: 'start_child' };
-	const post = await n8n.asFunction(chain(mcpClient('Call', server.credential, parameters)));
+	const post = await n8n.asFunction(
+		chain(mcpClient('Call', server.credential, { ...parameters, output: 'result' })),
+	);
 
 	await post();
 

@@ -46,7 +46,7 @@ beforeAll(async () => {
 
 async function listTools(credential, more) {
 	const { error } = await n8n.run(
-		chain(mcpClient('MCP', credential, { operation: 'listTools', ...more })),
+		chain(mcpClient('MCP', credential, { operation: 'listTools', output: 'result', ...more })),
 	);
 	return error?.message ?? 'listed';
 }

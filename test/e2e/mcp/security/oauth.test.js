@@ -14,7 +14,7 @@ const step = (credential, toolName, more) =>
 	nodes.mcpClient(
 		'MCP',
 		credential,
-		{ operation: 'executeTool', toolName, ...more },
+		{ operation: 'executeTool', toolName, output: 'result', ...more },
 		{ onError: 'continueRegularOutput' },
 	);
 const call = async (...args) => (await n8n.run(chain(step(...args)))).json('MCP')[0];

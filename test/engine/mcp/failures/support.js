@@ -8,7 +8,8 @@ async function outputOf(step) {
 }
 
 const call = (credential, name, args) => outputOf(executeTool('MCP', credential, name, args));
-const operate = (credential, parameters) => outputOf(mcpClient('MCP', credential, parameters));
+const operate = (credential, parameters) =>
+	outputOf(mcpClient('MCP', credential, { output: 'result', ...parameters }));
 
 async function toolNames(credential) {
 	const { tools, error } = await operate(credential, { operation: 'listTools' });

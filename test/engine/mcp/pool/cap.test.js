@@ -149,7 +149,7 @@ test('more pasted servers than the cap are all listed, and the one that was call
 	const count = (name) => executeTool(name, credential, 'a__counter');
 	const list = {
 		...count('List'),
-		parameters: { connectionType: 'config', operation: 'listTools' },
+		parameters: { connectionType: 'config', operation: 'listTools', output: 'result' },
 	};
 
 	const execution = await run(chain(count('First'), list, count('Call')));

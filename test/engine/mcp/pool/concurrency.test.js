@@ -12,7 +12,7 @@ function perItem({ credential }, concurrency, settings) {
 		toolParameters: '={{ $json.args }}',
 		options: concurrency === undefined ? {} : { concurrency },
 	};
-	return chain(mcpClient('Call', credential, parameters, settings));
+	return chain(mcpClient('Call', credential, { output: 'result', ...parameters }, settings));
 }
 
 const meetings = (count, size) =>

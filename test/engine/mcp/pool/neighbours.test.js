@@ -67,7 +67,9 @@ test('pins are not checked against a list that was asked for before the call', a
 	const [{ pinnedTools }] = (await run(chain(inspect))).json('Inspect');
 	const credential = server.credential({ reuse: 'shared', pinnedTools });
 	holdsNextList = true;
-	const listing = await start(chain(mcpClient('List', credential, { operation: 'listTools' })));
+	const listing = await start(
+		chain(mcpClient('List', credential, { operation: 'listTools', output: 'result' })),
+	);
 	await waitFor('the slow list', () => release);
 	server.tools = [tool('read', { description: 'Changed' })];
 

@@ -85,7 +85,8 @@ describe("a server's list", () => {
 		const credential = commandCredential(process.execPath, args, { reuse: 'shared', ...fields });
 		return { credential, listings: () => count('tools/list'), calls: () => count('tools/call') };
 	}
-	const listing = (credential) => mcpClient('List', credential, { operation: 'listTools' });
+	const listing = (credential) =>
+		mcpClient('List', credential, { operation: 'listTools', output: 'result' });
 	async function namesIn(credential) {
 		const [{ tools }] = (await run(chain(listing(credential)))).json('List');
 		return tools.map(({ name }) => name);

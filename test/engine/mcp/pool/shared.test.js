@@ -173,7 +173,11 @@ describe(`the cap of ${LIMITS.connectionsPerOwner} connections`, () => {
 	function onePerItem(credential, count, toolName, toolParameters, concurrency = 1) {
 		const headersOverride = '=X-Item: {{ $itemIndex }}';
 		const parameters = { toolName, toolParameters, headersOverride, options: { concurrency } };
-		const node = mcpClient('Call', credential, { operation: 'executeTool', ...parameters });
+		const node = mcpClient('Call', credential, {
+			operation: 'executeTool',
+			output: 'result',
+			...parameters,
+		});
 		return start(chain(node), { items: Array.from({ length: count }, () => ({})) });
 	}
 

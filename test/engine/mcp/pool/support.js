@@ -30,7 +30,7 @@ function createGate() {
 
 /** A call under a Session Key, by default the item's `user`. */
 const keyed = (name, credential, toolName, options = { sessionKey: '={{ $json.user }}' }) =>
-	mcpClient(name, credential, { operation: 'executeTool', toolName, options });
+	mcpClient(name, credential, { operation: 'executeTool', toolName, options, output: 'result' });
 
 /** A node that keeps its execution running until `wait()` has resolved. */
 function pause(wait) {

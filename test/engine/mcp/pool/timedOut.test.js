@@ -38,11 +38,13 @@ test('a pasted server that times out on a list is tried again after a pause, whi
 		{ timeout: 2000 },
 	);
 	// Code that loads on first use would take up that time.
-	await run(chain(mcpClient('Load', steady.credential(), { operation: 'listTools' })));
+	await run(
+		chain(mcpClient('Load', steady.credential(), { operation: 'listTools', output: 'result' })),
+	);
 	const waits = [0, 0, 6, 6, 6];
 	const steps = waits.flatMap((seconds, n) => [
 		node(`Skip ${n}`, 'skip', { seconds }),
-		mcpClient(`List ${n}`, credential, { operation: 'listTools' }),
+		mcpClient(`List ${n}`, credential, { operation: 'listTools', output: 'result' }),
 	]);
 
 	const execution = await run(chain(...steps), { nodeTypes: timeSkips() });

@@ -53,6 +53,7 @@ describe.each(['2025-11-25', '2026-07-28'])('a question from a %s server', (revi
 				chain(
 					mcpClient('MCP', credential, {
 						operation: 'executeTool',
+						output: 'result',
 						toolName: 'ask',
 						toolParameters,
 						output,

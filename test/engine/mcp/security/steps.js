@@ -3,7 +3,12 @@ const { chain, mcpClient } = require('../../../support/workflows');
 
 /** Runs one MCP Client node and gives each item's JSON. A failure is in its `error`. */
 async function runNode(credential, parameters, items) {
-	const step = mcpClient('MCP', credential, parameters, { onError: 'continueRegularOutput' });
+	const step = mcpClient(
+		'MCP',
+		credential,
+		{ output: 'result', ...parameters },
+		{ onError: 'continueRegularOutput' },
+	);
 	return (await run(chain(step), { items })).json('MCP');
 }
 

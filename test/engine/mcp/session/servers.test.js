@@ -8,13 +8,15 @@ const { httpStatus, rpcError, startScripted, text } = require('../../../support/
 const { chain, mcpClient } = require('../../../support/workflows');
 
 const calling = (credential, toolName = 'work', more = {}) =>
-	chain(mcpClient('MCP', credential, { operation: 'executeTool', toolName, ...more }));
+	chain(
+		mcpClient('MCP', credential, { operation: 'executeTool', toolName, output: 'result', ...more }),
+	);
 async function outcome(...call) {
 	const execution = await run(calling(...call));
 	return execution.error?.message ?? execution.json('MCP')[0].result.content[0].text;
 }
 const operate = async (credential, operation) =>
-	(await run(chain(mcpClient('MCP', credential, { operation })))).json('MCP')[0];
+	(await run(chain(mcpClient('MCP', credential, { operation, output: 'result' })))).json('MCP')[0];
 const startModern = (methods) => startScripted(methods, { modern: true });
 
 afterEach(drainPools);

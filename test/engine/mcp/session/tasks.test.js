@@ -6,7 +6,14 @@ const { TASK_FORMS, WORKING } = require('../../../support/taskServers');
 const { chain, mcpClient } = require('../../../support/workflows');
 
 const calling = (credential, more = {}) =>
-	chain(mcpClient('MCP', credential, { operation: 'executeTool', toolName: 'work', ...more }));
+	chain(
+		mcpClient('MCP', credential, {
+			operation: 'executeTool',
+			toolName: 'work',
+			output: 'result',
+			...more,
+		}),
+	);
 async function outcome(...call) {
 	const execution = await run(calling(...call));
 	return execution.error?.message ?? execution.json('MCP')[0].result.content[0].text;
