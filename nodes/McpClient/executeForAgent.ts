@@ -14,6 +14,7 @@ import { toDataObject } from '../n8n/items';
 import { nodeOf } from '../n8n/nodeOf';
 import { assertAsReviewed } from '../n8n/review';
 import { failureInLog, showAsFailed } from '../n8n/toolLog';
+import { keepIdArgument } from '../n8n/workarounds/idArgument';
 import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject } from '../util';
 import { chosenOperation } from './operations';
 import { type AgentRequest, detached } from './operations/operation';
@@ -39,6 +40,7 @@ export async function executeForAgent(
 			return { json: toDataObject(padded({ ...json, ...others })), pairedItem: { item } };
 		};
 		const answer = async (): Promise<JsonObject> => {
+			keepIdArgument(context);
 			assertAsReviewed(context);
 			if (!('forAgent' in operation) || !operation.forAgent) {
 				throw new Fault(

@@ -10,6 +10,7 @@ import { executionScope } from '../n8n/executionScope';
 import { toDataObject } from '../n8n/items';
 import { assertAsReviewed } from '../n8n/review';
 import { failureInLog, showAsFailed } from '../n8n/toolLog';
+import { keepIdArgument } from '../n8n/workarounds/idArgument';
 import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject } from '../util';
 import { findOffer } from './offers';
 import { type Toolkit, readToolkit } from './toolkit';
@@ -35,6 +36,7 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 		}
 		const attempt: Attempt = { tool: () => args.tool_name ?? tool, logEntry: 'own' };
 		const response = await asOneCall(context, attempt, async () => {
+			keepIdArgument(context);
 			assertAsReviewed(context);
 			toolkit = await readToolkit(context, 0);
 			const scope = executionScope(context);

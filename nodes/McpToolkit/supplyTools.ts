@@ -9,7 +9,7 @@ import { asOneCall } from '../n8n/callRecorder';
 import { failureForModel, toNodeError } from '../n8n/errors';
 import { asHostToolkit } from '../n8n/hostToolkit';
 import { failureInLog, logEntry } from '../n8n/toolLog';
-import { describeWithheldResults } from '../n8n/workarounds/sharedHistory';
+import { keepHistoriesApart } from '../n8n/workarounds/sharedHistory';
 import { isObject } from '../util';
 import { agentShare } from './agentShare';
 import { type RunnableOffer, offersFor } from './offers';
@@ -94,8 +94,7 @@ async function offersOf(
 ): Promise<RunnableOffer[]> {
 	const { skipUnreachable, givesInstructions: withInstructions, client } = toolkit;
 	const catalogue = await listChosen(scope, toolkit, { skipUnreachable, withInstructions });
-	for (const loss of [...lossesIn(catalogue, toolkit), ...describeWithheldResults(context)])
-		reportLoss(context, scope, loss);
+	for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, scope, loss);
 	const { tools } = catalogue;
 	const { room, given, record } = agentShare(context, scope);
 	const instructions = catalogue.instructions.filter(
@@ -129,6 +128,7 @@ export async function supplyTools(
 	const lease = leaseRun(context);
 	let known: Toolkit | undefined;
 	try {
+		keepHistoriesApart(context);
 		const toolkit = (known = await readToolkit(context, itemIndex));
 		const offers = await lease.use(async (scope) => await offersOf(context, scope, toolkit));
 		if (isTriedInEditor(context)) showOffers(context, offers);

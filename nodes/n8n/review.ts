@@ -4,17 +4,11 @@ import {
 	nodeNameToToolName,
 } from 'n8n-workflow';
 import { Fault, canonicalJson, isObject, valueAt } from '../util';
-import {
-	type ToolRun,
-	isWorkflowReadable,
-	modelInput,
-	nodeTypeOf,
-	nodesThatRan,
-	runIndexOf,
-	runsOf,
-	toolConsumers,
-} from './engineState';
+import { isReviewNode } from './agentGraph';
+import { type NodeRun, type RunData, ifPresent, need, notShown, readHost, refusal } from './host';
 import { nodeOf } from './nodeOf';
+
+const CHECK = 'the check for human review';
 
 function notAsReviewed(): Fault {
 	return new Fault(
@@ -23,25 +17,19 @@ function notAsReviewed(): Fault {
 	);
 }
 
-function cannotCheck(): Fault {
-	return new Fault(
-		'not-allowed',
-		'Nothing was run, because this version of n8n does not show the node whether a reviewer approved the call. Update this package in Settings > Community Nodes.',
-	);
-}
-
 /**
  * Of calls made together n8n shows only the first. For the others, and when the wait times out, the
  * review node passes on its input, in which the model may have written `approved` itself.
  */
-function isApproval(output: ToolRun['output']): boolean {
-	if (!output || Object.hasOwn(output, 'toolCallId')) return false;
-	return (output.approved ?? valueAt(output, 'data', 'approved')) === true;
+export function isApproval({ output: [answer] }: NodeRun): boolean {
+	if (!answer || Object.hasOwn(answer, 'toolCallId')) return false;
+	return (answer.approved ?? valueAt(answer, 'data', 'approved')) === true;
 }
 
 /** The call that a reviewer saw and approved, spelled as n8n passes it on to the tool. */
-function approvedCall({ input, output }: ToolRun): string | undefined {
-	if (!input || !isApproval(output)) return undefined;
+function approvedCall(review: NodeRun): string | undefined {
+	const { input } = review;
+	if (!input || !isApproval(review)) return undefined;
 	const parameters = input.toolParameters ?? {};
 	// n8n shows the reviewer what it finds under `query` in place of the real values.
 	const isDisguised = ['tool', 'toolParameters'].some(
@@ -52,12 +40,22 @@ function approvedCall({ input, output }: ToolRun): string | undefined {
 }
 
 /** The review node's runs since it last let calls through. Calls made together all point at the last. */
-function reviewsUpTo(context: object, reviewNode: string, last: number): ToolRun[] {
-	const spentUpTo = nodesThatRan(context)
-		.flatMap((name) => runsOf(context, name))
-		.filter(({ source }) => source.node === reviewNode && source.run < last)
-		.reduce((latest, { source }) => Math.max(latest, source.run), -1);
-	return runsOf(context, reviewNode).slice(spentUpTo + 1, last + 1);
+function reviewsUpTo(runs: RunData, last: { node: string; run: number }): NodeRun[] {
+	const spentUpTo = runs
+		.all()
+		.flatMap(({ source }) =>
+			source?.node === last.node && source.run < last.run ? source.run : [],
+		)
+		.reduce((latest, run) => Math.max(latest, run), -1);
+	return runs.of(last.node).slice(spentUpTo + 1, last.run + 1);
+}
+
+/** The node's runs on the approvals of one turn, up to and with its own. */
+export function usesOfApproval(runs: RunData, own: NodeRun & { index: number }): NodeRun[] {
+	return runs
+		.of(own.node)
+		.slice(0, own.index + 1)
+		.filter(({ source }) => source?.node === own.source?.node && source?.run === own.source?.run);
 }
 
 /**
@@ -65,35 +63,30 @@ function reviewsUpTo(context: object, reviewNode: string, last: number): ToolRun
  * that approval yet. n8n lets the model's own keys replace both the name shown and the name run.
  */
 export function assertAsReviewed(context: IExecuteFunctions | ISupplyDataFunctions): void {
+	const host = readHost(context);
 	const node = nodeOf(context);
-	const runs = runsOf(context, node.name).slice(0, runIndexOf(context) + 1);
-	const source = runs.at(-1)?.source;
-	const isReview = (name: string): boolean => nodeTypeOf(context, name).endsWith('HitlTool');
-	// These fields are private. Should n8n move them, the check must not lapse unnoticed.
-	if (!isWorkflowReadable(context)) throw cannotCheck();
-	if (typeof source?.node !== 'string') {
-		if (toolConsumers(context, node.name).some(isReview)) throw cannotCheck();
-		return;
-	}
-	if (!isReview(source.node)) return;
+	const workflow = need(host.workflow, CHECK);
+	// Only a call that the engine runs can have been reviewed, and such a call has no parent node.
+	const isUnknownReview = (name: string): boolean =>
+		!ifPresent(host.parentNode) &&
+		workflow.children(name, 'ai_tool').length > 0 &&
+		workflow.parents(name, 'ai_languageModel').length === 0;
+	const own = ifPresent(host.ownRun);
+	const callers = own?.source ? [own.source.node] : workflow.children(node.name, 'ai_tool');
+	if (!callers.some((name) => isReviewNode(context, name) || isUnknownReview(name))) return;
+	if (!own?.source || !own.input || !isReviewNode(context, own.source.node))
+		throw refusal(CHECK, notShown('whether a reviewer approved the call'));
 
-	const input = modelInput(context) ?? {};
 	// A node that is a single tool reads its values with $fromAI, which looks under `query` first.
-	const isSingleTool = node.type.endsWith('Tool');
-	if (isSingleTool && (input.tool !== nodeNameToToolName(node.name) || isObject(input.query)))
+	const { tool, query } = own.input;
+	if (node.type.endsWith('Tool') && (tool !== nodeNameToToolName(node.name) || isObject(query)))
 		throw notAsReviewed();
 
-	const call = canonicalJson(input);
-	const approvals = reviewsUpTo(context, source.node, source.run).filter(
-		(review) => approvedCall(review) === call,
-	);
+	const runs = need(host.runs, CHECK);
+	const call = canonicalJson(own.input);
+	const approvals = reviewsUpTo(runs, own.source).filter((review) => approvedCall(review) === call);
 	if (approvals.length === 0) throw notAsReviewed();
-	const uses = runs.filter(
-		(run) =>
-			run.source.node === source.node &&
-			run.source.run === source.run &&
-			canonicalJson(run.input) === call,
-	);
+	const uses = usesOfApproval(runs, own).filter(({ input }) => canonicalJson(input) === call);
 	if (uses.length > approvals.length) {
 		throw new Fault(
 			'not-allowed',

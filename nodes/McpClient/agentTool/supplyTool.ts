@@ -18,6 +18,7 @@ import { callItems } from '../../n8n/expressions/callItem';
 import { type ZodSchema, hostZod } from '../../n8n/hostZod';
 import { toDataObject } from '../../n8n/items';
 import { nodeOf } from '../../n8n/nodeOf';
+import { keepHistoriesApart } from '../../n8n/workarounds/sharedHistory';
 import { Fault, isObject, textOrNothing } from '../../util';
 import { executeForAgent } from '../executeForAgent';
 import { chosenOperation } from '../operations';
@@ -111,6 +112,7 @@ export async function supplyTool(
 	itemIndex: number,
 ): Promise<SupplyData> {
 	try {
+		keepHistoriesApart(context);
 		const call = async (input: unknown): Promise<string> => await invoke(context, input);
 		const metadata = { sourceNodeName: nodeOf(context).name };
 		const offer = await offerOf(context, itemIndex);

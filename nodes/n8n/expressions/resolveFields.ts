@@ -1,7 +1,6 @@
 import { Fault, canonicalJson, valueAt } from '../../util';
 import type { AgentInput } from '../agentItems';
 import { type Capability, ifPresent, need } from '../host';
-import { withholdEarlierResults } from '../workarounds/sharedHistory';
 import type { Evaluate } from './evaluator';
 import { type Expression, dependsOnItem, expressionsIn, readsModel } from './expressionText';
 import { ruleAt } from './fieldRules';
@@ -52,7 +51,6 @@ export function resolveFields(
 	for (const { path } of byItem)
 		need(agentInput, `the expression in ${ruleAt([...prefix, ...path]).label}`);
 	const agent = ifPresent(agentInput);
-	if (agent && byItem.length > 0) withholdEarlierResults(agent);
 
 	const [index = 0, ...others] = indexes;
 	const { marked, unmark } = markTemplates(entered, prefix, expressions);

@@ -1,23 +1,20 @@
-// n8n's chat looks at an execution every three seconds. Unless it sees one running between two
-// requests of the same review node, it never shows the second, and the execution waits for ever.
+// The chat of n8n 2.41 looks at an execution every three seconds. Unless it sees one running between
+// two requests of the same review node, it never shows the second, and the execution waits for ever.
+// Retired when n8n's chat service tells two waits of one node apart.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { valueAt } from '../../util';
-import { nodeTypeOf, nodesThatRan } from '../engineState';
+import { ifPresent, readHost } from '../host';
 
 const SEEN_WITHIN_MS = 4000;
 
-function lastStartOf(context: object, nodeName: string): number {
-	const runs = valueAt(context, 'runExecutionData', 'resultData', 'runData', nodeName);
-	return (Array.isArray(runs) && Number(valueAt(runs.at(-1), 'startTime'))) || 0;
-}
-
 /** After an answer in the chat, holds the agent's next step back until the chat has noticed it. */
 export async function letChatCatchUp(context: object): Promise<void> {
-	const thatRan = (type: string): string[] =>
-		nodesThatRan(context).filter((name) => nodeTypeOf(context, name).endsWith(type));
-	if (thatRan('.chatTrigger').length === 0) return;
+	const host = readHost(context);
+	const latestStarts = (type: string): number[] =>
+		(ifPresent(host.workflow)?.nodes() ?? [])
+			.filter((node) => node.type.endsWith(type))
+			.flatMap(({ name }) => ifPresent(host.runs)?.of(name).at(-1)?.startTime ?? []);
+	if (latestStarts('.chatTrigger').length === 0) return;
 	// A review node runs anew when it is answered.
-	const answers = thatRan('.chatHitlTool').map((name) => lastStartOf(context, name));
-	const left = Math.max(...answers) + SEEN_WITHIN_MS - Date.now();
+	const left = Math.max(...latestStarts('.chatHitlTool')) + SEEN_WITHIN_MS - Date.now();
 	if (left > 0) await sleep(Math.min(left, SEEN_WITHIN_MS));
 }

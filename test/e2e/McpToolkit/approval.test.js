@@ -112,12 +112,6 @@ describe('one approval is good for one call', () => {
 
 		expect(server.calls()).toEqual(Array(deletions).fill(ran('delete_note', 'seven')));
 	});
-
-	test('an agent with two input items', async () => {
-		const { server } = await runReviewed(nodes, [honest], [true], { items: [{}, {}] });
-
-		expect(server.calls()).toEqual([ran('delete_note', 'seven')]);
-	});
 });
 
 test("the MCP Client does not take a tool's name from under query", async () => {

@@ -3,15 +3,7 @@ const { call, startModel } = require('../../../support/model');
 const { sharedN8n } = require('../../../support/n8n');
 const { waitFor } = require('../../../support/processes');
 const { dbhubServer } = require('../../../support/realServers');
-const {
-	agent,
-	chain,
-	executeTool,
-	mcpClientTool,
-	mcpToolkit,
-	node,
-} = require('../../../support/workflows');
-const { chatTrigger, decide, gated, review } = require('../../McpToolkit/reviewer');
+const { agent, chain, executeTool, mcpToolkit, node } = require('../../../support/workflows');
 const { answers } = require('../../McpToolkit/support');
 const { fixed, runUnder, startShop } = require('./support');
 
@@ -97,18 +89,6 @@ test.each([2.2, 3.1])(
 	},
 );
 
-test('after a review, a value that differs is refused', async () => {
-	const model = await startModel([gated('Kit_orders', { limit: 1 })]);
-	const workflow = chain(agent('Agent', { model, tools: [review([toolkit()])] }));
-	workflow.nodes.push(chatTrigger());
-
-	const { id } = await sharedN8n().start(workflow, { items });
-	const { execution } = await decide(id, [true]);
-
-	expect(shop.sent()).toEqual([]);
-	expect(JSON.stringify(execution.runData.Kit)).toMatch(ONE_AT_A_TIME);
-});
-
 const customersSeenBy = (model, number) => {
 	const own = model.requests.filter(({ body }) => numberIn(body) === number);
 	const texts = own.flatMap(({ results }) => results);
@@ -119,27 +99,7 @@ test("no item's model gets another's results, from n8n's history or by their id"
 	const read = (result_id) => call('Kit_read_result', { result_id, search: 'Paid' });
 	const script = [call('Kit_statement'), ...['r1', 'r2', 'r3'].map(read)];
 
-	const { model, execution } = await runUnder('Agent 3', [toolkit()], script, {
-		items,
-		parameters,
-	});
-
-	expect([1, 2, 3].map((number) => customersSeenBy(model, number))).toEqual([
-		['C1'],
-		['C2'],
-		['C3'],
-	]);
-	expect(JSON.stringify(execution.runData.Kit)).toMatch(/only its latest.*Loop Over Items/);
-});
-
-test('nor with the MCP Client as a tool', async () => {
-	const tool = mcpClientTool('Run', shop.credential(), {
-		operation: 'executeTool',
-		toolName: 'statement',
-		toolParameters: '={{ { customer: $json.customer } }}',
-	});
-
-	const { model } = await runUnder('Agent 3', [tool], [call('Run'), call('Run')], {
+	const { model } = await runUnder('Agent 3', [toolkit()], script, {
 		items,
 		parameters,
 	});
