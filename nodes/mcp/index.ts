@@ -35,14 +35,17 @@ export {
 	resourceSubject,
 	toolsSubject,
 } from './follow/subjects';
-export { endUnusedShared } from './follow/unusedShared';
 export { createMask } from './mask';
 export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/parameterPath';
 export { SERVER_SEPARATOR, parsePolicy } from './policy/policy';
-export { ConnectionScope } from './pool/connectionScope';
-export { endSession, withSessionKey } from './pool/sessionKey';
+export {
+	ConnectionScope,
+	endSession,
+	endUnusedShared,
+	withSessionKey,
+} from './pool/connectionScope';
 export { describeType } from './schema/mismatches';
 export { repairArguments } from './schema/repairArguments';
 export { ResolvedSchema, allows, casesOf, itemCases, readSchema } from './schema/resolvedSchema';

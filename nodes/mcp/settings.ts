@@ -40,8 +40,10 @@ export interface ServerSettings {
 	/** Its name in a pasted configuration. */
 	name?: string;
 	address: ServerAddress;
-	/** Equal only for the same credential, resolved to the same values and aimed at the same place. */
+	/** Equal only for the same credential, resolved to the same values and the same address. */
 	settingsHash: string;
+	/** When the credential was read, by `performance.now()`. Of two readings, the later one is current. */
+	settingsVersion: number;
 	/** The same across edits of the credential. */
 	serverId: string;
 	/** Whether the credential's values can differ without an edit. */

@@ -15,14 +15,18 @@ export async function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal)
 	}
 }
 
-/** Waits for the promise to settle either way, but no longer than `ms`. */
-export async function waitAtMost(ms: number, promise: Promise<unknown>): Promise<void> {
+/** Waits for the promise to settle either way, but no longer than `ms`. Only the signal rejects it. */
+export async function waitAtMost(
+	ms: number | undefined,
+	promise: Promise<unknown>,
+	signal?: AbortSignal,
+): Promise<void> {
 	let timer: NodeJS.Timeout | undefined;
-	const elapsed = new Promise((resolve) => {
-		timer = setTimeout(resolve, ms);
+	const over = new Promise((resolve) => {
+		if (ms !== undefined) timer = setTimeout(resolve, ms);
+		promise.then(resolve, resolve);
 	});
-	await Promise.race([Promise.allSettled([promise]), elapsed]);
-	clearTimeout(timer);
+	await (signal ? unlessAborted(over, signal) : over).finally(() => clearTimeout(timer));
 }
 
 /** Waits for `ms`, or rejects with the signal's reason. */

@@ -1,5 +1,5 @@
 // What the nodes keep between executions, for tests that run them in their own process.
-const { registry } = require('../../nodes/mcp/pool/registry');
+const { registry } = require('../../nodes/mcp/pool/connectionScope');
 
 /** Ends every connection that outlives an execution: shared, with a key, or spare. */
 async function drainPools() {

@@ -124,7 +124,7 @@ export async function askEachServer<T>(
 		client.servers.map(async (server) => {
 			try {
 				const use = async (): Promise<T> => await scope.use(server, ask, { repeatable: true });
-				return { answer: await (maySkip ? scope.timedOut.unlessPaused(server, use) : use()) };
+				return { answer: await (maySkip ? scope.unlessPaused(server, use) : use()) };
 			} catch (error) {
 				if (!maySkip || !(error instanceof Fault) || error.code === 'cancelled') throw error;
 				return { failure: { server: server.name ?? 'server', error: client.mask(error.message) } };

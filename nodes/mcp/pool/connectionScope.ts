@@ -1,45 +1,60 @@
-import { randomUUID } from 'node:crypto';
+// The way to a server's session. A scope stands for an execution, a credential test or an editor
+// lookup. Ending it cancels its requests, and closes the connections that are its alone.
+import { createHash, randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { Fault, type FaultCode, cancelled, waitAtMost } from '../../util';
+import { Fault, backOffMs, cancelled, processState, waitAtMost } from '../../util';
 import type { Session } from '../session/session';
-import type { ServerSettings } from '../settings';
-import { Holder } from './holder';
-import { Pool, outlivesScope } from './pool';
-import type { Entry } from './poolEntry';
-import { registry } from './registry';
-import { TimedOut } from './timedOut';
+import type { ClientSettings, ServerSettings } from '../settings';
+import { type Connection, Holder } from './connection';
+import { Commons, Pool, outlivesScope } from './pool';
 
 /** A running execution keeps its servers through long pauses; this only guards a missed end. */
 const HOLD_WHILE_RUNNING_MS = 3_600_000;
-/** A server that is slow to go is ended in the background. */
+/** A server that takes longer to end does so in the background. */
 const END_WAIT_MS = 150;
 /** Long enough for the call that follows a listing. */
 const BRIEF_IDLE_MS = 1000;
+const PAUSE_MS = { shortest: 5000, longest: 5 * 60_000 };
+
+class Registry extends Commons {
+	readonly byId = new Map<string, ConnectionScope>();
+}
+
+declare global {
+	interface McpToolkitState {
+		registry?: Registry;
+	}
+}
+
+export function registry(): Registry {
+	return (processState().registry ??= new Registry());
+}
 
 interface UseOptions {
 	repeatable?: boolean;
 	/** For a task that may build on the server's state. Called if that state has been lost. */
-	onLoss?: (notice: string) => void;
+	onLoss?: (message: string) => void;
 }
 
-/** The owner of connections and requests: an execution, a credential test or an editor lookup. */
 export class ConnectionScope {
-	readonly timedOut = new TimedOut();
 	private readonly stop = new AbortController();
+	readonly signal = this.stop.signal;
 	private readonly pool: Pool;
 	private readonly holder: Holder;
+	/** By settingsHash. */
+	private readonly timedOut = new Map<string, { fault: Fault; count: number; until: number }>();
 	private heldUntil?: NodeJS.Timeout;
 	private isBrief = false;
 
 	/**
-	 * Without an id, the run is reachable only through the caller, which must end it.
+	 * Without an id, the scope is reachable only through the caller, which must end it.
 	 * @param usesSpares Only where someone waits for the answer: a timer must not keep a spare alive.
 	 */
 	constructor(
 		private readonly id?: string,
 		usesSpares = id !== undefined,
 	) {
-		setMaxListeners(0, this.stop.signal);
+		setMaxListeners(0, this.signal);
 		this.holder = new Holder(id ?? randomUUID(), this.signal, usesSpares);
 		// A credential test may try values that are never saved, and must not end a shared program.
 		const shared = id === undefined ? undefined : registry().shared;
@@ -52,7 +67,7 @@ export class ConnectionScope {
 		const scope = byId.get(id) ?? new ConnectionScope(id);
 		byId.set(id, scope);
 		const parent = parentId === undefined ? undefined : byId.get(parentId);
-		if (parent) scope.holder.family = parent.holder.family;
+		if (parent) scope.holder.rootExecution = parent.holder.rootExecution;
 		return scope;
 	}
 
@@ -69,10 +84,6 @@ export class ConnectionScope {
 		return scope;
 	}
 
-	get signal(): AbortSignal {
-		return this.stop.signal;
-	}
-
 	/**
 	 * Runs a task on the server's connection. It runs again, once, where the server has said that
 	 * it did not act on it, or after a lost connection if it is `repeatable`.
@@ -84,18 +95,16 @@ export class ConnectionScope {
 	): Promise<T> {
 		const { shared, byId, lostState } = registry();
 		const pool = outlivesScope(server) ? shared : this.pool;
-		const retried: FaultCode[] = repeatable
-			? ['session-expired', 'connection-lost']
-			: ['session-expired'];
-		const attempt = async (session: Session, entry: Entry): Promise<T> => {
-			const notice = onLoss && lostState.noteCall(entry, this.holder);
-			if (notice) onLoss(notice);
+		const attempt = async (session: Session, connection: Connection): Promise<T> => {
+			const loss = onLoss && lostState.noteCall(connection, this.holder.id);
+			if (loss) onLoss(loss);
 			return await task(session);
 		};
 		try {
 			return await pool.use(server, this.holder, attempt);
 		} catch (error) {
-			if (!(error instanceof Fault) || !retried.includes(error.code)) throw error;
+			const code = error instanceof Fault && error.code;
+			if (code !== 'session-expired' && !(repeatable && code === 'connection-lost')) throw error;
 			return await pool.use(server, this.holder, attempt);
 		} finally {
 			if (this.isBrief) this.holder.letGo();
@@ -105,40 +114,85 @@ export class ConnectionScope {
 		}
 	}
 
-	/** For a run whose end will be announced. Until then its connections do not idle out. */
+	/** For one of several servers. After a time-out it fails at once for a while, so as not to delay the rest. */
+	async unlessPaused<T>({ settingsHash, time }: ServerSettings, ask: () => Promise<T>): Promise<T> {
+		const earlier = this.timedOut.get(settingsHash);
+		if (earlier && Date.now() < earlier.until) throw earlier.fault;
+		try {
+			const answer = await ask();
+			this.timedOut.delete(settingsHash);
+			return answer;
+		} catch (fault) {
+			if (!(fault instanceof Fault) || fault.code !== 'timeout') throw fault;
+			const count = earlier ? earlier.count + 1 : 0;
+			const firstMs = Math.max(time.request, PAUSE_MS.shortest);
+			const until = Date.now() + backOffMs(count, { firstMs, longestMs: PAUSE_MS.longest });
+			this.timedOut.set(settingsHash, { fault, count, until });
+			throw fault;
+		}
+	}
+
+	/** For an execution whose end will be announced. Until then Idle Timeout does not apply. */
 	hold(): void {
 		if (this.heldUntil) return;
 		this.heldUntil = setTimeout(() => this.release(), HOLD_WHILE_RUNNING_MS).unref();
 		this.holder.isRunning = true;
-		for (const entry of this.pool.all) this.holder.hold(entry);
+		for (const connection of this.pool.all) this.holder.hold(connection);
 		this.pool.overrideIdleTime(HOLD_WHILE_RUNNING_MS);
 	}
 
-	/** For a run that waits and may never resume: its connections last until their idle time-out. */
+	/** For an execution that waits and may never resume: its connections last until Idle Timeout. */
 	release(): void {
-		this.stopHolding();
-		this.pool.overrideIdleTime(undefined);
-		this.forgetIfIdle();
-	}
-
-	/** Takes effect at once. A caller that awaits it gives the servers a moment to go. */
-	async end(): Promise<void> {
-		this.stop.abort(cancelled());
-		const drained = this.pool.drain();
-		this.stopHolding();
-		this.forgetIfIdle();
-		await waitAtMost(END_WAIT_MS, drained);
-	}
-
-	private stopHolding(): void {
 		clearTimeout(this.heldUntil);
 		this.heldUntil = undefined;
 		this.holder.isRunning = false;
 		this.holder.letGo();
+		this.pool.overrideIdleTime(undefined);
+		this.forgetIfIdle();
+	}
+
+	/** Takes effect at once. A caller that awaits it gives the servers a moment to end. */
+	async end(): Promise<void> {
+		this.stop.abort(cancelled());
+		const drained = this.pool.drain();
+		this.release();
+		await waitAtMost(END_WAIT_MS, drained);
 	}
 
 	private forgetIfIdle(): void {
-		if (this.id === undefined || this.heldUntil || !this.pool.isEmpty) return;
+		if (this.id === undefined || this.heldUntil || this.pool.connections.size > 0) return;
 		if (registry().byId.get(this.id) === this) registry().byId.delete(this.id);
+	}
+}
+
+/** The same settings, for the connections of one Session Key. It may be long or secret, so it is hashed. */
+export function withSessionKey(client: ClientSettings, key: string | undefined): ClientSettings {
+	if (key === undefined) return client;
+	const sessionKey = createHash('sha256').update(key, 'utf16le').digest('hex');
+	return { ...client, servers: client.servers.map((server) => ({ ...server, sessionKey })) };
+}
+
+/** Ends the key's connections, whatever their values, once their calls finish. Gives whether it had any. */
+export function endSession({ servers }: ClientSettings): boolean {
+	const { shared, lostState } = registry();
+	const ended = servers.flatMap(({ serverId, sessionKey }) => {
+		if (sessionKey === undefined) return [];
+		lostState.forgetKey(serverId, sessionKey);
+		return shared.all.filter(
+			(one) => one.sessionKey === sessionKey && one.settings.serverId === serverId,
+		);
+	});
+	for (const connection of ended) shared.retire(connection, 'stopped');
+	return ended.length > 0;
+}
+
+/** For a trigger that stops: a shared connection that no execution has used holds nobody's state. */
+export function endUnusedShared(servers: ServerSettings[]): void {
+	const { shared } = registry();
+	for (const one of shared.all) {
+		const isTriggers = servers.some(
+			({ settingsHash }) => settingsHash === one.settings.settingsHash,
+		);
+		if (isTriggers && one.isIdle && !one.hasServedExecution) shared.retire(one, 'stopped');
 	}
 }

@@ -1,80 +1,59 @@
+// Remembers whose earlier calls went to a server that has since ended, so that they can be told.
+import { LRUCache } from 'lru-cache';
 import { MODERN_REVISION } from '../settings';
-import type { Holder } from './holder';
-import type { Entry } from './poolEntry';
-import { MAX_PROCESSES } from './processLimit';
+import type { Connection, EndReason } from './connection';
+import { MAX_PROCESSES } from './processCap';
 
-const CAUSES = {
+const CAUSES: Record<EndReason, string> = {
 	idle: "it had gone unused for longer than the credential's Idle Timeout",
-	crowded: `it had to make room for other servers (${MAX_PROCESSES})`,
-	surplus: 'it had to make room for other connections',
+	processLimit: `it had to make room for other servers (${MAX_PROCESSES})`,
+	connectionLimit: 'it had to make room for other connections',
 	stopped: 'it had stopped, or had ended the session',
 	edited: "the credential's values have changed",
 };
-
-export type Ending = keyof typeof CAUSES;
-
-/** What is remembered of a connection after it has gone. */
-export interface Life {
-	ending?: Ending;
-}
-
-const MOST_REMEMBERED = 10_000;
+const REMEMBERED = { max: 10_000 };
 const MOST_VALUES_PER_KEY = 20;
 
-function putLast<T>(map: Map<string, T>, key: string, value: T, most: number): void {
-	map.delete(key);
-	map.set(key, value);
-	const [oldest] = map.keys();
-	if (map.size > most) map.delete(oldest);
-}
-
-function notice(ending: Ending): string {
-	return `The server was started afresh, because ${CAUSES[ending]}. Its state is gone: it no longer has anything from earlier calls, such as a login or an open page.`;
-}
-
-/** Knows, for as long as this process lives, whose earlier calls went to a server that has gone. */
 export class LostState {
-	/** By credential and key, then by the credential's values. */
-	private readonly keys = new Map<string, Map<string, Life>>();
-	/** By run and place, for connections that have no key. */
-	private readonly displaced = new Map<string, Ending>();
+	/** By serverId and Session Key: the latest connection for each set of the credential's values. */
+	private readonly keys = new LRUCache<string, Array<Connection['record']>>(REMEMBERED);
+	/** By scope and poolKey: connections without a Session Key that were ended to make room. */
+	private readonly evicted = new LRUCache<string, EndReason>(REMEMBERED);
 
-	noteEnd(entry: Entry, ending: Ending): void {
-		entry.life.ending ??= ending;
-		if (entry.sessionKey || !entry.lastCaller || !['crowded', 'surplus'].includes(ending)) return;
-		for (const id of [entry.lastCaller, ...[...entry.holders].map((holder) => holder.id)]) {
-			putLast(this.displaced, `${id} ${entry.place}`, ending, MOST_REMEMBERED);
-		}
+	noteEnd(
+		{ record, sessionKey, lastCaller, holders, poolKey }: Connection,
+		reason: EndReason,
+	): void {
+		record.endReason ??= reason;
+		if (sessionKey || !lastCaller || !['processLimit', 'connectionLimit'].includes(reason)) return;
+		for (const { id } of [{ id: lastCaller }, ...holders])
+			this.evicted.set(`${id} ${poolKey}`, reason);
 	}
 
-	/** Gives the words for the caller, once, if this is not the server that its last call went to. */
-	noteCall(entry: Entry, { id }: Holder): string | undefined {
-		entry.lastCaller = id;
-		const ending = entry.sessionKey ? this.endOfKey(entry) : this.endOf(`${id} ${entry.place}`);
-		if (!ending) return undefined;
-		const facts = entry.session?.facts;
-		const hasNoSessions = facts?.transport === 'http' && facts.revision === MODERN_REVISION;
-		return hasNoSessions ? undefined : notice(ending);
+	/** Gives a sentence for the caller, once, if this is not the server that its last call went to. */
+	noteCall(connection: Connection, scopeId: string): string | undefined {
+		const { sessionKey, poolKey, session } = connection;
+		const name = `${scopeId} ${poolKey}`;
+		const reason = sessionKey ? this.endOfKey(connection) : this.evicted.get(name);
+		this.evicted.delete(name);
+		connection.lastCaller = scopeId;
+		const isStateless =
+			session?.facts.transport === 'http' && session.facts.revision === MODERN_REVISION;
+		if (!reason || isStateless) return undefined;
+		return `The server was started afresh, because ${CAUSES[reason]}. Its state is gone: it no longer has anything from earlier calls, such as a login or an open page.`;
 	}
 
 	forgetKey(serverId: string, sessionKey: string): void {
 		this.keys.delete(serverId + sessionKey);
 	}
 
-	private endOf(name: string): Ending | undefined {
-		const ending = this.displaced.get(name);
-		this.displaced.delete(name);
-		return ending;
-	}
-
-	private endOfKey({ settings, sessionKey, life }: Entry): Ending | undefined {
+	private endOfKey({ settings, sessionKey, record }: Connection): EndReason | undefined {
 		const name = settings.serverId + sessionKey;
-		const lives = this.keys.get(name) ?? new Map<string, Life>();
-		const isFirst = lives.size === 0;
-		const earlier = lives.get(settings.settingsHash);
-		putLast(lives, settings.settingsHash, life, MOST_VALUES_PER_KEY);
-		putLast(this.keys, name, lives, MOST_REMEMBERED);
-		if (isFirst || earlier === life) return undefined;
-		return earlier ? (earlier.ending ?? 'stopped') : 'edited';
+		const records = this.keys.get(name) ?? [];
+		const earlier = records.find(({ settingsHash }) => settingsHash === record.settingsHash);
+		const others = records.filter((one) => one !== earlier);
+		this.keys.set(name, [record, ...others].slice(0, MOST_VALUES_PER_KEY));
+		if (records.length === 0 || earlier === record) return undefined;
+		return earlier ? (earlier.endReason ?? 'stopped') : 'edited';
 	}
 }

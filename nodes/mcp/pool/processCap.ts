@@ -1,70 +1,94 @@
-import { chooseToEnd, familiesOf, isDeadlock } from './eviction';
-import { later } from './outside';
-import type { Entry } from './poolEntry';
-import { noRoomFault, processLimit } from './processLimit';
+// The limit on stdio servers in one n8n process. A program counts from before its start until its
+// last process has ended. At the limit an idle one is ended, or the start waits up to Start Timeout.
+import { totalmem } from 'node:os';
+import { Fault, describeDuration, shorten, waitAtMost } from '../../util';
+import { type Connection, later } from './connection';
 
-/** Nothing announces that an idle program has died, or that a wait has grown long. */
+export const MAX_PROCESSES = 'N8N_NODES_MCP_MAX_PROCESSES';
+/** A plain server takes under half of this, which leaves the rest to n8n. */
+const BYTES_PER_PROCESS = 200 * 2 ** 20;
+const DEFAULT_RANGE = { least: 5, most: 32 };
+/** No event says that an idle program has died, or that a wait has grown long. */
 const REVIEW_EVERY_MS = 250;
 
 interface Waiter {
-	entry: Entry;
-	limit: number;
+	connection: Connection;
 	since: number;
-	/** The program that was ended for it, and whose room is therefore its own. */
-	succeeds?: Entry;
+	/** The program that was ended to make room for it. */
+	replaces?: Connection;
 	admit(): void;
 }
 
-/** Counts each command-line server from before its start until its last process has gone. */
+function executionsOf({ holders }: Connection): string[] {
+	return [...holders].map(({ rootExecution }) => rootExecution);
+}
+
+/**
+ * Of the idle programs that lose least, the one unused for longest. Never one that another execution
+ * is still working with. As a last resort, the asking execution gives up state of its own.
+ */
+function chooseToEnd(
+	idle: Connection[],
+	asker: Connection,
+	isLastResort: boolean,
+): Connection | undefined {
+	const executions = executionsOf(asker);
+	const isOwn = (one: Connection): boolean =>
+		executionsOf(one).every((execution) => executions.includes(execution));
+	const byLoss: Array<(one: Connection) => boolean> = [
+		(one) => one.hasDied,
+		(one) => one.isSpare,
+		(one) => one.holders.size === 0 && one.lastCaller === undefined,
+		(one) => one.holders.size === 0,
+		(one) => isOwn(one) && one.lastCaller === undefined,
+		(one) => [...one.holders].every(({ latest }) => latest.get(one.settings.serverId) !== one),
+		(one) => isLastResort && isOwn(one),
+	];
+	const fits = byLoss.find((test) => idle.some(test));
+	return fits && idle.filter(fits).sort((a, b) => a.lastUsed - b.lastUsed)[0];
+}
+
 export class ProcessCap {
-	private readonly programs = new Set<Entry>();
+	private readonly programs = new Set<Connection>();
 	/** In order of arrival. */
 	private readonly waiters = new Set<Waiter>();
+	private readonly memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+	/** As last read, for the timer, which cannot report an unreadable setting. */
+	private limit = 0;
 	private timer?: NodeJS.Timeout;
 	private isReviewDue = false;
 
 	get hasRoom(): boolean {
-		return this.waiters.size === 0 && this.programs.size < processLimit();
+		this.limit = this.readLimit();
+		return this.waiters.size === 0 && this.programs.size < this.limit;
 	}
 
-	programsOf(serverId: string): Entry[] {
-		return [...this.programs].filter((entry) => entry.isProgramOf(serverId));
+	programsOf(serverId: string): Connection[] {
+		return [...this.programs].filter(({ settings }) => settings.serverId === serverId);
 	}
 
-	/** Resolves when the entry's program may start. */
-	async admit(entry: Entry): Promise<void> {
-		const { signal, settings } = entry;
+	/** Resolves when the connection's program may start. */
+	async admit(connection: Connection): Promise<void> {
+		const { signal, settings } = connection;
 		signal.throwIfAborted();
-		if (this.hasRoom) return void this.programs.add(entry);
-		const limit = processLimit();
-		await new Promise<void>((resolve, reject) => {
-			const leave = (): void => {
-				this.waiters.delete(waiter);
-				clearTimeout(deadline);
-				signal.removeEventListener('abort', onAbort);
-			};
-			const refuse = (reason: unknown): void => {
-				leave();
-				reject(reason);
-			};
-			const admit = (): void => {
-				leave();
-				this.programs.add(entry);
-				resolve();
-			};
-			const onAbort = (): void => refuse(signal.reason);
-			const { start } = settings.time;
-			const deadline = setTimeout(() => refuse(noRoomFault(limit, start)), start);
-			const waiter: Waiter = { entry, limit, since: performance.now(), admit };
-			signal.addEventListener('abort', onAbort);
-			this.waiters.add(waiter);
-			this.reviewSoon();
-		});
+		if (this.hasRoom) return void this.programs.add(connection);
+		const waiter: Waiter = { connection, since: performance.now(), admit: () => {} };
+		const admitted = new Promise<void>((resolve) => (waiter.admit = resolve));
+		this.waiters.add(waiter);
+		this.reviewSoon();
+		await waitAtMost(settings.time.start, admitted, signal).finally(() =>
+			this.waiters.delete(waiter),
+		);
+		if (this.programs.has(connection)) return;
+		throw new Fault(
+			'limit',
+			`The server was not started: n8n already runs its limit of ${this.limit} command-line ${this.limit === 1 ? 'server' : 'servers'}, and none came free within ${describeDuration(settings.time.start)}. Try again later. To allow more at once, raise n8n's environment variable ${MAX_PROCESSES}; to wait longer, raise Start Timeout in the credential.`,
+		);
 	}
 
-	release(entry: Entry): void {
-		if (!this.programs.delete(entry)) return;
-		[...this.waiters].find(({ succeeds }) => succeeds === entry)?.admit();
+	release(connection: Connection): void {
+		if (!this.programs.delete(connection)) return;
+		for (const waiter of this.waiters) if (waiter.replaces === connection) this.letIn(waiter);
 		this.reviewSoon();
 	}
 
@@ -76,29 +100,50 @@ export class ProcessCap {
 		this.timer = later(0, () => this.review());
 	}
 
+	private readLimit(): number {
+		const text = process.env[MAX_PROCESSES]?.trim() ?? '';
+		const fitting = Math.floor(this.memory / BYTES_PER_PROCESS);
+		if (text === '') return Math.min(Math.max(fitting, DEFAULT_RANGE.least), DEFAULT_RANGE.most);
+		if (/^\d+$/.test(text) && Number(text) > 0) return Number(text);
+		throw new Fault(
+			'invalid-settings',
+			`No server was started, because n8n's environment variable ${MAX_PROCESSES} is "${shorten(text, 40)}". Set it to a whole number from 1 up, or remove it, and restart n8n.`,
+		);
+	}
+
+	private letIn(waiter: Waiter): void {
+		this.waiters.delete(waiter);
+		this.programs.add(waiter.connection);
+		waiter.admit();
+	}
+
+	/** Admits waiters while there is room, and ends an idle program for each of the others. */
 	private review(): void {
 		this.isReviewDue = false;
 		const queue = this.inOrderOfService();
-		const promised = new Set(queue.map(({ succeeds }) => succeeds));
+		const promised = new Set(queue.map(({ replaces }) => replaces));
 		const programs = [...this.programs];
-		const waitingFamilies = new Set(queue.flatMap(({ entry }) => familiesOf(entry)));
-		let leaving = programs.filter((entry) => entry.isClosing && !promised.has(entry)).length;
-		let idle = programs.filter((entry) => entry.isIdle && !entry.isClosing);
-		let isStuck = isDeadlock(programs, waitingFamilies);
-
+		const waiting = new Set(queue.flatMap(({ connection }) => executionsOf(connection)));
+		let leaving = programs.filter((one) => one.isClosing && !promised.has(one)).length;
+		// No execution is left that could finish and so free a program.
+		let isDeadlock = programs.every(
+			({ isClosing, isIdle, holders }) =>
+				!isClosing &&
+				[...holders].every((one) => !one.isRunning || (isIdle && waiting.has(one.rootExecution))),
+		);
 		for (const waiter of queue) {
-			if (this.programs.size < waiter.limit) {
-				waiter.admit();
-				isStuck = false;
-				continue;
+			if (this.programs.size < this.limit) this.letIn(waiter);
+			else {
+				if (waiter.replaces || leaving-- > 0) continue;
+				const { connection, since } = waiter;
+				const isOverdue = performance.now() - since > connection.settings.time.start / 2;
+				const idle = programs.filter((one) => one.isIdle && !one.isClosing);
+				const chosen = (waiter.replaces = chooseToEnd(idle, connection, isDeadlock || isOverdue));
+				if (!chosen) continue;
+				if (chosen.owner) chosen.owner.retire(chosen, chosen.hasDied ? 'stopped' : 'processLimit');
+				else chosen.close();
 			}
-			if (waiter.succeeds || leaving-- > 0) continue;
-			const isOverdue = performance.now() - waiter.since > waiter.entry.settings.time.start / 2;
-			waiter.succeeds = chooseToEnd(idle, waiter.entry, isStuck || isOverdue);
-			if (!waiter.succeeds) continue;
-			waiter.succeeds.evict();
-			idle = idle.filter((entry) => !entry.isClosing);
-			isStuck = false;
+			isDeadlock = false;
 		}
 		if (this.waiters.size > 0 && !this.isReviewDue)
 			this.timer = later(REVIEW_EVERY_MS, () => this.review());
@@ -106,16 +151,14 @@ export class ProcessCap {
 
 	/** An execution that has one server and needs another comes first: it frees both when it ends. */
 	private inOrderOfService(): Waiter[] {
-		const slotsByFamily = new Map<object, Set<string>>();
-		for (const entry of this.programs) {
-			for (const family of familiesOf(entry)) {
-				const slots = slotsByFamily.get(family) ?? new Set();
-				slotsByFamily.set(family, slots.add(entry.settings.serverId));
-			}
+		const serversOf = new Map<string, Set<string>>();
+		for (const program of this.programs) {
+			for (const id of executionsOf(program))
+				serversOf.set(id, (serversOf.get(id) ?? new Set<string>()).add(program.settings.serverId));
 		}
-		const isHalfServed = ({ entry }: Waiter): boolean =>
-			familiesOf(entry).some(
-				(family) => slotsByFamily.get(family)?.has(entry.settings.serverId) === false,
+		const isHalfServed = ({ connection }: Waiter): boolean =>
+			executionsOf(connection).some(
+				(id) => serversOf.get(id)?.has(connection.settings.serverId) === false,
 			);
 		const waiters = [...this.waiters];
 		return [...waiters.filter(isHalfServed), ...waiters.filter((one) => !isHalfServed(one))];

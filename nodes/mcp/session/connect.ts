@@ -106,11 +106,11 @@ async function handshake(
 	return new Session(client, channel, transport, settings, attempt.prior?.kind === 'modern');
 }
 
-/** Starts or reaches a server and finds the transport and revision that it speaks. */
+/** Each transport that it opens is added to `opened`, for the caller to close. */
 export async function connect(
 	settings: ServerSettings,
 	signal: AbortSignal,
-	onTransport?: (transport: Transport) => void,
+	opened: Transport[],
 ): Promise<Session> {
 	let transport: Transport | undefined;
 	const deadline = new AbortController();
@@ -129,7 +129,7 @@ export async function connect(
 				const closed = transport?.close();
 				if (transport?.kind === 'command') await closed;
 				transport = await createTransport(attempt.kind, settings);
-				onTransport?.(transport);
+				opened.push(transport);
 			}
 			stop.throwIfAborted();
 			try {

@@ -152,10 +152,6 @@ export class Session {
 		}
 	}
 
-	async close(): Promise<void> {
-		await this.transport.close();
-	}
-
 	private wire(tools: JsonObject[]): JsonObject[] {
 		const server = {
 			hasTasks:

@@ -107,6 +107,7 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 			address,
 			serverId,
 			settingsHash: digest([serverId, identifying, address]),
+			settingsVersion: performance.now(),
 			hasExpression,
 			savedVersion,
 			signIn: oauthTokenData ? digest(oauthTokenData) : undefined,

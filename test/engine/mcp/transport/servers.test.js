@@ -162,21 +162,21 @@ test.each([
 		[503, 200, 200, 404],
 		['open', 'open', 'lost'],
 	],
-])('a stream of notices that answers %j is reported as %j', async (statuses, expected) => {
+])('a stream of notifications that answers %j is reported as %j', async (statuses, expected) => {
 	const left = [...statuses];
 	const { origin } = await startWireServer('json', ({ method, refuse }) =>
 		method === 'GET' ? refuse(left.shift(), rpcError(null, 'No'), EVENTS) : false,
 	);
-	const link = new StreamableTransport(
+	const transport = new StreamableTransport(
 		{ kind: 'http', url: origin, headers: {} },
 		{ mask: String },
 	);
-	onCleanup(() => link.close());
+	onCleanup(() => transport.close());
 	const states = [];
-	link.onnoticestream = (state) => states.push(state);
+	transport.onnotificationstream = (state) => states.push(state);
 
-	await link.send({ jsonrpc: '2.0', method: 'notifications/initialized' });
+	await transport.send({ jsonrpc: '2.0', method: 'notifications/initialized' });
 
 	await waitFor('the last state', () => states.length === expected.length);
-	expect([states, link.noticeStream]).toEqual([expected, expected.at(-1)]);
+	expect([states, transport.notificationStream]).toEqual([expected, expected.at(-1)]);
 });
