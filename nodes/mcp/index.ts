@@ -1,4 +1,6 @@
 // The only door into the core. Nothing named here may load the SDK or the HTTP client: n8n's start would pay.
+import type { NetworkRules } from './settings';
+
 export { argumentsForLog, auditLine } from './call/auditLine';
 export { unknownToolFault } from './call/callFaults';
 export { type CallRecord, type CallRecorder, outcomeOf } from './call/callRecord';
@@ -58,16 +60,20 @@ export {
 	describeDeclined,
 	withRestart,
 } from './session/elicitation';
-export { clearNegotiationCache } from './session/revisionMemory';
+export { clearNegotiationCache } from './session/negotiation';
 export {
 	type ClientSettings,
 	type Mask,
 	type NetworkRules,
 	REVISIONS,
+	SIGN_IN_AGAIN,
 	type SavedVersion,
 	type ServerSettings,
 	type TimeLimits,
 	type TokenSource,
 } from './settings';
-export { SIGN_IN_AGAIN, announcedIssuers } from './transport/oauth';
 export { forwardedVariables } from './transport/stdio/command';
+
+export async function announcedIssuers(url: string, network: NetworkRules): Promise<string[]> {
+	return await (await import('./transport/http/issuers')).discoverIssuers(url, network);
+}

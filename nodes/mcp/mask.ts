@@ -1,4 +1,4 @@
-// Hides known secrets in a text.
+// Hides known secrets in a text, also where a server has escaped or encoded them.
 
 /** A shorter secret is hidden only as a whole word, since it also turns up inside other words. */
 export const LONG_SECRET = 8;

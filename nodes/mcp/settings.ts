@@ -30,6 +30,9 @@ export interface NetworkRules {
 	lookup?: LookupFunction;
 }
 
+/** Once a credential has a token, even an expired one, n8n shows this button in place of Connect. */
+export const SIGN_IN_AGAIN = 'Open the credential, press Switch account and sign in again.';
+
 export interface TokenSource {
 	current(): Promise<string>;
 	/** Replaces a token that the server turned down. */

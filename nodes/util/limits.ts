@@ -35,6 +35,14 @@ export function messageTooLarge(): Fault {
 	);
 }
 
+export function tooManyValues(): Fault {
+	const [values, containers] = [LIMITS.values, LIMITS.containers].map((n) => n / 1_000_000);
+	return new Fault(
+		'limit',
+		`The data holds more than the limit of ${values} million values, or of ${containers} million lists and objects, which n8n's memory may not bear. Ask for less at a time.`,
+	);
+}
+
 /** In milliseconds; a credential can change each. */
 export const DEFAULT_TIME = { start: 120_000, request: 60_000, ceiling: 3_600_000, idle: 300_000 };
 

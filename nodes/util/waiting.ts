@@ -41,3 +41,9 @@ export function backOffMs(
 ): number {
 	return Math.min(range.firstMs * 2 ** earlierWaits, range.longestMs);
 }
+
+/** `Promise.withResolvers`, which Node 20 lacks. */
+export function withResolvers<T = void>(): { promise: Promise<T>; resolve: (value: T) => void } {
+	let resolve: (value: T) => void = () => {};
+	return { promise: new Promise<T>((settle) => (resolve = settle)), resolve };
+}

@@ -2,8 +2,7 @@ import { Fault, cancelled, pause } from '../../util';
 import { ConnectionScope } from '../pool/connectionScope';
 import type { Session } from '../session/session';
 import type { ServerSettings } from '../settings';
-import { BackOff } from './backOff';
-import { Pace } from './pace';
+import { BackOff, Pace } from './pace';
 import type { Subject } from './subjects';
 
 export interface FollowerHost<T> {
@@ -32,15 +31,15 @@ export class Follower<T> {
 		private readonly subject: Subject<T>,
 		private readonly host: FollowerHost<T>,
 	) {
-		// Only the program that executions share can tell of what they change. A remote session has
-		// one stream of notifications, which is lost and reopened with it, so that is never shared.
+		// A program may be shared, as only that process knows what executions change in it. A remote
+		// session is not: it has one stream of notifications, and is replaced when that is lost.
 		this.server = server.address.kind === 'command' ? server : { ...server, reuse: 'execution' };
 		this.stopped = this.keepConnecting();
 	}
 
 	/** For a server that sends no notifications, or has dropped one. */
 	check(): void {
-		this.pace.notice();
+		this.pace.notify();
 	}
 
 	async stop(): Promise<void> {
@@ -74,11 +73,11 @@ export class Follower<T> {
 		outer.throwIfAborted();
 		outer.addEventListener('abort', end);
 		try {
-			const { hears, lost } = await session.watch(this.subject.topic, () => this.check(), signal);
-			if (!hears) return await this.look(session, signal);
-			void lost.then((fault) => watching.abort(fault));
+			const watch = await session.watch(this.subject.topic, () => this.check(), signal);
+			if (!watch) return await this.read(session, signal);
+			void watch.lost.then((fault) => watching.abort(fault));
 			for (;;) {
-				await this.look(session, signal);
+				await this.read(session, signal);
 				await this.pace.due(signal, this.retryMs);
 			}
 		} finally {
@@ -87,11 +86,11 @@ export class Follower<T> {
 		}
 	}
 
-	private async look(session: Session, signal: AbortSignal): Promise<void> {
-		this.pace.beginLook();
+	private async read(session: Session, signal: AbortSignal): Promise<void> {
+		this.pace.beginReading();
 		try {
 			const reading = await this.subject.read(session, signal);
-			this.pace.endLook(await this.host.onReading(reading));
+			this.pace.endReading(await this.host.onReading(reading));
 			this.backOff.noteSuccess();
 			this.retryMs = undefined;
 		} catch (error) {

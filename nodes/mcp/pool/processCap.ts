@@ -1,7 +1,7 @@
 // The limit on stdio servers in one n8n process. A program counts from before its start until its
 // last process has ended. At the limit an idle one is ended, or the start waits up to Start Timeout.
 import { totalmem } from 'node:os';
-import { Fault, describeDuration, shorten, waitAtMost } from '../../util';
+import { Fault, describeDuration, shorten, waitAtMost, withResolvers } from '../../util';
 import { type Connection, later } from './connection';
 
 export const MAX_PROCESSES = 'N8N_NODES_MCP_MAX_PROCESSES';
@@ -72,8 +72,8 @@ export class ProcessCap {
 		const { signal, settings } = connection;
 		signal.throwIfAborted();
 		if (this.hasRoom) return void this.programs.add(connection);
-		const waiter: Waiter = { connection, since: performance.now(), admit: () => {} };
-		const admitted = new Promise<void>((resolve) => (waiter.admit = resolve));
+		const { promise: admitted, resolve: admit } = withResolvers();
+		const waiter = { connection, since: performance.now(), admit };
 		this.waiters.add(waiter);
 		this.reviewSoon();
 		await waitAtMost(settings.time.start, admitted, signal).finally(() =>

@@ -6,7 +6,7 @@ import type {
 import { type JsonObject, LIMITS, isObject, nestsDeeperThan, textOrNothing } from '../../util';
 import type { Transport } from '../transport/transport';
 
-/** What the SDK's client takes for its transport. It mends the little that the SDK still judges. */
+/** A Transport as the SDK's client takes it. Results that the SDK validates itself are repaired first. */
 export class Channel implements SdkTransport {
 	onmessage?: (message: JSONRPCMessage) => void;
 	onclose?: () => void;
@@ -21,7 +21,7 @@ export class Channel implements SdkTransport {
 		private readonly olderCapabilities: JsonObject,
 	) {
 		this.hasPerRequestStream = transport.kind === 'http';
-		transport.onmessage = (message) => this.onmessage?.(this.mend(message));
+		transport.onmessage = (message) => this.onmessage?.(this.repair(message));
 		transport.onend = () => this.onclose?.();
 	}
 
@@ -50,14 +50,15 @@ export class Channel implements SdkTransport {
 		this.onclose?.();
 	}
 
-	private mend(message: JSONRPCMessage): JSONRPCMessage {
+	private repair(message: JSONRPCMessage): JSONRPCMessage {
 		if (this.phase === 'legacy' || !('result' in message)) return message;
 		const { result } = message;
-		if (this.phase === 'handshake') return { ...message, result: this.mendGreeting(result) };
+		if (this.phase === 'handshake')
+			return { ...message, result: this.repairInitializeResult(result) };
 		return { ...message, result: { ...result, resultType: result.resultType ?? 'complete' } };
 	}
 
-	private mendGreeting(result: JsonObject): JsonObject {
+	private repairInitializeResult(result: JsonObject): JsonObject {
 		const { protocolVersion, capabilities, serverInfo, instructions } = result;
 		if (typeof protocolVersion !== 'string') return result;
 		const isReadable = isObject(capabilities) && !nestsDeeperThan(capabilities, LIMITS.nesting);

@@ -1,3 +1,4 @@
+// Starts or reaches a server and completes the handshake, all within the start's time limit.
 import { Client } from '@modelcontextprotocol/client';
 import { name, version } from '../../../package.json';
 import { Fault, type FaultCode, describeDuration, unlessAborted } from '../../util';
@@ -10,16 +11,16 @@ import {
 	type FailedAttempt,
 	firstAttempt,
 	mostTelling,
+	negotiationCache,
 	nextAttempt,
 } from './negotiation';
-import { clearNegotiationCache, recall, remember } from './revisionMemory';
-import { toFault } from './sdkFaults';
+import { Requests, toFault } from './requests';
 import { Session } from './session';
 
 const PROBE_MS = 3000;
-const QUESTIONS = { form: {}, url: {} };
+const ELICITATION = { form: {}, url: {} };
 const CAPABILITIES = {
-	elicitation: QUESTIONS,
+	elicitation: ELICITATION,
 	extensions: { 'io.modelcontextprotocol/tasks': {} },
 };
 const BEFORE_ANY_REVISION: FaultCode[] = [
@@ -79,31 +80,24 @@ async function handshake(
 	attempt: Attempt,
 	settings: ServerSettings,
 ): Promise<Session> {
+	const { kind, revision, isPlain } = attempt;
 	const client = createClient(attempt, settings);
-	// Without members it means forms alone, and the Java SDK up to 0.17.1 refuses any member.
-	const isPlain = attempt.isPlain || (attempt.revision ?? LEGACY_REVISIONS[0]) < '2025-11-25';
-	const channel = new Channel(transport, { elicitation: isPlain ? {} : QUESTIONS });
+	// `elicitation: {}` means forms alone, and the Java SDK up to 0.17.1 refuses any member.
+	const hasNoMembers = isPlain || (revision ?? LEGACY_REVISIONS[0]) < '2025-11-25';
+	const channel = new Channel(transport, { elicitation: hasNoMembers ? {} : ELICITATION });
 	// The caller's deadline must come first, as it knows what was awaited.
 	await client.connect(channel, { prior: attempt.prior, timeout: settings.time.start + 1000 });
 	const discover = client.getDiscoverResult();
-	if (!attempt.prior && !discover) {
-		remember(settings.settingsHash, {
-			kind: transport.kind,
-			era: 'legacy',
-			revision: attempt.revision,
-			isPlain: attempt.isPlain,
-			prior: { kind: 'legacy' },
-		});
+	// A local server's answer to `server/discover` is the sign that it has started, so that is never skipped.
+	if (!attempt.prior && (!discover || kind === 'http')) {
+		const worked: Attempt = discover
+			? { kind, era: 'modern', prior: { kind: 'modern', discover } }
+			: { kind, era: 'legacy', revision, isPlain, prior: { kind: 'legacy' } };
+		negotiationCache().set(settings.settingsHash, worked);
 	}
-	// A local server's answer to the probe is the sign that it has started, so that is never skipped.
-	if (!attempt.prior && discover && transport.kind === 'http') {
-		remember(settings.settingsHash, {
-			kind: 'http',
-			era: 'modern',
-			prior: { kind: 'modern', discover },
-		});
-	}
-	return new Session(client, channel, transport, settings, attempt.prior?.kind === 'modern');
+	channel.endHandshake(client.getProtocolEra() === 'modern');
+	const requests = new Requests(client, transport, settings, attempt.prior?.kind === 'modern');
+	return new Session(requests, channel.capabilities ?? client.getServerCapabilities() ?? {});
 }
 
 /** Each transport that it opens is added to `opened`, for the caller to close. */
@@ -121,7 +115,8 @@ export async function connect(
 	const stop = AbortSignal.any([signal, deadline.signal]);
 	const failed: FailedAttempt[] = [];
 	let attempt: Attempt | undefined =
-		recall(settings.settingsHash) ?? firstAttempt(settings.address.kind, settings.revision);
+		negotiationCache().get(settings.settingsHash) ??
+		firstAttempt(settings.address.kind, settings.revision);
 	try {
 		while (attempt) {
 			if (transport?.kind !== 'command' || transport.failure) {
@@ -136,7 +131,7 @@ export async function connect(
 				return await unlessAborted(handshake(transport, attempt, settings), stop);
 			} catch (error) {
 				stop.throwIfAborted();
-				clearNegotiationCache(settings.settingsHash);
+				negotiationCache().delete(settings.settingsHash);
 				failed.push({ ...attempt, fault: toFault(error, transport, settings) });
 				attempt = nextAttempt(failed, settings);
 			}

@@ -1,3 +1,5 @@
+// Elicitation: a server's questions in mid-call. A form is accepted only where the answers that the
+// user set beforehand fill it. All else is declined, and reported with the call's outcome.
 import {
 	type DeclinedQuestion,
 	Fault,
@@ -32,7 +34,7 @@ export interface Progress {
 	message?: string;
 }
 
-/** The host of one call: it can stop it, answers its questions and hears of its progress. */
+/** Whoever makes a call: it can stop the call, answers its questions and is told of its progress. */
 export interface Caller {
 	signal: AbortSignal;
 	elicitation: Elicitation;
@@ -69,7 +71,7 @@ function fillForm(schema: JsonObject, answers: Answers): ElicitResult['content']
 	const consent = answers.values[CONSENT];
 	const consents = consent === true || consent === 'true';
 	if (fields.length === 0) return consents ? {} : undefined;
-	// Accepting is itself consent where the question has no field that could carry the no.
+	// Accepting is itself consent where the question has no field in which to say no.
 	if (consent !== undefined && !consents && !fields.some(([name]) => name === CONSENT))
 		return undefined;
 	const values = repairArguments(answers.values, schema);
@@ -171,7 +173,7 @@ export function describeDeclined(declined: DeclinedQuestion[]): string {
 export interface Outcome {
 	result: JsonObject;
 	declined: DeclinedQuestion[];
-	/** Words for the caller, where the server of its earlier calls has gone. */
+	/** A sentence for the caller, where the server that its earlier calls went to has ended. */
 	restarted?: string;
 }
 

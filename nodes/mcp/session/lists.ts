@@ -1,3 +1,5 @@
+// A session's lists of tools, prompts and resources. Each is fetched through all its pages, shared while
+// under way, and kept for its `ttlMs` or until a `list_changed` notification.
 import {
 	Fault,
 	type JsonObject,
@@ -26,7 +28,7 @@ export type ListName = keyof typeof KINDS;
 export type Freshness = 'recent' | 'current' | 'fresh';
 
 const RECENT_MS = 10_000;
-const UNTIL_NOTICE_MS = 5 * 60_000;
+const UNTIL_NOTIFIED_MS = 5 * 60_000;
 const LONGEST_TTL_MS = 24 * 3_600_000;
 const METHOD_NOT_FOUND = -32601;
 
@@ -35,7 +37,7 @@ export interface ListSource {
 	usableTools(listed: JsonObject[]): JsonObject[];
 	declared: JsonObject;
 	isModern: boolean;
-	hearsOfChanges: boolean;
+	getsNotifications: boolean;
 }
 
 interface Listing {
@@ -72,7 +74,6 @@ function measured(listed: JsonObject[]): { entries: JsonObject[]; length: number
 		: measured(listed.map(withinNesting));
 }
 
-/** A connection's lists: fetched whole, shared while in flight, and kept as the server allows. */
 export class Lists {
 	private readonly kept = new Map<ListName, Listing>();
 	private readonly fetches = new Map<ListName, Fetch>();
@@ -102,7 +103,7 @@ export class Lists {
 		}
 	}
 
-	notification(method: string): void {
+	onNotification(method: string): void {
 		for (const name of [...this.kept.keys(), ...this.fetches.keys()]) {
 			if (method === `notifications/${KINDS[name].capability}/list_changed`) this.discard(name);
 		}
@@ -173,6 +174,6 @@ export class Lists {
 		if (typeof page.ttlMs === 'number') return page.ttlMs;
 		const capability = this.source.declared[KINDS[name].capability];
 		const announcesChanges = isObject(capability) && capability.listChanged === true;
-		return announcesChanges && this.source.hearsOfChanges ? UNTIL_NOTICE_MS : 0;
+		return announcesChanges && this.source.getsNotifications ? UNTIL_NOTIFIED_MS : 0;
 	}
 }

@@ -1,16 +1,18 @@
+// Version negotiation: which transport and handshake to try first, which after each kind of failure,
+// and which failure to report when none has worked. No attempt is made twice.
 import type { PriorDiscovery } from '@modelcontextprotocol/client';
-import { type Fault, type FaultCode, valueAt } from '../../util';
+import { LRUCache } from 'lru-cache';
+import { type Fault, type FaultCode, processState, valueAt } from '../../util';
 import { MODERN_REVISION, REVISIONS, type ServerSettings } from '../settings';
-import { WEB_PAGE_STATUS } from '../transport/http/httpFaults';
-import type { TransportKind } from '../transport/transport';
+import { type TransportKind, WEB_PAGE_STATUS } from '../transport/transport';
 
 export interface Attempt {
 	kind: TransportKind;
-	/** `probe` asks `server/discover` and falls back; the other two speak one era only. */
+	/** `legacy` sends `initialize`, `modern` sends `server/discover`, and `probe` the latter, then the former. */
 	era: 'probe' | 'legacy' | 'modern';
 	/** The newest of the older revisions to offer, where the server has named the ones it takes. */
 	revision?: string;
-	/** Declares only what the first revision with questions knew. */
+	/** Declares the `elicitation` capability without members, as 2025-06-18 did. */
 	isPlain?: boolean;
 	/** Set where the attempt repeats what worked before. */
 	prior?: PriorDiscovery;
@@ -33,10 +35,28 @@ const MAY_BE_THE_PROBE: FaultCode[] = [
 	'connection-lost',
 ];
 const WRONG_TRANSPORT_STATUSES = [400, 404, 405, 406, 415, 500, 501];
-/** How a server that speaks only 2026-07-28 turns the older handshake down. */
+/** How a server that speaks only 2026-07-28 refuses `initialize`. */
 const NO_SUCH_HANDSHAKE = [400, 404, 405, -32600, -32601, -32602, -32020];
 const UNREADABLE_REQUEST_STATUSES = [400, 422, 500];
 const PASSING_STATUSES = [502, 503, 504];
+
+/** An upgraded server still accepts `initialize`, so only expiry lets its new revision be found. */
+const CACHE = { max: 1000, ttl: 10 * 60_000, ttlResolution: 0, perf: Date };
+
+declare global {
+	interface McpToolkitState {
+		negotiated?: LRUCache<string, Attempt>;
+	}
+}
+
+/** By settingsHash, the attempt that last worked. */
+export function negotiationCache(): LRUCache<string, Attempt> {
+	return (processState().negotiated ??= new LRUCache(CACHE));
+}
+
+export function clearNegotiationCache(settingsHash: string): void {
+	negotiationCache().delete(settingsHash);
+}
 
 export function firstAttempt(kind: TransportKind, revision?: string): Attempt {
 	if (revision === MODERN_REVISION) return { kind: kind === 'sse' ? 'http' : kind, era: 'modern' };

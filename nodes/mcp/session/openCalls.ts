@@ -1,35 +1,48 @@
+// Before 2026-07-28, `elicitation/create` does not say which call it belongs to. So calls on one
+// connection overlap only if they would give the same answers, and the others wait their turn.
 import type { ElicitResult } from '@modelcontextprotocol/client';
 import {
 	Fault,
 	type JsonObject,
 	canonicalJson,
 	describeDuration,
-	unlessAborted,
 	valueAt,
+	waitAtMost,
+	withResolvers,
 } from '../../util';
 import { type Caller, answerQuestion } from './elicitation';
-import { Turns } from './turns';
 
 const RELATED_TASK = 'io.modelcontextprotocol/related-task';
 
-/** The calls under way on an older server, whose questions do not say which call they belong to. */
+/** Calls with equal answers, which may run together. */
+interface Group {
+	answers: string;
+	members: number;
+	turn: ReturnType<typeof withResolvers<void>>;
+}
+
 export class OpenCalls {
 	private readonly callers = new Set<Caller>();
 	private readonly tasks = new Map<unknown, Caller>();
-	private readonly turns = new Turns();
+	/** In order of arrival. The first one runs. */
+	private readonly groups: Group[] = [];
 
 	constructor(private readonly timeoutMs: number) {}
 
-	/** Calls overlap only if their answers agree. */
 	async inTurn<T>(caller: Caller, call: () => Promise<T>): Promise<T> {
-		const turn = this.turns.join(canonicalJson(caller.elicitation.answers));
+		const answers = canonicalJson(caller.elicitation.answers);
+		if (this.groups.at(-1)?.answers !== answers)
+			this.groups.push({ answers, members: 0, turn: withResolvers() });
+		const group = this.groups[this.groups.length - 1];
+		group.members++;
 		try {
-			if (turn.admitted) await this.waitFor(turn.admitted, caller);
+			while (group !== this.groups[0]) await this.waitForTurn(group, caller);
 			this.callers.add(caller);
 			return await call();
 		} finally {
 			this.callers.delete(caller);
-			turn.leave();
+			if (--group.members === 0) this.groups.splice(this.groups.indexOf(group), 1);
+			this.groups.at(0)?.turn.resolve();
 		}
 	}
 
@@ -43,32 +56,24 @@ export class OpenCalls {
 		}
 	}
 
-	/** Every open call hears of a declined question, whose words may hold one execution's data. */
+	/** A declined question is reported to every open call, and quoted only if all are of one execution. */
 	answer(question: JsonObject): ElicitResult {
 		const owner = this.tasks.get(valueAt(question, '_meta', RELATED_TASK, 'taskId'));
 		const callers = owner ? [owner] : [...this.callers];
-		const isOneRun = callers.every(({ signal }) => signal === callers[0].signal);
+		const isOneScope = callers.every(({ signal }) => signal === callers[0].signal);
 		return answerQuestion(
 			question,
 			callers.map(({ elicitation }) => elicitation),
-			{ isQuotable: isOneRun },
+			{ isQuotable: isOneScope },
 		);
 	}
 
-	/** An execution's own calls each have their Timeout, so only another's can use this one's up. */
-	private async waitFor(admitted: Promise<void>, { signal }: Caller): Promise<void> {
-		let timer: NodeJS.Timeout | undefined;
-		const tooLong = new Promise<never>((_resolve, reject) => {
-			timer = setInterval(() => {
-				if ([...this.callers].every((open) => open.signal === signal)) return;
-				const reason = `The shared server was busy with another execution's call for ${describeDuration(this.timeoutMs)}, so this one was not sent. Try again, or raise Timeout in the credential.`;
-				reject(new Fault('timeout', reason, undefined, { effect: 'not-run' }));
-			}, this.timeoutMs);
-		});
-		try {
-			await unlessAborted(Promise.race([admitted, tooLong]), signal);
-		} finally {
-			clearInterval(timer);
-		}
+	/** An execution's own calls each have their Timeout, so only another execution's count against this one's. */
+	private async waitForTurn(group: Group, { signal }: Caller): Promise<void> {
+		await waitAtMost(this.timeoutMs, group.turn.promise, signal);
+		if (group === this.groups[0] || [...this.callers].every((open) => open.signal === signal))
+			return;
+		const reason = `The shared server was busy with another execution's call for ${describeDuration(this.timeoutMs)}, so this one was not sent. Try again, or raise Timeout in the credential.`;
+		throw new Fault('timeout', reason, undefined, { effect: 'not-run' });
 	}
 }

@@ -1,10 +1,28 @@
-import type { Client, StandardSchemaV1 } from '@modelcontextprotocol/client';
-import { Fault, type JsonObject, describeDuration, isObject } from '../../util';
+// JSON-RPC requests to one server, and its notifications. A result comes back as the server sent it.
+// Every failure, whether the server's, the transport's or the SDK's, becomes a Fault.
+import {
+	type Client,
+	ProtocolError,
+	ProtocolErrorCode,
+	SdkError,
+	SdkErrorCode,
+	type StandardSchemaV1,
+} from '@modelcontextprotocol/client';
+import {
+	Fault,
+	type JsonObject,
+	LIMITS,
+	describeDuration,
+	isObject,
+	messageOf,
+	nestsDeeperThan,
+	shorten,
+	valueAt,
+} from '../../util';
 import type { ServerSettings } from '../settings';
 import type { Transport } from '../transport/transport';
 import type { Progress } from './elicitation';
-import { clearNegotiationCache } from './revisionMemory';
-import { toFault } from './sdkFaults';
+import { clearNegotiationCache } from './negotiation';
 
 /** The SDK's own schemas would refuse a whole reply for one odd entry. */
 const AS_SENT: StandardSchemaV1<unknown, JsonObject> = {
@@ -29,21 +47,30 @@ export function isRefusal({ code, status = 0 }: Fault): boolean {
 	return code === 'unsupported-revision' || [400, 404, 405].includes(status);
 }
 
-/** Single requests to one server. Each result comes back as it was sent, and each failure as a Fault. */
 export class Requests {
 	replies = 0;
+	readonly isModern: boolean;
+	/** Each is called with every notification from the server. */
+	readonly listeners = new Set<(method: string, params: JsonObject) => void>();
+	/** Resolves, with the reason, once nothing more can be sent. */
+	readonly ended: Promise<Fault>;
 	private readonly accepted = new Set<string>();
 
 	/** @param isAssumed No handshake was sent, as the server's revision was remembered. */
 	constructor(
-		private readonly client: Client,
-		private readonly transport: Transport,
+		readonly client: Client,
+		readonly transport: Transport,
 		readonly settings: ServerSettings,
 		private readonly isAssumed: boolean,
-	) {}
-
-	get isOpen(): boolean {
-		return this.transport.failure === undefined;
+	) {
+		this.isModern = client.getProtocolEra() === 'modern';
+		this.ended = new Promise((resolve) => {
+			client.onclose = () =>
+				resolve(transport.failure ?? new Fault('connection-lost', 'The connection was closed.'));
+		});
+		client.fallbackNotificationHandler = async ({ method, params = {} }) => {
+			for (const listener of this.listeners) listener(method, params);
+		};
 	}
 
 	async send(method: string, params: JsonObject, how: RequestSettings): Promise<JsonObject> {
@@ -69,7 +96,7 @@ export class Requests {
 	}
 
 	/** Runs the task with a signal that also ends at Timeout With Progress. */
-	async withinCeiling<T>(
+	async withinTotalTime<T>(
 		outer: AbortSignal,
 		task: (signal: AbortSignal) => Promise<T>,
 	): Promise<T> {
@@ -99,7 +126,7 @@ export class Requests {
 	}
 
 	private acceptResultsOf(method: string): void {
-		if (this.accepted.has(method) || this.client.getProtocolEra() !== 'modern') return;
+		if (this.accepted.has(method) || !this.isModern) return;
 		this.accepted.add(method);
 		for (const type of RESULT_TYPES) this.client.acceptResultType(method, type);
 	}
@@ -112,4 +139,58 @@ export function inMidCall(error: unknown): unknown {
 		return error.reworded(error.message, { effect: error.facts.effect ?? 'failed' });
 	const code = error.code === 'session-expired' ? 'connection-lost' : error.code;
 	return new Fault(code, error.message, undefined, { effect: 'unknown' });
+}
+
+export function rpcFault(
+	error: { code: number; message: string; data?: unknown },
+	{ mask }: ServerSettings,
+	method?: string,
+): Fault {
+	if (error.data instanceof Fault) return error.data;
+	const isQuotable = error.data && !nestsDeeperThan(error.data, LIMITS.nesting);
+	const data = isQuotable ? ` ${JSON.stringify(error.data)}` : '';
+	const words = shorten(mask(error.message + data), LIMITS.quotedCharacters);
+	const code =
+		error.code === ProtocolErrorCode.UnsupportedProtocolVersion
+			? 'unsupported-revision'
+			: 'server-error';
+	// From a tool call, the code is about that tool.
+	const lacks =
+		method !== undefined &&
+		method !== 'tools/call' &&
+		error.code === ProtocolErrorCode.MethodNotFound;
+	const lead = lacks ? `The server does not offer ${method}. It` : 'The server';
+	return new Fault(code, `${lead} answered with error ${error.code}: ${words}`, error.code, {
+		rpc: { code: error.code, data: error.data },
+	});
+}
+
+export function unknownResultFault(method: string, type: unknown, { mask }: ServerSettings): Fault {
+	return new Fault(
+		'not-mcp',
+		`The server answered ${method} with a result of the type ${shorten(mask(JSON.stringify(type)), 100)}, which this package cannot read. Look for an update of the package.`,
+	);
+}
+
+/** The cause behind whatever the SDK threw. */
+export function toFault(
+	error: unknown,
+	transport: Transport,
+	settings: ServerSettings,
+	method?: string,
+): Fault {
+	if (error instanceof Fault) return error;
+	if (isObject(error) && error.cause instanceof Fault) return error.cause;
+	if (error instanceof ProtocolError) return rpcFault(error, settings, method);
+	if (method && error instanceof SdkError && error.code === SdkErrorCode.UnsupportedResultType)
+		return unknownResultFault(method, valueAt(error.data, 'resultType'), settings);
+	if (transport.failure) return transport.failure;
+	if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
+		return new Fault(
+			'timeout',
+			`The server did not answer within ${describeDuration(settings.time.request)}. If it needs longer, raise Timeout in the credential.${transport.lastOutput?.() ?? ''}`,
+		);
+	}
+	const detail = shorten(settings.mask(messageOf(error)), LIMITS.quotedCharacters);
+	return new Fault('not-mcp', `The server's answer does not follow the MCP protocol: ${detail}`);
 }

@@ -1,4 +1,5 @@
-// Since 2026-07-28 a server asks by ending the request, which is then sent again with the answers.
+// Multi round-trip requests. From 2026-07-28 on, a server that needs input answers `input_required`,
+// and the request is sent again with the answers and the server's `requestState`.
 import {
 	Fault,
 	type JsonObject,

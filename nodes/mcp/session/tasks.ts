@@ -1,4 +1,5 @@
-// A call that the server has turned into a task, in the form of 2025-11-25 or of the later extension.
+// Polls a call that the server has turned into a task, by the rules of 2025-11-25 or of the later
+// Tasks extension, until it has a result.
 import {
 	Fault,
 	type FaultCode,
@@ -9,13 +10,12 @@ import {
 	pause,
 	shorten,
 	textOrNothing,
-	unlessAborted,
+	waitAtMost,
+	withResolvers,
 } from '../../util';
-import type { Notifications } from './notifications';
 import type { Caller } from './elicitation';
-import { type Requests, inMidCall } from './requests';
+import { type Requests, inMidCall, rpcFault } from './requests';
 import { answerEach, inputRequestsIn, tooManyRounds } from './rounds';
-import { rpcFault } from './sdkFaults';
 
 const POLL_MS = { usual: 1000, least: 50, afterLosses: 30_000 };
 const MOST_LOST_POLLS = 10;
@@ -37,9 +37,7 @@ export class Task {
 
 	constructor(
 		private readonly id: string,
-		private readonly isExtension: boolean,
 		private readonly requests: Requests,
-		private readonly notifications: Notifications,
 		private readonly caller: Caller,
 		private readonly signal: AbortSignal,
 	) {}
@@ -47,13 +45,15 @@ export class Task {
 	/** Waits for the call's result. A task that is given up, for any reason, is cancelled. */
 	async result(handle: JsonObject): Promise<JsonObject> {
 		try {
-			// A handle may name an end without holding its result.
+			// A task may be created with a final status, and its result must still be fetched.
 			this.note(handle);
 			if (!this.hasEnded) await this.untilNextPoll();
 			for (;;) {
 				const state = await this.ask('tasks/get');
 				this.note(state);
-				const result = await (this.isExtension ? this.extensionStep(state) : this.olderStep(state));
+				const result = await (this.requests.isModern
+					? this.extensionStep(state)
+					: this.olderStep(state));
 				if (result) return result;
 				await this.untilNextPoll();
 			}
@@ -126,40 +126,29 @@ export class Task {
 			} catch (error) {
 				if (error instanceof Fault && error.code === 'server-error' && !this.hasEnded)
 					throw error.reworded(error.message, { effect: 'unknown' });
-				const mayRetry = !signal.aborted && requests.isOpen && losses < MOST_LOST_POLLS;
+				const mayRetry = !signal.aborted && !requests.transport.failure && losses < MOST_LOST_POLLS;
 				if (!mayRetry || !isLostPoll(error)) throw error;
 				const backOff = backOffMs(losses, {
 					firstMs: this.intervalMs,
 					longestMs: POLL_MS.afterLosses,
 				});
-				await this.wait(Math.max(this.intervalMs, backOff, error.facts.retryAfterMs ?? 0));
+				const ms = Math.max(this.intervalMs, backOff, error.facts.retryAfterMs ?? 0);
+				await pause(Math.min(ms, requests.settings.time.ceiling), signal);
 			}
 		}
 	}
 
-	/** A notification that the task no longer works cuts the wait short. */
+	/** A notification that the task has left `working` cuts the wait short. */
 	private async untilNextPoll(): Promise<void> {
-		let stopListening = (): void => {};
-		const moved = new Promise<void>((resolve) => {
-			stopListening = this.notifications.listen(({ method, params }) => {
-				const isOurs = method.startsWith('notifications/tasks') && params.taskId === this.id;
-				if (isOurs && params.status !== 'working') resolve();
-			});
-		});
-		const done = new AbortController();
-		try {
-			await unlessAborted(
-				Promise.race([moved, this.wait(this.intervalMs, done.signal)]),
-				this.signal,
-			);
-		} finally {
-			done.abort();
-			stopListening();
-		}
-	}
-
-	private async wait(ms: number, signal = this.signal): Promise<void> {
-		await pause(Math.min(ms, this.requests.settings.time.ceiling), signal);
+		const { listeners, settings } = this.requests;
+		const changed = withResolvers();
+		const listener = (method: string, { taskId, status }: JsonObject): void => {
+			if (method.startsWith('notifications/tasks') && taskId === this.id && status !== 'working')
+				changed.resolve();
+		};
+		listeners.add(listener);
+		const ms = Math.min(this.intervalMs, settings.time.ceiling);
+		await waitAtMost(ms, changed.promise, this.signal).finally(() => listeners.delete(listener));
 	}
 
 	private async cancel(): Promise<void> {

@@ -1,26 +1,17 @@
-import type { Client } from '@modelcontextprotocol/client';
-import { Fault, valueAt, waitAtMost } from '../../util';
-import type { Transport } from '../transport/transport';
+// Subscriptions to changes of the tool list or of a resource: `subscriptions/listen` from 2026-07-28
+// on, and before that `resources/subscribe` and the transport's own stream of notifications.
+import { Fault, valueAt, waitAtMost, withResolvers } from '../../util';
 import type { Requests } from './requests';
-import type { Session } from './session';
 
-/** Some servers send the stream's head only with its first notification. */
+/** Some servers send the stream's headers only with its first notification. */
 const STREAM_WAIT_MS = 2000;
 
 export type Topic = { kind: 'tools' } | { kind: 'resource'; uri: string };
 
+/** Absent where the server will not notify, so that the caller must poll. */
 export interface Watch {
-	/** Whether the server has agreed to tell of changes. If not, the caller must poll. */
-	hears: boolean;
 	/** Resolves once notifications can no longer arrive. The caller then needs a new session. */
 	lost: Promise<Fault>;
-}
-
-interface Wire {
-	session: Session;
-	client: Client;
-	transport: Transport;
-	requests: Requests;
 }
 
 function streamLost(): Fault {
@@ -28,88 +19,75 @@ function streamLost(): Fault {
 }
 
 /** A server that turns a subscription down, or never answers it, can still be polled. */
-function unlessRefused(error: unknown): false {
+function unlessRefused(error: unknown): undefined {
 	const isRefused =
 		error instanceof Fault &&
 		(['server-error', 'timeout'].includes(error.code) ||
 			[400, 404, 405, 501].includes(error.status ?? 0));
-	if (isRefused && error.code !== 'session-expired') return false;
+	if (isRefused && error.code !== 'session-expired') return undefined;
 	throw error;
 }
 
 async function listen(
-	{ session, client, requests }: Wire,
+	requests: Requests,
 	topic: Topic,
 	signal: AbortSignal,
-): Promise<Watch> {
+): Promise<Watch | undefined> {
 	const filter =
 		topic.kind === 'tools' ? { toolsListChanged: true } : { resourceSubscriptions: [topic.uri] };
-	const stream = await client
-		.listen(filter, { signal, timeout: session.settings.time.request })
+	const stream = await requests.client
+		.listen(filter, { signal, timeout: requests.settings.time.request })
 		.catch((error: unknown) => unlessRefused(requests.explain(error, 'subscriptions/listen')));
-	if (!stream) return { hears: false, lost: session.ended };
-	const { toolsListChanged, resourceSubscriptions = [] } = stream.honoredFilter;
-	const hears =
-		topic.kind === 'tools' ? toolsListChanged === true : resourceSubscriptions.length > 0;
-	return {
-		hears,
-		lost: hears ? Promise.race([session.ended, stream.closed.then(streamLost)]) : session.ended,
-	};
+	const { toolsListChanged, resourceSubscriptions = [] } = stream?.honoredFilter ?? {};
+	const isHonored = topic.kind === 'tools' ? toolsListChanged : resourceSubscriptions.length > 0;
+	if (!stream || !isHonored) return undefined;
+	return { lost: Promise.race([requests.ended, stream.closed.then(streamLost)]) };
 }
 
-/** Before 2026-07-28, notifications come on a stream of their own, which HTTP servers need not offer. */
-async function subscribe(
-	{ session, transport, requests }: Wire,
-	topic: Topic,
-	onChange: () => void,
-	signal: AbortSignal,
-): Promise<Watch> {
-	const hears =
-		topic.kind === 'tools' ||
-		(await requests
-			.send('resources/subscribe', { uri: topic.uri }, { signal })
-			.then(() => true, unlessRefused));
-	if (!hears || transport.kind !== 'http') return { hears, lost: session.ended };
-
-	let settled = (): void => {};
+/** A Streamable HTTP server need not offer the GET stream. */
+async function followStream(
+	{ transport, ended }: Requests,
+	onOpen: () => void,
+): Promise<Watch | undefined> {
+	const [reported, lost] = [withResolvers(), withResolvers<Fault>()];
 	let hasOpened = transport.notificationStream === 'open';
-	const streamEnded = new Promise<Fault>((resolve) => {
-		transport.onnotificationstream = (state) => {
-			settled();
-			// A stream that never opened would fare no better in a new session.
-			if (state !== 'open') return hasOpened ? resolve(streamLost()) : undefined;
-			hasOpened = true;
-			// A change may have come while the stream was down.
-			if (!signal.aborted) onChange();
-		};
-	});
-	if (!transport.notificationStream)
-		await waitAtMost(STREAM_WAIT_MS, new Promise<void>((resolve) => (settled = resolve)));
-	const mayOpen = transport.notificationStream === undefined;
-	return { hears: hasOpened || mayOpen, lost: Promise.race([session.ended, streamEnded]) };
+	transport.onnotificationstream = (state) => {
+		reported.resolve();
+		// A stream that never opened would do no better in a new session.
+		if (state !== 'open') return hasOpened ? lost.resolve(streamLost()) : undefined;
+		hasOpened = true;
+		onOpen();
+	};
+	if (!transport.notificationStream) await waitAtMost(STREAM_WAIT_MS, reported.promise);
+	if (!hasOpened && transport.notificationStream) return undefined;
+	return { lost: Promise.race([ended, lost.promise]) };
 }
 
 /** Lasts until the signal ends it. A session over Streamable HTTP carries one watch at a time. */
 export async function watch(
-	wire: Wire,
+	requests: Requests,
+	capabilities: unknown,
 	topic: Topic,
 	onChange: () => void,
 	signal: AbortSignal,
-): Promise<Watch> {
-	const { session, client } = wire;
+): Promise<Watch | undefined> {
 	signal.throwIfAborted();
 	// A notification may name a part of the resource, or spell its URI in another way, so any counts.
-	const awaited =
-		topic.kind === 'tools' ? 'notifications/tools/list_changed' : 'notifications/resources/updated';
-	const stop = session.notifications.listen(({ method }) => {
-		if (method === awaited) onChange();
-	});
-	signal.addEventListener('abort', stop, { once: true });
+	const awaited = topic.kind === 'tools' ? 'tools/list_changed' : 'resources/updated';
+	const listener = (method: string): void => {
+		if (method === `notifications/${awaited}`) onChange();
+	};
+	requests.listeners.add(listener);
+	signal.addEventListener('abort', () => requests.listeners.delete(listener), { once: true });
 
-	const promise = topic.kind === 'tools' ? ['tools', 'listChanged'] : ['resources', 'subscribe'];
-	if (valueAt(session.facts.capabilities, ...promise) !== true)
-		return { hears: false, lost: session.ended };
-	return client.getProtocolEra() === 'modern'
-		? await listen(wire, topic, signal)
-		: await subscribe(wire, topic, onChange, signal);
+	const path = topic.kind === 'tools' ? ['tools', 'listChanged'] : ['resources', 'subscribe'];
+	if (valueAt(capabilities, ...path) !== true) return undefined;
+	if (requests.isModern) return await listen(requests, topic, signal);
+	if (topic.kind === 'resource') {
+		const subscribing = requests.send('resources/subscribe', { uri: topic.uri }, { signal });
+		if (!(await subscribing.catch(unlessRefused))) return undefined;
+	}
+	if (requests.transport.kind !== 'http') return { lost: requests.ended };
+	// A change may have come while the stream was down.
+	return await followStream(requests, () => signal.aborted || onChange());
 }

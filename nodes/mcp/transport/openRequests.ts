@@ -2,27 +2,27 @@ import { type JSONRPCMessage, PARSE_ERROR } from '@modelcontextprotocol/client';
 
 /** Finds the request that an error without an id is about, where all replies share one stream. */
 export class OpenRequests {
-	/** Each open request, with its place among all that was sent. */
-	private readonly open = new Map<unknown, { id: string | number; place: number }>();
-	/** The places of other messages, to which careless servers also answer with such an error. */
+	/** Each open request, with its position among all messages sent. */
+	private readonly open = new Map<unknown, { id: string | number; position: number }>();
+	/** The positions of other messages, which some servers also answer with such an error. */
 	private others: number[] = [];
 	private sent = 0;
 
 	noteSent(message: JSONRPCMessage): void {
-		const place = this.sent++;
+		const position = this.sent++;
 		const method = 'method' in message ? message.method : undefined;
 		if ('params' in message && method === 'notifications/cancelled') {
 			this.open.delete(message.params?.requestId);
 		}
-		// A probe that met silence is given up without a word, and may be answered yet.
+		// An unanswered `server/discover` is not cancelled, so its error may still come.
 		if (method === 'initialize') {
-			this.others.push(...[...this.open.values()].map((probe) => probe.place));
+			this.others.push(...[...this.open.values()].map((probe) => probe.position));
 			this.open.clear();
 		}
 		const id = 'id' in message ? message.id : undefined;
 		if (id !== undefined && method && method !== 'subscriptions/listen') {
-			this.open.set(id, { id, place });
-		} else this.others.push(place);
+			this.open.set(id, { id, position });
+		} else this.others.push(position);
 	}
 
 	noteRefused(message: JSONRPCMessage): void {
@@ -39,8 +39,8 @@ export class OpenRequests {
 			return this.address({ ...message, id });
 		}
 		// The server has got past all that was sent before.
-		const place = this.open.get(message.id)?.place ?? 0;
-		if (this.others.length > 0) this.others = this.others.filter((other) => other > place);
+		const position = this.open.get(message.id)?.position ?? 0;
+		if (this.others.length > 0) this.others = this.others.filter((other) => other > position);
 		this.open.delete(message.id);
 		return message;
 	}

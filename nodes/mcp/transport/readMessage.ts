@@ -1,3 +1,5 @@
+// Text from a server to JSON-RPC messages. The SDK drops a reply that bends the schema, which would
+// leave its caller waiting, so each reply is rewritten as a valid result or error.
 import {
 	INTERNAL_ERROR,
 	type JSONRPCMessage,
@@ -27,7 +29,6 @@ function readError(error: unknown): JsonObject {
 	};
 }
 
-/** A reply that the SDK would drop leaves its caller waiting, so each becomes a result or an error. */
 function readOutcome({ result, error }: JsonObject): JsonObject {
 	if (error) return { error: readError(error) };
 	if (result === null) return { result: {} };

@@ -1,4 +1,4 @@
-// Messages to JSON and back. Long texts go around JSON's own functions, which would copy a file.
+// Messages to JSON and back. A long text, such as a file, bypasses JSON's functions, which would copy it.
 import { randomUUID } from 'node:crypto';
 import { endOfString, isObject, parseJson, toWireText } from '../../util';
 

@@ -3,8 +3,7 @@ jest.mock('node:timers/promises', () => ({
 	setTimeout: (ms) => new Promise((resolve) => setTimeout(resolve, Math.ceil(ms))),
 }));
 
-const { BackOff } = require('../../../nodes/mcp/follow/backOff');
-const { Pace } = require('../../../nodes/mcp/follow/pace');
+const { BackOff, Pace } = require('../../../nodes/mcp/follow/pace');
 const { Fault } = require('../../../nodes/util/fault');
 const {
 	MOST_REMEMBERED,
@@ -38,12 +37,12 @@ describe("on jest's clock", () => {
 			for (;;) {
 				await pace.due(stop.signal);
 				looks.push(performance.now() - start);
-				pace.beginLook();
-				pace.endLook(changes);
+				pace.beginReading();
+				pace.endReading(changes);
 			}
 		})().catch(() => {});
 		for (let ms = 0; ms < floodMs; ms += 50) {
-			pace.notice();
+			pace.notify();
 			await jest.advanceTimersByTimeAsync(50);
 		}
 		await jest.advanceTimersByTimeAsync(60_000);

@@ -1,7 +1,7 @@
 const { createHash } = require('node:crypto');
 const fc = require('fast-check');
 const { fitResult, fitText, fitValue, wholeText } = require('../../../nodes/agent/fitResult');
-const { capText } = require('../../../nodes/util/tokens');
+const { capText } = require('../../../nodes/util');
 const { isSmallCatalogue, toolListing } = require('../../../nodes/agent/toolListing');
 
 const block = (text) => ({ type: 'text', text });

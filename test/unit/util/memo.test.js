@@ -1,4 +1,4 @@
-const { Memo } = require('../../../nodes/util/memo');
+const { Memo } = require('../../../nodes/util');
 
 test('only the latest results are kept, and none of a large input', () => {
 	const compute = jest.fn((text) => text.length);

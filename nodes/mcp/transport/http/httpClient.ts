@@ -1,14 +1,15 @@
 import { unescape } from 'node:querystring';
+import { LRUCache } from 'lru-cache';
 import { getProxyForUrl } from 'proxy-from-env';
-import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { Agent, type Dispatcher, ProxyAgent, parseCookie } from 'undici';
 import type { RemoteAddress } from '../../../settings';
 import { Fault, LIMITS, isObject, messageOf } from '../../../util';
 import type { ServerSettings } from '../../settings';
-import { Cookies } from './cookies';
-import { networkFault, redirectFault, redirectedCallFault } from './httpFaults';
+import { networkFault, redirectFault } from './httpFaults';
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MOST_MOVES = 100;
+const MOST_COOKIES = 50;
 /** A call's own time-out is the only one: undici's defaults end a silent call after five minutes. */
 const NO_TIME_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
 
@@ -38,6 +39,33 @@ interface Route {
 	dispatcher: Dispatcher;
 	cookies: Cookies;
 	proxy?: URL;
+}
+
+/** The cookies that one origin has set on one connection. A load balancer finds the session by them. */
+class Cookies {
+	private readonly kept = new LRUCache<string, { value: string; expiresAt: number }>({
+		max: MOST_COOKIES,
+	});
+
+	keep(setCookie: string | string[]): void {
+		for (const line of [setCookie].flat()) {
+			const cookie = parseCookie(line);
+			if (!cookie?.name) continue;
+			const { name, value, maxAge, expires } = cookie;
+			const expiresAt = maxAge === undefined ? Number(expires) : Date.now() + maxAge * 1000;
+			this.kept.set(name, { value, expiresAt });
+		}
+	}
+
+	/** The Cookie header. What the user set in `own` comes first, and no server replaces it. */
+	header(own = ''): string {
+		if (this.kept.size === 0) return own;
+		const ownNames = own.split(';').map((pair) => pair.split('=')[0].trim());
+		const pairs = [...this.kept]
+			.filter(([name, { expiresAt }]) => !ownNames.includes(name) && !(expiresAt <= Date.now()))
+			.map(([name, { value }]) => `${name}=${value}`);
+		return [own, ...pairs].filter(Boolean).join('; ');
+	}
 }
 
 function staysAtOrigin(from: URL, to: URL): boolean {
@@ -91,18 +119,11 @@ function proxyRoute(uri: string): Omit<Route, 'cookies'> {
 	}
 }
 
-function tunnelFault(error: unknown, url: URL): Fault {
-	return new Fault(
-		'unreachable',
-		`n8n's proxy refused to connect to ${url.host} (${messageOf(error)}). Ask the admin of this n8n to allow it there, or to add it to NO_PROXY.`,
-	);
-}
-
 /** Sends one server's requests with its credentials, within n8n's network rules and its origin. */
 export class HttpClient {
 	private readonly routes = new Map<string, Promise<Route>>();
 	private readonly fixedHeaders: Record<string, string>;
-	/** The redirects that harmless requests have met. */
+	/** The redirects that requests other than tool calls have met. */
 	private readonly moves = new Set<string>();
 	private isClosed = false;
 
@@ -124,13 +145,15 @@ export class HttpClient {
 					return { statusCode, headers, body, token: first.token, mayHaveRun };
 				}
 				await body.dump();
-				// Only 307 and 308 promise that nothing was done, unless any request is sent that way.
+				// Only 307 and 308 promise that nothing was done, unless other requests got the same redirect.
 				const move = `${statusCode} ${request.url.href} ${headers.location}`;
 				if (!first.isCall && this.moves.size < MOST_MOVES) this.moves.add(move);
 				if (first.isCall && statusCode < 307 && !this.moves.has(move)) mayHaveRun = true;
 				visited.push(request.method + request.url.href);
 				request = redirected(request, statusCode, headers.location, visited);
-				if (mayHaveRun && request.method === 'POST') throw redirectedCallFault(statusCode);
+				if (!mayHaveRun || request.method !== 'POST') continue;
+				const reason = `The server answered the call with a redirect (HTTP ${statusCode}) in place of a result. It may lead to a login page: check the token or key in the credential.`;
+				throw new Fault('http-status', reason, statusCode);
 			}
 		} catch (error) {
 			if (!mayHaveRun || !(error instanceof Fault)) throw error;
@@ -161,8 +184,10 @@ export class HttpClient {
 		} catch (error) {
 			if (signal?.aborted) throw error;
 			// Only a tunnel that the proxy turned down is aborted without our signal.
-			const isRefused = proxy && isObject(error) && error.code === 'UND_ERR_ABORTED';
-			throw isRefused ? tunnelFault(error, url) : networkFault(error, url, proxy);
+			if (!proxy || !isObject(error) || error.code !== 'UND_ERR_ABORTED')
+				throw networkFault(error, url, proxy);
+			const reason = `n8n's proxy refused to connect to ${url.host} (${messageOf(error)}). Ask the admin of this n8n to allow it there, or to add it to NO_PROXY.`;
+			throw new Fault('unreachable', reason);
 		}
 	}
 

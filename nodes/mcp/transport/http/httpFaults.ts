@@ -1,12 +1,11 @@
+// Network errors and HTTP statuses to Faults, whose messages say what to check or change.
 import { STATUS_CODES } from 'node:http';
 import { ProtocolErrorCode, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
 import { Fault, type FaultFacts, isObject, messageOf, parseJson, shorten } from '../../../util';
-import type { ServerSettings } from '../../settings';
-import { SIGN_IN_AGAIN } from '../oauth';
+import { SIGN_IN_AGAIN, type ServerSettings } from '../../settings';
+import { WEB_PAGE_STATUS } from '../transport';
 
 const QUOTED_BODY_CHARACTERS = 400;
-/** Tells a web page from other answers that are not MCP. */
-export const WEB_PAGE_STATUS = 200;
 const BUSY_STATUSES = [429, 503];
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 const NEVER_CONNECTED = ['EHOSTUNREACH', 'ENETUNREACH', 'EADDRNOTAVAIL', 'UND_ERR_CONNECT_TIMEOUT'];
@@ -17,35 +16,31 @@ function hostAndPort(url: URL): string {
 	return `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
 }
 
-function certificateProblem(code: string): string | undefined {
-	if (code.includes('SELF_SIGNED')) return 'is self-signed';
-	if (code.startsWith('UNABLE_TO_')) return 'is self-signed or comes from an unknown authority';
-	return undefined;
-}
-
 function unreachableReason(code: string, url: URL, detail: string): string | undefined {
-	const place = hostAndPort(url);
+	const host = hostAndPort(url);
 	if (code === 'ECONNREFUSED') {
 		const container = LOOPBACK.test(url.hostname)
 			? ' Inside a container, localhost is the container itself: use the service name of another container, or host.docker.internal for the host.'
 			: '';
-		return `${place} refused the connection. Check that the server is running and that the port is right.${container}`;
+		return `${host} refused the connection. Check that the server is running and that the port is right.${container}`;
 	}
 	if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') {
 		return `The host name "${url.hostname}" was not found. Check its spelling; in Docker, both containers must be on one network.`;
 	}
-	const untrusted = certificateProblem(code);
-	if (untrusted) {
-		return `The certificate of ${place} ${untrusted}. To trust it, start n8n with NODE_EXTRA_CA_CERTS set to the path of that certificate (PEM).`;
+	if (code.includes('SELF_SIGNED') || code.startsWith('UNABLE_TO_')) {
+		const untrusted = code.includes('SELF_SIGNED')
+			? 'is self-signed'
+			: 'is self-signed or comes from an unknown authority';
+		return `The certificate of ${host} ${untrusted}. To trust it, start n8n with NODE_EXTRA_CA_CERTS set to the path of that certificate (PEM).`;
 	}
 	if (code.includes('CERT')) {
-		return `The certificate of ${place} is not valid (${detail}). Ask the server's owner to correct it.`;
+		return `The certificate of ${host} is not valid (${detail}). Ask the server's owner to correct it.`;
 	}
 	if (code.startsWith('ERR_SSL') || code === 'EPROTO') {
-		return `No secure connection to ${place} could be made (${code}). If the server speaks plain HTTP, start the URL with http://.`;
+		return `No secure connection to ${host} could be made (${code}). If the server speaks plain HTTP, start the URL with http://.`;
 	}
 	return NEVER_CONNECTED.includes(code)
-		? `${place} cannot be reached (${code}). Check the URL and any firewall between n8n and the server.`
+		? `${host} cannot be reached (${code}). Check the URL and any firewall between n8n and the server.`
 		: undefined;
 }
 
@@ -84,13 +79,6 @@ export function foreignAnswerFault(url: URL, body: string, { mask }: ServerSetti
 	);
 }
 
-export function legacyStreamFault(url: URL): Fault {
-	return new Fault(
-		'not-mcp',
-		`${url.origin} answered as a Server-Sent Events server. Choose that connection type.`,
-	);
-}
-
 export function cutOffFault(url: URL): Fault {
 	return new Fault(
 		'connection-lost',
@@ -106,7 +94,7 @@ export function sessionFault({ message, status, facts }: Fault): Fault {
 }
 
 function redirectAdvice({ pathname: from }: URL, { pathname: to }: URL): string {
-	// Behind a proxy, a server that only mends the slash names its inner origin and path.
+	// Behind a proxy, a server that only adds or drops a slash names its inner origin and path.
 	if (to !== '/' && `${from}/`.endsWith(to)) {
 		return 'It only wants a slash at the end of the path: add one to the URL in the credential.';
 	}
@@ -123,15 +111,7 @@ export function redirectFault(from: URL, to: URL): Fault {
 	);
 }
 
-export function redirectedCallFault(status: number): Fault {
-	return new Fault(
-		'http-status',
-		`The server answered the call with a redirect (HTTP ${status}) in place of a result. It may lead to a login page: check the token or key in the credential.`,
-		status,
-	);
-}
-
-function placeOfKey({ name }: ServerSettings): string {
+function whereKeyGoes({ name }: ServerSettings): string {
 	return `the credential, under ${name === undefined ? 'Bearer Token or Headers' : 'Variables or Configuration'}`;
 }
 
@@ -147,8 +127,8 @@ function keyAdvice(settings: ServerSettings, wantsOAuth: boolean): string {
 	}
 	const check =
 		headers.length > 0
-			? `The server turned the token or key down. Check it in ${placeOfKey(settings)}.`
-			: `The server wants a token or key. Enter it in ${placeOfKey(settings)}.`;
+			? `The server turned the token or key down. Check it in ${whereKeyGoes(settings)}.`
+			: `The server wants a token or key. Enter it in ${whereKeyGoes(settings)}.`;
 	return wantsOAuth
 		? `${check} If you have none, the server wants OAuth: choose the connection type OAuth2 in the node, and sign in.`
 		: check;
@@ -162,7 +142,7 @@ function authorizationAdvice(reply: Head, settings: ServerSettings): string {
 			: 'a scope that it does not name';
 		const remedy = settings.token
 			? 'In the credential, turn Register Automatically off, add it to Scope and press Switch account.'
-			: `Enter a token that has it in ${placeOfKey(settings)}.`;
+			: `Enter a token that has it in ${whereKeyGoes(settings)}.`;
 		return `The server requires ${scope}, which the token lacks. ${remedy}`;
 	}
 	if (settings.withoutSecrets) {

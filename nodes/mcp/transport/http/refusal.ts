@@ -1,3 +1,4 @@
+// Did a request that got an HTTP error run? 400, 401 and 404 leave that open, so a second request tests it.
 import { type JSONRPCRequest, METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
 import { parseJson, valueAt } from '../../../util';
 import { readExcerpt } from './httpBody';
@@ -18,7 +19,7 @@ export interface Refusal {
 }
 
 /**
- * What a harmless request met, when it was sent just as a refused one had been.
+ * What came of a harmless request, sent with the same session and token as a refused one.
  * - `admitted`: so the refusal was about that request alone, which may have been carried out.
  * - `same`: the server turns everything away in this manner, before it does any work.
  * - `other`: the session or token has ended, but perhaps only after the work was done.
@@ -45,18 +46,16 @@ function formOf({ status, body, id, code }: Refusal, sent: JSONRPCRequest): stri
 	return JSON.stringify([status, id === sent.id, code, wording]);
 }
 
-/** Far from the ids that a session counts up, and a number like them, so that refusals compare. */
-let probeId = 2 ** 30;
-
 /** Sends `method` with the session and token of a refused request, and compares the answers. */
 export async function probe(
 	client: HttpClient,
+	id: number,
 	method: 'ping' | 'tools/list',
 	refused: { request: HttpRequest; message: JSONRPCRequest; refusal: Refusal },
 ): Promise<Finding> {
 	const { request, message, refusal } = refused;
 	const params = { _meta: { ...message.params?._meta, progressToken: undefined } };
-	const harmless: JSONRPCRequest = { jsonrpc: '2.0', id: probeId++, method, params };
+	const harmless: JSONRPCRequest = { jsonrpc: '2.0', id, method, params };
 	const kept = Object.entries(request.headers).filter(
 		([name]) => !/^mcp-(name|param-)/i.test(name),
 	);

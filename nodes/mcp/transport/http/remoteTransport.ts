@@ -1,3 +1,5 @@
+// What Streamable HTTP and HTTP+SSE share: how a message is posted, and what an HTTP error means.
+// A `tools/call` is sent again only where it is shown that the server never began it.
 import {
 	type JSONRPCMessage,
 	type JSONRPCRequest,
@@ -5,9 +7,9 @@ import {
 	type TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import type { RemoteAddress } from '../../../settings';
-import { type Effect, Fault, cancelled, waitAtMost } from '../../../util';
+import { type Effect, Fault, waitAtMost } from '../../../util';
 import type { ServerSettings } from '../../settings';
-import type { Transport } from '../transport';
+import { Transport } from '../transport';
 import { readMessages } from '../readMessage';
 import { toWire } from '../wireForm';
 import { readWhole } from './httpBody';
@@ -16,7 +18,7 @@ import { networkFault, sessionFault, statusFault, webPageFault } from './httpFau
 import { revisionOf } from './mcpHeaders';
 import { type Finding, type Refusal, SESSION_STATUSES, probe, readRefusal } from './refusal';
 
-const FAREWELL_MS = 2000;
+const CLOSE_WAIT_MS = 2000;
 const AS_JSON = { 'content-type': 'application/json' };
 
 export function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
@@ -28,16 +30,7 @@ function rejectsToken({ headers, id }: Refusal, message: JSONRPCRequest): boolea
 	return id !== message.id && /error="?invalid_token/.test(headers.get('www-authenticate') ?? '');
 }
 
-/**
- * What the two HTTP transports share: how a message is posted, what a refusal means, and how they
- * end. A tool call is sent again only where it is shown that the server never took it up.
- */
-export abstract class RemoteTransport implements Transport {
-	abstract readonly kind: 'http' | 'sse';
-	failure?: Fault;
-	onmessage?: (message: JSONRPCMessage) => void;
-	onend?: () => void;
-
+export abstract class RemoteTransport extends Transport {
 	protected readonly url: URL;
 	protected readonly client: HttpClient;
 	/** Sent with every request. */
@@ -47,18 +40,18 @@ export abstract class RemoteTransport implements Transport {
 	protected abstract readonly hasSession: boolean;
 	private sessionLoss?: Fault;
 	private readonly unsentNotifications = new Set<Promise<void>>();
-	private closing?: Promise<void>;
+	/** Far from the ids that the SDK counts up, and a number like them, so that refusals compare. */
+	private probeId = 2 ** 30;
 
 	constructor(
-		address: RemoteAddress,
+		protected readonly address: RemoteAddress,
 		protected readonly settings: ServerSettings,
 	) {
+		super();
 		this.client = new HttpClient(address, settings);
 		// The client sends these as a header, and no message may quote them.
 		this.url = Object.assign(new URL(address.url), { username: '', password: '' });
 	}
-
-	abstract start(): Promise<void>;
 
 	async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
 		if (this.failure) throw this.failure;
@@ -69,13 +62,8 @@ export abstract class RemoteTransport implements Transport {
 		await sending.finally(() => this.unsentNotifications.delete(sending));
 	}
 
-	setProtocolVersion(version: string): void {
+	override setProtocolVersion(version: string): void {
 		this.headers['mcp-protocol-version'] = version;
-	}
-
-	async close(): Promise<void> {
-		this.end(cancelled());
-		await this.closing;
 	}
 
 	protected abstract deliver(
@@ -85,9 +73,12 @@ export abstract class RemoteTransport implements Transport {
 
 	protected async endSession(): Promise<void> {}
 
-	/** For all that awaits no JSON-RPC reply. It rejects with a Fault unless the server accepts it. */
+	/** For GET, DELETE and messages that await no JSON-RPC reply. It rejects with a Fault unless the server accepts it. */
 	protected async request(request: HttpRequest): Promise<HttpReply> {
-		const reply = await this.client.send({ ...request, token: await this.token() });
+		const reply = await this.client.send({
+			...request,
+			token: await this.settings.token?.current(),
+		});
 		if (reply.statusCode < 300) return reply;
 		const refusal = await readRefusal(reply);
 		if (refusal.status === 401 && (await this.renews(request, reply))) {
@@ -109,7 +100,7 @@ export abstract class RemoteTransport implements Transport {
 			return await this.request({ url, method: 'POST', headers, body, signal, isRepeat });
 
 		const isCall = message.method === 'tools/call';
-		const token = await this.token();
+		const token = await this.settings.token?.current();
 		const request = { url, method: 'POST', headers, body, signal, isRepeat, isCall, token };
 		const reply = await this.client.send(request);
 		if (reply.statusCode < 300) {
@@ -121,7 +112,7 @@ export abstract class RemoteTransport implements Transport {
 		const after = (effect: Effect): Fault =>
 			isCall ? fault.reworded(fault.message, { effect }) : fault;
 		const ask = async (method: 'ping' | 'tools/list'): Promise<Finding> =>
-			await probe(this.client, method, { request, message, refusal });
+			await probe(this.client, this.probeId++, method, { request, message, refusal });
 		if (reply.mayHaveRun) throw after('unknown');
 
 		if (refusal.status === 401) {
@@ -157,17 +148,6 @@ export abstract class RemoteTransport implements Transport {
 		return text;
 	}
 
-	protected end(fault: Fault): void {
-		if (this.failure) return;
-		this.failure = fault;
-		this.closing = this.release();
-		this.onend?.();
-	}
-
-	private async token(): Promise<string | undefined> {
-		return await this.settings.token?.current();
-	}
-
 	private async renews({ isRepeat }: { isRepeat?: boolean }, reply: HttpReply): Promise<boolean> {
 		if (isRepeat || reply.token === undefined) return false;
 		await this.settings.token?.renew(reply.token);
@@ -178,7 +158,7 @@ export abstract class RemoteTransport implements Transport {
 		return statusFault(refusal, refusal.body, this.settings, this.hasWorked);
 	}
 
-	/** 2026-07-28 gives some JSON-RPC errors a status. An older server's are read where they are plain. */
+	/** 2026-07-28 gives some JSON-RPC errors a status. An older server's count only for an unknown method. */
 	private rpcErrorIn(refusal: Refusal, message: JSONRPCRequest): JSONRPCMessage | undefined {
 		const { status, body, id, code } = refusal;
 		const isModern = revisionOf(message) !== undefined;
@@ -191,10 +171,10 @@ export abstract class RemoteTransport implements Transport {
 		return error && 'error' in error ? { ...error, id: message.id } : undefined;
 	}
 
-	private async release(): Promise<void> {
+	protected async release(): Promise<void> {
 		// Cancellations that are on their way must arrive before the session ends.
-		await waitAtMost(FAREWELL_MS, Promise.allSettled(this.unsentNotifications));
-		await waitAtMost(FAREWELL_MS, this.endSession());
+		await waitAtMost(CLOSE_WAIT_MS, Promise.allSettled(this.unsentNotifications));
+		await waitAtMost(CLOSE_WAIT_MS, this.endSession());
 		await this.client.close();
 	}
 }

@@ -1,28 +1,20 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import type { RemoteAddress } from '../../../settings';
 import { Fault } from '../../../util';
-import type { ServerSettings } from '../../settings';
 import { OpenRequests } from '../openRequests';
 import { readMessages } from '../readMessage';
+import { WEB_PAGE_STATUS } from '../transport';
 import { isEventStream, readEvents } from './httpBody';
-import { WEB_PAGE_STATUS } from './httpFaults';
 import { RemoteTransport } from './remoteTransport';
 
 /** A Streamable HTTP server also opens a stream on GET, and then says nothing. */
 const ENDPOINT_WAIT_MS = 3000;
-const WRONG_PLACE_STATUSES = [404, 405, WEB_PAGE_STATUS];
+const WRONG_URL_STATUSES = [404, 405, WEB_PAGE_STATUS];
 
-/** The HTTP+SSE transport of 2024-11-05: one stream down, a POST for each message up. */
+/** The HTTP+SSE transport of 2024-11-05: a GET stream for the server's messages, and a POST for each of ours. */
 export class SseTransport extends RemoteTransport {
 	readonly kind = 'sse';
-	private readonly messagesUrl?: string;
 	private readonly requests = new OpenRequests();
 	private endpoint?: URL;
-
-	constructor(address: RemoteAddress, settings: ServerSettings) {
-		super(address, settings);
-		this.messagesUrl = address.messagesUrl;
-	}
 
 	protected get hasSession(): boolean {
 		return this.hasWorked;
@@ -66,7 +58,7 @@ export class SseTransport extends RemoteTransport {
 		} catch (error) {
 			this.requests.noteRefused(message);
 			const status = error instanceof Fault ? (error.status ?? 0) : 0;
-			if (!isFirst || !WRONG_PLACE_STATUSES.includes(status)) throw error;
+			if (!isFirst || !WRONG_URL_STATUSES.includes(status)) throw error;
 			const answer = status === WEB_PAGE_STATUS ? 'a web page' : `HTTP ${status}`;
 			throw this.wrongEndpoint(`${url.origin}${url.pathname} answers with ${answer}`, url);
 		}
@@ -80,8 +72,8 @@ export class SseTransport extends RemoteTransport {
 	/** Messages URL wins over what is announced, but for the query, which names the session. */
 	private endpointFor(announced: string): URL {
 		const given = URL.canParse(announced, this.url.href) ? new URL(announced, this.url) : undefined;
-		if (this.messagesUrl !== undefined) {
-			const url = new URL(this.messagesUrl);
+		if (this.address.messagesUrl !== undefined) {
+			const url = new URL(this.address.messagesUrl);
 			given?.searchParams.forEach((value, name) => url.searchParams.set(name, value));
 			return url;
 		}
@@ -93,7 +85,7 @@ export class SseTransport extends RemoteTransport {
 	private wrongEndpoint(problem: string, tried: URL): Fault {
 		const likely = new URL(`.${tried.pathname}`, this.url.href.replace(/\/(?=\?|$)/, ''));
 		const advice =
-			this.messagesUrl === undefined
+			this.address.messagesUrl === undefined
 				? `Behind a proxy, a server does not know its own address. In an SSE credential, set Messages URL to the right one, perhaps ${likely.href}`
 				: 'Correct Messages URL in the credential, or empty it.';
 		const message = `The server opened its event stream, but no messages reach it: ${problem}.\n${advice}`;

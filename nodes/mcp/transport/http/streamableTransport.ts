@@ -6,12 +6,13 @@ import {
 	type JSONRPCRequest,
 	type TransportSendOptions,
 } from '@modelcontextprotocol/client';
+import { LRUCache } from 'lru-cache';
 import { Fault, backOffMs } from '../../../util';
 import type { NotificationStream } from '../transport';
 import { readMessages } from '../readMessage';
 import { isEventStream, readEvents } from './httpBody';
 import type { HttpReply } from './httpClient';
-import { cutOffFault, foreignAnswerFault, legacyStreamFault } from './httpFaults';
+import { cutOffFault, foreignAnswerFault } from './httpFaults';
 import { mirroredHeaders } from './mcpHeaders';
 import { RemoteTransport, isRequest } from './remoteTransport';
 
@@ -38,11 +39,11 @@ interface Stream {
 /** The Streamable HTTP transport: a POST for each message, answered as JSON or as an event stream. */
 export class StreamableTransport extends RemoteTransport {
 	readonly kind = 'http';
-	notificationStream?: NotificationStream;
-	onnotificationstream?: (state: NotificationStream) => void;
-
 	private readonly unanswered = new Map<unknown, Stream>();
-	private readonly lingering = new Set<Readable>();
+	private readonly lingering = new LRUCache<Readable, true>({
+		max: MOST_LINGERING,
+		dispose: (_, body) => body.destroy(),
+	});
 
 	protected get hasSession(): boolean {
 		return 'mcp-session-id' in this.headers;
@@ -127,7 +128,7 @@ export class StreamableTransport extends RemoteTransport {
 		this.onmessage?.({ jsonrpc: '2.0', id: stream.id, error });
 	}
 
-	/** Keeps the optional stream of notifications open. It backs off, then stops. */
+	/** Opens the optional GET stream for notifications, and reopens it a few times, ever more slowly. */
 	private async listenForNotifications(): Promise<void> {
 		const stream: Stream = { stop: new AbortController() };
 		for (let reopenings = 0; !this.failure; reopenings++) {
@@ -184,7 +185,10 @@ export class StreamableTransport extends RemoteTransport {
 			({ event = 'message', id, data }) => {
 				if (id) stream.lastEventId = id;
 				// An SSE server that ignores the method opens its stream on a POST, and never answers on it.
-				if (event === 'endpoint' && stream.id !== undefined) throw legacyStreamFault(this.url);
+				if (event === 'endpoint' && stream.id !== undefined) {
+					const reason = `${this.url.origin} answered as a Server-Sent Events server. Choose that connection type.`;
+					throw new Fault('not-mcp', reason);
+				}
 				if (event === 'message') readMessages(data).forEach((one) => this.receive(one, stream));
 			},
 			(ms) => (stream.retryMs = ms),
@@ -205,15 +209,11 @@ export class StreamableTransport extends RemoteTransport {
 	private linger(body: Readable): void {
 		if (body.destroyed) return;
 		const timer = setTimeout(() => body.destroy(), LINGER_MS).unref();
-		this.lingering.add(body);
+		this.lingering.set(body, true);
 		body.once('close', () => {
 			clearTimeout(timer);
 			this.lingering.delete(body);
 		});
-		if (this.lingering.size <= MOST_LINGERING) return;
-		const [oldest] = this.lingering;
-		this.lingering.delete(oldest);
-		oldest.destroy();
 	}
 
 	private abandon(id: unknown): void {

@@ -122,15 +122,7 @@ export function startFault(error: unknown, address: CommandAddress): Fault {
 }
 
 export function describeSlowStart(address: CommandAddress, waited: string): string {
-	return `The server "${address.command}" did not answer within ${waited} of starting. On its first run, npx or uvx downloads it, which can take longer: raise Start Timeout in the credential. Else compare ${fieldsOf(address).args} with its README, as some servers need an option such as --stdio. An old server may need Protocol Revision set to 2025-11-25.`;
-}
-
-/** Counts as an exit, so that the server is started again without the probe. */
-export function stallFault({ command }: CommandAddress, lastOutput: string): Fault {
-	return new Fault(
-		'server-exited',
-		`The server "${command}" started, and then stopped answering.${lastOutput}`,
-	);
+	return `The server "${address.command}" did not answer within ${waited} of starting. On its first run, npx or uvx downloads it, which can take longer: raise Start Timeout in the credential. Else compare ${fieldsOf(address).args} with its README, as some servers need an option such as --stdio. An old server can hang on the request server/discover: to skip that, set Protocol Revision to 2025-11-25 in the credential.`;
 }
 
 /** The file that an interpreter was to run, where there is no such file. */

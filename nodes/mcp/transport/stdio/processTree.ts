@@ -1,6 +1,9 @@
+// Ends a stdio server and all that it started, as the spec's shutdown says: its input is closed, then
+// it gets SIGTERM, then SIGKILL. Children that left its process group are found on Linux only.
 import { execFile, spawnSync } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type ProcessTable, childrenOf, nextTable, rowIfRunning, tableNow } from './processTable';
+import { readFileSync, readdirSync } from 'node:fs';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { processState } from '../../../util';
 
 const GRACE_AFTER_INPUT_ENDS_MS = 500;
 const GRACE_AFTER_SIGTERM_MS = 2000;
@@ -8,24 +11,75 @@ const GRACE_AFTER_SIGKILL_MS = 1000;
 const POLL_MS = { first: 10, last: 100 };
 const WATCH_MS = 1000;
 const HIDDEN = { windowsHide: true };
+/** Also lets the answer of the execution that has just ended go out first. */
+const GATHER_MS = 50;
+/** About a millisecond. Reads through the thread pool would cost more, and hold up n8n's database. */
+const ROWS_PER_TURN = 32;
 
-declare global {
-	/** The number rises whenever a release changes what is kept here. */
-	var mcpToolkitProcessTrees2: Set<ProcessTree> | undefined;
+interface ProcessRow {
+	pid: number;
+	parent: number;
+	group: number;
 }
 
-function liveTrees(): Set<ProcessTree> {
-	if (!globalThis.mcpToolkitProcessTrees2) {
-		const trees = new Set<ProcessTree>();
-		// n8n ends by process.exit, after which nothing asynchronous runs.
-		process.on('exit', () => {
-			if (trees.size === 0) return;
-			const table = tableNow();
-			trees.forEach((tree) => tree.killNow(table));
-		});
-		globalThis.mcpToolkitProcessTrees2 = trees;
+declare global {
+	interface McpToolkitState {
+		processes?: { trees: Set<ProcessTree>; nextTable?: Promise<ProcessRow[]> };
 	}
-	return globalThis.mcpToolkitProcessTrees2;
+}
+
+function processes(): NonNullable<McpToolkitState['processes']> {
+	const state = processState();
+	if (state.processes) return state.processes;
+	const trees = new Set<ProcessTree>();
+	// n8n ends by process.exit, after which nothing asynchronous runs.
+	process.on('exit', () => {
+		const table = trees.size > 0 ? allPids().flatMap((pid) => rowIfRunning(pid) ?? []) : [];
+		for (const tree of trees) tree.killNow(table);
+	});
+	return (state.processes = { trees });
+}
+
+function allPids(): number[] {
+	return process.platform === 'linux' ? readdirSync('/proc').map(Number).filter(Boolean) : [];
+}
+
+/** A zombie does not count: in a container without an init, nothing ever collects it. */
+function rowIfRunning(pid: number): ProcessRow | undefined {
+	try {
+		const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+		const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+		return state === 'Z' ? undefined : { pid, parent: Number(parent), group: Number(group) };
+	} catch {
+		return undefined;
+	}
+}
+
+/** All processes, read after this call. One reading serves all who ask at about the same time. */
+async function nextTable(): Promise<ProcessRow[]> {
+	return await (processes().nextTable ??= sleep(GATHER_MS).then(async () => {
+		processes().nextTable = undefined;
+		const table: ProcessRow[] = [];
+		for (const [index, pid] of allPids().entries()) {
+			if (index % ROWS_PER_TURN === 0) await nextTurn();
+			const row = rowIfRunning(pid);
+			if (row) table.push(row);
+		}
+		return table;
+	}));
+}
+
+/** Much cheaper than the whole table. */
+function childrenOf(pid: number): ProcessRow[] {
+	try {
+		return readdirSync(`/proc/${pid}/task`)
+			.flatMap(
+				(task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'latin1').match(/\d+/g) ?? [],
+			)
+			.flatMap((child) => rowIfRunning(Number(child)) ?? []);
+	} catch {
+		return [];
+	}
 }
 
 /** A server's process and all that it started. The server must lead its own process group. */
@@ -37,16 +91,15 @@ export class ProcessTree {
 
 	constructor(private readonly rootPid: number) {
 		this.groups = new Set([rootPid]);
-		liveTrees().add(this);
+		processes().trees.add(this);
 		if (process.platform !== 'linux') return;
-		// After a crash nothing leads to a detached child any more, so it is noted beforehand.
+		// Once its parent has crashed, a detached child cannot be traced, so it is noted beforehand.
 		this.watch = setInterval(() => {
 			this.signal(0);
 			this.noteGroupsUnder(rootPid);
 		}, WATCH_MS).unref();
 	}
 
-	/** Asks nicely, then firmly, then kills. */
 	async end(endInput: () => void): Promise<void> {
 		clearInterval(this.watch);
 		if (process.platform === 'win32') {
@@ -54,13 +107,14 @@ export class ProcessTree {
 		} else {
 			this.findDetachedGroups(await nextTable());
 			endInput();
-			await this.insist();
+			await this.escalate();
 		}
-		liveTrees().delete(this);
+		processes().trees.delete(this);
 	}
 
-	killNow(table: ProcessTable): void {
-		if (process.platform === 'win32') return void spawnSync('taskkill', this.taskkillArguments, HIDDEN);
+	killNow(table: ProcessRow[]): void {
+		if (process.platform === 'win32')
+			return void spawnSync('taskkill', this.taskkillArguments, HIDDEN);
 		this.findDetachedGroups(table);
 		this.signal('SIGKILL');
 	}
@@ -70,7 +124,7 @@ export class ProcessTree {
 	}
 
 	/** A last SIGKILL is for a process that began while the table was being read. */
-	private async insist(): Promise<void> {
+	private async escalate(): Promise<void> {
 		if (await this.endsWithin(GRACE_AFTER_INPUT_ENDS_MS)) return this.signal('SIGKILL');
 		this.signal('SIGTERM');
 		if (await this.endsWithin(GRACE_AFTER_SIGTERM_MS)) return this.signal('SIGKILL');
@@ -78,16 +132,15 @@ export class ProcessTree {
 		await this.endsWithin(GRACE_AFTER_SIGKILL_MS);
 	}
 
-	/** Browser servers start the browser in a group of its own, which only its parent leads to. */
-	private findDetachedGroups(table: ProcessTable): void {
-		this.members = [];
+	/** A browser server starts the browser in a group of its own, which is found through its parent. */
+	private findDetachedGroups(table: ProcessRow[]): void {
+		const members = new Set<number>();
 		// The loop also visits the groups that it adds.
 		for (const group of this.groups) {
-			for (const { pid } of table.membersOf(group)) {
-				this.members.push(pid);
-				for (const child of table.childrenOf(pid)) this.groups.add(child.group);
-			}
+			for (const row of table) if (row.group === group) members.add(row.pid);
+			for (const row of table) if (members.has(row.parent)) this.groups.add(row.group);
 		}
+		this.members = [...members];
 	}
 
 	private noteGroupsUnder(pid: number): void {

@@ -1,49 +1,43 @@
+// The stdio transport: the server is a child process, and each message is one line. Other output is
+// kept to explain a failure. The SDK's own transport would leave the server's children running.
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import spawn from 'cross-spawn';
 import type { CommandAddress } from '../../../settings';
-import { Fault, cancelled, messageTooLarge, waitAtMost } from '../../../util';
+import { Fault, messageTooLarge, waitAtMost } from '../../../util';
 import { assertCommandAllowed } from '../../policy/allowedCommands';
 import type { Mask } from '../../settings';
-import type { Transport } from '../transport';
+import { Transport } from '../transport';
+import { LineReader } from '../gatheredBytes';
 import { OpenRequests } from '../openRequests';
 import { readMessage } from '../readMessage';
 import { toWire } from '../wireForm';
-import { assertCanStart, exitFault, inheritedVariables, stallFault, startFault } from './command';
-import { LineReader } from './lineReader';
+import { assertCanStart, exitFault, inheritedVariables, startFault } from './command';
 import { OutputTail } from './outputTail';
 import { ProcessTree } from './processTree';
-import { StallWatch } from './stallWatch';
 
 /** A grandchild can hold the pipes open after the server has gone. */
 const LAST_OUTPUT_WAIT_MS = 250;
 /** An interpreter closes its output some time before it exits, and the exit code says more. */
 const EXIT_WAIT_MS = 2000;
 
-/** A server that runs as a child process. The SDK's own transport leaves grandchildren behind. */
-export class StdioTransport implements Transport {
+export class StdioTransport extends Transport {
 	readonly kind = 'command';
-	failure?: Fault;
-	onmessage?: (message: JSONRPCMessage) => void;
-	onend?: () => void;
-
 	private child?: ChildProcess;
 	private tree?: ProcessTree;
-	private closing?: Promise<void>;
 	private hasAnswered = false;
 	private readonly requests = new OpenRequests();
 	private readonly stderr = new OutputTail();
 	private readonly strayStdout = new OutputTail();
-	private readonly stall = new StallWatch(() =>
-		this.end(stallFault(this.address, this.lastOutput())),
-	);
 
 	constructor(
 		private readonly address: CommandAddress,
 		private readonly mask: Mask,
-	) {}
+	) {
+		super();
+	}
 
 	async start(): Promise<void> {
 		if (this.failure) throw this.failure;
@@ -67,7 +61,6 @@ export class StdioTransport implements Transport {
 
 	async send(message: JSONRPCMessage): Promise<void> {
 		if (this.failure) throw this.failure;
-		this.stall.noteSent(message);
 		this.requests.noteSent(message);
 		if ('method' in message && message.method === 'tools/call') {
 			this.stderr.markCall();
@@ -76,15 +69,10 @@ export class StdioTransport implements Transport {
 		this.child?.stdin?.write(toWire(message, '\n'));
 	}
 
-	lastOutput(): string {
+	override lastOutput(): string {
 		const tails = [this.strayStdout, this.stderr].map((tail) => tail.quote(this.mask));
 		const output = tails.filter(Boolean).join('\n');
 		return output === '' ? '' : `\nIts last output:\n${output}`;
-	}
-
-	async close(): Promise<void> {
-		this.end(cancelled());
-		await this.closing;
 	}
 
 	private watch(child: ChildProcess): void {
@@ -100,7 +88,7 @@ export class StdioTransport implements Transport {
 			lines.flush();
 			void this.endWithin(EXIT_WAIT_MS, child);
 		});
-		child.stderr?.setEncoding('utf8').on('data', (text: string) => this.keep(text, this.stderr));
+		child.stderr?.setEncoding('utf8').on('data', (text: string) => this.stderr.add(text));
 		// A write to a dead server fails, and its exit then says why.
 		child.stdin?.on('error', () => {});
 		child.on('error', (error) => this.end(startFault(error, this.address)));
@@ -111,17 +99,11 @@ export class StdioTransport implements Transport {
 		const read = readMessage(line);
 		if (read instanceof Fault) return this.end(read);
 		// An error without an id may also explain why a later request gets no answer.
-		if (!read || ('error' in read && read.id === undefined)) this.keep(line, this.strayStdout);
+		if (!read || ('error' in read && read.id === undefined)) this.strayStdout.add(line);
 		const message = read && this.requests.address(read);
 		if (!message) return;
-		if (!('method' in message)) this.stall.stop();
 		this.hasAnswered ||= 'result' in message;
 		this.onmessage?.(message);
-	}
-
-	private keep(output: string, tail: OutputTail): void {
-		tail.add(output);
-		this.stall.noteOutput(output);
 	}
 
 	private async endWithin(ms: number, child: ChildProcess): Promise<void> {
@@ -134,15 +116,7 @@ export class StdioTransport implements Transport {
 		this.end(exitFault(child, this.address, seen));
 	}
 
-	private end(fault: Fault): void {
-		if (this.failure) return;
-		this.failure = fault;
-		this.stall.stop();
-		this.closing = this.endProcesses();
-		this.onend?.();
-	}
-
-	private async endProcesses(): Promise<void> {
+	protected async release(): Promise<void> {
 		await this.tree?.end(() => this.child?.stdin?.end());
 		this.child?.stdio.forEach((pipe) => pipe?.destroy());
 	}

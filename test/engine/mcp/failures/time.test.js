@@ -26,8 +26,6 @@ describe('a program that starts slowly', () => {
 			1,
 		],
 		['one that then exits on server/discover', { discover: 'exit' }, {}, 2],
-		['one that then hangs on it, saying so on stderr', { hangsSaying: 'stderr' }, {}, 2],
-		['one that then hangs on it, saying so on stdout', { hangsSaying: 'stdout' }, {}, 2],
 		['one that logs it, and answers late', { logsInput: true, thinkMs: 500 }, {}, 1],
 	])('is waited for beyond Timeout: %s', async (_, quirks, fields, starts) => {
 		const server = await startOddServer(
@@ -63,6 +61,14 @@ describe('a program that starts slowly', () => {
 			expect(pids()).toHaveLength(1);
 		},
 	);
+
+	test('and hangs on server/discover is reached with the setting that the error names', async () => {
+		const server = await startOddServer({ hangsSaying: 'stderr' }, { startTimeout: 4000 });
+		expect((await call(server.credential, 'echo')).error).toMatch(
+			/set Protocol Revision to 2025-11-25.*Invalid request/s,
+		);
+		await expectToWork(withFields(server.credential, { protocolVersion: '2025-11-25' }));
+	});
 
 	test('past Start Timeout is ended, and its last output is shown', async () => {
 		const server = await startOddServer({ startMs: 50_000 }, { startTimeout: 3000 });

@@ -1,6 +1,7 @@
 const { ConnectionScope } = require('../../../../nodes/mcp/pool/connectionScope');
 const { clientSettings } = require('../../../../nodes/n8n/credentials/clientSettings');
 const { CONNECTION_TYPES } = require('../../../../nodes/n8n/credentials/connectionTypes');
+const { processState } = require('../../../../nodes/util');
 const { commandCredential, configCredential, withFields } = require('../../../support/credentials');
 const { run, start } = require('../../../support/engine');
 const { drainPools } = require('../../../support/pools');
@@ -20,7 +21,7 @@ function capAt(count) {
 
 afterEach(async () => {
 	await drainPools();
-	await waitFor('every program to end', () => !globalThis.mcpToolkitProcessTrees2?.size);
+	await waitFor('every program to end', () => !processState().processes?.trees.size);
 	delete process.env[SETTING];
 });
 

@@ -1,3 +1,4 @@
+const { processState } = require('../../../../nodes/util');
 const { configCredential, withFields } = require('../../../support/credentials');
 const { run } = require('../../../support/engine');
 const { drainPools } = require('../../../support/pools');
@@ -106,9 +107,9 @@ test('a crash and an edit are told too, also by a call that fails', async () => 
 	expect(edited.serverRestarted).toContain("credential's values have changed");
 	expect(server.pids().map(isAlive)).toEqual([false, true]);
 
-	const watched = globalThis.mcpToolkitProcessTrees2.size;
+	const watched = processState().processes.trees.size;
 	process.kill(server.pids()[1], 'SIGKILL');
-	await waitFor('its end to be seen', () => globalThis.mcpToolkitProcessTrees2.size < watched);
+	await waitFor('its end to be seen', () => processState().processes.trees.size < watched);
 	const { error } = await run(chain(keyed('Call', inCity('Bangkok'), 'fail')), users('ann'));
 
 	expect(error.message).toMatch(/The fixture refused.*had stopped.*state is gone/s);

@@ -1,6 +1,7 @@
 const { existsSync } = require('node:fs');
 const { McpToolkitStdioApi } = require('../../../../credentials/McpToolkitStdioApi.credentials');
 const { LIMITS } = require('../../../../nodes/util/limits');
+const { processState } = require('../../../../nodes/util');
 const { withFields } = require('../../../support/credentials');
 const { run, start } = require('../../../support/engine');
 const { drainPools } = require('../../../support/pools');
@@ -93,9 +94,9 @@ describe('a dead server is replaced on next use:', () => {
 		const server = await sharedServer();
 		await callOnce(server.credential, 'counter');
 
-		const watched = globalThis.mcpToolkitProcessTrees2.size;
+		const watched = processState().processes.trees.size;
 		process.kill(server.pids()[0], 'SIGKILL');
-		await waitFor('its end to be seen', () => globalThis.mcpToolkitProcessTrees2.size < watched);
+		await waitFor('its end to be seen', () => processState().processes.trees.size < watched);
 
 		expect(await callOnce(server.credential, 'counter')).toBe('1');
 		expect(server.pids()).toHaveLength(2);

@@ -2,7 +2,7 @@ const fc = require('fast-check');
 const { parseJson } = require('../../../../nodes/util/json');
 const { LongNumber, toWireText } = require('../../../../nodes/util/longNumber');
 const { readEvents, readWhole } = require('../../../../nodes/mcp/transport/http/httpBody');
-const { LineReader } = require('../../../../nodes/mcp/transport/stdio/lineReader');
+const { LineReader } = require('../../../../nodes/mcp/transport/gatheredBytes');
 const { fromWire, toWire } = require('../../../../nodes/mcp/transport/wireForm');
 
 const LONG = 'A'.repeat(2 ** 20);
