@@ -45,7 +45,7 @@ export class McpClientTool implements INodeType {
 
 	/** Agent 3 runs the node for each call, where other callers invoke the supplied tool. */
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-		const { executeForAgent } = await import('./executeForAgent');
-		return [await executeForAgent(this)];
+		const { executeToolNode } = await import('./agentTool/supplyTool');
+		return await executeToolNode(this);
 	}
 }

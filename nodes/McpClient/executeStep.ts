@@ -1,4 +1,4 @@
-// The node as a step of a workflow. As an agent's tool it runs executeForAgent.ts.
+// The node as a step of a workflow. As an agent's tool it runs agentTool/supplyTool.ts.
 import { LRUCache } from 'lru-cache';
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import type { Row } from '../data/outputItems';

@@ -14,8 +14,7 @@ import { credentialTest } from '../n8n/credentials/credentialTest';
 import { noModelHintField } from '../n8n/editor/pickers';
 import { sessionKeyOption } from '../n8n/sessionKey';
 import { letChatCatchUp } from '../n8n/workarounds/chatPoll';
-import { fixedArgumentLists, fixedArgumentsField } from './fixedFields';
-import { choiceFields, getTools } from './toolChoice';
+import { choiceFields, fixedArgumentsField, loadOptions } from './fields';
 
 // eslint-disable-next-line @n8n/community-nodes/node-usable-as-tool -- It is a tool node already.
 export class McpToolkit implements INodeType {
@@ -87,20 +86,17 @@ export class McpToolkit implements INodeType {
 		],
 	};
 
-	methods = {
-		credentialTest,
-		loadOptions: { getTools, ...fixedArgumentLists },
-	};
+	methods = { credentialTest, loadOptions };
 
 	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
 		await letChatCatchUp(this);
-		const { supplyTools } = await import('./supplyTools');
-		return await supplyTools(this, itemIndex);
+		const { supplyToolkit } = await import('../agent/toolkit/supplyToolkit');
+		return await supplyToolkit(this, itemIndex);
 	}
 
 	/** Agent 3 runs the node for each call, where other callers invoke a supplied tool. */
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-		const { executeCall } = await import('./executeCall');
-		return [[await executeCall(this)]];
+		const { executeToolkit } = await import('../agent/toolkit/supplyToolkit');
+		return await executeToolkit(this);
 	}
 }

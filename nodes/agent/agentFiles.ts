@@ -1,11 +1,7 @@
 import { createHash } from 'node:crypto';
-import type {
-	IBinaryData,
-	IBinaryKeyData,
-	IExecuteFunctions,
-	ISupplyDataFunctions,
-} from 'n8n-workflow';
+import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 import { storeFiles } from '../data/binary';
+import type { FileForm } from '../data/fileArguments';
 import { asFileBlock } from '../data/fileBlocks';
 import { agentInput } from '../n8n/agentItems';
 import {
@@ -15,7 +11,7 @@ import {
 	isOpenTo,
 	isSameRun,
 } from '../n8n/conversation';
-import { executionOf } from '../n8n/executionScope';
+import { type ExecutionContext, executionOf } from '../n8n/executionState';
 import type { CallItem } from '../n8n/expressions/callItem';
 import { Fault, type JsonObject, isObject, objectsIn, shorten } from '../util';
 import { type Cut, FILE_PREFIX, type Keep, sizeOf } from './withoutBase64';
@@ -23,8 +19,6 @@ import { type Cut, FILE_PREFIX, type Keep, sizeOf } from './withoutBase64';
 /** For one conversation. Past either, data is left out and gets no name. */
 const KEPT = { files: 500, bytes: 512 * 2 ** 20 };
 const LISTED_NAMES = 30;
-
-type Context = IExecuteFunctions | ISupplyDataFunctions;
 
 /** A file that a tool returned in this execution. The bytes are in n8n's binary data store. */
 export interface FileRecord {
@@ -56,15 +50,20 @@ function hashOf(cut: Cut): string {
 
 /** The files that a model can name: those of the agent's item, and those that tools returned. */
 export class AgentFiles {
-	readonly helpers: Context['helpers'];
+	readonly helpers: ExecutionContext['helpers'];
+	/** The option Send Files As. */
+	readonly form: FileForm;
 	private readonly returned: IBinaryKeyData = {};
-	/** Absent under the MCP Server Trigger, where nothing outlasts a call. */
+	/** Absent under the MCP Server Trigger and n8n's Agents, where nothing outlasts a call. */
 	private readonly conversation?: Conversation;
 
 	constructor(
-		private readonly context: Context,
+		private readonly context: ExecutionContext,
 		private readonly item: Pick<CallItem, 'data' | 'possible'>,
+		options: unknown,
 	) {
+		const form = isObject(options) ? options.sendFilesAs : undefined;
+		this.form = form === 'dataUri' || form === 'path' ? form : 'base64';
 		this.helpers = context.helpers;
 		this.conversation = executionOf(context) && conversationOf(context);
 	}
@@ -93,7 +92,7 @@ export class AgentFiles {
 		throw this.unknown(name);
 	}
 
-	unknown(name: string): Fault {
+	private unknown(name: string): Fault {
 		const names = [...this.namesOnItem(), ...this.records().map((record) => record.name)];
 		const known = names.slice(-LISTED_NAMES).map((one) => FILE_PREFIX + one);
 		const advice =
@@ -171,7 +170,7 @@ export class AgentFiles {
 }
 
 /** What a model is told of the files of the agent's input, if it has any. */
-export function describeInputFiles(context: Context): string | undefined {
+export function describeInputFiles(context: ExecutionContext): string | undefined {
 	const items = executionOf(context) ? (agentInput(context)?.items ?? []) : [];
 	const files = new Map(items.flatMap(({ binary }) => Object.entries(binary ?? {})));
 	if (files.size === 0) return undefined;

@@ -1,15 +1,10 @@
 // A model's arguments, with the data put back where they name a file.
-import { type FileForm, type FileToSend, withFileArguments } from '../data/fileArguments';
-import type { ServerSettings } from '../mcp';
+import { type FileToSend, withFileArguments } from '../data/fileArguments';
+import { type ClientSettings, serverOfTool } from '../mcp';
 import { Fault, type JsonObject, isObject, parseJson } from '../util';
 import type { AgentFiles } from './agentFiles';
 import { withoutPadding } from './fitResult';
 import { FILE_PREFIX, NOTE, unescaped } from './withoutBase64';
-
-export function readFileForm(options: unknown): FileForm {
-	const given = isObject(options) ? options.sendFilesAs : undefined;
-	return given === 'dataUri' || given === 'path' ? given : 'base64';
-}
 
 const WHOLE_NAME = new RegExp(`^\\s*${FILE_PREFIX}(\\S.{0,200}?)\\s*$`);
 /** A note, or a name where a data URI has its data. */
@@ -25,7 +20,8 @@ function lostData(): Fault {
 /** Gives the text that stands for a file, once that is known. */
 type Send = (file: FileToSend) => string;
 
-function withData(given: string, files: AgentFiles, form: FileForm, send: Send): string {
+function withData(given: string, files: AgentFiles, send: Send): string {
+	const { form } = files;
 	const whole = WHOLE_NAME.exec(given)?.[1];
 	if (whole !== undefined) return send({ binary: files.find(whole).binary, as: form });
 	const text = withoutPadding(given);
@@ -57,17 +53,21 @@ function mapTexts(object: JsonObject, change: (text: string) => string): JsonObj
 
 /** Runs `call` with the arguments as the server should get them. */
 export async function withNamedFiles<T>(
-	{ files, form, server }: { files: AgentFiles; form: FileForm; server?: ServerSettings },
-	args: JsonObject,
+	files: AgentFiles,
+	client: ClientSettings,
+	{ name, args }: { name: string; args: JsonObject },
 	call: (args: JsonObject) => Promise<T>,
 ): Promise<T> {
 	const named: FileToSend[] = [];
-	const plain = mapTexts(args, (text) =>
-		withData(text, files, form, (file) => String(named.push(file))),
-	);
+	const plain = mapTexts(args, (text) => withData(text, files, (file) => String(named.push(file))));
 	if (named.length === 0) return await call(plain);
-	return await withFileArguments(files.helpers, named, server, async (values) => {
-		let next = 0;
-		return await call(mapTexts(args, (text) => withData(text, files, form, () => values[next++])));
-	});
+	return await withFileArguments(
+		files.helpers,
+		named,
+		serverOfTool(client, name),
+		async (values) => {
+			let next = 0;
+			return await call(mapTexts(args, (text) => withData(text, files, () => values[next++])));
+		},
+	);
 }

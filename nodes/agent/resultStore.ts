@@ -1,10 +1,11 @@
 // Long results, kept in memory for the execution that got them.
-import type { ConnectionScope } from '../mcp';
+import { LRUCache } from 'lru-cache';
 import type { Conversation } from '../n8n/conversation';
+import type { ExecutionState } from '../n8n/executionState';
+import { processState } from '../util';
 
-const MILLION = 1_000_000;
-/** In characters. Past either, the results that were used longest ago are dropped. */
-export const STORE_LIMITS = { execution: 64 * MILLION, process: 256 * MILLION };
+/** In characters. Past the first an execution's least recently used results go, past the second whole executions'. */
+export const STORE_LIMITS = { execution: 64_000_000, process: 256_000_000 };
 /** What an entry costs beside its text. */
 const ENTRY_CHARACTERS = 500;
 /** An execution that waits may never resume, and then its end is never announced. */
@@ -18,89 +19,56 @@ export interface StoredResult {
 	tool?: string;
 }
 
+type Results = LRUCache<string, StoredResult>;
+
 declare global {
-	var mcpToolkitShelves: Map<string, ResultStore> | undefined;
-}
-
-/** By execution, the last used last. On globalThis, as a package update loads this file again. */
-function shelves(): Map<string, ResultStore> {
-	return (globalThis.mcpToolkitShelves ??= new Map());
-}
-
-function sizeOf(key: string, { text = '' }: StoredResult): number {
-	return key.length + text.length + ENTRY_CHARACTERS;
+	interface McpToolkitState {
+		/** By execution id, as an execution that resumes after a wait may have a new ExecutionState. */
+		results?: LRUCache<string, Results>;
+	}
+	interface McpToolkitExecutionMembers {
+		resultStore?: ResultStore;
+	}
 }
 
 export class ResultStore {
-	private readonly entries = new Map<string, StoredResult>();
-	/** After a wait, the execution may have a new run. */
-	private readonly runs = new WeakSet<ConnectionScope>();
-	private readonly expiry = setTimeout(() => this.end(), UNUSED_MS).unref();
-	private size = 0;
+	private readonly byExecution = (processState().results ??= new LRUCache<string, Results>({
+		maxSize: STORE_LIMITS.process,
+		ttl: UNUSED_MS,
+		ttlAutopurge: true,
+	}));
 
-	private constructor(private readonly executionId: string) {}
-
-	/** The execution's shelf, if it has one. It now ends with this run. */
-	static find(executionId: string, scope: ConnectionScope): ResultStore | undefined {
-		const shelf = shelves().get(executionId);
-		shelf?.useIn(scope);
-		return shelf;
+	private constructor(
+		private readonly executionId: string,
+		private readonly ended: AbortSignal,
+	) {
+		ended.addEventListener('abort', () => this.byExecution.delete(executionId), { once: true });
 	}
 
-	static open(executionId: string, scope: ConnectionScope): ResultStore {
-		const shelf = shelves().get(executionId) ?? new ResultStore(executionId);
-		shelf.useIn(scope);
-		return shelf;
+	/** From here on the execution's results end with this state, those from before a wait too. */
+	static of({ id = '', scope, members }: ExecutionState): ResultStore {
+		return (members.resultStore ??= new ResultStore(id, scope.signal));
 	}
 
 	get(key: string): StoredResult | undefined {
-		const entry = this.entries.get(key);
-		if (entry && this.entries.delete(key)) this.entries.set(key, entry);
-		return entry;
+		const results = this.byExecution.get(this.executionId);
+		if (results) this.markUsed(results);
+		return results?.get(key);
 	}
 
 	/** False for an entry that is over the limit by itself. */
 	put(key: string, entry: StoredResult): boolean {
-		if (sizeOf(key, entry) > STORE_LIMITS.execution) return false;
-		this.drop(key);
-		this.entries.set(key, entry);
-		this.size += sizeOf(key, entry);
-		this.shrinkTo(STORE_LIMITS.execution);
-		const all = [...shelves().values()];
-		let excess = all.reduce((sum, { size }) => sum + size, 0) - STORE_LIMITS.process;
-		for (const shelf of all) if (excess > 0) excess -= shelf.shrinkTo(shelf.size - excess);
+		const size = key.length + (entry.text?.length ?? 0) + ENTRY_CHARACTERS;
+		if (size > STORE_LIMITS.execution || this.ended.aborted) return false;
+		const results: Results =
+			this.byExecution.get(this.executionId) ?? new LRUCache({ maxSize: STORE_LIMITS.execution });
+		this.markUsed(results.set(key, entry, { size }));
 		return true;
 	}
 
-	private useIn(scope: ConnectionScope): void {
-		if (scope.signal.aborted) return this.end();
-		shelves().delete(this.executionId);
-		shelves().set(this.executionId, this);
-		this.expiry.refresh();
-		if (!this.runs.has(scope))
-			scope.signal.addEventListener('abort', () => this.end(), { once: true });
-		this.runs.add(scope);
-	}
-
-	/** Gives how much it freed. */
-	private shrinkTo(size: number): number {
-		const before = this.size;
-		for (const key of this.entries.keys()) {
-			if (this.size <= size) break;
-			this.drop(key);
-		}
-		return before - this.size;
-	}
-
-	private drop(key: string): void {
-		const entry = this.entries.get(key);
-		if (entry) this.size -= sizeOf(key, entry);
-		this.entries.delete(key);
-	}
-
-	private end(): void {
-		clearTimeout(this.expiry);
-		this.shrinkTo(0);
-		if (shelves().get(this.executionId) === this) shelves().delete(this.executionId);
+	/** The cache takes a value's size and starts its timer only when the value is new to it. */
+	private markUsed(results: Results): void {
+		this.byExecution.delete(this.executionId);
+		this.byExecution.set(this.executionId, results, { size: results.calculatedSize });
 	}
 }

@@ -2,43 +2,36 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { type CallRecord, type CallRecorder, argumentsForLog, auditLine, outcomeOf } from '../mcp';
-import { Fault, valueAt } from '../util';
-import { executionCounts, showAsSent } from './callLog';
+import { Fault, type JsonObject, valueAt } from '../util';
 import { escapeHtml } from './editor/inertText';
+import { type ExecutionContext, callCounts, executionState } from './executionState';
+import { ifPresent, readHost } from './host';
 import { nodeOf } from './nodeOf';
+import { showAsSent } from './workarounds/toolLog';
 
 /** What a node's context offers whether it runs, supplies tools, polls or fills a list. */
 export type RecorderContext = Pick<IExecuteFunctions, 'getNode' | 'getWorkflow' | 'logger'> &
-	Partial<Pick<IExecuteFunctions, 'getExecutionId' | 'addExecutionHints'>>;
+	Partial<Pick<IExecuteFunctions, 'getExecutionId'>>;
 
-/** One call as the node sees it, which may be refused before it reaches the core. */
+/** One call as the node sees it, which may be refused before it reaches `callTool`. */
 export interface Attempt {
-	/** Asked only after a refusal. */
+	/** Read only after a failure. */
 	tool(): unknown;
-	/** For a model's call, its entry in the execution's log, or 'own' for the node's current run. */
-	logEntry?: number | 'own';
+	/** For a model's call, the context whose run stands for it in the execution's log. */
+	toolRun?: object;
+}
+
+declare global {
+	interface McpToolkitExecutionMembers {
+		warnings?: Set<string>;
+	}
 }
 
 const attempts = new AsyncLocalStorage<Attempt & { isRecorded: boolean }>();
 
-function readBudget(value: unknown): number {
-	const budget = Number(value ?? 0);
-	if (Number.isInteger(budget) && budget >= 0) return budget;
-	throw new Fault(
-		'invalid-settings',
-		'Nothing was run, because Max Calls per Execution in the credential is not a whole number. Enter one, or 0 for no limit.',
-	);
-}
-
-function spend(counts: Record<string, unknown>, key: string, budget: number): void {
-	const spent = Number(counts[key] ?? 0);
-	if (spent >= budget) {
-		throw new Fault(
-			'not-allowed',
-			`Nothing was run, because this execution has used up its tool calls: the credential's Max Calls per Execution is ${budget}. No further call will run.`,
-		);
-	}
-	counts[key] = spent + 1;
+/** As opposed to a trigger or a list in the editor. */
+function takesItems(context: object): context is ExecutionContext {
+	return 'getInputData' in context;
 }
 
 function credentialIdOf(context: RecorderContext, type?: string): string | undefined {
@@ -46,26 +39,15 @@ function credentialIdOf(context: RecorderContext, type?: string): string | undef
 	return (type ? credentials[type] : Object.values(credentials)[0])?.id ?? undefined;
 }
 
-type AuditLevel = 'off' | 'calls' | 'arguments';
-
 /** A setting that cannot be read turns the line on, without arguments. */
-function readAuditLevel(): AuditLevel {
+function auditLevel(): 'off' | 'calls' | 'arguments' {
 	const level = process.env.N8N_NODES_MCP_AUDIT?.replace(/["'\s]/g, '').toLowerCase();
 	if (!level || ['off', 'false', 'none', 'no', '0'].includes(level)) return 'off';
 	return level === 'arguments' ? level : 'calls';
 }
 
-/** Each look at the environment is a search through all of it, so a batch takes one. */
-const auditLevels = new WeakMap<RecorderContext, AuditLevel>();
-
-function auditLevel(context: RecorderContext): AuditLevel {
-	const level = auditLevels.get(context) ?? readAuditLevel();
-	auditLevels.set(context, level);
-	return level;
-}
-
 function audit(context: RecorderContext, call: CallRecord, credentialType?: string): void {
-	const level = auditLevel(context);
+	const level = auditLevel();
 	if (level === 'off') return;
 	const where = {
 		executionId: context.getExecutionId?.(),
@@ -76,34 +58,25 @@ function audit(context: RecorderContext, call: CallRecord, credentialType?: stri
 	context.logger.info(`mcp-call ${auditLine(where, call, level === 'arguments')}`);
 }
 
-function record(context: RecorderContext, call: CallRecord, credentialType: string): void {
-	audit(context, call, credentialType);
-	const attempt = attempts.getStore();
-	if (!attempt) return;
-	attempt.isRecorded = true;
-	const { tool, args, mask, wasSent } = call;
-	if (attempt.logEntry !== undefined && wasSent && args && mask)
-		showAsSent(context, attempt.logEntry, tool, args, () => argumentsForLog(args, mask));
-}
-
-/** Runs the task, and writes the audit line if it is refused before the core could. */
+/** Runs the task, and writes the audit line if it is refused before `callTool` could. */
 export async function asOneCall<T>(
 	context: RecorderContext,
 	given: Attempt,
 	task: () => Promise<T>,
 ): Promise<T> {
-	if (given.logEntry === undefined && auditLevel(context) === 'off') return await task();
+	if (!given.toolRun && auditLevel() === 'off') return await task();
 	const attempt = { ...given, isRecorded: false };
 	try {
 		return await attempts.run(attempt, task);
 	} catch (cause) {
 		if (!attempt.isRecorded && cause instanceof Fault)
-			audit(context, { tool: nameIn(attempt), ms: 0, ...outcomeOf(cause) });
+			audit(context, { tool: attemptedTool(attempt), ms: 0, ...outcomeOf(cause) });
 		throw cause;
 	}
 }
 
-function nameIn({ tool }: Attempt): string {
+/** Empty where reading the name is what failed. */
+export function attemptedTool({ tool }: Attempt): string {
 	try {
 		const name = tool();
 		return String(valueAt(name, 'value') ?? name ?? '');
@@ -112,17 +85,11 @@ function nameIn({ tool }: Attempt): string {
 	}
 }
 
-const warnings = new WeakMap<RecorderContext, Set<string>>();
-
-function warn(context: RecorderContext, message: string): void {
-	const given = warnings.get(context) ?? new Set();
-	if (given.has(message)) return;
-	warnings.set(context, given.add(message));
-	context.addExecutionHints?.({
-		message: escapeHtml(message),
-		type: 'warning',
-		location: 'outputPane',
-	});
+/** Whether the node has yet to give this warning in this execution. From now on it has. */
+export function isNewWarning(context: ExecutionContext, message: string, run?: number): boolean {
+	const given = (executionState(context).members.warnings ??= new Set());
+	const key = JSON.stringify([nodeOf(context).name, run, message]);
+	return !given.has(key) && Boolean(given.add(key));
 }
 
 export function callRecorder(
@@ -130,17 +97,47 @@ export function callRecorder(
 	credentialType: string,
 	maxCalls: unknown,
 ): CallRecorder {
-	// A trigger's poll is no execution. It reads its credential anew, and so has a budget of its own.
-	const ownCounts = {};
+	// Kept, as a poll's counts are its own. It reads its credential anew, and so gets a new recorder.
+	let counts: JsonObject | undefined;
 	return {
 		spend() {
-			const budget = readBudget(maxCalls);
+			const budget = Number(maxCalls ?? 0);
 			if (budget === 0) return;
+			if (!Number.isInteger(budget) || budget < 0) {
+				throw new Fault(
+					'invalid-settings',
+					'Nothing was run, because Max Calls per Execution in the credential is not a whole number. Enter one, or 0 for no limit.',
+				);
+			}
+			counts ??= callCounts(context);
 			// A retry of an execution inherits its data, hence the id.
 			const key = `${context.getExecutionId?.()}:${credentialIdOf(context, credentialType)}`;
-			spend(executionCounts(context) ?? ownCounts, key, budget);
+			const spent = Number(counts[key] ?? 0);
+			if (spent >= budget) {
+				throw new Fault(
+					'not-allowed',
+					`Nothing was run, because this execution has used up its tool calls: the credential's Max Calls per Execution is ${budget}. No further call will run.`,
+				);
+			}
+			counts[key] = spent + 1;
 		},
-		record: (call) => record(context, call, credentialType),
-		warn: (message) => warn(context, message),
+		record(call) {
+			audit(context, call, credentialType);
+			const attempt = attempts.getStore();
+			if (attempt) attempt.isRecorded = true;
+			const { tool, args, mask, wasSent } = call;
+			if (attempt?.toolRun && wasSent && args && mask)
+				showAsSent(attempt.toolRun, tool, args, () => argumentsForLog(args, mask));
+		},
+		warn(message) {
+			if (!takesItems(context)) return;
+			const run = ifPresent(readHost(context).runs)?.count(nodeOf(context).name);
+			const hint = {
+				message: escapeHtml(message),
+				type: 'warning',
+				location: 'outputPane',
+			} as const;
+			if (isNewWarning(context, message, run)) context.addExecutionHints(hint);
+		},
 	};
 }

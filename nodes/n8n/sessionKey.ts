@@ -11,8 +11,8 @@ export const sessionKeyOption: INodeProperties = {
 		"Runs with the same credential and key share one server and what it remembers, such as a login, until the credential's Idle Timeout. Other keys never share it. In queue mode each worker has servers of its own, so a run on another worker starts afresh.",
 };
 
-/** What JavaScript writes for a missing value or an object, as in `{{ 'chat-' + $json.id }}`. */
-const NO_VALUE = /undefined|(?<![A-Za-z\d])(?:null|NaN)$|\[object Object\]/;
+/** What JavaScript writes for a missing value or an object, as in `{{ 'chat-' + $json.id }}`, and n8n for `$execution.id` outside an execution. */
+const NO_VALUE = /undefined|__UNKNOWN__|(?<![A-Za-z\d])(?:null|NaN)$|\[object Object\]/;
 /** Typed in a field that is set to Fixed, or without its braces, it is the same for every caller. */
 const UNEVALUATED = /\{\{|\$json\b/;
 

@@ -1,33 +1,48 @@
 import {
 	type FromAIArgument,
+	type IExecuteFunctions,
+	type INodeExecutionData,
 	type ISupplyDataFunctions,
-	NodeConnectionTypes,
 	type SupplyData,
 	generateZodSchema,
 	nodeNameToToolName,
 } from 'n8n-workflow';
 import { describeInputFiles } from '../../agent/agentFiles';
 import { withinDescriptionLimit } from '../../agent/descriptions';
+import {
+	type AgentSettings,
+	type Handler,
+	executeCall,
+	readSettings,
+	suppliedTool,
+	supplyError,
+} from '../../agent/runtime';
 import { offerSchema } from '../../agent/schema/offerSchema';
 import { takesUnions } from '../../agent/schema/takesUnions';
 import { type ConnectionScope, type Tool, toolNamed } from '../../mcp';
 import { textParameter } from '../../n8n/editor/pickers';
-import { toNodeError } from '../../n8n/errors';
-import { executionOf, executionScope, inOwnScope } from '../../n8n/executionScope';
+import {
+	type ExecutionContext,
+	executionOf,
+	executionState,
+	inOwnScope,
+} from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
 import { type ZodSchema, hostZod } from '../../n8n/hostZod';
-import { toDataObject } from '../../n8n/items';
 import { nodeOf } from '../../n8n/nodeOf';
 import { keepHistoriesApart } from '../../n8n/workarounds/sharedHistory';
-import { Fault, isObject, textOrNothing } from '../../util';
-import { executeForAgent } from '../executeForAgent';
+import { Fault, type JsonObject, textOrNothing } from '../../util';
 import { chosenOperation } from '../operations';
+import { type AgentRequest, detached } from '../operations/operation';
 import { descriptionOf } from './description';
-import { schemaForModel } from './fixedTool';
-import { asksIn, isFixedToOneTool, leftToModel } from './leftToModel';
+import { asksIn, isFixedToOneTool, leftToModel, schemaForModel } from './leftToModel';
 
-/** By node, tool and servers. Agent 3 asks at every step, and a server that is down should cost one try. */
-const lookedUp = new WeakMap<ConnectionScope, Map<string, Tool | undefined>>();
+declare global {
+	interface McpToolkitExecutionMembers {
+		/** By node, tool and servers. Agent 3 asks at every step, and a server that is down should cost one try. */
+		fixedTools?: Map<string, Tool | undefined>;
+	}
+}
 
 /** Undefined where the server does not tell. The agent then goes on, and a call reports the cause. */
 async function lookUp(context: ISupplyDataFunctions, name: string): Promise<Tool | undefined> {
@@ -39,9 +54,8 @@ async function lookUp(context: ISupplyDataFunctions, name: string): Promise<Tool
 	if (!client) return undefined;
 	const ask = async (scope: ConnectionScope): Promise<Tool> => await toolNamed(scope, client, name);
 	if (!executionOf(context)) return await inOwnScope(ask).catch(() => undefined);
-	const scope = executionScope(context);
-	const known = lookedUp.get(scope) ?? new Map<string, Tool | undefined>();
-	lookedUp.set(scope, known);
+	const { scope, members } = executionState(context);
+	const known = (members.fixedTools ??= new Map());
 	// In a loop, each round may have another customer's token, and so another description.
 	const key = JSON.stringify([
 		nodeName,
@@ -90,21 +104,32 @@ async function offerOf(
 	return { ...offer, schema: rest ? schema.describe(rest) : schema };
 }
 
-/** For callers other than Agent 3. Nothing is checked here, as a throw would end Agent 2's run. */
-async function invoke(context: ISupplyDataFunctions, input: unknown): Promise<string> {
-	const { AiTool } = NodeConnectionTypes;
-	const runIndex = context.getNextRunIndex();
-	const json = toDataObject(isObject(input) ? input : { input });
-	const call = context.cloneWith({ runIndex, inputData: [[{ json }]] });
-	try {
-		const response = (await executeForAgent(call)).map((item) => item.json);
-		call.addOutputData(AiTool, runIndex, [[{ json: { response } }]]);
-		return JSON.stringify(response);
-	} catch (cause) {
-		const error = toNodeError(nodeOf(context), cause, 0);
-		call.addOutputData(AiTool, runIndex, error);
-		throw error;
-	}
+function handlerFor(context: ExecutionContext): Handler<AgentSettings> {
+	const operation = chosenOperation(context);
+	const item = callItems(context)(0);
+	const { parameter } = item;
+	const forAgent = (): ((request: AgentRequest) => Promise<JsonObject>) => {
+		if ('forAgent' in operation && operation.forAgent) return operation.forAgent;
+		throw new Fault(
+			'not-allowed',
+			`${operation.option.name} is not available to an agent. Run it as a step of a workflow.`,
+		);
+	};
+	const isToolCall = operation.option.value === 'executeTool';
+	return {
+		kind: 'toolNode',
+		toolName: isToolCall ? () => parameter('toolName') : undefined,
+		async settings() {
+			// Get Agent Files has no credential, whose lack would hide the cause.
+			forAgent();
+			return await readSettings(context, item);
+		},
+		async answer(settings) {
+			const { scope } = executionState(context);
+			const entered = nodeOf(context).parameters;
+			return detached(await forAgent()({ ...settings, item: 0, scope, parameter, entered }));
+		},
+	};
 }
 
 export async function supplyTool(
@@ -113,14 +138,13 @@ export async function supplyTool(
 ): Promise<SupplyData> {
 	try {
 		keepHistoriesApart(context);
-		const call = async (input: unknown): Promise<string> => await invoke(context, input);
-		const metadata = { sourceNodeName: nodeOf(context).name };
 		const offer = await offerOf(context, itemIndex);
-		return { response: { ...offer, invoke: call, call, lc_namespace: [], metadata } };
+		return { response: suppliedTool(context, offer, (_, call) => handlerFor(call)) };
 	} catch (cause) {
-		const error = toNodeError(nodeOf(context), cause, itemIndex);
-		// n8n rewords any other kind to "Error in sub-node".
-		error.functionality = 'configuration-node';
-		throw error;
+		throw supplyError(nodeOf(context), cause, itemIndex);
 	}
+}
+
+export async function executeToolNode(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	return await executeCall(context, () => handlerFor(context));
 }

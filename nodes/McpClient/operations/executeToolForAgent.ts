@@ -1,18 +1,19 @@
 import { fitResult } from '../../agent/fitResult';
-import { readFileForm, withNamedFiles } from '../../agent/namedFiles';
+import { REPLAYED_KEY, callForModel } from '../../agent/runtime';
 import { takesUnions } from '../../agent/schema/takesUnions';
-import { callTool, serverOfTool, toolNamed } from '../../mcp';
+import { toolNamed } from '../../mcp';
 import { chosenTool, enteredArguments, toolFormCheck } from '../../n8n/editor/argumentInput';
-import { modelInput } from '../../n8n/engineState';
+import { need, readHost } from '../../n8n/host';
 import { nodeOf } from '../../n8n/nodeOf';
 import { Fault, type JsonObject } from '../../util';
-import { argumentsOfModel } from '../agentTool/fixedTool';
-import { type LeftToModel, isFixedToOneTool, leftToModel } from '../agentTool/leftToModel';
+import {
+	type LeftToModel,
+	argumentsOfModel,
+	isFixedToOneTool,
+	leftToModel,
+} from '../agentTool/leftToModel';
 import type { AgentRequest } from './operation';
 import { notesOf } from './output';
-
-/** Agent 3 adds this to the calls that it replays to the model, which may copy it. */
-const REPLAYED_KEY = 'id';
 
 /** Without this, a tool would run with no arguments, and might take that for "all". */
 function refuseMisplaced({ all, others }: LeftToModel, given: JsonObject): void {
@@ -27,7 +28,8 @@ function refuseMisplaced({ all, others }: LeftToModel, given: JsonObject): void 
 
 async function argumentsFor(request: AgentRequest, name: string): Promise<JsonObject> {
 	const { context, scope, client, entered } = request;
-	const { tool: _tool, toolCallId: _id, ...given } = modelInput(context) ?? {};
+	const input = need(readHost(context).modelArguments, 'Execute Tool');
+	const { tool: _tool, toolCallId: _id, ...given } = input;
 	const left = leftToModel(entered);
 	if (!isFixedToOneTool(entered) || (!left.all && left.fields.size === 0)) {
 		refuseMisplaced(left, given);
@@ -39,20 +41,13 @@ async function argumentsFor(request: AgentRequest, name: string): Promise<JsonOb
 }
 
 export async function executeToolForAgent(request: AgentRequest): Promise<JsonObject> {
-	const { scope, client, files, answers, maxResultTokens } = request;
 	const name = chosenTool(request);
-	const outcome = await withNamedFiles(
-		{ files, form: readFileForm(request.parameter('options')), server: serverOfTool(client, name) },
-		await argumentsFor(request, name),
-		async (args) =>
-			await callTool(scope, client, {
-				name,
-				args,
-				answers,
-				validateArguments: toolFormCheck(request),
-			}),
+	const args = await argumentsFor(request, name);
+	const { outcome, rendered } = await callForModel(
+		request.scope,
+		request,
+		{ name, args, validateArguments: toolFormCheck(request) },
+		(result, keep) => fitResult(result, request.maxResultTokens, keep),
 	);
-	const named = await files.namingTexts(outcome.result);
-	const result = await files.naming((keep) => fitResult(named, maxResultTokens, keep));
-	return { result, ...notesOf(outcome) };
+	return { result: rendered, ...notesOf(outcome) };
 }

@@ -1,6 +1,7 @@
 const fc = require('fast-check');
 const { ConnectionScope } = require('../../../nodes/mcp/pool/connectionScope');
-const { LongResults } = require('../../../nodes/McpToolkit/longResults');
+const { ExecutionState } = require('../../../nodes/n8n/executionState');
+const { LongResults } = require('../../../nodes/agent/toolkit/longResults');
 const { readFrom, searchIn } = require('../../../nodes/agent/longText');
 const { padded, paddedText, withoutPadding } = require('../../../nodes/agent/fitResult');
 const { STORE_LIMITS, ResultStore } = require('../../../nodes/agent/resultStore');
@@ -45,32 +46,32 @@ describe('the results that are kept', () => {
 	const third = 'x'.repeat(STORE_LIMITS.execution / 3);
 	const runs = [];
 	const newRun = () => runs[runs.push(new ConnectionScope()) - 1];
+	const storeOf = (id, run = newRun()) => ResultStore.of(new ExecutionState(run, id));
 	afterEach(() => Promise.all(runs.splice(0).map((run) => run.end())));
 
 	test('past the limit of an execution, the one used longest ago is dropped, and the model is told', () => {
 		const notes = {};
 		const context = { getNode: () => ({ name: 'Kit' }), getContext: () => notes };
-		const results = new LongResults(context, 'one', owner, 'Kit_read_result');
-		const run = newRun();
+		const results = new LongResults(context, storeOf('one'), owner, 'Kit_read_result');
 
-		results.present(run, third, 100);
-		results.present(run, third, 100);
-		results.get(run, 'r1');
-		expect(results.present(run, third, 100)).toContain('result_id is r3');
+		results.present(third, 100);
+		results.present(third, 100);
+		results.get('r1');
+		expect(results.present(third, 100)).toContain('result_id is r3');
 
-		expect(['r1', 'r3'].map((id) => results.get(run, id).text === third)).toEqual([true, true]);
-		expect(() => results.get(run, 'r2')).toThrow(/r2 has been dropped.*64 million characters/);
+		expect(['r1', 'r3'].map((id) => results.get(id).text === third)).toEqual([true, true]);
+		expect(() => results.get('r2')).toThrow(/r2 has been dropped.*64 million characters/);
 	});
 
 	test('past the limit of the process, the execution that was used longest ago gives way', () => {
 		const count = Math.floor(STORE_LIMITS.process / third.length);
-		const shelves = Array.from({ length: count }, (_, at) => {
-			const shelf = ResultStore.open(`execution ${at}`, newRun());
-			shelf.put('r1', { owner, text: third });
-			return shelf;
+		const stores = Array.from({ length: count }, (_, at) => {
+			const store = storeOf(`execution ${at}`);
+			store.put('r1', { owner, text: third });
+			return store;
 		});
 
-		expect(shelves.map((shelf) => shelf.get('r1') !== undefined)).toEqual([
+		expect(stores.map((store) => store.get('r1') !== undefined)).toEqual([
 			false,
 			...Array(count - 1).fill(true),
 		]);
@@ -78,11 +79,12 @@ describe('the results that are kept', () => {
 
 	test('they end with their execution', async () => {
 		const run = newRun();
-		ResultStore.open('one', run).put('r1', { owner, text: 'kept' });
+		storeOf('one', run).put('r1', { owner, text: 'kept' });
+		expect(storeOf('one').get('r1').text).toBe('kept');
 
 		await run.end();
 
-		expect(ResultStore.find('one', newRun())).toBeUndefined();
+		expect(storeOf('one').get('r1')).toBeUndefined();
 	});
 });
 

@@ -1,7 +1,7 @@
 const fc = require('fast-check');
 
-const { offersFor } = require('../../../nodes/McpToolkit/offers');
-const { offeredNames } = require('../../../nodes/McpToolkit/toolNames');
+const { offersFor } = require('../../../nodes/agent/toolkit/offers');
+const { offeredNames } = require('../../../nodes/agent/toolkit/toolNames');
 const { testWithRealTools } = require('../mcp/catalogue/realTools');
 
 function expectUsable(names) {

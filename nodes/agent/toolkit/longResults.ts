@@ -1,21 +1,22 @@
-import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
-import { startAndEnd } from '../agent/longText';
-import { ResultStore, STORE_LIMITS, type StoredResult } from '../agent/resultStore';
-import type { ConnectionScope } from '../mcp';
-import { type Conversation, conversationOf, executionNotes, isOpenTo } from '../n8n/conversation';
-import { executionOf, executionScope } from '../n8n/executionScope';
-import { nodeOf } from '../n8n/nodeOf';
-import { Fault, type JsonObject, capText, fits, objectsIn, shorten } from '../util';
-
-type Context = IExecuteFunctions | ISupplyDataFunctions;
+import { startAndEnd } from '../longText';
+import { ResultStore, STORE_LIMITS, type StoredResult } from '../resultStore';
+import {
+	type Conversation,
+	conversationOf,
+	executionNotes,
+	isOpenTo,
+} from '../../n8n/conversation';
+import { type ExecutionContext, executionOf, executionState } from '../../n8n/executionState';
+import { nodeOf } from '../../n8n/nodeOf';
+import { Fault, type JsonObject, capText, fits, objectsIn, shorten } from '../../util';
 
 /** One node's long results and links in one conversation. */
 export class LongResults {
 	private readonly nodeName: string;
 
 	private constructor(
-		private readonly context: Context,
-		private readonly executionId: string,
+		private readonly context: ExecutionContext,
+		private readonly store: ResultStore,
 		private readonly owner: Conversation,
 		/** The name of the tool that reads them. */
 		readonly reader: string,
@@ -23,47 +24,44 @@ export class LongResults {
 		this.nodeName = nodeOf(context).name;
 	}
 
-	/** Undefined under the MCP Server Trigger, where nothing outlasts a call. */
-	static of(context: Context, reader: string): LongResults | undefined {
-		const execution = executionOf(context);
-		const owner = execution && conversationOf(context);
-		if (!execution || !owner) return undefined;
-		// What was kept before a wait must end with the run that resumes.
-		ResultStore.find(execution.id, executionScope(context));
-		return new LongResults(context, execution.id, owner, reader);
+	/** Undefined under the MCP Server Trigger and n8n's Agents, where nothing outlasts a call. */
+	static of(context: ExecutionContext, reader: string): LongResults | undefined {
+		const owner = executionOf(context) && conversationOf(context);
+		return (
+			owner && new LongResults(context, ResultStore.of(executionState(context)), owner, reader)
+		);
 	}
 
 	/** The text, or its start and end where it is too long. */
-	present(scope: ConnectionScope, text: string, maxTokens: number): string {
+	present(text: string, maxTokens: number): string {
 		if (fits(text, maxTokens)) return text;
 		const id = `r${this.count() + 1}`;
-		if (!this.put(scope, id, { text })) return capText(text, maxTokens);
+		if (!this.put(id, { text })) return capText(text, maxTokens);
 		// The count outlasts a restart, so that an id never comes to mean another result.
 		executionNotes(this.context, 'results')[`node:${this.nodeName}`] = this.count() + 1;
 		return startAndEnd(text, maxTokens, id, this.reader);
 	}
 
 	/** The result, with each of its links made readable. */
-	withLinks(scope: ConnectionScope, result: JsonObject, tool: string): JsonObject {
+	withLinks(result: JsonObject, tool: string): JsonObject {
 		const isLink = ({ type, uri }: JsonObject): boolean =>
 			type === 'resource_link' && typeof uri === 'string';
 		if (!objectsIn(result.content).some(isLink)) return result;
 		const read = `Give the uri to ${this.reader} as result_id`;
 		const content = objectsIn(result.content).map((block) =>
-			isLink(block) && this.put(scope, String(block.uri), { tool }) ? { ...block, read } : block,
+			isLink(block) && this.put(String(block.uri), { tool }) ? { ...block, read } : block,
 		);
 		return { ...result, content };
 	}
 
-	put(scope: ConnectionScope, id: string, entry: Omit<StoredResult, 'owner'>): boolean {
+	put(id: string, entry: Omit<StoredResult, 'owner'>): boolean {
 		const key = this.keyOf(id, this.owner.item);
-		return ResultStore.open(this.executionId, scope).put(key, { ...entry, owner: this.owner });
+		return this.store.put(key, { ...entry, owner: this.owner });
 	}
 
-	get(scope: ConnectionScope, id: string): StoredResult {
-		const shelf = ResultStore.find(this.executionId, scope);
+	get(id: string): StoredResult {
 		const entry = [this.owner.item, undefined]
-			.map((item) => shelf?.get(this.keyOf(id, item)))
+			.map((item) => this.store.get(this.keyOf(id, item)))
 			.find((found) => found && isOpenTo(found.owner, this.owner));
 		if (entry) return entry;
 		const number = Number(/^r([1-9]\d*)$/.exec(id)?.[1]);

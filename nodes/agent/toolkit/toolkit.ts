@@ -1,56 +1,83 @@
-import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
-import { AgentFiles } from '../agent/agentFiles';
-import { wholeText } from '../agent/fitResult';
-import { readFileForm, withNamedFiles } from '../agent/namedFiles';
-import { takesUnions } from '../agent/schema/takesUnions';
-import type { FileForm } from '../data/fileArguments';
+// MCP Toolkit's settings, the tools that they let through, and a call of one.
 import {
 	type Catalogue,
-	type ClientSettings,
 	type ConnectionScope,
 	type Outcome,
+	SERVER_SEPARATOR,
 	type Tool,
 	askEachServer,
-	callTool,
 	catalogueOf,
 	describeDeclined,
 	listTools,
-	serverOfTool,
 	unknownToolFault,
-} from '../mcp';
-import { type CallOptions, readCallOptions } from '../n8n/callOptions';
-import { toolNodeNames } from '../n8n/engineState';
-import { type CallItem, callItems } from '../n8n/expressions/callItem';
-import { nodeOf } from '../n8n/nodeOf';
-import { isOn } from '../n8n/versionDefaults';
-import { Fault, type JsonObject, capText, isObject } from '../util';
+} from '../../mcp';
+import { toolNodeNames } from '../../n8n/engineState';
+import type { ExecutionContext } from '../../n8n/executionState';
+import { callItems } from '../../n8n/expressions/callItem';
+import { nodeOf } from '../../n8n/nodeOf';
+import { isOn } from '../../n8n/versionDefaults';
+import { Fault, type JsonObject, capText, isObject } from '../../util';
+import { wholeText } from '../fitResult';
+import { type AgentSettings, callForModel, readSettings } from '../runtime';
+import { takesUnions } from '../schema/takesUnions';
 import { LongResults } from './longResults';
-import { type ToolChoice, chosenTools, readChoice } from './toolChoice';
 import { READER, offeredNames } from './toolNames';
 
-/** All that the node's parameters and credential say. */
-export interface Toolkit extends CallOptions {
+export interface Toolkit extends AgentSettings {
 	nodeName: string;
 	/** The workflow's tool nodes, whose tools' names must differ from this one's. */
 	toolNodeNames: string[];
-	item: CallItem;
-	client: ClientSettings;
 	choice: ToolChoice;
 	exposure: unknown;
 	skipUnreachable: boolean;
 	givesInstructions: boolean;
-	files: AgentFiles;
-	fileForm: FileForm;
 	/** Whether the model can be offered several types in one place. */
 	takesUnions: boolean;
 	/** Absent where the model cannot read on in a long result. */
 	results?: LongResults;
 }
 
-export async function readToolkit(
-	context: IExecuteFunctions | ISupplyDataFunctions,
-	itemIndex: number,
-): Promise<Toolkit> {
+interface ToolChoice {
+	/** Whether the names are the only tools, or those left out. */
+	isSelection: boolean;
+	names: string[];
+}
+
+function readChoice(parameter: (name: string) => unknown): ToolChoice {
+	const include = parameter('include') ?? 'all';
+	if (include === 'all') return { isSelection: false, names: [] };
+	const isSelection = include !== 'except';
+	const value = parameter(isSelection ? 'includeTools' : 'excludeTools') ?? [];
+	// An expression may give the names as text.
+	const names = (Array.isArray(value) ? value : String(value).split(/[,\n]/))
+		.map((name) => String(name).trim())
+		.filter((name) => name !== '');
+	if (isSelection && names.length === 0) {
+		throw new Fault(
+			'invalid-settings',
+			'No tool is selected. Pick some under Selected Tools, or set Tools to Include to All.',
+		);
+	}
+	return { isSelection, names };
+}
+
+/** A tool gains or loses its server's prefix as servers are added or removed, and stays excluded. */
+function excludes(name: string, tool: Tool): boolean {
+	return (
+		name === tool.name ||
+		tool.name.endsWith(SERVER_SEPARATOR + name) ||
+		name.endsWith(SERVER_SEPARATOR + tool.name)
+	);
+}
+
+function chosenTools(tools: Tool[], { isSelection, names }: ToolChoice): Tool[] {
+	if (names.length === 0) return tools;
+	return tools.filter((tool) =>
+		isSelection ? names.includes(tool.name) : !names.some((name) => excludes(name, tool)),
+	);
+}
+
+export async function readToolkit(context: ExecutionContext, itemIndex: number): Promise<Toolkit> {
 	const item = callItems(context)(itemIndex);
 	const { parameter } = item;
 	const options = parameter('options');
@@ -58,17 +85,13 @@ export async function readToolkit(
 	const toolNodes = toolNodeNames(context);
 	const [reader] = offeredNames(nodeName, [READER], toolNodes);
 	return {
-		...readCallOptions(options),
+		...(await readSettings(context, item)),
 		nodeName,
 		toolNodeNames: toolNodes,
-		item,
-		client: await item.client(),
 		choice: readChoice(parameter),
 		exposure: parameter('exposure'),
 		skipUnreachable: isObject(options) && options.skipUnreachable === true,
 		givesInstructions: isOn(options, 'serverInstructions', typeVersion),
-		files: new AgentFiles(context, item),
-		fileForm: readFileForm(options),
 		takesUnions: takesUnions(context, nodeName),
 		results: isOn(options, 'readLongResults', typeVersion)
 			? LongResults.of(context, reader)
@@ -111,17 +134,6 @@ export function withNotes(text: string, { declined, restarted }: Outcome): strin
 	return [text, ...notes.filter(Boolean)].join('\n');
 }
 
-async function resultForModel(
-	scope: ConnectionScope,
-	{ files, results, maxResultTokens }: Toolkit,
-	tool: string,
-	result: JsonObject,
-): Promise<string> {
-	const named = await files.namingTexts(results?.withLinks(scope, result, tool) ?? result);
-	const text = await files.naming((keep) => wholeText(named, keep));
-	return results?.present(scope, text, maxResultTokens) ?? capText(text, maxResultTokens);
-}
-
 /** Calls a tool that the node's choice lets through, and gives its result as the model gets it. */
 export async function callChosen(
 	scope: ConnectionScope,
@@ -129,17 +141,19 @@ export async function callChosen(
 	name: string,
 	args: JsonObject,
 ): Promise<string> {
-	const { client, choice, answers, files, fileForm } = toolkit;
+	const { choice, results, maxResultTokens } = toolkit;
 	const unknownTool = async (): Promise<Fault> =>
 		unknownToolFault(name, (await listChosen(scope, toolkit)).tools);
 	if (chosenTools([{ name, inputSchema: {} }], choice).length === 0) throw await unknownTool();
 	try {
-		const outcome = await withNamedFiles(
-			{ files, form: fileForm, server: serverOfTool(client, name) },
-			args,
-			async (filled) => await callTool(scope, client, { name, args: filled, answers }),
+		const { outcome, rendered } = await callForModel(
+			scope,
+			toolkit,
+			{ name, args },
+			(result, keep) => wholeText(results?.withLinks(result, name) ?? result, keep),
 		);
-		return withNotes(await resultForModel(scope, toolkit, name, outcome.result), outcome);
+		const text = results?.present(rendered, maxResultTokens) ?? capText(rendered, maxResultTokens);
+		return withNotes(text, outcome);
 	} catch (error) {
 		// The names that it suggests may be of tools that this node leaves out.
 		const suggestsOthers =

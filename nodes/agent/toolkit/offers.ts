@@ -1,28 +1,33 @@
-import {
-	MAX_DESCRIPTION,
-	type Offer,
-	POINTER_CHARACTERS,
-	withInstructions,
-	withinDescriptionLimit,
-} from '../agent/descriptions';
-import { quoteInstructions } from '../agent/descriptions';
-import { labelOf, leadFor } from '../agent/descriptions';
-import { offerSchema } from '../agent/schema/offerSchema';
-import { REPLY_TOKENS, isCheapToOffer, toolListing } from '../agent/toolListing';
+// The tools that a model is offered: each of the server's, or those that search, call and read on.
 import {
 	type Catalogue,
 	type ConnectionScope,
 	type Tool,
 	describeUnreachable,
 	readArguments,
+	readResource,
 	serverOfTool,
-} from '../mcp';
-import { asText } from '../n8n/credentials/credentialAddresses';
-import { Fault, type JsonObject, shorten } from '../util';
-import { readResultOffer } from './readResult';
-import { sampleOf } from './sample';
+} from '../../mcp';
+import { asText } from '../../n8n/credentials/credentialAddresses';
+import { Fault, type JsonObject, fits, objectsIn, shorten } from '../../util';
+import {
+	MAX_DESCRIPTION,
+	type Offer,
+	POINTER_CHARACTERS,
+	labelOf,
+	leadFor,
+	quoteInstructions,
+	withInstructions,
+	withinDescriptionLimit,
+} from '../descriptions';
+import { wholeText } from '../fitResult';
+import { PIECE_TOKENS, readFrom, searchIn } from '../longText';
+import { REPLAYED_KEY } from '../runtime';
+import { offerSchema } from '../schema/offerSchema';
+import { REPLY_TOKENS, isCheapToOffer, toolListing } from '../toolListing';
+import type { LongResults } from './longResults';
 import { READER, SEARCH_PAIR, offeredNames } from './toolNames';
-import { type Toolkit, callChosen, listChosen, listChosenDespitePins } from './toolkit';
+import { type Toolkit, callChosen, listChosen, listChosenDespitePins, withNotes } from './toolkit';
 
 export interface RunnableOffer extends Offer {
 	/** The server's tool behind it. Absent for the toolkit's own. */
@@ -32,8 +37,7 @@ export interface RunnableOffer extends Offer {
 
 /** In characters. The sample of names gives way to instructions, so that a turn costs about the same. */
 const SAMPLE = { least: 200, withInstructions: 2400 };
-/** Agent 3 adds this to the calls that it replays to the model, which may copy it. */
-const REPLAYED_KEY = 'id';
+const SAMPLED_NAMES = 40;
 
 const SEARCH_SCHEMA = {
 	type: 'object',
@@ -91,6 +95,50 @@ async function callByName(
 	return await callChosen(scope, toolkit, name.trim(), readArguments(parameters));
 }
 
+/** Names that show what is worth searching for: evenly spaced in the alphabet, as many as fit. */
+function sampleOf(tools: readonly Tool[], characters: number): string {
+	const names = tools
+		.map(({ name }) => name)
+		.filter(({ length }) => length <= characters / 4)
+		.sort();
+	for (let count = Math.min(SAMPLED_NAMES, names.length); ; count--) {
+		const pick = (_: unknown, at: number): string =>
+			names[Math.floor(((at + 0.5) * names.length) / count)];
+		const sample = Array.from({ length: count }, pick).join(', ');
+		if (count === 0 || sample.length <= characters) return sample;
+	}
+}
+
+/** For n8n's Agents, which take one tool from a node, and show its schema but not its description. */
+export function searchOrCallSchema(catalogue?: Catalogue): JsonObject {
+	const sample = catalogue && `The tools include: ${sampleOf(catalogue.tools, MAX_DESCRIPTION)}`;
+	const description = [
+		'"search" finds tools by query, and gives their argument schemas. "call" runs one, by tool_name and tool_parameters. Search before you call, and before you decide that a task cannot be done.',
+		sample ?? [],
+		catalogue?.instructions.map(quoteInstructions) ?? [],
+	]
+		.flat()
+		.join('\n\n');
+	const action = { type: 'string', enum: ['search', 'call'], description };
+	const properties = { action, ...SEARCH_SCHEMA.properties, ...CALL_SCHEMA.properties };
+	return { type: 'object', properties, required: ['action'] };
+}
+
+export async function searchOrCall(
+	scope: ConnectionScope,
+	toolkit: Toolkit,
+	{ action, ...input }: JsonObject,
+): Promise<string | JsonObject> {
+	if (action === 'search') return await search(scope, toolkit, input);
+	// A model may fill every parameter. A query with words in it may be meant for the tool.
+	const { query, ...call } = input;
+	if (action === 'call') return await callByName(scope, toolkit, query ? input : call);
+	throw new Fault(
+		'invalid-arguments',
+		'Nothing was run. Give action as "search" or "call". If you are offered no such parameter, the node holds a $fromAI, which MCP Toolkit cannot have in n8n\'s Agents.',
+	);
+}
+
 function searchPair(toolkit: Toolkit, tools: readonly Tool[], notes = ''): RunnableOffer[] {
 	const [searchName, callName] = offeredNames(toolkit.nodeName, SEARCH_PAIR, toolkit.toolNodeNames);
 	const label = labelOf(toolkit.nodeName);
@@ -111,6 +159,72 @@ function searchPair(toolkit: Toolkit, tools: readonly Tool[], notes = ''): Runna
 			description: `Runs one tool of ${label}. Get its name and schema from ${searchName} first.`,
 			inputSchema: CALL_SCHEMA,
 			answer: async (scope, args) => await callByName(scope, toolkit, args),
+		},
+	];
+}
+
+const READ_SCHEMA = {
+	type: 'object',
+	properties: {
+		result_id: { type: 'string', description: "Such as r1, or a link's uri" },
+		search: { type: 'string', description: 'Plain text to find' },
+		offset: { type: 'integer', description: 'Or the character to read on from' },
+	},
+	required: ['result_id'],
+};
+
+function offsetIn(value: unknown): number {
+	const offset = Number(value ?? 0);
+	if (Number.isSafeInteger(offset) && offset >= 0) return offset;
+	throw new Fault('invalid-arguments', 'Give offset as a whole number of characters, from 0 on.');
+}
+
+/** A link is read from the server whose tool gave it, and never over the web. */
+async function readLink(
+	scope: ConnectionScope,
+	toolkit: Toolkit,
+	uri: string,
+	tool = '',
+): Promise<string> {
+	const server = serverOfTool(toolkit.client, tool);
+	if (!server) throw new Fault('unknown-tool', 'The server that gave this link is gone.');
+	const outcome = await readResource(scope, server, uri, toolkit.answers);
+	const content = objectsIn(outcome.result.contents).map((resource) =>
+		typeof resource.text === 'string'
+			? { type: 'text', text: resource.text }
+			: { type: 'resource', resource },
+	);
+	const text = await toolkit.files.naming((keep) => wholeText({ content }, keep));
+	return withNotes(text, outcome);
+}
+
+async function read(
+	scope: ConnectionScope,
+	toolkit: Toolkit,
+	results: LongResults,
+	args: JsonObject,
+): Promise<string> {
+	const id = asText(args.result_id ?? args.uri).trim();
+	const offset = offsetIn(args.offset);
+	const words = asText(args.search);
+	const entry = results.get(id);
+	const text = entry.text ?? (await readLink(scope, toolkit, id, entry.tool));
+	if (entry.text === undefined) results.put(id, { text, tool: entry.tool });
+
+	const maxTokens = Math.min(PIECE_TOKENS, toolkit.maxResultTokens);
+	if (words.trim() !== '') return searchIn(text, words, offset, maxTokens);
+	return offset === 0 && fits(text, maxTokens / 2) ? text : readFrom(text, offset, maxTokens);
+}
+
+function readResultOffer(toolkit: Toolkit): RunnableOffer[] {
+	const { results } = toolkit;
+	if (!results) return [];
+	return [
+		{
+			name: results.reader,
+			description: `Searches or reads on in a result of ${labelOf(toolkit.nodeName)} that was cut, without running its tool again. Also reads a resource_link.`,
+			inputSchema: READ_SCHEMA,
+			answer: async (scope, args) => await read(scope, toolkit, results, args),
 		},
 	];
 }

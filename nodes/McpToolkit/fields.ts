@@ -1,10 +1,61 @@
 import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 import { listTools, parameterPaths } from '../mcp';
-import { couldBecomeExpression } from '../n8n/editor/inertText';
+import { couldBecomeExpression, escapeHtml } from '../n8n/editor/inertText';
 import { lookUp } from '../n8n/editor/lookUp';
-import { getTools } from './toolChoice';
+import { shorten } from '../util';
 
+const SUMMARY_CHARACTERS = 200;
 const LISTED_LEVELS = 3;
+
+const fromServer = { loadOptionsMethod: 'getTools', loadOptionsDependsOn: ['connectionType'] };
+
+export const choiceFields: INodeProperties[] = [
+	{
+		displayName: 'Tools to Include',
+		name: 'include',
+		type: 'options',
+		noDataExpression: true,
+		options: [
+			{ name: 'All', value: 'all', description: 'Every tool that the credential allows' },
+			{ name: 'Selected', value: 'selected', description: 'Only the tools that you pick' },
+			{
+				name: 'All Except',
+				value: 'except',
+				description: 'All but those that you pick, including tools that the server adds later',
+			},
+		],
+		default: 'all',
+	},
+	{
+		displayName: 'Selected Tools',
+		name: 'includeTools',
+		type: 'multiOptions',
+		typeOptions: fromServer,
+		default: [],
+		displayOptions: { show: { include: ['selected'] } },
+		description: 'The only tools that the agent can find and call through this node',
+	},
+	{
+		displayName: 'Excluded Tools',
+		name: 'excludeTools',
+		type: 'multiOptions',
+		typeOptions: fromServer,
+		default: [],
+		displayOptions: { show: { include: ['except'] } },
+		description: 'Tools that the agent can neither find nor call through this node',
+	},
+];
+
+async function getTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	const { tools } = await lookUp(this, async ({ scope, client }) => await listTools(scope, client));
+	const inert = tools.filter(({ name }) => !couldBecomeExpression(name));
+	const options = inert.map(({ name, description = '' }) => ({
+		name,
+		value: name,
+		description: escapeHtml(shorten(description.trim(), SUMMARY_CHARACTERS)),
+	}));
+	return [...new Map(options.map((option) => [option.value, option])).values()];
+}
 
 /* eslint-disable n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options, n8n-nodes-base/node-param-description-wrong-for-dynamic-options -- Tools and parameters have no ID. */
 export const fixedArgumentsField: INodeProperties = {
@@ -74,4 +125,4 @@ async function getParametersToFix(this: ILoadOptionsFunctions): Promise<INodePro
 		.map((path) => ({ name: path, value: path }));
 }
 
-export const fixedArgumentLists = { getToolsToFix, getParametersToFix };
+export const loadOptions = { getTools, getToolsToFix, getParametersToFix };

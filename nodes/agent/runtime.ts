@@ -1,0 +1,193 @@
+// The one path of a model's call, for both nodes and every caller.
+//
+//   AI Agent 3 runs the node for each call                       executeCall
+//   AI Agent 2, a sub-agent, the MCP Server Trigger and
+//   n8n's Agents invoke a tool that the node has supplied        suppliedTool
+//
+// Both go through `runCall`: check the review, read the settings, answer, word a failure. Where the
+// answer is that of a server's tool, the arguments go in and the result comes out at `callForModel`.
+import {
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type ISupplyDataFunctions,
+	NodeConnectionTypes,
+	type NodeOperationError,
+} from 'n8n-workflow';
+import { type ClientSettings, type ConnectionScope, type Outcome, callTool } from '../mcp';
+import { type CallOptions, readCallOptions } from '../n8n/callOptions';
+import { asOneCall, attemptedTool } from '../n8n/callRecorder';
+import { failureForModel, toNodeError } from '../n8n/errors';
+import type { ExecutionContext } from '../n8n/executionState';
+import type { CallItem } from '../n8n/expressions/callItem';
+import { ifPresent, readHost } from '../n8n/host';
+import { toDataObject } from '../n8n/items';
+import { nodeOf } from '../n8n/nodeOf';
+import { assertAsReviewed } from '../n8n/review';
+import { keepIdArgument } from '../n8n/workarounds/idArgument';
+import { showAsFailed } from '../n8n/workarounds/toolLog';
+import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject, isObject, shorten } from '../util';
+import { AgentFiles } from './agentFiles';
+import { fitText, padded, paddedText } from './fitResult';
+import { withNamedFiles } from './namedFiles';
+import { reportOtherCalls } from './otherCalls';
+import type { Keep } from './withoutBase64';
+
+/** The MCP Server Trigger marks a result that starts with these words as an error. */
+const FAILURE_LEAD = 'There was an error: ';
+/** AI Agent 3 adds this key to the calls that it replays to the model, which may copy it. */
+export const REPLAYED_KEY = 'id';
+
+/** What the node's parameters and credential say, for the item that a call belongs to. */
+export interface AgentSettings extends CallOptions {
+	context: ExecutionContext;
+	client: ClientSettings;
+	files: AgentFiles;
+}
+
+/** A node's part in one call. */
+export interface Handler<Settings extends AgentSettings> {
+	/** A toolkit's reply is the answer alone. A tool node's is a list of one item, as n8n's own give. */
+	kind: 'toolkit' | 'toolNode';
+	/** For the audit line and the log. Absent where the call is for no tool, such as a listing. */
+	toolName?(): unknown;
+	settings(): Promise<Settings>;
+	answer(settings: Settings): Promise<string | JsonObject>;
+}
+
+interface Reply {
+	settings?: AgentSettings;
+	/** The answer, or the words for a failure. */
+	content: string | JsonObject;
+	/** The same as the node's output. */
+	json: JsonObject;
+	failure?: NodeOperationError;
+}
+
+/** n8n's Agents run the node by itself for each call, with no workflow and no execution. */
+export function isInN8nAgents(context: ExecutionContext): boolean {
+	return context.getMode() === 'internal' && !context.getExecutionId();
+}
+
+export async function readSettings(
+	context: ExecutionContext,
+	item: CallItem,
+): Promise<AgentSettings> {
+	const options = item.parameter('options');
+	const files = new AgentFiles(context, item, options);
+	return { ...readCallOptions(options), context, client: await item.client(), files };
+}
+
+/** Calls a server's tool with a model's arguments. `render` shapes the result, whose files get names. */
+export async function callForModel<T>(
+	scope: ConnectionScope,
+	{ client, files, answers }: AgentSettings,
+	call: Omit<Parameters<typeof callTool>[2], 'answers'>,
+	render: (result: JsonObject, keep: Keep) => T,
+): Promise<{ outcome: Outcome; rendered: T }> {
+	const send = async (args: JsonObject): Promise<Outcome> =>
+		await callTool(scope, client, { ...call, args, answers });
+	const outcome = await withNamedFiles(files, client, call, send);
+	const result = await files.namingTexts(outcome.result);
+	return { outcome, rendered: await files.naming((keep) => render(result, keep)) };
+}
+
+/** A failure is returned for the model to read: AI Agent 2 turns a thrown one into an empty reply. */
+async function runCall<Settings extends AgentSettings>(
+	context: ExecutionContext,
+	handler: Handler<Settings>,
+): Promise<Reply> {
+	let settings: Settings | undefined;
+	const answer = async (): Promise<string | JsonObject> => {
+		keepIdArgument(context);
+		assertAsReviewed(context);
+		settings = await handler.settings();
+		return await handler.answer(settings);
+	};
+	const { toolName, kind } = handler;
+	const attempt = toolName && { tool: toolName, toolRun: context };
+	try {
+		const content = await (attempt ? asOneCall(context, attempt, answer) : answer());
+		const json = kind === 'toolNode' && isObject(content) ? content : { response: content };
+		return { settings, content, json };
+	} catch (cause) {
+		const mask = settings?.client.mask;
+		const failure = toNodeError(nodeOf(context), cause, 0, mask);
+		if (context.getExecutionCancelSignal()?.aborted) throw failure;
+		// n8n calls each row of its log by the node's name, so the error has to name the tool.
+		const tool = attempt ? attemptedTool(attempt) : '';
+		if (!failure.message.includes(tool))
+			failure.message = `${shorten(tool, 200)}: ${failure.message}`;
+		const error = fitText(failureForModel(cause, mask), settings?.maxResultTokens);
+		return { settings, content: error, json: { error }, failure };
+	}
+}
+
+export function notCalledByAgent(): Fault {
+	return new Fault(
+		'invalid-arguments',
+		'No tool was named, as n8n shows the node no arguments of a model. Connect this node to the Tool input of an AI Agent, and run the agent. If an agent did call it, update this package to match your version of n8n.',
+	);
+}
+
+/** The node's `execute`. `handlerFor` gets the model's arguments, with n8n's own keys among them. */
+export async function executeCall<Settings extends AgentSettings>(
+	context: IExecuteFunctions,
+	handlerFor: (input: JsonObject) => Handler<Settings>,
+): Promise<INodeExecutionData[][]> {
+	const input = ifPresent(readHost(context).modelArguments);
+	const handler = handlerFor(input ?? {});
+	if (!input) handler.settings = async () => await Promise.reject(notCalledByAgent());
+	const { settings, json, failure } = await runCall(context, handler);
+	if (failure) showAsFailed(context, failure);
+	const others = reportOtherCalls(context, settings?.maxResultTokens ?? DEFAULT_RESULT_TOKENS);
+	const item = { json: toDataObject(padded({ ...json, ...others })), pairedItem: { item: 0 } };
+	return [[{ ...item, ...settings?.files.forLog() }]];
+}
+
+/**
+ * As much of a LangChain tool as n8n's callers use.
+ * @param handlerFor Gets a context for that call alone, in which `$fromAI` reads its arguments.
+ */
+export function suppliedTool<Settings extends AgentSettings>(
+	context: ISupplyDataFunctions,
+	offer: { name: string; description: string; schema: unknown; isFromToolkit?: true },
+	handlerFor: (input: unknown, callContext: ISupplyDataFunctions) => Handler<Settings>,
+): object {
+	const { isFromToolkit, ...described } = offer;
+	const invoke = async (input: unknown): Promise<string> => {
+		const runIndex = context.getNextRunIndex();
+		const logged = {
+			...(isObject(input) ? input : { input }),
+			...(isFromToolkit && { tool: offer.name }),
+		};
+		const call = context.cloneWith({ runIndex, inputData: [[{ json: toDataObject(logged) }]] });
+		const handler = handlerFor(input, call);
+		const { content, json, failure } = await runCall(call, handler);
+		const isToolkit = handler.kind === 'toolkit';
+		if (isInN8nAgents(context)) {
+			// They keep no log of a node, but show a thrown error as a failed call and tell the model.
+			if (failure) throw Object.assign(failure, { message: content });
+		} else {
+			const output = toDataObject(isToolkit ? json : { response: [json] });
+			// The context that read the settings holds their hints, which n8n logs with the output.
+			(isToolkit ? context : call).addOutputData(
+				NodeConnectionTypes.AiTool,
+				runIndex,
+				failure ?? [[{ json: output }]],
+			);
+		}
+		if (!isToolkit) return JSON.stringify([padded(json)]);
+		if (typeof content !== 'string') return JSON.stringify(padded(content));
+		return paddedText(failure ? FAILURE_LEAD + content : content);
+	};
+	const metadata = {
+		...(isFromToolkit && { isFromToolkit }),
+		sourceNodeName: nodeOf(context).name,
+	};
+	return { ...described, invoke, call: invoke, lc_namespace: [], metadata };
+}
+
+/** For a failure of `supplyData`, which n8n otherwise rewords to "Error in sub-node". */
+export function supplyError(...args: Parameters<typeof toNodeError>): NodeOperationError {
+	return Object.assign(toNodeError(...args), { functionality: 'configuration-node' });
+}

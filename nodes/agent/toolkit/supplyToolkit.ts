@@ -1,0 +1,252 @@
+// MCP Toolkit's entry points: the tools that it supplies to each kind of caller, and a call of one.
+import {
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type ISupplyDataFunctions,
+	NodeConnectionTypes,
+	type SupplyData,
+} from 'n8n-workflow';
+import { type Catalogue, ConnectionScope, readArguments, serverOfTool } from '../../mcp';
+import {
+	type ToolNode,
+	askingAgent,
+	hasAnswerTool,
+	isTriedInEditor,
+	toolsBeside,
+} from '../../n8n/agentGraph';
+import { isNewWarning } from '../../n8n/callRecorder';
+import { toNodeError } from '../../n8n/errors';
+import { executionOf, executionState, inOwnScope } from '../../n8n/executionState';
+import { asHostToolkit } from '../../n8n/hostToolkit';
+import { toDataObject } from '../../n8n/items';
+import { nodeOf } from '../../n8n/nodeOf';
+import { keepHistoriesApart } from '../../n8n/workarounds/sharedHistory';
+import { type JsonObject, valueAt } from '../../util';
+import { describeInputFiles } from '../agentFiles';
+import {
+	executeCall,
+	isInN8nAgents,
+	notCalledByAgent,
+	suppliedTool,
+	supplyError,
+} from '../runtime';
+import { offerSchema } from '../schema/offerSchema';
+import {
+	type RunnableOffer,
+	findOffer,
+	offersFor,
+	searchOrCall,
+	searchOrCallSchema,
+} from './offers';
+import { type Toolkit, listChosen, readToolkit } from './toolkit';
+
+/** The most that OpenAI takes in one request. */
+const MAX_TOOLS = 128;
+/** What to leave for a toolkit that has yet to be asked: its own three tools, or a full set. */
+const UNASKED = { canSearch: 3, eachByItself: 65 };
+
+declare global {
+	interface McpToolkitExecutionMembers {
+		/** By agent and toolkit: how many tools it gave, and the pins of the instructions among them. */
+		supplied?: Map<string, { count: number; pins: string[] }>;
+	}
+}
+
+/** The connections of supplied tools: the execution's, or outside one their own until n8n closes them. */
+class ToolConnections {
+	private readonly own?: ConnectionScope;
+	private calls = 0;
+	private isClosed = false;
+
+	constructor(private readonly context: ISupplyDataFunctions) {
+		if (!executionOf(context)) this.own = ConnectionScope.forRequest();
+	}
+
+	/** A call that outlasts the closing finishes, and a later one connects anew. */
+	async use<T>(task: (scope: ConnectionScope) => Promise<T>): Promise<T> {
+		if (this.own?.signal.aborted) return await inOwnScope(task);
+		this.calls++;
+		try {
+			return await task(this.own ?? executionState(this.context).scope);
+		} finally {
+			this.calls--;
+			if (this.isClosed) await this.close();
+		}
+	}
+
+	readonly close = async (): Promise<void> => {
+		this.isClosed = true;
+		if (this.calls === 0) await this.own?.end();
+	};
+}
+
+/** Adds a run that is no call to the execution's log. */
+function log(
+	context: ISupplyDataFunctions,
+	action: string,
+	output: Parameters<ISupplyDataFunctions['addOutputData']>[2],
+): void {
+	const { index } = context.addInputData(NodeConnectionTypes.AiTool, [[{ json: { action } }]]);
+	context.addOutputData(NodeConnectionTypes.AiTool, index, output);
+}
+
+function lossesIn({ tools, unreachable }: Catalogue, { choice, client }: Toolkit): string[] {
+	if (unreachable.length > 0) {
+		return unreachable.map(({ server, error }) => {
+			const which = client.servers.length > 1 ? `the server "${server}"` : 'this server';
+			return `The agent went on without the tools of ${which}. ${error}`;
+		});
+	}
+	const missing = choice.names.filter((name) => !tools.some((tool) => tool.name === name));
+	if (!choice.isSelection || missing.length === 0) return [];
+	return [
+		`The agent went on without these selected tools, which the server lacks or the credential withholds: ${missing.join(', ')}. Update Selected Tools.`,
+	];
+}
+
+/** Once in an execution, though AI Agent 3 asks for its tools at every step. */
+function reportLoss(context: ISupplyDataFunctions, message: string): void {
+	if (!isNewWarning(context, message)) return;
+	const node = nodeOf(context);
+	// A server's words must not start a line of their own, which could pass for an audit line.
+	context.logger.warn(`${node.name}: ${message}`.replace(/[\s\p{Cc}]+/gu, ' '));
+	log(context, 'List tools', toNodeError(node, message, 0));
+}
+
+function expectedCount({ parameters: { exposure, include, includeTools } }: ToolNode): number {
+	if (exposure !== 'all') return UNASKED.canSearch;
+	const isListed = include === 'selected' && Array.isArray(includeTools);
+	return isListed ? includeTools.length + 1 : UNASKED.eachByItself;
+}
+
+/** n8n asks an agent's toolkits one after another. They share its room, and repeat no instructions. */
+function offersBesideOthers(
+	context: ISupplyDataFunctions,
+	toolkit: Toolkit,
+	catalogue: Catalogue,
+): RunnableOffer[] {
+	const { name, type } = nodeOf(context);
+	const supplied = (executionState(context).members.supplied ??= new Map());
+	const keyOf = (node: string): string => JSON.stringify([askingAgent(context), node]);
+	let room = MAX_TOOLS - Number(hasAnswerTool(context));
+	const givenPins: string[] = [];
+	for (const other of toolsBeside(context, name)) {
+		const known = supplied.get(keyOf(other.name));
+		room -= known?.count ?? (other.type === type ? expectedCount(other) : 1);
+		givenPins.push(...(known?.pins ?? []));
+	}
+	const { tools } = catalogue;
+	const instructions = catalogue.instructions.filter(({ pin }) => !givenPins.includes(pin));
+	const inputFiles = describeInputFiles(context);
+	const offers = offersFor(toolkit, { tools, instructions }, { room, inputFiles });
+	supplied.set(keyOf(name), { count: offers.length, pins: instructions.map(({ pin }) => pin) });
+	return offers;
+}
+
+/** Execute step has no model to choose a call, so the node's output is what a model is offered. */
+function showOffers(context: ISupplyDataFunctions, offers: RunnableOffer[]): void {
+	const action =
+		'Show the tools that the model is offered. To try one, run the agent, or use an MCP Client (Toolkit) node.';
+	const rows: JsonObject[] = offers.map(({ name, description, inputSchema }) => ({
+		name,
+		description,
+		parameters: structuredClone(inputSchema),
+	}));
+	if (rows.length === 0)
+		rows.push({ note: 'The model is offered no tool. Check Tools to Include and the credential.' });
+	log(context, action, [rows.map((row) => ({ json: toDataObject(row) }))]);
+}
+
+/** The chosen tools, with the instructions of the servers that they are on. */
+async function catalogueToOffer(
+	connections: ToolConnections,
+	toolkit: Toolkit,
+): Promise<Catalogue> {
+	const { skipUnreachable, givesInstructions: withInstructions, client } = toolkit;
+	const catalogue = await connections.use(
+		async (scope) => await listChosen(scope, toolkit, { skipUnreachable, withInstructions }),
+	);
+	const instructions = catalogue.instructions.filter(({ server }) =>
+		catalogue.tools.some(
+			({ name }) => server === undefined || serverOfTool(client, name)?.name === server,
+		),
+	);
+	return { ...catalogue, instructions };
+}
+
+/** n8n's Agents take one tool from a node. They ask once for its schema, and again for each call. */
+async function supplyOneTool(
+	context: ISupplyDataFunctions,
+	connections: ToolConnections,
+): Promise<object> {
+	const settings = async (): Promise<Toolkit> => await readToolkit(context, 0);
+	const isCall = context.getInputData(0, NodeConnectionTypes.Main).length > 0;
+	// After a failure here n8n would offer a schema of its own. A call reports the cause.
+	const catalogue = isCall
+		? undefined
+		: await settings()
+				.then(async (toolkit) => await catalogueToOffer(connections, toolkit))
+				.catch(() => undefined);
+	const { schema } = offerSchema(searchOrCallSchema(catalogue));
+	return suppliedTool<Toolkit>(
+		context,
+		{ name: 'mcp_toolkit', description: '', schema },
+		(input) => ({
+			kind: 'toolkit',
+			toolName: () => valueAt(input, 'tool_name'),
+			settings,
+			answer: async (toolkit) =>
+				await connections.use(
+					async (scope) => await searchOrCall(scope, toolkit, readArguments(input)),
+				),
+		}),
+	);
+}
+
+export async function supplyToolkit(
+	context: ISupplyDataFunctions,
+	itemIndex: number,
+): Promise<SupplyData> {
+	const connections = new ToolConnections(context);
+	const closeFunction = connections.close;
+	if (isInN8nAgents(context))
+		return { response: await supplyOneTool(context, connections), closeFunction };
+	let known: Toolkit | undefined;
+	try {
+		keepHistoriesApart(context);
+		const toolkit = (known = await readToolkit(context, itemIndex));
+		const catalogue = await catalogueToOffer(connections, toolkit);
+		for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, loss);
+		const offers = offersBesideOthers(context, toolkit, catalogue);
+		if (isTriedInEditor(context)) showOffers(context, offers);
+		const tools = offers.map(({ name, description, inputSchema, answer }) => {
+			const { schema } = offerSchema(inputSchema, toolkit.takesUnions);
+			return suppliedTool(context, { name, description, schema, isFromToolkit: true }, (input) => ({
+				kind: 'toolkit',
+				toolName: () => valueAt(input, 'tool_name') ?? name,
+				settings: async () => toolkit,
+				answer: async () =>
+					await connections.use(async (scope) => await answer(scope, readArguments(input))),
+			}));
+		});
+		return { response: asHostToolkit(tools), closeFunction };
+	} catch (cause) {
+		await closeFunction();
+		const error = supplyError(nodeOf(context), cause, itemIndex, known?.client.mask);
+		log(context, 'List tools', error);
+		throw error;
+	}
+}
+
+export async function executeToolkit(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	return await executeCall<Toolkit>(context, ({ tool, toolCallId: _, ...args }) => ({
+		kind: 'toolkit',
+		toolName: () => args.tool_name ?? tool,
+		settings: async () => await readToolkit(context, 0),
+		async answer(toolkit) {
+			if (typeof tool !== 'string') throw notCalledByAgent();
+			const { scope } = executionState(context);
+			return await (await findOffer(scope, toolkit, tool)).answer(scope, readArguments(args));
+		},
+	}));
+}
