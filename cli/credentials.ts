@@ -1,61 +1,104 @@
+// Credentials of n8n-nodes-mcp, rewritten so that the server gets just what it got before.
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import {
+	ENVIRONMENT,
+	HEADERS,
+	MAX_ROWS,
+	type SecretList,
+	splitArguments,
+	typedRows,
+	withTextList,
+} from '../nodes/settings';
 import { type JsonObject, isObject } from '../nodes/util';
-import { type Note, keepArguments, keepHeaders, keepVariables } from './oldSettings';
+
+/** Tells the user something to check. It never quotes a value, as that may be a secret. */
+export type Note = (text: string) => void;
 
 export interface MoveOptions {
 	/** Whether an import is to replace the old credentials, and not add to them. */
 	keepIds: boolean;
 }
 
-interface CredentialMove {
-	type: string;
-	/** n8n does not save a value that is at its default, so the old defaults are written out. */
-	moveData(data: JsonObject, note: Note): JsonObject;
-	/** What to check by hand where the data is encrypted. */
-	advice: string;
-}
-
-const OLD_COMMAND_TIMEOUT_MS = 600_000;
-const ID_LENGTH = 16;
-
-function remoteMove(type: string, urlField: string, defaultUrl: string): CredentialMove {
-	return {
-		type,
-		moveData({ messagesPostEndpoint, ...data }, note) {
-			if (messagesPostEndpoint) note('Messages Post Endpoint had no effect, and was left out.');
-			return {
-				...data,
-				[urlField]: data[urlField] ?? defaultUrl,
-				headers: keepHeaders(data.headers, 'Headers', note),
-			};
-		},
-		advice: `If the URL is empty, enter the old default, ${defaultUrl}. Empty Messages URL if it is set. Headers may be read differently.`,
-	};
-}
-
-const MOVES = new Map<unknown, CredentialMove>([
-	[
-		'mcpClientApi',
-		{
-			type: 'mcpToolkitStdioApi',
-			moveData: (data, note) => ({
-				...data,
-				args: keepArguments(data.args, note),
-				environments: keepVariables(data.environments, note),
-				timeout: OLD_COMMAND_TIMEOUT_MS,
-			}),
-			advice: `Set Timeout to ${OLD_COMMAND_TIMEOUT_MS} to keep the old one. Arguments and Environment Variables may be read differently.`,
-		},
-	],
+/** n8n does not save a value that is at its default, so the old defaults are written out. */
+export const MOVES = new Map<unknown, { type: string; defaults: JsonObject }>([
+	['mcpClientApi', { type: 'mcpToolkitStdioApi', defaults: { timeout: 600_000 } }],
 	[
 		'mcpClientHttpApi',
-		remoteMove('mcpToolkitHttpApi', 'httpStreamUrl', 'http://localhost:3001/stream'),
+		{ type: 'mcpToolkitHttpApi', defaults: { httpStreamUrl: 'http://localhost:3001/stream' } },
 	],
-	['mcpClientSseApi', remoteMove('mcpToolkitSseApi', 'sseUrl', 'http://localhost:3001/sse')],
+	[
+		'mcpClientSseApi',
+		{ type: 'mcpToolkitSseApi', defaults: { sseUrl: 'http://localhost:3001/sse' } },
+	],
 ]);
 
-export function movedCredentialType(oldType: string): string | undefined {
-	return MOVES.get(oldType)?.type;
+export function readsAs(expected: unknown, read: () => unknown): boolean {
+	try {
+		return isDeepStrictEqual(read(), expected);
+	} catch {
+		return false;
+	}
+}
+
+export function isLiteral(value: unknown, label: string, note: Note): value is string {
+	if (typeof value !== 'string' || value === '') return false;
+	if (!value.startsWith('=')) return true;
+	note(`${label} is an expression and was left as it is. Check that its result is read as before.`);
+	return false;
+}
+
+/** The old package splits at every single space, and knows no quotes. */
+function keepArguments(value: unknown, note: Note): unknown {
+	if (!isLiteral(value, 'Arguments', note)) return value;
+	const words = value.split(' ');
+	if (readsAs(words, () => splitArguments(value))) return value;
+	note(
+		'Arguments is now a JSON list of what the server got before, with any quotes and empty arguments.',
+	);
+	return JSON.stringify(words);
+}
+
+/** The old package reads one NAME=value a line, with any commas and quotes, and skips other lines. */
+export function oldEntries(list: SecretList, text: string, note: Note): Record<string, string> {
+	const lines = text.split('\n').filter((line) => line.trim() !== '');
+	const entries = lines.flatMap((line) => {
+		const [name, value] = line.split(/=(.*)/s, 2).map((part) => part.trim());
+		const data = { [list.textField]: JSON.stringify({ [name]: value }) };
+		return readsAs([value], () => withTextList(list, data, []).map((row) => row.value))
+			? [[name, value]]
+			: [];
+	});
+	const unused = lines.length - entries.length;
+	if (unused > 0) note(`${list.label}: lines left out for lack of a usable NAME=value: ${unused}.`);
+	return Object.fromEntries(entries);
+}
+
+/** The list as rows or, where rows cannot hold it unchanged, as JSON text. */
+function keepList(list: SecretList, text: unknown, note: Note): JsonObject {
+	if (!isLiteral(text, list.label, note)) return text ? { [list.textField]: text } : {};
+	const entries = Object.entries(oldEntries(list, text, note));
+	const rows: JsonObject = { [`${list.key}Count`]: String(entries.length) };
+	entries.forEach(([name, value], at) => {
+		rows[`${list.key}Name${at + 1}`] = name;
+		rows[`${list.key}Value${at + 1}`] = value;
+	});
+	// n8n would run a value that starts with "=" as an expression.
+	const hasExpression = entries.some(([, value]) => value.startsWith('='));
+	const read = (): unknown => typedRows(list, rows).map(({ name, value }) => [name, value]);
+	if (!hasExpression && readsAs(entries, read)) return rows;
+	note(`${list.label} does not fit into ${MAX_ROWS} rows of one value each, so it stays one text.`);
+	return { [list.textField]: JSON.stringify(Object.fromEntries(entries)) };
+}
+
+function moveData(old: JsonObject, note: Note): JsonObject {
+	const { args, environments, headers, messagesPostEndpoint, ...data } = old;
+	if (messagesPostEndpoint) note('Messages Post Endpoint had no effect, and was left out.');
+	const lists = {
+		...keepList(ENVIRONMENT, environments, note),
+		...keepList(HEADERS, headers, note),
+	};
+	return { ...data, args: keepArguments(args, note), ...lists };
 }
 
 /**
@@ -64,7 +107,7 @@ export function movedCredentialType(oldType: string): string | undefined {
  */
 export function movedId(id: unknown, { keepIds }: MoveOptions): unknown {
 	if (keepIds || (typeof id !== 'string' && typeof id !== 'number') || id === '') return id;
-	return createHash('sha256').update(`mcp-toolkit:${id}`).digest('hex').slice(0, ID_LENGTH);
+	return createHash('sha256').update(`mcp-toolkit:${id}`).digest('hex').slice(0, 16);
 }
 
 /** The credential for this package, or nothing if it is not one of the old package's. */
@@ -78,14 +121,14 @@ export function moveCredential(
 	const { data } = credential;
 	if (!isObject(data)) {
 		note(
-			`Its data is encrypted or missing, so only its type was changed. Export it with --decrypted to carry everything, or check it after the import. ${move.advice}`,
+			`Its data is encrypted or missing, so only its type was changed. Export it with --decrypted to carry everything, or check its arguments, variables, headers and Messages URL after the import, and enter the old default: ${JSON.stringify(move.defaults)}.`,
 		);
 	}
 	return {
 		...credential,
 		id: movedId(credential.id, options),
 		type: move.type,
-		data: isObject(data) ? move.moveData(data, note) : data,
+		data: isObject(data) ? { ...move.defaults, ...moveData(data, note) } : data,
 		// It ties the old ID to its projects.
 		shared: options.keepIds ? credential.shared : undefined,
 	};

@@ -1,6 +1,15 @@
+// Nodes of n8n-nodes-mcp, rewritten so that they give just what they gave before.
+import { HEADERS, parseHeaders } from '../nodes/settings';
 import { type JsonObject, isObject } from '../nodes/util';
-import { type MoveOptions, movedCredentialType, movedId } from './credentials';
-import { type Note, keepHeaders } from './oldSettings';
+import {
+	MOVES,
+	type MoveOptions,
+	type Note,
+	isLiteral,
+	movedId,
+	oldEntries,
+	readsAs,
+} from './credentials';
 
 const OLD_TYPE = 'n8n-nodes-mcp.mcpClient';
 const NEW_TYPE = 'n8n-nodes-mcp-toolkit.mcpClient';
@@ -15,12 +24,18 @@ const OLD_TOOL_DEFAULTS = new Map<unknown, JsonObject>([
 function moveReferences(references: JsonObject, options: MoveOptions): JsonObject {
 	return Object.fromEntries(
 		Object.entries(references).map(([oldType, reference]) => {
-			const type = movedCredentialType(oldType);
-			if (type === undefined) return [oldType, reference];
-			if (!isObject(reference)) return [type, reference];
+			const type = MOVES.get(oldType)?.type;
+			if (type === undefined || !isObject(reference)) return [type ?? oldType, reference];
 			return [type, { ...reference, id: movedId(reference.id, options) }];
 		}),
 	);
+}
+
+function keepHeaders(text: unknown, note: Note): unknown {
+	const label = 'Headers Override';
+	if (!isLiteral(text, label, note)) return text;
+	const headers = oldEntries({ ...HEADERS, label }, text, note);
+	return readsAs(headers, () => parseHeaders(text, label)) ? text : JSON.stringify(headers);
 }
 
 function moveParameters(old: JsonObject, isTool: boolean, note: Note): JsonObject {
@@ -34,9 +49,14 @@ function moveParameters(old: JsonObject, isTool: boolean, note: Note): JsonObjec
 	}
 	const { descriptionType, toolDescription, headersOverride, ...parameters } = old;
 	return {
-		...(isTool ? OLD_TOOL_DEFAULTS.get(old.operation) : undefined),
+		// Version 2 has other defaults for the output, and for the instructions that a model gets.
+		...(isTool ? OLD_TOOL_DEFAULTS.get(old.operation) : { output: 'result' }),
 		...parameters,
-		headersOverride: keepHeaders(headersOverride, 'Headers Override', note),
+		options:
+			isTool && (old.operation ?? 'listTools') === 'listTools'
+				? { serverInstructions: false }
+				: undefined,
+		headersOverride: keepHeaders(headersOverride, note),
 		toolDescription: descriptionType === 'auto' ? undefined : toolDescription,
 	};
 }
@@ -45,18 +65,14 @@ function isOldNode(node: unknown): node is JsonObject {
 	return isObject(node) && (node.type === OLD_TYPE || node.type === `${OLD_TYPE}Tool`);
 }
 
-/** Such as the old node under another name: from a fork, or from n8n's folder of custom nodes. */
-function staysOnOldCredential(node: JsonObject): boolean {
-	const types = isObject(node.credentials) ? Object.keys(node.credentials) : [];
-	return !isOldNode(node) && types.some((type) => movedCredentialType(type) !== undefined);
-}
-
 function moveNode(node: JsonObject, options: MoveOptions, note: Note): JsonObject {
 	const isTool = node.type !== OLD_TYPE;
 	const { credentials, parameters } = node;
 	return {
 		...node,
 		type: isTool ? `${NEW_TYPE}Tool` : NEW_TYPE,
+		// Only in version 1 can a tool find the model's values in its input item.
+		typeVersion: isTool && /\$(?:json|input)\b/.test(JSON.stringify(parameters)) ? 1 : 2,
 		parameters: moveParameters(isObject(parameters) ? parameters : {}, isTool, note),
 		credentials: isObject(credentials) ? moveReferences(credentials, options) : credentials,
 		// The old node handles only the first item. Without this, one call would become many.
@@ -72,7 +88,9 @@ export function moveWorkflow(
 ): JsonObject | undefined {
 	const nodes: unknown[] = Array.isArray(workflow.nodes) ? workflow.nodes : [];
 	for (const node of nodes.filter(isObject)) {
-		if (staysOnOldCredential(node)) {
+		// Such as the old node under another name: from a fork, or from n8n's folder of custom nodes.
+		const types = isObject(node.credentials) ? Object.keys(node.credentials) : [];
+		if (types.some((type) => MOVES.has(type)) && !String(node.type).startsWith(OLD_TYPE)) {
 			note(
 				`Node "${node.name}" uses an old credential, but its type is ${node.type}, so it was left. It loses that credential if you import with --keep-ids.`,
 			);
@@ -82,12 +100,10 @@ export function moveWorkflow(
 		}
 	}
 	if (!nodes.some(isOldNode)) return undefined;
-	return {
-		...workflow,
-		nodes: nodes.map((node) =>
-			isOldNode(node)
-				? moveNode(node, options, (text) => note(`Node "${node.name}": ${text}`))
-				: node,
-		),
-	};
+	const moved = nodes.map((node) =>
+		isOldNode(node)
+			? moveNode(node, options, (text) => note(`Node "${node.name}": ${text}`))
+			: node,
+	);
+	return { ...workflow, nodes: moved };
 }

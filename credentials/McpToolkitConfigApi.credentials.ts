@@ -1,12 +1,12 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { VARIABLES } from '../nodes/n8n/credentials/secretLists';
+import { VARIABLES } from '../nodes/settings';
 import {
+	commonFields,
 	domainFields,
 	icon,
 	notice,
-	policyFields,
-	rareFields,
 	startTimeoutField,
+	textField,
 	timeoutField,
 	withLateExpressions,
 } from './fields';
@@ -30,26 +30,20 @@ export class McpToolkitConfigApi implements ICredentialType {
 		editorOnlyField,
 		// Not masked: n8n restores masked JSON by position, so deleting one argument would shift the rest.
 		...watchedSettings(
-			{
-				displayName: 'Configuration',
-				name: 'config',
-				type: 'string',
+			textField('Configuration', 'config', {
 				typeOptions: { rows: 10 },
 				required: true,
-				default: '',
 				placeholder: '{ "mcpServers": { … } }',
 				hint: "Paste the block from the server's README as it is. It stays readable, so enter your keys under Variables below.",
 				description:
 					'The settings for Claude, Cursor, VS Code or Codex, or a "claude mcp add" line, with one server or several',
-			},
+			}),
 			'Write ${API_KEY} in its place, and enter it under Variables with the name API_KEY.',
 		),
-		...secretListFields(VARIABLES, {
-			hint: 'Your keys, kept hidden. One named API_KEY fills in ${API_KEY} or &lt;YOUR_API_KEY&gt; above. Choose how many you need.',
-			exampleName: 'API_KEY',
-			rowsAtFirst: 1,
-		}),
-		...policyFields,
-		...rareFields(timeoutField('timeout'), startTimeoutField, ...domainFields),
+		...secretListFields(
+			VARIABLES,
+			'Your keys, kept hidden. One named API_KEY fills in ${API_KEY} or &lt;YOUR_API_KEY&gt; above. Choose how many you need.',
+		),
+		...commonFields(timeoutField('timeout'), startTimeoutField, ...domainFields),
 	]);
 }

@@ -1,9 +1,8 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
 import {
+	commonFields,
 	domainFields,
 	icon,
-	policyFields,
-	rareFields,
 	remoteFields,
 	timeoutField,
 	withLateExpressions,
@@ -20,7 +19,6 @@ export class McpToolkitHttpApi implements ICredentialType {
 
 	properties: INodeProperties[] = withLateExpressions([
 		...remoteFields('httpStreamUrl', 'e.g. https://example.com/mcp'),
-		...policyFields,
-		...rareFields(timeoutField('httpTimeout'), ...domainFields),
+		...commonFields(timeoutField('httpTimeout'), ...domainFields),
 	]);
 }

@@ -1,5 +1,5 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { icon, policyFields, rareFields, timeoutField } from './fields';
+import { commonFields, icon, textField, timeoutField } from './fields';
 import { editorOnlyField, watched } from './readableKeys';
 
 export class McpToolkitOAuth2Api implements ICredentialType {
@@ -27,49 +27,32 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 		},
 		editorOnlyField,
 		...watched(
-			{
-				displayName: 'Server URL',
-				name: 'serverUrl',
-				type: 'string',
+			textField('Server URL', 'serverUrl', {
 				required: true,
-				default: '',
 				placeholder: 'e.g. https://example.com/mcp',
 				// n8n's own error only lists the places that it tried, and a notice would come out of sight.
 				hint: 'Often ends in /mcp. If Connect ends in "Failed to discover", no sign-in was found at Server URL: check it against the server\'s instructions. It stays readable, so a server that gives you a key or token needs HTTP Streamable instead.',
-			},
+			}),
 			'For an address with a key, choose HTTP Streamable in the node instead.',
 		),
-		{
-			displayName: 'Client Secret',
-			name: 'clientSecret',
-			type: 'string',
+		textField('Client Secret', 'clientSecret', {
 			typeOptions: { password: true },
-			default: '',
 			displayOptions: { show: { useDynamicClientRegistration: [false] } },
 			description: 'Leave empty if the client has none',
-		},
+		}),
 		// Always shown: where the field is hidden, n8n asks for "openid" in its place.
-		{
-			displayName: 'Scope',
-			name: 'scope',
-			type: 'string',
-			default: '',
+		textField('Scope', 'scope', {
 			hint: 'The rights to ask for. While Register Automatically is on, leave it as it is: n8n asks for all that the server offers.',
 			description:
 				'Separated by spaces. To ask for fewer or other scopes, connect once, reopen the credential, turn Register Automatically off, edit this and press Switch account.',
-		},
+		}),
 		// MCP requires PKCE of every client, also of one that has a secret.
 		{ displayName: 'Use PKCE', name: 'usePkce', type: 'hidden', default: true },
-		...policyFields,
-		...rareFields(
-			{
-				displayName: 'Resource URL',
-				name: 'resourceUrl',
-				type: 'string',
-				default: '',
+		...commonFields(
+			textField('Resource URL', 'resourceUrl', {
 				description:
 					'The resource that the token is asked for. Needed only if the server announces none or one on another host, or with the Client Credentials grant.',
-			},
+			}),
 			timeoutField('timeout'),
 		),
 	];

@@ -1,10 +1,10 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
 import {
+	commonFields,
 	domainFields,
 	icon,
-	policyFields,
-	rareFields,
 	remoteFields,
+	textField,
 	timeoutField,
 	withLateExpressions,
 } from './fields';
@@ -21,19 +21,14 @@ export class McpToolkitSseApi implements ICredentialType {
 
 	properties: INodeProperties[] = withLateExpressions([
 		...remoteFields('sseUrl', 'e.g. https://example.com/sse'),
-		...policyFields,
-		...rareFields(
+		...commonFields(
 			timeoutField('sseTimeout'),
 			...watched(
-				{
-					displayName: 'Messages URL',
-					name: 'messagesPostEndpoint',
-					type: 'string',
-					default: '',
+				textField('Messages URL', 'messagesPostEndpoint', {
 					hint: 'Stays readable. Leave empty unless an error message asks for it.',
 					description:
 						'Where to send messages, if the address that the server gives for them is wrong, as it can be behind a proxy',
-				},
+				}),
 				'Write ${KEY} in its place, here and in URL, and enter it in Key in URL.',
 			),
 			...domainFields,

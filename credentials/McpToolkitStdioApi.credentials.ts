@@ -1,11 +1,11 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { ENVIRONMENT } from '../nodes/n8n/credentials/secretLists';
+import { ENVIRONMENT } from '../nodes/settings';
 import {
+	commonFields,
 	icon,
 	notice,
-	policyFields,
-	rareFields,
 	startTimeoutField,
+	textField,
 	timeoutField,
 	withLateExpressions,
 } from './fields';
@@ -31,47 +31,33 @@ export class McpToolkitStdioApi implements ICredentialType {
 		),
 		editorOnlyField,
 		...watchedSettings(
-			{
-				displayName: 'Command',
-				name: 'command',
-				type: 'string',
+			textField('Command', 'command', {
 				required: true,
-				default: '',
 				placeholder: 'e.g. npx',
 				hint: 'The program that starts the server. For a whole block of settings from a README, choose Pasted Configuration in the node instead.',
 				description:
 					'A program, or a whole command line. ~, | and $NAME have no special meaning here.',
-			},
+			}),
 			HOW_TO_HIDE,
 		),
 		...watchedSettings(
-			{
-				displayName: 'Arguments',
-				name: 'args',
-				type: 'string',
+			textField('Arguments', 'args', {
 				typeOptions: { rows: 2 },
-				default: '',
 				placeholder: 'e.g. -y @modelcontextprotocol/server-memory',
 				hint: 'What follows the command. Stays readable: for a key, write ${API_KEY} and add a variable of that name below.',
 				description:
 					'As on a command line, as a JSON list, or one per line. Put quotes around an argument that has spaces.',
-			},
+			}),
 			HOW_TO_HIDE,
 		),
-		...secretListFields(ENVIRONMENT, {
-			hint: 'The keys and settings that a README lists under "env". Choose how many you need.',
-			exampleName: 'API_KEY',
-			rowsAtFirst: 1,
-		}),
-		...policyFields,
-		...rareFields(
-			{
-				displayName: 'Working Folder',
-				name: 'cwd',
-				type: 'string',
-				default: '',
+		...secretListFields(
+			ENVIRONMENT,
+			'The keys and settings that a README lists under "env". Choose how many you need.',
+		),
+		...commonFields(
+			textField('Working Folder', 'cwd', {
 				description: "The folder in which the program starts. Empty uses n8n's own.",
-			},
+			}),
 			timeoutField('timeout'),
 			startTimeoutField,
 		),

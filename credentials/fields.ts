@@ -1,8 +1,7 @@
 import type { Icon, INodeProperties } from 'n8n-workflow';
 import { REVISIONS } from '../nodes/mcp';
-import { HEADERS } from '../nodes/n8n/credentials/secretLists';
+import { HEADERS } from '../nodes/settings';
 import { DEFAULT_TIME } from '../nodes/util';
-import { limitFields } from './limitFields';
 import { editorOnlyField, watched, withExpressionNotice } from './readableKeys';
 import { HIDDEN_HINT, secretListFields } from './secretFields';
 
@@ -13,13 +12,21 @@ export const icon: Icon = {
 
 /**
  * An expression such as $('Webhook') has no value outside a run. n8n then leaves such a field out
- * in place of failing, and nodes/shared/credential/unresolved.ts says what to do.
+ * in place of failing, and nodes/n8n/credentials/unresolved.ts says what to do.
  */
 export function withLateExpressions(fields: INodeProperties[]): INodeProperties[] {
 	return fields.map((field) => ({
 		...field,
 		typeOptions: { ...field.typeOptions, ignoreCredentialExpressionResolveError: true },
 	}));
+}
+
+export function textField(
+	displayName: string,
+	name: string,
+	more: Partial<INodeProperties>,
+): INodeProperties {
+	return { displayName, name, type: 'string', default: '', ...more };
 }
 
 export function notice(name: string, displayName: string): INodeProperties {
@@ -31,40 +38,29 @@ export function remoteFields(name: string, placeholder: string): INodeProperties
 	return [
 		editorOnlyField,
 		...watched(
-			{
-				displayName: 'URL',
-				name,
-				type: 'string',
+			textField('URL', name, {
 				required: true,
-				default: '',
 				placeholder,
 				hint: "The server's address. It stays readable: if it holds a key, write ${KEY} in the key's place.",
 				description: 'In Docker, localhost is the n8n container itself',
-			},
+			}),
 			'Write ${KEY} in its place, and enter it in the hidden field that then appears.',
 		),
-		{
-			displayName: 'Key in URL',
-			name: 'urlKey',
-			type: 'string',
+		textField('Key in URL', 'urlKey', {
 			typeOptions: { password: true },
-			default: '',
 			hint: `Takes the place of \${…} in URL. ${HIDDEN_HINT}`,
 			displayOptions: { show: { [name]: [{ _cnd: { includes: '${' } }] } },
-		},
-		...withExpressionNotice({
-			displayName: 'Bearer Token',
-			name: 'bearerToken',
-			type: 'string',
-			typeOptions: { password: true },
-			default: '',
-			hint: `The token or API key, if the server asks for "Authorization: Bearer …". ${HIDDEN_HINT}`,
 		}),
-		...secretListFields(HEADERS, {
-			hint: 'For a server that wants its key under another name, such as X-API-Key',
-			exampleName: 'X-API-Key',
-			rowsAtFirst: 0,
-		}),
+		...withExpressionNotice(
+			textField('Bearer Token', 'bearerToken', {
+				typeOptions: { password: true },
+				hint: `The token or API key, if the server asks for "Authorization: Bearer …". ${HIDDEN_HINT}`,
+			}),
+		),
+		...secretListFields(
+			HEADERS,
+			'For a server that wants its key under another name, such as X-API-Key',
+		),
 	];
 }
 
@@ -118,57 +114,98 @@ export const domainFields: INodeProperties[] = [
 		default: 'all',
 		description: "Where a node's URI Override may send requests",
 	},
-	{
-		displayName: 'Allowed Domains',
-		name: 'allowedDomains',
-		type: 'string',
-		default: '',
+	textField('Allowed Domains', 'allowedDomains', {
 		placeholder: 'example.com, *.example.org',
 		displayOptions: { show: { allowedHttpRequestDomains: ['domains'] } },
+	}),
+];
+
+const limitFields: INodeProperties[] = [
+	{
+		displayName: 'Argument Limits',
+		name: 'argumentLimits',
+		type: 'fixedCollection',
+		typeOptions: { multipleValues: true },
+		placeholder: 'Add Limit',
+		default: {},
+		description:
+			'Rules for the values that tools may be given, such as a refund of at most 100. A call that breaks one is not sent.',
+		options: [
+			{
+				displayName: 'Limit',
+				name: 'values',
+				values: [
+					textField('Tools', 'tools', {
+						placeholder: 'Every tool that has the parameter',
+						description: 'Names or patterns with *, with commas between them',
+					}),
+					textField('Parameter', 'name', {
+						placeholder: 'amount',
+						description:
+							'As List Tools shows it. For one inside another, write both with a dot: order.amount.',
+					}),
+					{
+						displayName: 'Rule',
+						name: 'rule',
+						type: 'options',
+						options: [
+							{ name: 'Is One Of', value: 'oneOf', description: 'A list, such as: open, closed' },
+							{ name: 'Is at Most', value: 'atMost', description: 'A number, such as 100' },
+							{ name: 'Is at Least', value: 'atLeast', description: 'A number, such as 1' },
+							{
+								name: 'Matches Pattern',
+								value: 'matches',
+								description: 'A regular expression for the whole value, such as INV-[0-9]+',
+							},
+						],
+						default: 'oneOf',
+					},
+					textField('Value', 'value', {
+						description:
+							'The allowed values with commas between them, the number, or the pattern. A call that leaves the parameter out is refused too.',
+					}),
+				],
+			},
+		],
+	},
+	{
+		displayName: 'Max Calls per Execution',
+		name: 'maxCalls',
+		type: 'number',
+		typeOptions: { minValue: 0, numberPrecision: 0 },
+		default: 0,
+		hint: '0 means no limit',
+		description:
+			'How many tool calls one run of a workflow may make with this credential, in all its nodes together. Further calls are refused.',
 	},
 ];
 
-export const policyFields: INodeProperties[] = [
+const policyFields: INodeProperties[] = [
 	notice(
 		'policyNotice',
 		'You can limit what this credential may do, in every workflow and for every AI Agent. For example, read_*, list_* in Allowed Tools lets the filesystem server read files but not change them. The List Tools operation shows the names of the tools.',
 	),
-	{
-		displayName: 'Allowed Tools',
-		name: 'allowedTools',
-		type: 'string',
+	textField('Allowed Tools', 'allowedTools', {
 		typeOptions: { rows: 2 },
-		default: '',
 		placeholder: 'e.g. read_*, list_*',
 		hint: 'Whole tool names with commas between them; * stands for any text. Empty allows all.',
 		description: 'Only these tools can be listed or run',
-	},
-	{
-		displayName: 'Blocked Tools',
-		name: 'blockedTools',
-		type: 'string',
+	}),
+	textField('Blocked Tools', 'blockedTools', {
 		typeOptions: { rows: 2 },
-		default: '',
 		placeholder: 'e.g. write_file, *delete*',
 		hint: 'Never listed or run, even if they are also allowed',
-	},
+	}),
 	...limitFields,
-	{
-		displayName: 'Pinned Tools',
-		name: 'pinnedTools',
-		type: 'string',
-		default: '',
+	textField('Pinned Tools', 'pinnedTools', {
 		hint: 'To hold back tools that the server adds or changes later, paste "pinnedTools" from the Inspect Server operation',
-	},
+	}),
 ];
 
-/** The settings that few need, with those of one kind of credential first. */
-export function rareFields(...own: INodeProperties[]): INodeProperties[] {
-	return [
-		notice('optionalNotice', 'Most servers need none of the settings below.'),
-		...own,
-		...connectionFields,
-	];
+/** The limits, then the settings that few need, with those of one kind of credential first. */
+export function commonFields(...rare: INodeProperties[]): INodeProperties[] {
+	const lead = notice('optionalNotice', 'Most servers need none of the settings below.');
+	return [...policyFields, lead, ...rare, ...connectionFields];
 }
 
 const connectionFields: INodeProperties[] = [

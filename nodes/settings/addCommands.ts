@@ -1,11 +1,11 @@
-// The line with which a README adds a server to a coding assistant: `claude mcp add …`, and the like
-// for Codex and Gemini. Each becomes the entry that the assistant would write into its settings.
+// The line with which a README adds a server to Claude, Codex or Gemini. It becomes a JSON entry.
+//   claude mcp add --transport http notes https://example.com/mcp --header "X-Key: k1"
+//   codex mcp add notes --url https://example.com/mcp --bearer-token-env-var TOKEN
+//   gemini mcp add notes -e KEY=k1 -- npx -y pkg
 import { stripVTControlCharacters } from 'node:util';
-import { type JsonNode, toJsonNode } from './looseJson';
-import { invalid, linesOf, startsWithUrl, withPlainSpaces } from './text';
-import { splitWords } from './words';
-
-export const ADD_COMMAND = /(?:claude|codex|gemini)[^\S\n]+mcp[^\S\n]+add\s/;
+import { type JsonNode, parseLooseJson } from './looseJson';
+import { splitWords } from './quotes';
+import { ADD_COMMAND, invalid, linesOf, startsWithUrl, withPlainSpaces } from './text';
 
 const LONG_NAMES = new Map([
 	['-t', '--transport'],
@@ -13,21 +13,20 @@ const LONG_NAMES = new Map([
 	['-H', '--header'],
 	['-s', '--scope'],
 ]);
+const OPTION = /^--(?:transport|url|env|header|scope|bearer-token-env-var)$/;
+/** Without `--`, only these are taken from among the options that follow a program. */
+const AFTER_PROGRAM = /^--scope (?:local|user|project)$|^--env [A-Za-z_][\w.-]*=/;
 /** A mark at the line's end, or an empty line after one. */
 const CONTINUES = /(?:^|\s)[\\^`]$|^$/;
-const VARIABLE = /^([A-Za-z_][\w.-]*)=(.*)$/s;
-const HEADER = /^[\w-]+:(?!\/\/)/;
-const CONTAINERS = /^(?:docker|podman)$/;
-const SHELL_OPERATOR = /^(?:&&|\|\|?|;)$/;
+const ENTRIES = {
+	'--env': { form: /^([A-Za-z_][\w.-]*)=(.*)$/s, advice: 'variable as --env NAME=value' },
+	'--header': {
+		form: /^([\w-]+):(?!\/\/)(.+)$/s,
+		advice: 'header in quotes, as --header "Name: value"',
+	},
+};
 
-interface Parts {
-	/** The name, then the URL or the program with its arguments. */
-	words: string[];
-	type?: string;
-	url?: string;
-	env: Array<[string, string]>;
-	headers: string[];
-}
+type Option = [name: string, value: string];
 
 /** Each such line, with the lines that continue it, as `{"mcpServers": {name: entry}}`. */
 export function readAddCommands(text: string, field: string): JsonNode[] {
@@ -45,20 +44,23 @@ export function readAddCommands(text: string, field: string): JsonNode[] {
 			parts.push(next.value.text);
 		}
 		const words = splitWords(parts.map((part) => part.trim()).join('\n'), field, number);
-		roots.push(toJsonNode({ mcpServers: serverOf(words, `${field}, line ${number}`) }, number));
+		const mcpServers = serverOf(words, `${field}, line ${number}`);
+		roots.push(parseLooseJson(JSON.stringify({ mcpServers }), field, number));
 	}
 	return roots;
 }
 
 function serverOf(typed: string[], where: string): Record<string, unknown> {
-	const comment = typed.indexOf('#');
-	const all = comment === -1 ? typed : typed.slice(0, comment);
-	if (all.some((word) => SHELL_OPERATOR.test(word))) {
+	const all = typed.includes('#') ? typed.slice(0, typed.indexOf('#')) : typed;
+	if (all.some((word) => /^(?:&&|\|\|?|;)$/.test(word))) {
 		throw invalid(`${where} holds more than one command. Give each "mcp add" a line of its own.`);
 	}
-	const { words, type, url: named, env, headers } = partsOf(all, where);
-	const [name, ...rest] = words;
-	const url = named ?? (startsWithUrl(rest[0] ?? '') ? rest.shift() : undefined);
+	const [[name, ...rest], options] = takeOptions(all, where);
+	const valueOf = (option: string): string | undefined =>
+		options.findLast(([given]) => given === option)?.[1];
+	const [type, token] = [valueOf('--transport'), valueOf('--bearer-token-env-var')];
+	if (token) options.push(['--header', `Authorization: Bearer \${${token}}`]);
+	const url = valueOf('--url') ?? (startsWithUrl(rest[0] ?? '') ? rest.shift() : undefined);
 	const isRemote = url !== undefined || (type !== undefined && type !== 'stdio');
 	if (name === undefined || (url === undefined && (isRemote || rest.length === 0))) {
 		const wanted = isRemote ? 'its URL, from https:// or http:// on' : 'its URL or its command';
@@ -69,47 +71,45 @@ function serverOf(typed: string[], where: string): Record<string, unknown> {
 			`${where} has more words after the URL. Put quotes around each header: --header "Name: value".`,
 		);
 	}
-	if ((isRemote ? env : headers).length > 0) {
-		const [option, kind] = isRemote ? ['--env', 'a URL'] : ['--header', 'a command'];
-		throw invalid(`${where}: ${option} has no effect on a server with ${kind}. Remove it.`);
+	const [used, unused] = isRemote
+		? (['--header', '--env'] as const)
+		: (['--env', '--header'] as const);
+	if (valueOf(unused) !== undefined) {
+		const kind = isRemote ? 'a URL' : 'a command';
+		throw invalid(`${where}: ${unused} has no effect on a server with ${kind}. Remove it.`);
 	}
-	const entry = isRemote
-		? { type, url, headers: headersOf(headers, where) }
-		: { command: rest, env: Object.fromEntries(env) };
-	return { [name]: entry };
+	const entries = options.flatMap(([option, text]) => {
+		const match = ENTRIES[used].form.exec(text);
+		if (option === used && !match) throw invalid(`${where}: write each ${ENTRIES[used].advice}.`);
+		return option === used && match ? [match.slice(1)] : [];
+	});
+	const values = Object.fromEntries(entries);
+	return { [name]: isRemote ? { type, url, headers: values } : { command: rest, env: values } };
 }
 
-function headersOf(headers: string[], where: string): Record<string, string> {
-	return Object.fromEntries(
-		headers.map((header) => {
-			const name = HEADER.exec(header)?.[0];
-			if (name && header !== name) return [name.slice(0, -1), header.slice(name.length)];
-			throw invalid(`${where}: write each header in quotes, as --header "Name: value".`);
-		}),
-	);
-}
-
-function partsOf(typed: string[], where: string): Parts {
-	const parts: Parts = { words: [], env: [], headers: [] };
+/** Gives the other words, which are the name and then the URL or the program, and the options. */
+function takeOptions(typed: string[], where: string): [string[], Option[]] {
+	const words: string[] = [];
+	const options: Option[] = [];
 	let last = '';
 	for (let at = 0; at < typed.length; at++) {
 		const word = typed[at];
-		if (word === '--') return { ...parts, words: parts.words.concat(typed.slice(at + 1)) };
+		if (word === '--') return [words.concat(typed.slice(at + 1)), options];
 		const [, given = word, inline] = /^(--[\w-]+)=(.*)$/s.exec(word) ?? [];
 		const option = LONG_NAMES.get(given) ?? given;
-		// Without `--`, the options after a program are its own. Docker has an -e of its own too.
-		const isOwn =
-			!startsProgram(parts) ||
-			(!CONTAINERS.test(parts.words[1]) && isSetting(option, inline ?? typed[at + 1] ?? ''));
-		const take = isOwn && takerOf(option, parts, where);
-		// One --env or --header may be followed by several entries.
-		const continues = last === '--env' ? VARIABLE : last === '--header' && HEADER;
-		if (take) {
-			take(inline ?? typed[++at] ?? '');
+		const value = inline ?? typed[at + 1] ?? '';
+		const hasProgram = words.length > 1 && !startsWithUrl(words[1]);
+		// Docker has an -e of its own.
+		const isDocker = /^(?:docker|podman)$/.test(words[1]);
+		if (hasProgram ? !isDocker && AFTER_PROGRAM.test(`${option} ${value}`) : OPTION.test(option)) {
+			options.push([option, value]);
 			last = option;
-		} else if (continues && continues.test(word)) takerOf(last, parts, where)?.(word);
-		else if (!word.startsWith('-') || startsProgram(parts)) {
-			parts.words.push(word);
+			if (inline === undefined) at++;
+		} else if ((last === '--env' || last === '--header') && ENTRIES[last].form.test(word)) {
+			// One --env or --header may be followed by several entries.
+			options.push([last, word]);
+		} else if (hasProgram || !word.startsWith('-')) {
+			words.push(word);
 			last = '';
 		} else {
 			const name = /^--?[a-z-]{1,30}$/i.test(given) ? `the option ${given}` : 'an option';
@@ -118,41 +118,5 @@ function partsOf(typed: string[], where: string): Parts {
 			);
 		}
 	}
-	return parts;
-}
-
-function startsProgram({ words }: Parts): boolean {
-	return words.length > 1 && !startsWithUrl(words[1]);
-}
-
-function isSetting(option: string, value: string): boolean {
-	if (option === '--scope') return /^(?:local|user|project)$/.test(value);
-	return option === '--env' && VARIABLE.test(value);
-}
-
-function takerOf(
-	option: string,
-	parts: Parts,
-	where: string,
-): ((value: string) => void) | undefined {
-	switch (option) {
-		case '--transport':
-			return (value) => (parts.type = value);
-		case '--url':
-			return (value) => (parts.url = value);
-		case '--header':
-			return (value) => parts.headers.push(value);
-		case '--bearer-token-env-var':
-			return (value) => parts.headers.push(`Authorization: Bearer \${${value}}`);
-		case '--env':
-			return (value) => {
-				const [, name, given] = VARIABLE.exec(value) ?? [];
-				if (!name) throw invalid(`${where}: write each variable as --env NAME=value.`);
-				parts.env.push([name, given]);
-			};
-		case '--scope':
-			return () => {};
-		default:
-			return undefined;
-	}
+	return [words, options];
 }

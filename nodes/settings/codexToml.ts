@@ -1,10 +1,11 @@
-// The [mcp_servers.name] tables of Codex's config.toml, as entries of the kind that JSON settings have.
+// The tables of Codex's config.toml, which become JSON entries:
+//   [mcp_servers.notes]
+//   url = "https://example.com/mcp"
+//   bearer_token_env_var = "TOKEN"
 import { TomlError, parse } from 'smol-toml';
 import { type JsonObject, isObject } from '../util';
-import { type JsonNode, MAX_NESTING, toJsonNode } from './looseJson';
-import { invalid, lineAt, linesOf, withPlainSpaces } from './text';
-
-export const TOML_TABLE = /^[ \t\u00A0]*\[ ?mcp_servers ?[.\]]/m;
+import { type JsonNode, MAX_NESTING, parseLooseJson } from './looseJson';
+import { TOML_TABLE, invalid, lineAt, linesOf, withPlainSpaces } from './text';
 
 const FENCE = /^\s*(?:```|~~~)/;
 /** In "C:\temp\new" the backslashes are meant as typed, as they are in pasted JSON. */
@@ -17,10 +18,11 @@ export function readCodexToml(text: string, field: string): JsonNode[] {
 	return Object.entries(isObject(servers) ? servers : {}).map(([name, entry]) => {
 		const line = lineAt(source, Math.max(start, source.indexOf(`mcp_servers.${name}]`)));
 		const where = `${field}, server "${name}", line ${line}`;
-		return toJsonNode(
-			{ mcpServers: { [name]: isObject(entry) ? entryOf(entry, where) : entry } },
-			line,
+		const mcpServers = { [name]: isObject(entry) ? entryOf(entry, where) : entry };
+		const json = JSON.stringify({ mcpServers }, (_, value: unknown) =>
+			typeof value === 'bigint' ? String(value) : value,
 		);
+		return parseLooseJson(json, field, line);
 	});
 }
 

@@ -1,13 +1,22 @@
+// The Command and Arguments fields. No shell runs, so nothing is expanded.
+//   Command     npx    $ npx -y pkg    ["npx", "-y"]    cmd /c npx    /opt/My Tools/server
+//   Arguments   -y "/Team Docs"    ["-y", "pkg"]    "-y", "pkg"    "args": ["-y"]    -y, pkg
+//               one argument a line, or lines that end in \, ^ or a backtick
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { ADD_COMMAND } from './addCommands';
-import { BRACKETED_LIST, argumentsOf, configurationIn, splitArguments } from './argumentList';
-import { TOML_TABLE } from './codexToml';
-import { parseLooseJson, startsWithKey } from './looseJson';
-import { cleanField, invalid, startsWithUrl, withoutFence } from './text';
-import { splitWords } from './words';
-
-export { splitArguments };
+import { type JsonNode, itemsOf, parseLooseJson } from './looseJson';
+import { blankEnclosed, splitWords, unquote } from './quotes';
+import {
+	ADD_COMMAND,
+	cleanField,
+	configurationIn,
+	invalid,
+	isConfiguration,
+	linesOf,
+	startsWithKey,
+	startsWithUrl,
+	withoutFence,
+} from './text';
 
 export interface CommandLine {
 	command: string;
@@ -16,6 +25,10 @@ export interface CommandLine {
 
 const MAX_PATH_LENGTH = 4096;
 const WINDOWS_PROGRAM = /^[A-Za-z]:[\\/][^":]*?\.(?:exe|cmd|bat)(?=\s|$)/i;
+const QUOTED_LIST =
+	/^\s*(?:"(?:[^"\\\n]|\\.){0,4096}"|'[^'\n]*'|“[^”\n]*”)\s*,(?:\s*["'“\d/]|\s*$)/;
+const BRACKETED_LIST = /^\s*\[\s*(?:["'“‘\]]|\/\/)/;
+const ARGS_KEY = /^\s*(?:\{\s*)?(?:["'“]args["'”]|args)\s*[:=]\s*(?=\[)/;
 
 /** Reads the Command and Arguments fields. A relative program is looked for in `cwd`. */
 export function parseCommandLine(command: string, args: string, cwd = ''): CommandLine {
@@ -32,14 +45,46 @@ export function parseCommandLine(command: string, args: string, cwd = ''): Comma
 	return toCommandLine(words.length > 0 ? [...words, ...splitArguments(args)] : [], 'Command');
 }
 
-/** Whether the text is of the kind that Pasted Configuration reads. */
-export function isConfiguration(text: string): boolean {
-	return (
-		text.trimStart().startsWith('{') ||
-		startsWithKey(text) ||
-		TOML_TABLE.test(text) ||
-		ADD_COMMAND.test(text)
+export function splitArguments(text: string, field = 'Arguments'): string[] {
+	const body = withoutFence(cleanField(text, field));
+	const list = body.replace(ARGS_KEY, (key) => key.replace(/[^\n]/g, ''));
+	if (startsWithKey(list) || /^\s*\{\s*["“](?:mcpServers|servers|command)["”]\s*:/.test(list)) {
+		throw configurationIn(field);
+	}
+	if (BRACKETED_LIST.test(list)) return argumentsOf(parseLooseJson(list, field), field);
+	if (QUOTED_LIST.test(list)) return argumentsOf(parseLooseJson(`[${list}\n]`, field), field);
+	const lines = linesOf(body).filter((line) => line.text.trim() !== '');
+	const hasValueOverLines = linesOf(blankEnclosed(body)).length < linesOf(body).length;
+	const isContinued = lines.some((line) => /\s[\\^`]$/.test(line.text.trimEnd()));
+	const words =
+		lines.length < 2 || hasValueOverLines || isContinued
+			? splitWords(body, field)
+			: lines.flatMap((line) => argumentsOnLine(line.text.trim(), field, line.number));
+	// `-y, pkg` and `[-y, pkg]` are lists: every word but the last ends in a comma.
+	const isList = words.length > 1 && words.slice(0, -1).every((word) => word.endsWith(','));
+	if (!isList || /["'“‘]/.test(body)) return words;
+	const bare = words.join('\n').replace(/^\[(.*)\]$/s, '$1');
+	return bare.replace(/,$/gm, '').split('\n');
+}
+
+export function argumentsOf(node: JsonNode, field: string): string[] {
+	if (node.type !== 'array') {
+		throw invalid(`${field}, line ${node.line}: write the arguments as a list: ["-y", "package"].`);
+	}
+	return itemsOf(node).map((item) => {
+		if (item.type !== 'null' && item.type !== 'array') return item.text;
+		throw invalid(`${field}, line ${item.line}: each argument must be text in double quotes.`);
+	});
+}
+
+/** A line is one argument, spaces and all, unless it shows options or quotes of its own. */
+function argumentsOnLine(line: string, field: string, number: number): string[] {
+	if (/^#\s/.test(line)) return [];
+	if (/^-\s/.test(line)) return [unquote(line.slice(1).trim())];
+	const hasWords = /^[-–—]+[\w-]*\w\s|\s--?[A-Za-z]|(?:^|[\s=])["'“‘]/.test(
+		line.replace(/^-+/, '-'),
 	);
+	return hasWords && !/^[{[]/.test(line) ? splitWords(line, field, number) : [line];
 }
 
 /** Prints a line that `parseCommandLine` reads back the same: a JSON list where quotes cannot. */

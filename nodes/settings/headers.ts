@@ -1,22 +1,22 @@
-import { findGaps } from './enclosed';
-import { refuseEntryInComment, refuseSecondEntry } from './joinedLines';
-import { type NamedValue, isJsonObjectText, parseNamedValues, placeOf } from './namedValues';
+// Headers as text: one a line, where the first ":" or "=" ends the name.
+//   X-Key: k1    X-Key=k1    X-Note: see ticket: 42    X-Note: "a X-B: c"    # a comment
+//   -H "X-Key: k1" -H "X-Org: 7"    {"X-Key": "k1"}
+// A lone line with a second name that looks like a header's, as in `X-Key: k1 X-Org: 7`, is refused.
 import {
-	type Line,
-	cleanField,
-	invalid,
-	linesOf,
-	refuseBlankMarker,
+	type NamedValue,
+	namedValuesInJson,
+	refuseAmbiguous,
 	refuseMasked,
-	unquote,
-	withPlainSpaces,
-	withoutFence,
-} from './text';
+	secondEntryIn,
+} from './namedValues';
+import { splitAtGaps, unquote } from './quotes';
+import { cleanField, invalid, linesOf, withPlainSpaces, withoutFence } from './text';
+
+type Headers = Record<string, string>;
 
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const FLAG = /^(?:-H\s*(?=["'“‘])|-H\s+|--header[\s=]\s*)/;
-const NEXT_FLAG = /(?:-H|--header)[\s="']/y;
-const NEXT_NAME = /(?:#\s?)?([A-Za-z][\w-]*)(:(?:\s|$)|:(?!\/\/)|=(?![=\s]|$))/y;
+const NEXT_NAME = /^(?:#\s?)?([A-Za-z][\w-]*)(:(?:\s|$)|:(?!\/\/)|=(?![=\s]|$))/;
 const WELL_KNOWN_NAME =
 	/^(?:x-.+|authorization|accept|cookie|origin|apikey|.+[-_](?:key|token|id))$/i;
 const NAME_BY_SHAPE = /^(?:[A-Z][A-Za-z]*(?:-[A-Z][A-Za-z]*)+|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+)$/;
@@ -24,37 +24,38 @@ const SCHEME_ALONE = /^[\w-]+\s*[:=]\s*(?:(?:bearer|basic|token|key)\s*)?$/i;
 /** Node's fetch sets these itself, and fails without a cause when given them. */
 const RESERVED = /^(?:content-length|transfer-encoding|keep-alive|upgrade|expect)$/i;
 
-/** Reads headers from lines, one line, `-H` options or JSON. `field` is the label for messages. */
-export function parseHeaders(text: string, field: string): Record<string, string> {
+/** `isJoined`: the field could hold only one line, so a lone line is split and not refused. */
+export function parseHeaders(text: string, field: string, isJoined = false): Headers {
 	const body = withoutFence(cleanField(text, field));
-	if (isJsonObjectText(body)) return toHeaders(parseNamedValues(body, field, ['headers']), field);
-	const lines = linesOf(body)
-		.map(({ text: line, number }) => ({ text: line.trim(), number }))
-		.filter((line) => line.text !== '');
-	const pieces = lines
-		.filter((line) => !/^(?:#|\/\/|headers:$)/.test(line.text) || isFlattenedComment(line, lines))
-		.flatMap((line) => (lines.length === 1 || FLAG.test(line.text) ? splitLine(line) : [line]));
-	if (lines.length === 1) pieces.forEach((piece, at) => refuseDoubt(piece, pieces[at - 1], field));
-	const headers = pieces
-		.filter((line) => !line.text.startsWith('#'))
-		.map((line) => readHeader(line, field));
-	return toHeaders(headers, field);
+	const json = namedValuesInJson(body, field, ['headers']);
+	if (json) return toHeaders(json);
+	const lines = linesOf(body).filter((line) => line.text.trim() !== '');
+	const headers = lines.flatMap(({ text: typed, number }) => {
+		const [line, where] = [typed.trim(), `${field}, line ${number}`];
+		if (/^(?:\/\/|headers:$)/.test(line)) return [];
+		let pieces = [line];
+		if (FLAG.test(line)) pieces = splitAtGaps(line, (after) => FLAG.test(after));
+		else if (lines.length === 1) {
+			pieces = splitAtGaps(line, (after, before) => startsHeader(after, before, isJoined));
+			if (pieces.length > 1 && !isJoined) throw secondEntryIn(where);
+			refuseAmbiguous(pieces, where);
+		}
+		return pieces.filter((piece) => piece[0] !== '#').map((piece) => readHeader(piece, where));
+	});
+	return toHeaders(headers);
 }
 
 /** Header names ignore letter case, so an override replaces its namesake however it is spelt. */
-export function mergeHeaders(
-	base: Record<string, string>,
-	override: Record<string, string>,
-): Record<string, string> {
+export function mergeHeaders(base: Headers, override: Headers): Headers {
 	const all = [...Object.entries(base), ...Object.entries(override)];
 	return Object.fromEntries(new Map(all.map((entry) => [entry[0].toLowerCase(), entry])).values());
 }
 
-export function toHeaders(headers: NamedValue[], field: string): Record<string, string> {
+export function toHeaders(headers: NamedValue[]): Headers {
 	const seen = new Map<string, [string, string]>();
-	for (const { name, value: typed, line } of headers) {
-		if (!TOKEN.test(name)) throw notAHeader(placeOf(field, line));
-		const where = `${placeOf(field, line)}: ${name}`;
+	for (const { name, value: typed, where: field } of headers) {
+		if (!TOKEN.test(name)) throw notAHeader(field);
+		const where = `${field}: ${name}`;
 		const value = withPlainSpaces(typed.trim());
 		refuseMasked(value.replace(/^(?:bearer|basic) /i, ''), where);
 		if (/[^\t\x20-\x7E\x80-\xFF]/.test(value)) {
@@ -72,63 +73,28 @@ export function toHeaders(headers: NamedValue[], field: string): Record<string, 
 	return Object.fromEntries(seen.values());
 }
 
-function refuseDoubt({ text, number }: Line, before: Line | undefined, field: string): void {
-	const [, name, typed] = /^([\w-]+)\s*[:=]\s*(.*)$/s.exec(text) ?? [];
-	if (name === undefined) return;
-	const where = `${placeOf(field, number)}: ${name}`;
-	// The scheme, such as Bearer or Digest, is no word of the value.
-	const value = /authorization$/i.test(name) ? typed.replace(/^[\w-]+\s+/, '') : typed;
-	if (before?.text.startsWith('#')) refuseEntryInComment(before.text, value, where);
-	refuseSecondEntry(value, where);
-}
-
-/** On a single line, headers may follow a comment whose line break became a space. */
-function isFlattenedComment(line: Line, lines: Line[]): boolean {
-	return lines.length === 1 && line.text.startsWith('#');
-}
-
-/** A masked field turns pasted line breaks into spaces, so one line may hold several headers. */
-function splitLine({ text, number }: Line): Line[] {
-	const pieces: string[] = [];
-	const hasFlags = FLAG.test(text);
-	let start = 0;
-	for (const gap of findGaps(text)) {
-		NEXT_FLAG.lastIndex = gap.end;
-		const piece = text.slice(start, gap.start);
-		if (!(hasFlags ? NEXT_FLAG.test(text) : startsHeader(text, gap.end, piece))) continue;
-		pieces.push(piece);
-		start = gap.end;
-	}
-	pieces.push(text.slice(start));
-	return pieces.map((piece) => ({ text: piece, number }));
-}
-
-function startsHeader(line: string, at: number, before: string): boolean {
-	NEXT_NAME.lastIndex = at;
-	const match = NEXT_NAME.exec(line);
-	if (!match || before.endsWith('#') || (before.length < 100 && SCHEME_ALONE.test(before))) {
+function startsHeader(after: string, before: string, takesAnyName: boolean): boolean {
+	const [, name, separator] = NEXT_NAME.exec(after) ?? [];
+	if (!name || before.endsWith('#') || (before.length < 100 && SCHEME_ALONE.test(before))) {
 		return false;
 	}
-	const [, name, separator] = match;
-	if (separator.length === 2) return true;
-	// Without ": " it may as well be a cookie or a parameter, so the name must look like a header's.
+	if (takesAnyName && separator.length === 2) return true;
 	const isParameter = /^[\w-]+: /.test(before) && /^[a-z\d_]+$/.test(name) && separator === '=';
 	const isCookie = before.endsWith(';') && /^cookie/i.test(before);
 	return !isParameter && !isCookie && (WELL_KNOWN_NAME.test(name) || NAME_BY_SHAPE.test(name));
 }
 
-function readHeader({ text, number }: Line, field: string): NamedValue {
-	const where = `${field}, line ${number}`;
+function readHeader(text: string, where: string): NamedValue {
 	const header = unquote(text.replace(FLAG, '').replace(/\s\\$/, '').trim());
 	const at = header.search(/[:=]/);
-	refuseBlankMarker(at === -1 ? header : header.slice(0, at), where);
+	refuseMasked(at === -1 ? header : header.slice(0, at), where);
 	if (at === -1 || /^(?::\/\/|==$)/.test(header.slice(at)) || /^\w{15,}=$/.test(header)) {
 		throw notAHeader(where);
 	}
 	const name = header.slice(0, at).trim();
 	const value = header.slice(at + 1).trim();
 	// The quotes of an entity tag are part of it.
-	return { name, value: /^if-/i.test(name) ? value : unquote(value), line: number };
+	return { name, value: /^if-/i.test(name) ? value : unquote(value), where };
 }
 
 function notAHeader(where: string): Error {

@@ -1,12 +1,17 @@
-// The door to the readers of typed or pasted settings.
-export type { CommandAddress, RemoteAddress, ServerAddress } from './address';
-export { splitArguments } from './argumentList';
-export { type CommandLine, formatCommandLine, parseCommandLine } from './commandLine';
-export { parseEnvironment, toEnvironment } from './environment';
+// Typed or pasted text to settings. Other folders import only this file.
+export { type CommandAddress, type RemoteAddress, type ServerAddress, parseUrl } from './address';
+export {
+	type CommandLine,
+	formatCommandLine,
+	parseCommandLine,
+	splitArguments,
+} from './commandLine';
 export { mergeHeaders, parseHeaders, toHeaders } from './headers';
-export { fillLeftovers, refuseLeftover } from './leftovers';
+export { type NamedValue, toEnvironment } from './namedValues';
 export { ONE_VALUE, type Template } from './oneValue';
-export { parsePastedConfig } from './pastedConfig';
-export type { PastedLimits, PastedLists } from './pastedLimits';
-export { fillArguments } from './placeholders';
-export { parseUrl } from './url';
+export { type NamedServer, parsePastedConfig } from './pastedConfig';
+export type { PastedLists } from './pastedEntry';
+export { fillArguments, fillPlaceholders, refusePlaceholder } from './placeholders';
+export * from './secretRows';
+export { invalid } from './text';
+export { withTextList } from './textLists';

@@ -1,27 +1,22 @@
-import { closersOf, invalid, lineAt } from './text';
-import { printParseErrorCode, visit } from 'jsonc-parser';
+// JSON as READMEs print it. jsonc-parser reads it, once these are rewritten:
+//   {name: 'a', “b”: 1,}    bare names, any kind of quotes, trailing commas
+//   "a": 1 } }              no outer braces, or those of the file that it was cut from
+//   // …   # …   ...        comments, and lines that stand for more
+//   "C:\temp\new"           a Windows path with single backslashes
+import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
+import { closersOf, findCloser } from './quotes';
+import { invalid, lineAt, startsWithKey } from './text';
 
 export const MAX_NESTING = 64;
 
 /** JSON that keeps line numbers, repeated keys, and numbers as they were written. */
-export type JsonNode = ObjectNode | ArrayNode | LeafNode;
-
-export interface ObjectNode {
-	type: 'object';
+export interface JsonNode {
+	type: 'object' | 'array' | 'string' | 'literal' | 'null';
 	line: number;
-	entries: Array<[string, JsonNode]>;
-}
-
-interface ArrayNode {
-	type: 'array';
-	line: number;
-	items: JsonNode[];
-}
-
-interface LeafNode {
-	type: 'string' | 'literal' | 'null';
-	line: number;
+	/** A string's own text, and JSON text for anything else. */
 	text: string;
+	/** An object's members, or a list's items with empty names. */
+	entries: Array<[string, JsonNode]>;
 }
 
 const RAW_PATH = /^(?:--?[\w-]+=)?(?:[A-Za-z]:|\.{1,2}(?=\\(?!u[\da-f]{4})\w\w))\\[^\\/"]/;
@@ -40,151 +35,96 @@ const ADVICE = new Map([
 	['InvalidCharacter', 'a value holds a tab or another control character'],
 ]);
 
-/** Whether the text starts as the inside of an object does, with `"name":`. */
-export function startsWithKey(text: string): boolean {
-	return /^\s*(?:"(?:[^"\\\n]|\\.){0,500}"|'[^'\n]*'|[“”„‘][^"“”‘’\n]*["“”‘’])\s*:/.test(text);
-}
-
-/** Reads JSON with comments, trailing commas, any kind of quotes, or no outer braces. */
-export function parseLooseJson(text: string, field: string): JsonNode {
+export function parseLooseJson(text: string, field: string, firstLine = 1): JsonNode {
 	const source = straighten(text, field);
-	const top: ArrayNode = { type: 'array', line: 1, items: [] };
-	const open: Array<ObjectNode | ArrayNode> = [top];
+	const open: JsonNode[] = [{ type: 'array', line: firstLine, text: '', entries: [] }];
 	let key = '';
-	const add = (node: JsonNode): void => {
-		const parent = open[open.length - 1];
-		if (parent.type === 'array') parent.items.push(node);
-		else parent.entries.push([key, node]);
+	const add = (type: JsonNode['type'], line: number, own = ''): JsonNode => {
+		const node: JsonNode = { type, line: firstLine + line, text: own, entries: [] };
+		open[0].entries.push([open[0].type === 'object' ? key : '', node]);
+		return node;
 	};
-	const begin = (node: ObjectNode | ArrayNode): void => {
-		if (open.length > MAX_NESTING) {
-			throw invalid(
-				`${field}, line ${node.line}: brackets are nested deeper than the limit of ${MAX_NESTING} levels. Paste only the server's settings.`,
-			);
-		}
-		add(node);
-		open.push(node);
+	const begin = (type: 'object' | 'array', line: number): void => {
+		if (open.unshift(add(type, line)) <= MAX_NESTING + 1) return;
+		throw invalid(
+			`${field}, line ${firstLine + line}: brackets are nested deeper than the limit of ${MAX_NESTING} levels. Paste only the server's settings.`,
+		);
 	};
-	visit(
-		source,
-		{
-			onObjectBegin: (_at, _length, line) => begin({ type: 'object', line: line + 1, entries: [] }),
-			onArrayBegin: (_at, _length, line) => begin({ type: 'array', line: line + 1, items: [] }),
-			onObjectEnd: () => void open.pop(),
-			onArrayEnd: () => void open.pop(),
-			onObjectProperty: (name) => void (key = name),
-			onLiteralValue: (value: unknown, at, length, line) => {
-				if (typeof value === 'string') return add({ type: 'string', line: line + 1, text: value });
-				const type = value === null ? 'null' : 'literal';
-				return add({ type, line: line + 1, text: source.slice(at, at + length) });
-			},
-			onError: (code, _at, _length, line) => {
-				const advice = ADVICE.get(printParseErrorCode(code)) ?? 'text must stand in double quotes';
-				throw invalid(`${field}, line ${line + 1}: the JSON cannot be read, because ${advice}.`);
-			},
+	const end = (): void => {
+		open[0].text = print(open[0]);
+		open.shift();
+	};
+	const visitor: JSONVisitor = {
+		onObjectBegin: (_at, _length, line) => begin('object', line),
+		onArrayBegin: (_at, _length, line) => begin('array', line),
+		onObjectEnd: end,
+		onArrayEnd: end,
+		onObjectProperty: (name) => void (key = name),
+		onLiteralValue: (value: unknown, at, length, line) => {
+			if (typeof value === 'string') add('string', line, value);
+			else add(value === null ? 'null' : 'literal', line, source.slice(at, at + length));
 		},
-		{ allowTrailingComma: true },
-	);
-	return top.items[0];
+		onError: (code, _at, _length, line) => {
+			const advice = ADVICE.get(printParseErrorCode(code)) ?? 'text must stand in double quotes';
+			throw unreadable(field, firstLine + line, advice);
+		},
+	};
+	visit(source, visitor, { allowTrailingComma: true });
+	return itemsOf(open[0])[0];
 }
 
-/** Settings that were read from another notation, all said to stand on one line. */
-export function toJsonNode(value: unknown, line: number): JsonNode {
-	if (value === undefined || value === null) return { type: 'null', line, text: 'null' };
-	if (typeof value === 'string') return { type: 'string', line, text: value };
-	if (typeof value !== 'object') return { type: 'literal', line, text: String(value) };
-	if (Array.isArray(value)) {
-		return { type: 'array', line, items: value.map((item) => toJsonNode(item, line)) };
-	}
-	const entries = Object.entries(value).map(([key, child]): [string, JsonNode] => [
-		key,
-		toJsonNode(child, line),
-	]);
-	return { type: 'object', line, entries };
+export function itemsOf(node: JsonNode): JsonNode[] {
+	return node.entries.map(([, item]) => item);
 }
 
 export function childOf(node: JsonNode | undefined, key: string): JsonNode | undefined {
-	if (node?.type !== 'object') return undefined;
-	const child = node.entries.findLast(([name]) => name === key)?.[1];
+	const child = node?.entries.findLast(([name]) => name === key)?.[1];
 	return child?.type === 'null' ? undefined : child;
 }
 
-/** A string's own text, and JSON text for anything else. */
-export function textOf(node: JsonNode): string {
-	return node.type === 'string' ? node.text : print(node);
+function print({ type, entries }: JsonNode): string {
+	const parts = entries.map(([key, child]) => {
+		const value = child.type === 'string' ? JSON.stringify(child.text) : child.text;
+		return type === 'array' ? value : `${JSON.stringify(key)}:${value}`;
+	});
+	return type === 'array' ? `[${parts.join(',')}]` : `{${parts.join(',')}}`;
 }
 
-function print(node: JsonNode): string {
-	if (node.type === 'array') return `[${node.items.map(print).join(',')}]`;
-	if (node.type === 'object') {
-		return `{${node.entries.map(([key, value]) => `${JSON.stringify(key)}:${print(value)}`).join(',')}}`;
-	}
-	return node.type === 'string' ? JSON.stringify(node.text) : node.text;
+function unreadable(field: string, line: number, cause: string): Error {
+	return invalid(`${field}, line ${line}: the JSON cannot be read, because ${cause}.`);
 }
 
-/** Rewrites what people paste as JSON with the same line numbers, for the parser to judge. */
+/** Rewrites the text as JSON with the same line numbers, for the parser to judge. */
 function straighten(text: string, field: string): string {
-	const comment = /(?:\/\/|#)[^\n]*|\/\*[^]*?(?:\*\/|$)|(?:\.{3}|…)[ \t]*,?/y;
-	const bareWord = /[A-Za-z_][\w-]*([ \t]*:)?/y;
-	const parts: string[] = [];
+	const token =
+		/((?:\/\/|#)[^\n]*|\/\*[^]*?(?:\*\/|$)|(?:\.{3}|…)[ \t]*,?|[^\S\n]+)|[A-Za-z_][\w-]*(?:[ \t]*:)?|[^]/y;
 	const closing: string[] = [];
-	for (let at = 0; at < text.length;) {
-		const character = text[at];
-		const closers = closersOf(character);
-		comment.lastIndex = bareWord.lastIndex = at;
+	let json = '';
+	for (let match = token.exec(text); match; match = token.exec(text)) {
+		const { 0: typed, 1: ignored, index } = match;
+		const closers = closersOf(typed);
 		if (closers) {
-			const string = readString(text, at, closers, field);
-			parts.push(string.json);
-			at = string.end;
-		} else if (comment.test(text)) {
-			parts.push(text.slice(at, comment.lastIndex).replace(/[^\n]+/g, ' '));
-			at = comment.lastIndex;
-		} else if (bareWord.test(text)) {
-			parts.push(text.slice(at, bareWord.lastIndex).replace(/^([\w-]+)[ \t]*:$/, '"$1":'));
-			at = bareWord.lastIndex;
-		} else {
-			parts.push(straightenMark(text, at, closing));
-			at++;
-		}
+			const isRawPath = RAW_PATH.test(text.slice(index + 1, index + 60));
+			const end = findCloser(text, index + 1, closers, !isRawPath);
+			const inner = text.slice(index + 1, end);
+			if (end === -1 || inner.includes('\n')) {
+				throw unreadable(field, lineAt(text, index), 'a quote is not closed');
+			}
+			json += isRawPath ? JSON.stringify(inner.replaceAll('\\\\', '\\')) : inDoubleQuotes(inner);
+			token.lastIndex = end + 1;
+		} else if (typed === '{' || typed === '[') {
+			// Some READMEs put named entries between square brackets.
+			const isObject = typed === '{' || startsWithKey(text.slice(index + 1, index + 200));
+			closing.push(isObject ? '}' : ']');
+			json += isObject ? '{' : '[';
+		} else if (typed === ']') json += closing.pop() ?? typed;
+		else if (typed === '}') json += closing.pop() ? typed : ' ';
+		else json += ignored ? typed.replace(/[^\n]+/g, ' ') : typed.replace(/^([\w-]+)\s*:$/, '"$1":');
 	}
-	const json = parts.join('').trimEnd().replace(/[,;]$/, '');
-	return startsWithKey(json) ? `{${json}}` : json;
+	const whole = json.trimEnd().replace(/[,;]$/, '');
+	return startsWithKey(whole) ? `{${whole}}` : whole;
 }
 
-/** `closing` holds the mark that ends each open bracket. */
-function straightenMark(text: string, at: number, closing: string[]): string {
-	const mark = text[at];
-	if (mark === '{' || mark === '[') {
-		// Some READMEs put named entries between square brackets.
-		const isObject = mark === '{' || startsWithKey(text.slice(at + 1, at + 200));
-		closing.push(isObject ? '}' : ']');
-		return isObject ? '{' : '[';
-	}
-	if (mark === ']') return closing.pop() ?? mark;
-	// A piece cut out of a larger file often ends with that file's closing braces.
-	if (mark === '}') return closing.pop() ? mark : ' ';
-	return /[^\S\n]/.test(mark) ? ' ' : mark;
-}
-
-function readString(
-	text: string,
-	start: number,
-	closers: string,
-	field: string,
-): { json: string; end: number } {
-	// In "C:\temp\new" the backslashes are meant as typed, not as a tab and a line break.
-	const isRawPath = RAW_PATH.test(text.slice(start + 1, start + 60));
-	let json = '"';
-	for (let at = start + 1; at < text.length && text[at] !== '\n'; at++) {
-		const character = text[at];
-		if (closers.includes(character)) return { json: `${json}"`, end: at + 1 };
-		if (character !== '\\') json += character === '"' ? '\\"' : character;
-		else if (isRawPath) {
-			json += '\\\\';
-			if (text[at + 1] === '\\') at++;
-		} else json += text[++at] === "'" ? "'" : `\\${text.charAt(at)}`;
-	}
-	throw invalid(
-		`${field}, line ${lineAt(text, start)}: the JSON cannot be read, because a quote is not closed.`,
-	);
+function inDoubleQuotes(inner: string): string {
+	return `"${inner.replace(/\\.|"/g, (mark) => (mark === '"' ? '\\"' : mark.replace("\\'", "'")))}"`;
 }

@@ -1,13 +1,15 @@
+// The Configuration field: Codex's TOML, "mcp add" lines, or JSON with any prose and fences around it.
+//   {"mcpServers": {"notes": …}}    {"servers": …}    {"mcp": {"notes": …}}    {"context_servers": …}
+//   "notes": {"command": …}    [{"name": "notes", "url": …}]    {"command": …}
 import { parseJson } from '../util';
-import { ADD_COMMAND, readAddCommands } from './addCommands';
+import { readAddCommands } from './addCommands';
 import type { ServerAddress } from './address';
-import { TOML_TABLE, readCodexToml } from './codexToml';
-import { findJsonBlocks } from './jsonBlocks';
-import { type JsonNode, type ObjectNode, childOf, parseLooseJson, textOf } from './looseJson';
-import { isEntry, readEntry } from './pastedEntry';
-import { type PastedLimits, pastedLimitsOf } from './pastedLimits';
+import { readCodexToml } from './codexToml';
+import { type JsonNode, childOf, itemsOf, parseLooseJson } from './looseJson';
+import { type PastedLimits, isEntry, pastedLimitsOf, readEntry } from './pastedEntry';
 import { createFill } from './placeholders';
-import { cleanField, invalid } from './text';
+import { findPairs } from './quotes';
+import { ADD_COMMAND, TOML_TABLE, cleanField, invalid, lineAt, startsWithKey } from './text';
 
 export interface NamedServer {
 	name: string;
@@ -21,11 +23,15 @@ type Entry = [name: string, node: JsonNode];
 
 const FIELD = 'Configuration';
 const UNNAMED = 'server';
-export const MAX_SERVERS = 100;
+const MAX_SERVERS = 100;
 /** Also with an editor's prefix, as in "amp.mcpServers". */
 const SERVER_LIST = /(?:^|\.)(?:mcp[_-]?servers|servers|context_servers)$/i;
 const JSON_ENTRY = /(?:command|url|uri|servers)["'“”’]?\s*:\s*["'“”„‘[{]/i;
-const CLIENT_KEY = /timeout/i;
+const FENCE_ON_ITS_LINE = /^[ \t]*(?:```+|~~~+)(?=[ \t]*(?:[\w-]+[ \t]*)?$)/m;
+const KEY = /["'“”]\s*:|\b(?:command|url):/;
+const SERVER_KEY = /(?:command|url|Url|Servers|servers)["'“”]?\s*:/;
+const JSON_START =
+	/^[ \t\u00A0]*(?:\[\s*\{|["'“][^"'“”\n]*["'”]\s*:)|\{\s*(?:["'“”„‘}]|\/[/*]|\.{3}|\w+:|#)/m;
 
 /** Reads the servers in a block from a README or a desktop client, in the order they are written. */
 export function parsePastedConfig(
@@ -48,11 +54,17 @@ export function parsePastedConfig(
 	const fill = createFill(variables, new Map(roots.flatMap(inputDefaults)));
 	return enabled.map(([name, node]) => {
 		const label = `${FIELD}, server "${name}"`;
-		if (node.type === 'object') {
-			const address = readEntry(node, label, fill);
-			return { name, address, ignoredKeys: ignoredKeysOf(node), limits: pastedLimitsOf(node) };
+		if (node.type !== 'object') {
+			throw invalid(`${label}, line ${node.line} must be an object with "command" or "url".`);
 		}
-		throw invalid(`${label}, line ${node.line} must be an object with "command" or "url".`);
+		const timeouts = node.entries.map(([key]) => key).filter((key) => /timeout/i.test(key));
+		const ignoredKeys = timeouts.length > 0 ? timeouts : undefined;
+		return {
+			name,
+			address: readEntry(node, label, fill),
+			ignoredKeys,
+			limits: pastedLimitsOf(node),
+		};
 	});
 }
 
@@ -62,17 +74,50 @@ function readRoots(text: string): JsonNode[] {
 		if (TOML_TABLE.test(text)) return readCodexToml(text, FIELD);
 		if (ADD_COMMAND.test(text)) return readAddCommands(text, FIELD);
 	}
-	return findJsonBlocks(text, FIELD).map((block) => parseLooseJson(block, FIELD));
+	const isJson = text.trimStart().startsWith('{') || startsWithKey(text);
+	const blocks = isJson ? [text.replace(/```\s*$/, '')] : fencedBlocks(text);
+	const roots = blocks.flatMap(withoutProse).map((json) => parseLooseJson(json, FIELD));
+	if (roots.length > 0) return roots;
+	const example = '{"mcpServers": {"name": {"command": "npx", "args": ["-y", "package"]}}}';
+	throw invalid(
+		text.trim() === ''
+			? `${FIELD} is empty. Paste the block from the server's README: ${example}`
+			: `${FIELD} holds no block of settings. Paste the one that the README gives for Claude, Cursor, VS Code or Codex, such as ${example}. For a command alone, use the Command Line credential, and for a URL alone the HTTP Streamable credential. YAML is not read.`,
+	);
 }
 
-function ignoredKeysOf({ entries }: ObjectNode): string[] | undefined {
-	const ignored = entries.map(([key]) => key).filter((key) => CLIENT_KEY.test(key));
-	return ignored.length > 0 ? ignored : undefined;
+/** The code blocks that name a server, padded so that their line numbers stay; or else the text. */
+function fencedBlocks(text: string): string[] {
+	const parts = text.split(FENCE_ON_ITS_LINE.test(text) ? FENCE_ON_ITS_LINE : /```+/);
+	const blocks: string[] = [];
+	let line = 1;
+	for (const [index, part] of parts.entries()) {
+		if (index % 2 === 1 && SERVER_KEY.test(part)) blocks.push('\n'.repeat(line - 1) + part);
+		if (blocks.length > 20) {
+			throw invalid(
+				`${FIELD} holds more than the limit of 20 code blocks. Paste only those you need.`,
+			);
+		}
+		line += lineAt(part, part.length) - 1;
+	}
+	return blocks.length > 0 ? blocks : [text];
+}
+
+function withoutProse(block: string): string[] {
+	const text = block
+		.replace(/^[ \t]*(?:\/\/|#)[^\n]*\n/gm, '\n')
+		.replace(/^\s*\/\*[^]*?\*\//, (comment) => comment.replace(/[^\n]/g, ''));
+	const start = text.search(JSON_START);
+	if (start === -1) return [];
+	const body = text.slice(start).trimStart();
+	const end = startsWithKey(body) ? undefined : findPairs(body).get(0);
+	// What follows is dropped only when it cannot be more settings.
+	const json = end !== undefined && !KEY.test(body.slice(end)) ? body.slice(0, end + 1) : body;
+	return ['\n'.repeat(lineAt(text, start) - 1) + json];
 }
 
 function findEntries(node: JsonNode): Entry[] {
-	if (node.type === 'array') return node.items.some(holdsServer) ? listed(node) : [];
-	if (node.type !== 'object') return [];
+	if (node.type === 'array') return itemsOf(node).some(holdsServer) ? listed(node) : [];
 	const lists = node.entries.filter(([key, value]) => SERVER_LIST.test(key) && !holdsServer(value));
 	if (lists.length > 0) {
 		refuseStrays(node);
@@ -90,7 +135,7 @@ function findEntries(node: JsonNode): Entry[] {
 }
 
 /** A server added after the list's closing brace would otherwise go missing without a word. */
-function refuseStrays(settings: ObjectNode): void {
+function refuseStrays(settings: JsonNode): void {
 	for (const [name, node] of settings.entries) {
 		if (!isEntry(node) || !(childOf(node, 'args') ?? childOf(node, 'url') ?? childOf(node, 'env')))
 			continue;
@@ -106,8 +151,7 @@ function holdsServer(node: JsonNode): boolean {
 }
 
 function listed(list: JsonNode): Entry[] {
-	if (list.type === 'array') return list.items.map((item) => [nameOf(item), item]);
-	if (list.type !== 'object') return [];
+	if (list.type === 'array') return itemsOf(list).map((item) => [nameOf(item), item]);
 	return list.entries
 		.filter(([name]) => !/^(?:\/\/|[_$]comment|\$schema)/.test(name))
 		.map(([name, node]) => [name.trim() || UNNAMED, node]);
@@ -119,11 +163,7 @@ function nameOf(node: JsonNode): string {
 }
 
 function isDisabled(node: JsonNode): boolean {
-	const is = (key: string, value: string): boolean => {
-		const child = childOf(node, key);
-		return child !== undefined && textOf(child) === value;
-	};
-	return is('disabled', 'true') || is('enabled', 'false');
+	return childOf(node, 'disabled')?.text === 'true' || childOf(node, 'enabled')?.text === 'false';
 }
 
 function checkChoice(enabled: Entry[]): void {
@@ -151,10 +191,8 @@ function checkChoice(enabled: Entry[]): void {
 /** VS Code's "inputs" may give a value to use when the user enters none. */
 function inputDefaults(root: JsonNode): Array<[string, string]> {
 	const inputs = childOf(childOf(root, 'mcp') ?? root, 'inputs');
-	if (inputs?.type !== 'array') return [];
-	return inputs.items.flatMap((input): Array<[string, string]> => {
-		const id = childOf(input, 'id');
-		const preset = childOf(input, 'default');
-		return id && preset ? [[textOf(id), textOf(preset)]] : [];
+	return (inputs?.entries ?? []).flatMap(([, input]): Array<[string, string]> => {
+		const [id, preset] = [childOf(input, 'id'), childOf(input, 'default')];
+		return id && preset ? [[id.text, preset.text]] : [];
 	});
 }

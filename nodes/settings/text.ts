@@ -1,17 +1,8 @@
 import { Fault } from '../util';
 
 export const MAX_FIELD_LENGTH = 1_000_000;
-
-/** Each opening quote with the marks that may close it. Word processors curl them either way. */
-const CLOSERS = new Map([
-	['"', '"'],
-	["'", "'"],
-	['“', '”“"'],
-	['”', '”“"'],
-	['„', '”“"'],
-	['‘', "’‘'"],
-	['’', "’‘'"],
-]);
+export const ADD_COMMAND = /(?:claude|codex|gemini)[^\S\n]+mcp[^\S\n]+add\s/;
+export const TOML_TABLE = /^[ \t\u00A0]*\[ ?mcp_servers ?[.\]]/m;
 
 export interface Line {
 	text: string;
@@ -20,10 +11,6 @@ export interface Line {
 
 export function invalid(message: string): Fault {
 	return new Fault('invalid-settings', message);
-}
-
-export function closersOf(character: string): string | undefined {
-	return CLOSERS.get(character);
 }
 
 /** Gives a field's text with plain line breaks and without the invisible marks that copying adds. */
@@ -57,30 +44,24 @@ export function withoutFence(text: string): string {
 	return text.slice(0, text.indexOf(ticks)) + (ticks === '`' ? inner : inner.replace(language, ''));
 }
 
-/** Takes away one pair of quotes, when it holds the whole text. */
-export function unquote(text: string): string {
-	const closers = closersOf(text.charAt(0));
-	if (!closers || text.length < 2 || !closers.includes(text.slice(-1))) return text;
-	const inner = text.slice(1, -1);
-	return inner.includes(text.slice(-1)) ? text : inner;
-}
-
 export function startsWithUrl(text: string): boolean {
 	return /^["'<“‘]?(?:https?|wss?):\/\//i.test(text);
 }
 
-export function refuseBlankMarker(text: string, where: string): void {
-	if (text.includes('__n8n_BLANK_VALUE_')) throw maskedValue(where);
+/** Whether the text starts as the inside of a JSON object does, with `"name":`. */
+export function startsWithKey(text: string): boolean {
+	return /^\s*(?:"(?:[^"\\\n]|\\.){0,500}"|'[^'\n]*'|[“”„‘][^"“”‘’\n]*["“”‘’])\s*:/.test(text);
 }
 
-/** n8n shows saved secrets as stand-ins, and saves the stand-in when it cannot restore the value. */
-export function refuseMasked(value: string, where: string): void {
-	if (value === '***') throw maskedValue(where);
-	refuseBlankMarker(value, where);
+/** Whether the text is of a kind that Pasted Configuration reads. */
+export function isConfiguration(text: string): boolean {
+	return (
+		/^\s*\{/.test(text) || startsWithKey(text) || TOML_TABLE.test(text) || ADD_COMMAND.test(text)
+	);
 }
 
-function maskedValue(where: string): Fault {
+export function configurationIn(field: string, wanted = 'the program and its arguments'): Fault {
 	return invalid(
-		`${where} holds the stand-in that n8n shows for a hidden value, so the real value was lost in an edit. Type the value again.`,
+		`${field} holds settings for another app. In the node, set Connection Type to Pasted Configuration and paste them there, or enter only ${wanted} here.`,
 	);
 }

@@ -1,30 +1,78 @@
+// A credential's fields to the addresses of its servers, with the secrets filled in.
 import { SERVER_SEPARATOR } from '../../mcp';
 import {
-	type PastedLimits,
-	type RemoteAddress,
+	ENVIRONMENT,
+	HEADERS,
+	type NamedServer,
+	type SecretList,
 	type ServerAddress,
+	VARIABLES,
+	asText,
 	fillArguments,
-	fillLeftovers,
+	fillPlaceholders,
+	invalid,
 	parseCommandLine,
 	parsePastedConfig,
 	parseUrl,
-	refuseLeftover,
+	refusePlaceholder,
+	secretIn,
+	toEnvironment,
+	toHeaders,
+	typedRows,
+	withTextList,
 } from '../../settings';
-import { Fault, type JsonObject } from '../../util';
+import type { JsonObject } from '../../util';
 import type { ConnectionType } from './connectionTypes';
-import { headersIn, variablesIn } from './namedSecrets';
-import { ENVIRONMENT, VARIABLES, asText, rowsOf, secretIn } from './secretLists';
 
 export { asText };
 
 /** Stands for Key in URL, under whatever name a README gave it. */
 const URL_KEY = /\$\{[\w:.-]+\}/g;
 
-export interface NamedAddress {
-	name?: string;
-	address: ServerAddress;
-	ignoredKeys?: string[];
-	limits?: PastedLimits;
+/** Only a server of a pasted configuration has a name. */
+export type NamedAddress = Partial<NamedServer> & { address: ServerAddress };
+type Values = Record<string, string>;
+
+function withoutPlaceholders(values: Values, label: string): Values {
+	for (const [name, value] of Object.entries(values)) refusePlaceholder(value, `${label}: ${name}`);
+	return values;
+}
+
+function variablesIn(list: SecretList, data: JsonObject): Values {
+	const rows = withTextList(list, data, typedRows(list, data));
+	return withoutPlaceholders(toEnvironment(rows), list.label);
+}
+
+function headersIn(data: JsonObject): Values {
+	let rows = typedRows(HEADERS, data);
+	const token = bearerToken(data);
+	if (token) {
+		const rival = rows.find(({ name, value }) => /^authorization$/i.test(name) && value)?.where;
+		if (rival)
+			throw invalid(`Bearer Token and ${rival} both set Authorization. Empty one of them.`);
+		rows = rows.filter(({ name }) => !/^authorization$/i.test(name));
+		rows.push({ name: 'Authorization', value: `Bearer ${token}`, where: 'Bearer Token' });
+	}
+	return withoutPlaceholders(toHeaders(withTextList(HEADERS, data, rows)), HEADERS.label);
+}
+
+function bearerToken(data: JsonObject): string {
+	const field = 'Bearer Token';
+	const typed = secretIn(data.bearerToken, field);
+	// It is often copied with the rest of its line. No token holds a quote or ends in a comma.
+	const token = typed
+		.replace(/["'“”]|,$/g, '')
+		.replace(/^(?:authorization[:=]\s*)?(?:bearer(?:\s+|$))?/i, '');
+	if (token === '' && typed !== '') {
+		throw invalid(`${field} holds no token. Enter what follows "Bearer".`);
+	}
+	refusePlaceholder(token, field);
+	if (/\s/.test(token)) {
+		throw invalid(
+			`${field} holds a space. Enter the token alone; any other header goes under Headers.`,
+		);
+	}
+	return token;
 }
 
 /** The values that take the place of `${NAME}` in a configuration or a URL. */
@@ -38,24 +86,15 @@ function urlIn(typed: unknown, field: string, data: JsonObject): string {
 	const { KEY: key } = configVariables(data);
 	const [reference, other] = new Set(text.match(URL_KEY));
 	if (other !== undefined) {
-		throw new Fault(
-			'invalid-settings',
+		throw invalid(
 			`${field} uses both ${reference} and ${other}, and Key in URL fills only one. Write the other's value into the address.`,
 		);
 	}
-	if (reference !== undefined && key === undefined) {
-		throw new Fault(
-			'invalid-settings',
-			`${field} uses ${reference}. Enter its value in Key in URL.`,
-		);
-	}
+	if (reference && !key)
+		throw invalid(`${field} uses ${reference}. Enter its value in Key in URL.`);
 	const url = text.replaceAll(URL_KEY, () => key);
-	refuseLeftover(url.trim(), field);
+	refusePlaceholder(url.trim(), field);
 	return parseUrl(url, field);
-}
-
-function remoteAddress(kind: RemoteAddress['kind'], url: unknown, data: JsonObject): RemoteAddress {
-	return { kind, url: urlIn(url, 'URL', data), headers: headersIn(data) };
 }
 
 function commandAddress(data: JsonObject): ServerAddress {
@@ -65,66 +104,52 @@ function commandAddress(data: JsonObject): ServerAddress {
 			.trim()
 			.replace(/^(["'])(.*)\1$/, '$2') || undefined;
 	const { command, args } = parseCommandLine(asText(data.command), asText(data.args), cwd);
-	// Rows alone fill in `${NAME}`: beside a list saved earlier, the program got it as typed.
-	const rows = new Map(rowsOf(ENVIRONMENT, data).map(({ name, value }) => [name, value]));
 	const address = { kind: 'command' as const, command, args, env, cwd };
-	return fillLeftovers({ ...address, args: fillArguments(address, rows) }, env, {
-		field: 'Arguments',
-		variables: ENVIRONMENT.label,
-	});
+	const filled = { ...address, args: fillArguments(address) };
+	return fillPlaceholders(filled, env, 'Arguments', ENVIRONMENT.label);
 }
 
-function sseAddress(data: JsonObject): RemoteAddress {
-	const address = remoteAddress('sse', data.sseUrl, data);
+function sseAddress(data: JsonObject): ServerAddress {
+	const address = {
+		kind: 'sse' as const,
+		url: urlIn(data.sseUrl, 'URL', data),
+		headers: headersIn(data),
+	};
 	const entered = asText(data.messagesPostEndpoint).trim();
 	if (entered === '') return address;
 	const absolute = entered.startsWith('/') ? new URL(address.url).origin + entered : entered;
 	return { ...address, messagesUrl: urlIn(absolute, 'Messages URL', data) };
 }
 
-function markedAsPasted(address: ServerAddress): ServerAddress {
-	return address.kind === 'command' ? { ...address, isPasted: true } : address;
-}
-
 function pastedAddresses(data: JsonObject): NamedAddress[] {
 	const variables = configVariables(data);
-	const servers = parsePastedConfig(asText(data.config), variables).map((server) => ({
-		...server,
-		address: fillLeftovers(markedAsPasted(server.address), variables, {
-			field: `Configuration, server "${server.name}"`,
-			variables: VARIABLES.label,
-		}),
-	}));
+	const servers = parsePastedConfig(asText(data.config), variables).map((server) => {
+		const field = `Configuration, server "${server.name}"`;
+		const address = fillPlaceholders(server.address, variables, field, VARIABLES.label);
+		return {
+			...server,
+			address: address.kind === 'command' ? { ...address, isPasted: true } : address,
+		};
+	});
 	const prefixes = servers.map(({ name }) => name + SERVER_SEPARATOR);
 	const hidden = prefixes.findIndex((prefix) =>
 		prefixes.some((other) => other !== prefix && prefix.startsWith(other)),
 	);
 	if (hidden === -1) return servers;
-	throw new Fault(
-		'invalid-settings',
+	throw invalid(
 		`The server name "${servers[hidden].name}" starts with another server's name and an underscore, so their tools could not be told apart. Rename it in Configuration.`,
 	);
 }
 
 export function credentialAddresses({ value }: ConnectionType, data: JsonObject): NamedAddress[] {
-	switch (value) {
-		case 'cmd':
-			return [{ address: commandAddress(data) }];
-		case 'http':
-			return [{ address: remoteAddress('http', data.httpStreamUrl, data) }];
-		case 'sse':
-			return [{ address: sseAddress(data) }];
-		case 'oauth':
-			return [
-				{
-					address: {
-						kind: 'http',
-						url: parseUrl(asText(data.serverUrl), 'Server URL'),
-						headers: {},
-					},
-				},
-			];
-		case 'config':
-			return pastedAddresses(data);
-	}
+	if (value === 'config') return pastedAddresses(data);
+	if (value === 'cmd') return [{ address: commandAddress(data) }];
+	if (value === 'sse') return [{ address: sseAddress(data) }];
+	const isOAuth = value === 'oauth';
+	const url = isOAuth ? serverUrlIn(data) : urlIn(data.httpStreamUrl, 'URL', data);
+	return [{ address: { kind: 'http', url, headers: isOAuth ? {} : headersIn(data) } }];
+}
+
+export function serverUrlIn(data: JsonObject): string {
+	return parseUrl(asText(data.serverUrl), 'Server URL');
 }

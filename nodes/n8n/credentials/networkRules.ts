@@ -1,9 +1,9 @@
 import type { LookupFunction } from 'node:net';
 import { isDomainAllowed } from 'n8n-workflow';
 import type { NetworkRules } from '../../mcp';
+import { asText } from '../../settings';
 import { Fault, type JsonObject } from '../../util';
 import type { EgressFilter } from '../hostInternals';
-import { asText } from './credentialAddresses';
 
 function blockedFault(host: string): Fault {
 	return new Fault(

@@ -1,14 +1,22 @@
+// The token of an OAuth2 credential: when it is renewed, and where it may be sent.
 import {
 	type Mask,
 	type NetworkRules,
 	SIGN_IN_AGAIN,
 	type TokenSource,
+	announcedIssuers,
 	createMask,
 } from '../../mcp';
-import { parseUrl } from '../../settings';
-import { Fault, type JsonObject, isObject, textOrNothing } from '../../util';
-import { assertIssuer } from './oauthIssuer';
-import { refreshFault } from './oauthRefusal';
+import {
+	Fault,
+	type JsonObject,
+	messageOf,
+	processState,
+	shorten,
+	textOrNothing,
+	valueAt,
+} from '../../util';
+import { serverUrlIn } from './credentialAddresses';
 
 /** n8n's side of OAuth: it stores the token, and refreshes it under a lock that spans workers. */
 export interface TokenStore {
@@ -16,21 +24,23 @@ export interface TokenStore {
 	refresh(): Promise<unknown>;
 }
 
-/** Refreshes under way, by credential and token. Executions that hold the same token share one. */
-const refreshes = new Map<string, Promise<void>>();
-
-function tokenIn(data: JsonObject): JsonObject {
-	return isObject(data.oauthTokenData) ? data.oauthTokenData : {};
+declare global {
+	interface McpToolkitState {
+		/** Refreshes under way, by credential and token. Executions with the same token share one. */
+		oauthRefreshes?: Map<string, Promise<void>>;
+		/** The sign-in services that a server has announced lately, by credential and URL. */
+		oauthIssuers?: Map<string, Promise<string[]>>;
+	}
 }
 
-function accessTokenIn(data: JsonObject): string {
-	return textOrNothing(tokenIn(data).access_token) ?? '';
+const REMEMBER_ISSUERS_MS = 300_000;
+const TEMPORARY_ERRORS: unknown[] = ['temporarily_unavailable', 'server_error', 'slow_down'];
+
+function tokenText(data: JsonObject, name: string): string {
+	return textOrNothing(valueAt(data, 'oauthTokenData', name)) ?? '';
 }
 
 export class OAuthToken implements TokenSource {
-	private value = '';
-	private expiresAt = Infinity;
-	private resource?: string;
 	private stored: JsonObject = {};
 	private renewal?: Promise<void>;
 	private readonly secrets = new Set<string>();
@@ -52,9 +62,10 @@ export class OAuthToken implements TokenSource {
 				'The OAuth2 credential is not connected. Open it and press Connect. If n8n then says "Failed to discover", check Server URL.',
 			);
 		}
-		if (this.value === '' || Date.now() >= this.expiresAt) await this.renew(this.value);
-		this.assertIsForServer();
+		const expiresAt = Number(valueAt(this.stored, 'oauthTokenData', 'n8n_expires_at')) || Infinity;
+		if (this.value === '' || Date.now() >= expiresAt) await this.renew(this.value);
 		const { value, stored } = this;
+		this.assertIsForServer();
 		await assertIssuer(this.credentialId, stored, this.network);
 		return value;
 	}
@@ -71,6 +82,10 @@ export class OAuthToken implements TokenSource {
 		return this.maskSecrets(text);
 	}
 
+	private get value(): string {
+		return tokenText(this.stored, 'access_token');
+	}
+
 	/** Only one grant gets its first token without a person. */
 	private get needsPerson(): boolean {
 		return this.data.grantType !== 'clientCredentials';
@@ -78,16 +93,18 @@ export class OAuthToken implements TokenSource {
 
 	/** n8n asks for whatever resource a server announces, which may be another server. */
 	private assertIsForServer(): void {
-		if (!this.resource || textOrNothing(this.data.resourceUrl)?.trim()) return;
-		const server = new URL(parseUrl(String(this.data.serverUrl), 'Server URL')).origin;
-		if (URL.canParse(this.resource) && new URL(this.resource).origin === server) return;
+		const resource = tokenText(this.stored, 'resource');
+		if (!resource || textOrNothing(this.data.resourceUrl)?.trim()) return;
+		const server = new URL(serverUrlIn(this.data)).origin;
+		if (haveSameOrigin(resource, server)) return;
 		throw new Fault(
 			'not-allowed',
-			`The OAuth token is for ${this.resource}, so it was not sent to ${server}. Did you change Server URL? ${SIGN_IN_AGAIN} If you know that both are the same server, enter the first as Resource URL in the credential.`,
+			`The OAuth token is for ${resource}, so it was not sent to ${server}. Did you change Server URL? ${SIGN_IN_AGAIN} If you know that both are the same server, enter the first as Resource URL in the credential.`,
 		);
 	}
 
 	private async replace(rejected: string): Promise<void> {
+		const refreshes = (processState().oauthRefreshes ??= new Map());
 		const key = `${this.credentialId} ${rejected}`;
 		const refresh =
 			refreshes.get(key) ??
@@ -111,18 +128,69 @@ export class OAuthToken implements TokenSource {
 	}
 
 	private async refreshUnlessReplaced(rejected: string): Promise<void> {
-		if (accessTokenIn(await this.store.read()) === rejected) await this.store.refresh();
+		if (tokenText(await this.store.read(), 'access_token') === rejected) await this.store.refresh();
 	}
 
 	private adopt(data: JsonObject): void {
-		const token = tokenIn(data);
 		this.stored = data;
-		this.value = accessTokenIn(data);
-		this.resource = textOrNothing(token.resource);
-		this.expiresAt = Number(token.n8n_expires_at) || Infinity;
-		for (const secret of [this.value, token.refresh_token, token.id_token, data.clientSecret]) {
-			if (typeof secret === 'string') this.secrets.add(secret);
-		}
+		const tokens = ['access_token', 'refresh_token', 'id_token'].map((name) =>
+			tokenText(data, name),
+		);
+		for (const secret of [...tokens, textOrNothing(data.clientSecret)])
+			if (secret) this.secrets.add(secret);
 		this.maskSecrets = undefined;
 	}
+}
+
+function haveSameOrigin(one: string, other: string): boolean {
+	return URL.canParse(one) && URL.canParse(other) && new URL(one).origin === new URL(other).origin;
+}
+
+/**
+ * n8n keeps the `iss` that came back with the sign-in, and never looks at it. It must name the
+ * service that the server announces, or the one that the user entered by hand.
+ */
+async function assertIssuer(id: string, data: JsonObject, network: NetworkRules): Promise<void> {
+	const given = valueAt(data, 'oauthTokenData', 'callbackQueryString', 'iss');
+	if (given === undefined || data.grantType === 'clientCredentials') return;
+	const [iss, authUrl] = [String(given), String(data.authUrl)];
+	const isWhereUserSignedIn = haveSameOrigin(iss, authUrl);
+	if (isWhereUserSignedIn && data.useDynamicClientRegistration === false) return;
+	const announced = (processState().oauthIssuers ??= new Map<string, Promise<string[]>>());
+	const key = `${id} ${serverUrlIn(data)}`;
+	if (!announced.has(key)) {
+		announced.set(key, announcedIssuers(serverUrlIn(data), network));
+		setTimeout(() => announced.delete(key), REMEMBER_ISSUERS_MS).unref();
+	}
+	const issuers = (await announced.get(key)) ?? [];
+	if (issuers.length > 0 ? issuers.includes(iss) : isWhereUserSignedIn) return;
+	// The next try asks again, as the server may have been down or been set up anew.
+	announced.delete(key);
+	throw new Fault(
+		'not-allowed',
+		`The sign-in was answered by ${shorten(iss, 200)}, but ${shorten(issuers[0] ?? authUrl, 200)} was expected, so its token was not sent. Open the credential, press Disconnect, then Connect. If this happens again, tell the server's owner.`,
+	);
+}
+
+/** Why n8n got no new token. `needsPerson` is false for the grant that has no sign-in. */
+function refreshFault(error: unknown, needsPerson: boolean, mask: Mask): Fault {
+	const reason = mask(messageOf(error) || String(valueAt(error, 'code'))).replace(/\.$/, '');
+	// n8n's OAuth client throws an Axios error only for a 5xx, or for no answer at all.
+	const isOutage =
+		valueAt(error, 'isAxiosError') === true ||
+		[408, 429].includes(Number(valueAt(error, 'status'))) ||
+		TEMPORARY_ERRORS.includes(valueAt(error, 'body', 'error'));
+	if (isOutage) {
+		const kept = needsPerson ? ' Your sign-in is kept, so there is no need to repeat it.' : '';
+		return new Fault(
+			'unreachable',
+			`The server's sign-in service is down, so no new token could be had (${reason}).${kept} Try again later.`,
+		);
+	}
+	return new Fault(
+		'unauthorized',
+		needsPerson
+			? `The sign-in has expired or was revoked, and could not be refreshed (${reason}). ${SIGN_IN_AGAIN}`
+			: `The sign-in service gave no token (${reason}). Check Client ID, Client Secret, Scope and Access Token URL in the credential.`,
+	);
 }

@@ -1,9 +1,11 @@
+// A credential's expression may have no value outside a run, as in its test or the editor's lists.
 import { type INodeParameters, type INodeProperties, NodeHelpers } from 'n8n-workflow';
 import { McpToolkitConfigApi } from '../../../credentials/McpToolkitConfigApi.credentials';
 import { McpToolkitHttpApi } from '../../../credentials/McpToolkitHttpApi.credentials';
 import { McpToolkitSseApi } from '../../../credentials/McpToolkitSseApi.credentials';
 import { McpToolkitStdioApi } from '../../../credentials/McpToolkitStdioApi.credentials';
-import { Fault, type JsonObject, messageOf } from '../../util';
+import { invalid } from '../../settings';
+import { type JsonObject, messageOf } from '../../util';
 import type { ConnectionType } from './connectionTypes';
 
 const FIELDS = new Map(
@@ -34,18 +36,9 @@ function unresolvedFields({ credential }: ConnectionType, data: JsonObject): INo
 	return missing.filter((field) => NodeHelpers.displayParameter(values, field, null, null));
 }
 
-/** The fault of a credential that needs a running workflow, if it does. */
-function unresolvedFault(
-	type: ConnectionType,
-	data: JsonObject,
-	where: keyof typeof ADVICE,
-): Fault | undefined {
-	const labels = new Set(unresolvedFields(type, data).map(({ displayName }) => displayName));
-	if (labels.size === 0) return undefined;
-	return new Fault(
-		'invalid-settings',
-		`The expression in the credential's ${[...labels].join(' and ')} works only while a workflow runs, or has a mistake. ${ADVICE[where]}`,
-	);
+function describeUnresolved(fields: INodeProperties[], where: keyof typeof ADVICE): string {
+	const labels = [...new Set(fields.map(({ displayName }) => displayName))].join(' and ');
+	return `The expression in the credential's ${labels} works only while a workflow runs, or has a mistake. ${ADVICE[where]}`;
 }
 
 /** A list that was asked for without a field has most likely failed for that reason. */
@@ -54,8 +47,9 @@ export function explainListFailure(
 	data: JsonObject,
 	error: unknown,
 ): unknown {
-	const fault = unresolvedFault(type, data, 'list');
-	return fault?.reworded(`${fault.message}\nWithout it: ${messageOf(error)}`) ?? error;
+	const fields = unresolvedFields(type, data);
+	if (fields.length === 0) return error;
+	return invalid(`${describeUnresolved(fields, 'list')}\nWithout it: ${messageOf(error)}`);
 }
 
 /** Only the editor's lists may go on without a field: for a call, a missing limit would be no limit. */
@@ -64,9 +58,8 @@ export function assertResolved(
 	data: JsonObject,
 	where: keyof typeof ADVICE,
 ): void {
-	const mayTry =
-		where === 'list' &&
-		!unresolvedFields(type, data).some(({ name }) => NAMES_THE_SERVER.test(name));
-	const fault = mayTry ? undefined : unresolvedFault(type, data, where);
-	if (fault) throw fault;
+	const fields = unresolvedFields(type, data);
+	const isNeeded = ({ name }: INodeProperties): boolean =>
+		where !== 'list' || NAMES_THE_SERVER.test(name);
+	if (fields.some(isNeeded)) throw invalid(describeUnresolved(fields, where));
 }

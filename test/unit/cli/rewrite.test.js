@@ -1,9 +1,8 @@
 const fc = require('fast-check');
 const { moveCredential } = require('../../../cli/credentials');
 const { moveWorkflow } = require('../../../cli/workflows');
-const { splitArguments } = require('../../../nodes/settings/commandLine');
-const { parseEnvironment } = require('../../../nodes/settings/environment');
-const { parseHeaders } = require('../../../nodes/settings/headers');
+const { credentialAddresses } = require('../../../nodes/n8n/credentials/credentialAddresses');
+const { parseHeaders, splitArguments } = require('../../../nodes/settings');
 
 function moved(move, entry, keepIds = false) {
 	const notes = [];
@@ -12,17 +11,31 @@ function moved(move, entry, keepIds = false) {
 }
 const credential = (type, data, keepIds) => moved(moveCredential, { id: '7', type, data }, keepIds);
 const command = (data) => credential('mcpClientApi', { command: 'npx', ...data });
+const addressOf = (value, data) => credentialAddresses({ value }, data)[0].address;
 const movedNode = (node, keepIds) => moved(moveWorkflow, { nodes: [node] }, keepIds).nodes?.[0];
 
 describe('credentials', () => {
-	test('ordinary settings stay as typed, with the old time-out written out', () => {
-		const data = { args: '-y pkg', environments: 'A=1\nB=x=y' };
+	test('variables become rows, and the old time-out is written out', () => {
+		const { type, data, notes } = command({ args: '-y pkg', environments: 'A=1\nB=x=y' });
 
-		expect(command(data)).toMatchObject({
-			type: 'mcpToolkitStdioApi',
-			data: { ...data, timeout: 600_000 },
-			notes: [],
+		expect([type, notes]).toEqual(['mcpToolkitStdioApi', []]);
+		expect(data).toEqual({
+			...{ command: 'npx', args: '-y pkg', timeout: 600_000, environmentCount: '2' },
+			...{ environmentName1: 'A', environmentValue1: '1' },
+			...{ environmentName2: 'B', environmentValue2: 'x=y' },
 		});
+	});
+
+	test.each([
+		['21 entries', Object.fromEntries([...Array(21).keys()].map((at) => [`V${at}`, 'secret']))],
+		['a value that n8n would run as an expression', { A: '={{ secret }}' }],
+	])('a list with %s stays text, and loses nothing', (_case, env) => {
+		const lines = Object.entries(env).map((entry) => entry.join('='));
+		const { data, notes } = command({ environments: lines.join('\n') });
+
+		expect(data).not.toHaveProperty('environmentValue1');
+		expect(addressOf('cmd', data).env).toEqual(env);
+		expect(notes).toEqual([expect.stringContaining('stays one text')]);
 	});
 
 	test.each([
@@ -54,8 +67,9 @@ describe('credentials', () => {
 	])('the variables %j keep their meaning, and no note quotes them', (environments, expected) => {
 		const { data, notes } = command({ environments });
 
-		expect(parseEnvironment(data.environments, 'Variables')).toEqual(expected);
-		expect(notes).toEqual([expect.not.stringContaining('secret')]);
+		expect(data).not.toHaveProperty('environments');
+		expect(addressOf('cmd', data).env).toEqual(expected);
+		expect(notes.join()).not.toContain('secret');
 	});
 
 	test.each([
@@ -63,8 +77,11 @@ describe('credentials', () => {
 		['X-Never-Sent: 1\nX-A=2', { 'X-A': '2' }],
 	])('the headers %j keep their meaning', (headers, expected) => {
 		const { data } = credential('mcpClientHttpApi', { headers });
+		const node = { type: 'n8n-nodes-mcp.mcpClient', parameters: { headersOverride: headers } };
 
-		expect(parseHeaders(data.headers, 'Headers')).toEqual(expected);
+		expect(data.headerCount).toBe('1');
+		expect(addressOf('http', data).headers).toEqual(expected);
+		expect(parseHeaders(movedNode(node).parameters.headersOverride, 'F')).toEqual(expected);
 	});
 
 	test('an expression is left, with a note', () => {
@@ -103,7 +120,8 @@ describe('workflows', () => {
 
 		expect(movedNode({ type, parameters, retryOnFail: true })).toEqual({
 			type: 'n8n-nodes-mcp-toolkit.mcpClient',
-			parameters,
+			typeVersion: 2,
+			parameters: { ...parameters, output: 'result' },
 			retryOnFail: true,
 			executeOnce: true,
 		});
@@ -115,8 +133,21 @@ describe('workflows', () => {
 
 		expect(movedNode(old)).toEqual({
 			type: 'n8n-nodes-mcp-toolkit.mcpClientTool',
+			typeVersion: 2,
 			parameters: { ...parameters, toolParameters: '{}' },
 		});
+	});
+
+	test('a tool that lists gives the model no more than before', () => {
+		expect(movedNode({ type: `${type}Tool` }).parameters).toEqual({
+			options: { serverInstructions: false },
+		});
+	});
+
+	test('a tool that reads its input item stays on version 1', () => {
+		const parameters = { operation: 'executeTool', toolName: '={{ $json.Tool_Name }}' };
+
+		expect(movedNode({ type: `${type}Tool`, parameters }).typeVersion).toBe(1);
 	});
 
 	test('a node of another package that uses an old credential is left, and named', () => {

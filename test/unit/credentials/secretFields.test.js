@@ -72,7 +72,7 @@ test.each([
 	[() => http({ bearerToken: 'a', ...rows('header', ['authorization', 's3cret']) }), /both set/],
 	[() => http({ httpStreamUrl: `${URL}?k=\${KEY}` }), /Enter its value in Key in URL/],
 	[() => http({ httpStreamUrl: `${URL}?k={{NOTES_KEY}}` }), /placeholder {{NOTES_KEY}}/],
-	[() => http({ headers: 'X-Key: s3cret tenant=acme' }), /second entry.*turn off "Keep Headers/],
+	[() => http({ headers: 'X-Key: s3cret tenant=acme' }), /second entry.*empty .*"Headers as Text/],
 	[() => pasted({ url: URL, headers: { K: 'Bearer [YOUR_TOKEN]' } }), /add one named TOKEN/],
 ])('slip %# is named, and no secret is quoted', (read, expected) => {
 	const message = refusal(read);

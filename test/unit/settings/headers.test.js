@@ -1,8 +1,11 @@
 const fc = require('fast-check');
 const { mergeHeaders, parseHeaders } = require('../../../nodes/settings/headers');
+const { parseHeaderList } = require('../../../nodes/settings/textLists');
 const { SAVED_FORMS, SEEDED, anyText, expectSettingsOrFault, refusal } = require('./support');
 
 const read = (text) => parseHeaders(text, 'Headers');
+/** As release 0.1.0 saved them, in a field of one line. */
+const readSaved = (text) => parseHeaderList(text, 'Headers');
 
 test.each([
 	'X-Key=k1',
@@ -28,6 +31,21 @@ test.each([
 	'Authorization=Bearer t1,X-Org=7',
 	'Authorization:Bearer t1 X-Org:7',
 	'# live Authorization: Bearer t1 # X-Old: 1 X-Org: 7',
+])('the line %j is refused, but is two headers where a credential saved it', (text) => {
+	expect(refusal(() => read(text))).toMatch(/^Headers, line 1 .*Give each a line of its own/);
+	expect(readSaved(text)).toEqual({ Authorization: 'Bearer t1', 'X-Org': '7' });
+});
+
+test.each(['X-Note: see ticket: 42', 'X-Note: "see ticket: 42"'])('%j is one header', (text) => {
+	expect(read(text)).toEqual({ 'X-Note': 'see ticket: 42' });
+});
+
+test('quotes, or a further line, keep a value whole that looks like two headers', () => {
+	expect(read('X-Note: "a X-B: c"')).toEqual({ 'X-Note': 'a X-B: c' });
+	expect(read('X-Note: a X-B: c\nX-Org: 7')).toEqual({ 'X-Note': 'a X-B: c', 'X-Org': '7' });
+});
+
+test.each([
 	'Authorization: Bearer\u00A0t1\nX-Org=7',
 	'-H "Authorization: Bearer t1" -H "X-Org: 7"',
 	'-H "Authorization: Bearer t1" \\\n  -H "X-Org: 7"',
@@ -53,6 +71,7 @@ test.each([
 	['X-Options', '{"a": 1, "X-B": 2}'],
 ])('keeps %s: %s whole', (name, value) => {
 	expect(read(`${name}: ${value}`)).toEqual({ [name]: value });
+	expect(readSaved(`${name}: ${value}`)).toEqual({ [name]: value });
 });
 
 test.each(SAVED_FORMS)('reads headers with %s', (_form, save) => {
@@ -76,7 +95,8 @@ test.each([
 	['Authorization: Bearer ***', /Authorization .*Type the value again/],
 	['__n8n_BLANK_VALUE_t1', /Type the value again/],
 ])('refuses %j without quoting a value', (text, expected) => {
-	const message = refusal(() => read(text));
+	expect(refusal(() => read(text))).not.toContain('t1');
+	const message = refusal(() => readSaved(text));
 	expect(message).toMatch(expected);
 	expect(message).not.toContain('t1');
 });
@@ -100,7 +120,9 @@ test('printed headers read back the same', () => {
 	fc.assert(
 		fc.property(headers, formats, fc.constantFrom('\n', ' '), (entries, format, separator) => {
 			const expected = Object.fromEntries(entries);
-			expect(read(entries.map((entry) => format(...entry)).join(separator))).toEqual(expected);
+			const lines = entries.map((entry) => format(...entry));
+			expect(read(lines.join('\n'))).toEqual(expected);
+			expect(readSaved(lines.join(separator))).toEqual(expected);
 			expect(read(JSON.stringify(expected))).toEqual(expected);
 		}),
 		SEEDED,

@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { parseUrl } = require('../../../nodes/settings/url');
+const { parseUrl } = require('../../../nodes/settings/address');
 const { SEEDED, anyText, expectSettingsOrFault, refusal } = require('./support');
 
 const read = (text) => parseUrl(text, 'URL');

@@ -149,7 +149,7 @@ describe('editing a saved credential', () => {
 		);
 
 		expect((await n8n.run(chain(executeTool('MCP', credential, 'echo')))).error.message).toMatch(
-			/Type the value again.*turn off "Keep Variables Saved Earlier"/,
+			/Type the value again.*empty .*"Variables as Text"/,
 		);
 	});
 });

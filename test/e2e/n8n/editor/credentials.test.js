@@ -36,9 +36,7 @@ test.each([
 
 	expect(await editor.input(field).inputValue()).toBe('');
 	expect((await dialog.box.innerText()).match(/^.*\*$/gm)).toEqual([`${label} *`]);
-	expect(await dialog.box.innerText()).not.toMatch(
-		/WARNING|workflow runs|Saved Earlier|stdio|handshake/,
-	);
+	expect(await dialog.box.innerText()).not.toMatch(/WARNING|workflow runs|as Text|stdio|handshake/);
 	const docs = dialog.box.getByRole('link', { name: /docs/ });
 	expect(await docs.getAttribute('href')).toMatch(/^https:\/\/modelcontextprotocol\.io/);
 	await editor.screenshot(`credential-${field}`);

@@ -134,8 +134,7 @@ test('of the headers that 0.1.0 saved, one is changed, one removed and the rest 
 	await dialog.open(credential);
 	expect(lastHeaders(server).authorization).toBe('Bearer secret-2');
 	expect(await dialog.readable(credential)).not.toContain('secret-');
-	expect(await editor.parameter('headers').count()).toBe(0);
-	await editor.screenshot('credential-saved-earlier');
+	await editor.screenshot('credential-text-list');
 
 	await editor.choose('headerCount', '1 Header');
 	await dialog.fill({ bearerToken: 'secret-3', headerName1: 'X-A' });
@@ -147,10 +146,9 @@ test('of the headers that 0.1.0 saved, one is changed, one removed and the rest 
 	});
 	expect(lastHeaders(server)).not.toHaveProperty('x-a');
 
-	await editor.parameter('headerKeepEarlier').locator('.el-switch').click();
-	await dialog.fill({ headerName1: '' });
+	await dialog.fill({ headers: '', headerChanges: '', headerName1: '' });
 	expect(await dialog.saveAndTest()).toBe('OK');
 	await dialog.open(credential);
 	expect(lastHeaders(server)).not.toHaveProperty('x-b');
-	expect(await dialog.box.innerText()).not.toContain('Saved Earlier');
+	expect(await dialog.box.innerText()).not.toContain('as Text');
 });

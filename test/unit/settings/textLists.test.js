@@ -1,5 +1,6 @@
 const fc = require('fast-check');
-const { parseEnvironment } = require('../../../nodes/settings/environment');
+const { ENVIRONMENT, HEADERS, typedRows } = require('../../../nodes/settings');
+const { parseVariableList, withTextList } = require('../../../nodes/settings/textLists');
 const {
 	SAVED_FORMS,
 	SEEDED,
@@ -9,7 +10,7 @@ const {
 	visibleText,
 } = require('./support');
 
-const read = (text) => parseEnvironment(text, 'Variables');
+const read = (text) => parseVariableList(text, 'Variables');
 const KIM = { USER: 'kim', TOKEN: 'abc' };
 const PEM = '-----BEGIN KEY-----\nQUJD=\n-----END KEY-----';
 
@@ -70,7 +71,6 @@ test.each([
 	['{"EXTRA": {"a": [1, true]}}', { EXTRA: '{"a":[1,true]}' }],
 	['EXTRA={"a": 1, "B": "x=y"}', { EXTRA: '{"a": 1, "B": "x=y"}' }],
 	['EXTRA="{\\"a\\": 1}"', { EXTRA: '{"a": 1}' }],
-	['EXTRA={\n "a": {\n  "b": "}"\n }\n}\nB=2', { EXTRA: '{\n "a": {\n  "b": "}"\n }\n}', B: '2' }],
 ])('reads %j', (text, expected) => {
 	expect(read(text)).toEqual(expected);
 });
@@ -78,6 +78,46 @@ test.each([
 test.each(SAVED_FORMS)('reads an .env file with %s', (_form, save) => {
 	const text = save('USER=kim\n# where\nCITY="São Paulo"\nDSN=postgres://h/db?ssl=true');
 	expect(read(text)).toEqual({ USER: 'kim', CITY: 'São Paulo', DSN: 'postgres://h/db?ssl=true' });
+});
+
+describe('the migration to rows', () => {
+	const migrated = (list, data) =>
+		withTextList(list, data, typedRows(list, data)).map(({ name, value }) => `${name}=${value}`);
+	const saved = { environments: 'A=" 1" B=2 C=3', environmentChanges: '{"B": "20"}' };
+
+	test('gives the text with its changes, values untouched', () => {
+		expect(migrated(ENVIRONMENT, saved)).toEqual(['A= 1', 'B=20', 'C=3']);
+	});
+
+	test('lets a row replace, remove or add an entry', () => {
+		const rows = {
+			environmentCount: '3',
+			environmentName1: 'A',
+			environmentValue1: '10',
+			environmentName2: 'B',
+			environmentName3: 'c',
+		};
+		expect(migrated(ENVIRONMENT, { ...saved, ...rows })).toEqual(['C=3', 'A=10', 'c=']);
+	});
+
+	test('matches the names of headers in any letter case', () => {
+		const data = {
+			headers: 'X-A: 1 X-B: 2',
+			headerChanges: '{"x-a": "10"}',
+			headerCount: '1',
+			headerName1: 'x-b',
+		};
+		expect(migrated(HEADERS, data)).toEqual(['x-a=10']);
+	});
+
+	test('leaves out text that was switched off', () => {
+		expect(migrated(ENVIRONMENT, { ...saved, environmentKeepEarlier: false })).toEqual([]);
+	});
+
+	test('keeps more entries than the dialog has rows', () => {
+		const lines = [...Array(30).keys()].map((at) => `V${at}=${at}`);
+		expect(migrated(ENVIRONMENT, { environments: lines.join(' ') })).toEqual(lines);
+	});
 });
 
 test('keeps __proto__ as a name', () => {
@@ -88,6 +128,7 @@ test('keeps __proto__ as a name', () => {
 test.each([
 	['abc123', /^Variables, line 1 .*NAME=value/],
 	['A=1\n\nabc123', /^Variables, line 3 /],
+	['A={\n "a": "abc123"\n}', /line 2 .*NAME=value/],
 	['abc123==', /line 1 .*NAME=value/],
 	['abc123abc123abc=', /line 1 .*NAME=value/],
 	['A="abc123\nB="2"', /line 1.*quote that is not closed/],

@@ -1,0 +1,100 @@
+// The rows of names and hidden values in a credential.
+import type { JsonObject } from '../util';
+import type { NamedValue } from './namedValues';
+import { invalid } from './text';
+
+/** A list of named secrets in a credential. */
+export interface SecretList {
+	/** Its rows are saved as `<key>Name1`, `<key>Value1` and so on, and their number as `<key>Count`. */
+	key: string;
+	label: string;
+	rowLabel: string;
+	/** Where release 0.1.0 saved the list as text. It saved changes to it as `<key>Changes`. */
+	textField: string;
+}
+
+export const MAX_ROWS = 20;
+export const ROW_NUMBERS = Array.from({ length: MAX_ROWS }, (_, index) => index + 1);
+
+export const HEADERS: SecretList = {
+	key: 'header',
+	label: 'Headers',
+	rowLabel: 'Header',
+	textField: 'headers',
+};
+
+export const ENVIRONMENT: SecretList = {
+	key: 'environment',
+	label: 'Environment Variables',
+	rowLabel: 'Variable',
+	textField: 'environments',
+};
+
+export const VARIABLES: SecretList = {
+	key: 'variable',
+	label: 'Variables',
+	rowLabel: 'Variable',
+	textField: 'variables',
+};
+
+/** What n8n puts into the editor in place of a saved secret. */
+const MASK = '__n8n_BLANK_VALUE_e5362baf-c777-4d57-a609-6eaf1f9e87f6';
+const FURTHER_ENTRY = /\n[ \t]*(?:export )?(?:[A-Za-z_][\w-]*=|[A-Z_][A-Z\d_]* = ?)[^=\s]/;
+
+/** A field's text. An expression can put an object or a list there, which the parsers read as JSON. */
+export function asText(value: unknown): string {
+	return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
+}
+
+/** Without the invisible marks that copying adds. */
+const asCopied = (field: unknown): string => asText(field).replace(/[\uFEFF\u200B\u2060]/g, '');
+
+/**
+ * The value of a hidden field. Text typed into a saved one lands inside the mask, and n8n saves
+ * both. The saved secret is gone by then, so what was typed is the new one.
+ */
+export function secretIn(field: unknown, label: string): string {
+	const text = asCopied(field);
+	const length = text.length - MASK.length;
+	const typed = new Set<string>();
+	for (let at = 0; length > 0 && at <= MASK.length; at++) {
+		if (text.slice(0, at) !== MASK.slice(0, at)) break;
+		if (text.endsWith(MASK.slice(at))) typed.add(text.slice(at, at + length).trim());
+	}
+	const [only] = typed;
+	if (typed.size === 1 && only !== '') return only;
+	if (text.startsWith(MASK.slice(0, 6)) || text.includes(MASK.slice(-12))) {
+		throw invalid(
+			`${label}: a hidden value cannot be edited in part. Empty the field, and type the value again.`,
+		);
+	}
+	return text.trim();
+}
+
+/** The rows that have a name. */
+export function typedRows({ key, rowLabel }: SecretList, data: JsonObject): NamedValue[] {
+	const rows: NamedValue[] = [];
+	for (const number of ROW_NUMBERS.slice(0, Number(data[`${key}Count`] ?? 0))) {
+		const where = `${rowLabel} ${number}`;
+		const name = asCopied(data[`${key}Name${number}`])
+			.trim()
+			.replace(/^(?:\$\{(.*)\}|["'“](.*)["'”]:?|(.*)[:=])$/, '$1$2$3');
+		if (name === '') continue;
+		const value = secretIn(data[`${key}Value${number}`], `${where} Value`);
+		if (/[\s=:]/.test(name)) {
+			throw invalid(
+				`${where} Name holds more than a name, and stays readable. Keep only the name there, put the value in ${where} Value, and give each further entry a row of its own.`,
+			);
+		}
+		const twin = rows.find((row) => row.name === name)?.where;
+		if (twin) throw invalid(`${twin} and ${where} have the same name. Empty one of the two names.`);
+		const firstName = /^(?:export )?"?([\w.-]+)"? ?[=:](?!\/\/)/.exec(value)?.[1];
+		if (firstName?.toLowerCase() === name.toLowerCase() || FURTHER_ENTRY.test(value)) {
+			throw invalid(
+				`${where} Value holds a name as well. Enter one value alone, without "NAME=", and give each further entry a row of its own.`,
+			);
+		}
+		rows.push({ name, value, where });
+	}
+	return rows;
+}
