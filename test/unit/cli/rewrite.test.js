@@ -28,7 +28,7 @@ describe('credentials', () => {
 
 	test.each([
 		['21 entries', Object.fromEntries([...Array(21).keys()].map((at) => [`V${at}`, 'secret']))],
-		['a value that n8n would run as an expression', { A: '={{ secret }}' }],
+		['a value that n8n would run as an expression', { A: '=secret' }],
 	])('a list with %s stays text, and loses nothing', (_case, env) => {
 		const lines = Object.entries(env).map((entry) => entry.join('='));
 		const { data, notes } = command({ environments: lines.join('\n') });
