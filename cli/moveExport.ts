@@ -47,7 +47,7 @@ function moveFile(file: string, target: string, options: MoveOptions, report: st
 	const json = readJson(file);
 	const entries: unknown[] = Array.isArray(json) ? json : [json];
 	if (!entries.every(isEntry)) {
-		throw new Error(`${file} is not an of n8n workflows or credentials.`);
+		throw new Error(`${file} is not an export of n8n workflows or credentials.`);
 	}
 	const moved = entries.flatMap((entry) => {
 		const notes: string[] = [];
