@@ -6,9 +6,7 @@ import {
 	NodeConnectionTypes,
 } from 'n8n-workflow';
 import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
-import { credentialTest } from '../n8n/credentials/credentialTest';
-import { resourceMapping } from '../n8n/editor/forms';
-import { listSearch, loadOptions } from '../n8n/editor/lists';
+import { editorMethods } from '../n8n/editor/methods';
 import { noModelHintField } from '../n8n/editor/pickers';
 import { onlyWithServer, operationFields, subtitle } from './operations';
 import { optionsField, overrideFields } from './options';
@@ -37,7 +35,7 @@ export class McpClient implements INodeType {
 		],
 	};
 
-	methods = { credentialTest, listSearch, loadOptions, resourceMapping };
+	methods = editorMethods;
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		const { executeStep } = await import('./executeStep');

@@ -8,9 +8,7 @@ import {
 	NodeConnectionTypes,
 } from 'n8n-workflow';
 import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
-import { credentialTest } from '../n8n/credentials/credentialTest';
-import { resourceMapping } from '../n8n/editor/forms';
-import { listSearch, loadOptions } from '../n8n/editor/lists';
+import { editorMethods } from '../n8n/editor/methods';
 import { noModelHintField } from '../n8n/editor/pickers';
 import { eventFields } from './fields';
 
@@ -40,7 +38,7 @@ export class McpToolkitTrigger implements INodeType {
 		properties: [...connectionFields, noModelHintField, ...eventFields],
 	};
 
-	methods = { credentialTest, listSearch, loadOptions, resourceMapping };
+	methods = editorMethods;
 
 	async trigger(this: ITriggerFunctions): Promise<ITriggerResponse> {
 		const { activate } = await import('./lifecycle');

@@ -12,11 +12,11 @@ import {
 } from '../mcp';
 import { textParameter } from '../n8n/editor/pickers';
 import { Fault, type JsonObject } from '../util';
-import { type Context, valuesOf } from './context';
 import { digest, textPairsIn } from './memory';
+import { type Context, valuesOf } from './watching';
 
 export interface Change<T> {
-	/** What the memory is about. */
+	/** The settings that say what is watched. When one changes, the memory starts afresh. */
 	watched: unknown[];
 	servers(client: ClientSettings): ServerSettings[];
 	subject(client: ClientSettings): Subject<T>;
@@ -35,7 +35,7 @@ function resourceChanged(context: Context): Change<JsonObject[]> {
 		watched: [server, uri],
 		servers: (client) => [chooseServer(client, server)],
 		subject: () => resourceSubject(uri),
-		// Beside the content, a server may note when it was read.
+		// Only these fields count, as others may change at each read, such as a time.
 		summarise: (contents) =>
 			digest(contents.map((part) => digest([part.uri, part.text, part.blob])).sort()),
 		async describe(contents) {
@@ -51,7 +51,7 @@ function digestsOf({ prints }: ToolPrints): Map<string, string> {
 	return new Map([...prints.keys()].sort().map((name) => [name, digest(prints.get(name))]));
 }
 
-/** All tools are remembered, so that an edit of Allowed Tools does not pass for the server's. */
+/** All tools are remembered, so that an edit of Allowed Tools does not look like a change. */
 const toolsChanged: Change<ToolPrints> = {
 	watched: [],
 	servers: (client) => client.servers,

@@ -1,8 +1,15 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { answerOptions } from '../n8n/callOptions';
-import { argumentFields } from '../n8n/editor/argumentFields';
+import { argumentFields, toolParametersField } from '../n8n/editor/argumentFields';
 import { TOOL_INPUT } from '../n8n/editor/argumentInput';
-import { namePicker, withList } from '../n8n/editor/pickers';
+import {
+	namePicker,
+	noticeField,
+	resourceUriField,
+	serverField,
+	toolNameField,
+	withList,
+} from '../n8n/editor/pickers';
 
 const event: INodeProperties = {
 	// With a field labelled "Event", n8n would list this node as a second "MCP Toolkit".
@@ -30,26 +37,15 @@ const event: INodeProperties = {
 	default: 'newItems',
 };
 
+const toolName = {
+	...toolNameField,
+	description: 'The tool that lists the entries',
+	hint: 'It is called at each of the Poll Times, so choose one that only reads',
+};
+
 const newItems: INodeProperties[] = [
-	...namePicker(
-		{
-			displayName: 'Tool Name',
-			name: 'toolName',
-			type: 'string',
-			required: true,
-			default: '',
-			description: 'The tool that lists the entries',
-			hint: 'It is called at each of the Poll Times, so choose one that only reads',
-		},
-		'findTools',
-	),
-	...argumentFields(TOOL_INPUT, {
-		displayName: 'Tool Parameters',
-		name: 'toolParameters',
-		type: 'json',
-		default: '{}',
-		description: 'The values for the tool, as JSON: {"city": "Oslo", "nights": 2}',
-	}).map(withoutAutoMap),
+	...namePicker(toolName, 'findTools'),
+	...argumentFields(TOOL_INPUT, toolParametersField).map(withoutAutoMap),
 	{
 		displayName: 'Split Field',
 		name: 'splitField',
@@ -69,13 +65,10 @@ const newItems: INodeProperties[] = [
 		description: 'The field that tells one entry from another',
 		hint: 'Without one, an entry that was edited counts as new too',
 	},
-	{
-		displayName:
-			'Entries that exist when you first publish start nothing. Fetch Test Event shows one of them as a sample.',
-		name: 'pollingNotice',
-		type: 'notice',
-		default: '',
-	},
+	noticeField(
+		'pollingNotice',
+		'Entries that exist when you first publish start nothing. Fetch Test Event shows one of them as a sample.',
+	),
 	{
 		displayName: 'Options',
 		name: 'options',
@@ -86,39 +79,22 @@ const newItems: INodeProperties[] = [
 	},
 ];
 
-const resourceChanged: INodeProperties[] = [
+const resourceChanged = [
 	{
-		// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options -- a server has no ID
-		displayName: 'Server',
-		name: 'server',
-		type: 'options',
-		typeOptions: { loadOptionsMethod: 'getServers' },
-		default: '',
-		displayOptions: { show: { connectionType: ['config'] } },
-		// eslint-disable-next-line n8n-nodes-base/node-param-description-wrong-for-dynamic-options -- as above
+		...serverField,
 		description: 'Which server has the resource, if the pasted configuration holds several',
 	},
 	withList(
-		{
-			displayName: 'Resource URI',
-			name: 'resourceUri',
-			type: 'string',
-			required: true,
-			default: '',
-			description: 'The resource to watch',
-		},
+		{ ...resourceUriField, description: 'The resource to watch' },
 		'findResources',
 		'By URI',
 	),
 ];
 
-const listeningNotice: INodeProperties = {
-	displayName:
-		'A server that announces its changes starts the workflow at once. Any other is checked at the Poll Times. Fetch Test Event shows what the server has now.',
-	name: 'listeningNotice',
-	type: 'notice',
-	default: '',
-};
+const listeningNotice = noticeField(
+	'listeningNotice',
+	'A server that announces its changes starts the workflow at once. Any other is checked at the Poll Times. Fetch Test Event shows what the server has now.',
+);
 
 /** A trigger has no input item to map. */
 function withoutAutoMap(field: INodeProperties): INodeProperties {

@@ -3,9 +3,8 @@ import { type ClientSettings, Follower, type ServerSettings, endUnusedShared } f
 import { toNodeError } from '../n8n/errors';
 import { Fault } from '../util';
 import type { Change } from './changes';
-import { isPublishedByHand, readClient } from './context';
 import { Memory } from './memory';
-import { Outages } from './outages';
+import { Outages, isPublishedByHand, readClient } from './watching';
 
 const GRACE_MS = 15_000;
 /** n8n tells no trigger that its credential was edited. */
@@ -15,8 +14,8 @@ const CREDENTIAL = 'credential';
 interface Followed {
 	server: ServerSettings;
 	follower: Follower<unknown>;
-	/** Resolves with the error of the first look, if it had one. */
-	firstLook: Promise<unknown>;
+	/** Resolves with the error of the first read, if it had one. */
+	firstRead: Promise<unknown>;
 }
 
 /** A published Resource Changed or Tools Changed: one follower for each of its servers. */
@@ -25,7 +24,7 @@ export class Listener {
 	private readonly memory: Memory;
 	private followed: Followed[] = [];
 	private client?: ClientSettings;
-	private updating: Promise<void> = Promise.resolve();
+	private refreshing: Promise<void> = Promise.resolve();
 	private timer?: NodeJS.Timeout;
 	private isClosed = false;
 
@@ -37,15 +36,15 @@ export class Listener {
 		this.memory = new Memory(context, change.watched);
 	}
 
-	/** n8n saves the memory when this returns, so a first look is waited for. Any later one is not. */
+	/** n8n saves the memory when this returns, so it waits for each server that the memory lacks. */
 	async start(): Promise<void> {
 		const mustWork = this.memory.isEmpty && isPublishedByHand(this.context);
-		const unreadable = await this.update();
+		const unreadable = await this.refresh();
 		const fresh = this.followed.filter(
 			({ server }) => this.memory.get(partOf(server)) === undefined,
 		);
-		const errors = await Promise.all(fresh.map(async ({ firstLook }) => await firstLook));
-		if (!mustWork || !this.memory.isEmpty) return this.updateLater();
+		const errors = await Promise.all(fresh.map(async ({ firstRead }) => await firstRead));
+		if (!mustWork || !this.memory.isEmpty) return this.refreshLater();
 		throw toNodeError(this.context.getNode(), unreadable ?? errors[0], 0, this.client?.mask);
 	}
 
@@ -57,19 +56,19 @@ export class Listener {
 	async close(): Promise<void> {
 		this.isClosed = true;
 		clearTimeout(this.timer);
-		await this.updating;
+		await this.refreshing;
 		await this.keepOnly([]);
 	}
 
-	private updateLater(): void {
+	private refreshLater(): void {
 		if (this.isClosed) return;
 		this.timer = setTimeout(() => {
-			this.updating = this.update().then(() => this.updateLater());
+			this.refreshing = this.refresh().then(() => this.refreshLater());
 		}, REREAD_MS);
 	}
 
-	/** Follows the servers that the credential names now. If it cannot be read, none, and gives why. */
-	private async update(): Promise<unknown> {
+	/** Follows the servers that the credential names now. If it is unreadable: none, and gives the error. */
+	private async refresh(): Promise<unknown> {
 		try {
 			const client = (this.client = await readClient(this.context));
 			const servers = this.change.servers(client);
@@ -97,23 +96,23 @@ export class Listener {
 
 	private follow(server: ServerSettings, client: ClientSettings): Followed {
 		const part = partOf(server);
-		let looked: (error?: unknown) => void = () => {};
-		const firstLook = new Promise<unknown>((resolve) => (looked = resolve));
+		let settleFirstRead: (error?: unknown) => void = () => {};
+		const firstRead = new Promise<unknown>((resolve) => (settleFirstRead = resolve));
 		const follower = new Follower(server, this.change.subject(client), {
 			onReading: async (reading) => {
 				const hasEmitted = await this.compare(part, reading);
 				this.outages.noteSuccess(part);
-				looked();
+				settleFirstRead();
 				return hasEmitted;
 			},
 			onFailure: (cause) => {
 				const isNamed = client.servers.length > 1 && cause instanceof Fault;
 				const error = isNamed ? cause.reworded(`"${server.name}": ${cause.message}`) : cause;
 				this.outages.noteFailure(part, error, client.mask);
-				looked(error);
+				settleFirstRead(error);
 			},
 		});
-		return { server, follower, firstLook };
+		return { server, follower, firstRead };
 	}
 
 	private async compare(part: string, reading: unknown): Promise<boolean> {

@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import type { IDataObject } from 'n8n-workflow';
+import { valuesAt } from '../data/fieldPath';
 import { connectionTypeOf } from '../n8n/credentials/nodeCredential';
-import { canonicalJson, parseJson, textOrNothing, valueAt } from '../util';
-import type { Context } from './context';
+import { Fault, type JsonObject, canonicalJson, parseJson, textOrNothing, valueAt } from '../util';
+import type { Context } from './watching';
 
 /** 72 bits. */
-export const DIGEST_LENGTH = 12;
+const DIGEST_LENGTH = 12;
+export const MOST_REMEMBERED = 100_000;
 
 export function digest(value: unknown): string {
 	const hash = createHash('sha256').update(canonicalJson(value));
@@ -32,7 +34,7 @@ export class Memory {
 		return this.data.source !== this.source;
 	}
 
-	/** Undefined until a first look has been taken. Each server of several is a part. */
+	/** Undefined until the server has been read once. With several servers, each has a `part`. */
 	get(part = ''): string | undefined {
 		return this.parts().get(part);
 	}
@@ -55,4 +57,45 @@ export function textPairsIn(json = ''): Map<string, string> {
 	const pairs = parseJson(json);
 	if (!Array.isArray(pairs)) return new Map();
 	return new Map(pairs.map((pair) => [String(valueAt(pair, 0)), String(valueAt(pair, 1))]));
+}
+
+export function idOf(entry: JsonObject, idField: string): unknown[] | undefined {
+	if (idField === '') return undefined;
+	const ids = valuesAt(entry, idField).filter((id) => id !== null && id !== '');
+	// A server may write the same id as 7 and as "7".
+	return ids.length > 0 ? ids.map((id) => (typeof id === 'number' ? String(id) : id)) : undefined;
+}
+
+function digestsIn(text: string): string[] {
+	return Array.from({ length: text.length / DIGEST_LENGTH }, (_, index) =>
+		text.slice(index * DIGEST_LENGTH, (index + 1) * DIGEST_LENGTH),
+	);
+}
+
+export function assertFewEnough(entries: JsonObject[]): void {
+	if (entries.length <= MOST_REMEMBERED) return;
+	const [given, most] = [entries.length, MOST_REMEMBERED].map((n) => n.toLocaleString('en-US'));
+	throw new Fault(
+		'limit',
+		`The tool gave ${given} entries, and the trigger can remember ${most}. Change the tool's parameters so that it gives only the latest.`,
+	);
+}
+
+/**
+ * `seen` is the joined digests of earlier entries. Gives the entries that it lacks, each once, and its
+ * new value. Past the limit, the entries that the tool has not given for the longest time are dropped.
+ */
+export function findUnseen(
+	entries: JsonObject[],
+	idField: string,
+	seen: string,
+): { unseen: JsonObject[]; seen: string } {
+	const known = new Set(digestsIn(seen));
+	const unseen: JsonObject[] = [];
+	for (const entry of entries) {
+		const key = digest(idOf(entry, idField) ?? entry);
+		if (!known.delete(key)) unseen.push(entry);
+		known.add(key);
+	}
+	return { unseen, seen: [...known].slice(-MOST_REMEMBERED).join('') };
 }

@@ -21,7 +21,7 @@ import {
 	refuseStaleForm,
 	usesForm,
 } from '../../n8n/editor/argumentInput';
-import { findPrompt } from '../../n8n/editor/definitions';
+import { findPrompt } from '../../n8n/editor/lookUp';
 import {
 	namePicker,
 	resourceUriField,

@@ -29,12 +29,6 @@ const inputMode: INodeProperties = {
 	default: 'json',
 };
 
-/** With either, the node itself fills a parameter, and n8n must not demand it of the form. */
-const FILLED_BY_NODE: Conditions[] = [
-	{ '/files.values[0]': [{ _cnd: { exists: true } }] },
-	{ '/paging': ['cursor', 'page', 'offset'] },
-];
-
 /** n8n cuts a label at the edge of the panel. Only a list of options shows long text from a server. */
 function descriptionsField({ picker, descriptions, noun, plural }: ArgumentInput): INodeProperties {
 	return {
@@ -77,7 +71,9 @@ function formVariants(input: ArgumentInput, displayName: string): INodePropertie
 		},
 	});
 	if (input !== TOOL_INPUT) return [form('add', false)];
-	const [files, paging] = FILLED_BY_NODE;
+	// With either of these the node fills a parameter itself. In the mode 'map', n8n demands no value.
+	const files: Conditions = { '/files.values[0]': [{ _cnd: { exists: true } }] };
+	const paging = { '/paging': ['cursor', 'page', 'offset'] };
 	return [
 		form('add', true, { show: { [`/${picker}.mode`]: FORM_MODES } }),
 		form('add', false, { hide: { ...files, ...paging } }),
@@ -87,8 +83,8 @@ function formVariants(input: ArgumentInput, displayName: string): INodePropertie
 }
 
 /**
- * n8n saves no default, so a node without `inputMode` may be new or old. The mode of its picker
- * decides: a plain name, or one typed in release 0.1.0, gets JSON.
+ * Input Mode defaults to Form, but to JSON where the name is a plain string or was typed in release
+ * 0.1.0. n8n saves no default, so only the picker's mode tells such a node from a new one.
  * @param byModel the JSON field as an agent's tool has it
  */
 export function argumentFields(

@@ -54,7 +54,7 @@ export function usesForm({ entered }: NodeValues, input: ArgumentInput): boolean
 
 /**
  * The editor keeps the form when the credential changes, and many servers ignore an argument that
- * they do not know. So the form is held against the schema of today, before anything is sent.
+ * they do not know. So the form is checked against the server's current schema, before anything is sent.
  */
 export function refuseStaleForm(
 	values: NodeValues,
@@ -68,10 +68,10 @@ export function refuseStaleForm(
 	const cases = objectCases(readSchema(schema).cases);
 	const isTaken = (name: string): boolean =>
 		cases.some(
-			(reading) =>
-				reading.properties.has(name) ||
-				reading.keyword('additionalProperties') ||
-				reading.keyword('patternProperties'),
+			(branch) =>
+				branch.properties.has(name) ||
+				branch.keyword('additionalProperties') ||
+				branch.keyword('patternProperties'),
 		);
 	const isOnlyNeeded = (name: string): boolean =>
 		!inForm.has(name) &&
@@ -90,7 +90,7 @@ export function refuseStaleForm(
 	);
 }
 
-/** The same, as a call of a tool takes it. */
+/** `refuseStaleForm` as the `validateArguments` of a tool call. */
 export function toolFormCheck(values: NodeValues): (schema: JsonObject, args: JsonObject) => void {
 	return (schema, args) => refuseStaleForm(values, TOOL_INPUT, schema, args);
 }

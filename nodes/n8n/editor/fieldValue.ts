@@ -1,3 +1,4 @@
+// What was typed or mapped into a field of a form, as the value to send.
 import { repairArguments } from '../../mcp';
 import {
 	Fault,
@@ -10,9 +11,10 @@ import {
 } from '../../util';
 import { SEVERAL_LINES } from './formFields';
 import { decodeText } from './inertText';
-import { withoutBlanks } from './outline';
 
 const ONE_NUMBER = { properties: { value: { type: 'number' } } };
+/** As the outline in a JSON box has it for each value. */
+const PLACEHOLDER = /^‹[^‹›]*›$/;
 const EMPTY_TEXT = /^=\s*\{\{\s*(?:''|""|``)\s*\}\}\s*$/;
 /** Deeper arguments are refused when they are read. */
 const MAX_NESTING = 100;
@@ -39,12 +41,24 @@ function choiceOf(given: unknown, { options }: JsonObject): unknown {
 	return saved.map(plain).find((choice) => String(choice) === String(given));
 }
 
+/** The value without the placeholders that were left in it, or what held nothing else. */
+function withoutPlaceholders(value: unknown): unknown {
+	if (typeof value === 'string') return PLACEHOLDER.test(value) ? undefined : value;
+	if (!Array.isArray(value) && !isObject(value)) return value;
+	const members = Object.entries(value);
+	const kept = members
+		.map(([key, member]): [string, unknown] => [key, withoutPlaceholders(member)])
+		.filter(([, member]) => member !== undefined);
+	if (kept.length === 0 && members.length > 0) return undefined;
+	return Array.isArray(value) ? kept.map(([, member]) => member) : Object.fromEntries(kept);
+}
+
 /** n8n lets single quotes and bare names through, and does not check an expression's result. */
 function readJsonBox(text: string, field: JsonObject): unknown {
 	const value = parseJsonKeepingDigits(unfence(text));
 	if (value !== undefined) {
-		const mayHoldBlanks = text.includes('‹') && !nestsDeeperThan(value, MAX_NESTING);
-		return mayHoldBlanks && field.defaultValue ? withoutBlanks(value) : value;
+		const mayHoldPlaceholders = text.includes('‹') && !nestsDeeperThan(value, MAX_NESTING);
+		return mayHoldPlaceholders && field.defaultValue ? withoutPlaceholders(value) : value;
 	}
 	const example =
 		field.type === 'object' ? 'an object as {"name": "value"}' : 'a list as ["a", "b"]';

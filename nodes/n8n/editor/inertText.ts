@@ -11,7 +11,7 @@ export function couldBecomeExpression(text: string): boolean {
 }
 
 /** n8n offers a model an argument for each "$fromAI(" in a tool node, in an expression or not. */
-export function inert(text: string): string {
+export function withoutFromAi(text: string): string {
 	return text.replace(/\$(?=fromai)/gi, '$ ');
 }
 
@@ -19,7 +19,7 @@ export function inert(text: string): string {
 export function encodeText(text: string): string {
 	const isPlain =
 		!couldBecomeExpression(text) &&
-		inert(text) === text &&
+		withoutFromAi(text) === text &&
 		!text.startsWith(ENCODED) &&
 		!/^$|["\\<]|^prototype$/.test(text) &&
 		!(text in Object.prototype);
@@ -33,7 +33,7 @@ export function decodeText(text: string): string {
 /** One line that shows a name with its description, as n8n's lists and forms have no other place for it. */
 export function labelOf(name: string, description = ''): string {
 	const summary = shorten(description.trim(), LABEL_LENGTH).replace(/\s+/g, ' ');
-	const label = inert(summary === '' ? name : `${name} – ${summary}`);
+	const label = withoutFromAi(summary === '' ? name : `${name} – ${summary}`);
 	return label.startsWith('=') ? ` ${label}` : label;
 }
 

@@ -1,17 +1,26 @@
 // A tool's top-level parameters, as forms and descriptions show them.
-import { JSON_TYPES, type ResolvedSchema, allows, casesOf, itemCases, readSchema } from '../../mcp';
+import {
+	JSON_TYPES,
+	type ResolvedSchema,
+	allows,
+	casesOf,
+	describeType,
+	itemCases,
+	readSchema,
+} from '../../mcp';
 import { type JsonObject, textOrNothing } from '../../util';
 
 export interface Parameter {
 	name: string;
 	required: boolean;
-	readings: readonly ResolvedSchema[];
+	/** One for each branch, where the schema is a union. */
+	cases: readonly ResolvedSchema[];
 }
 
 export type Kind = 'string' | 'number' | 'boolean' | 'array' | 'object';
 
 export function objectCases(cases: readonly ResolvedSchema[]): ResolvedSchema[] {
-	return cases.filter((reading) => reading.admits('object'));
+	return cases.filter((branch) => branch.admits('object'));
 }
 
 /** The required ones first. Of a union, one is required only if each branch requires it. */
@@ -23,7 +32,7 @@ export function membersOf(cases: readonly ResolvedSchema[]): Parameter[] {
 		return {
 			name,
 			required: branches.every((branch) => branch.required.has(name)),
-			readings: casesOf(declaring.map((branch) => branch.property(name))),
+			cases: casesOf(declaring.map((branch) => branch.property(name))),
 		};
 	});
 	return members.sort((a, b) => Number(b.required) - Number(a.required));
@@ -33,8 +42,8 @@ export function parametersOf(schema: JsonObject): Parameter[] {
 	return membersOf(readSchema(schema).cases);
 }
 
-export function kindsOf(readings: readonly ResolvedSchema[]): Kind[] {
-	const types = JSON_TYPES.filter((type) => allows(readings, type));
+export function kindsOf(cases: readonly ResolvedSchema[]): Kind[] {
+	const types = JSON_TYPES.filter((type) => allows(cases, type));
 	return [
 		...new Set(
 			types.flatMap((type) => (type === 'null' ? [] : type === 'integer' ? 'number' : type)),
@@ -42,15 +51,19 @@ export function kindsOf(readings: readonly ResolvedSchema[]): Kind[] {
 	];
 }
 
-export function entriesOf(readings: readonly ResolvedSchema[]): readonly ResolvedSchema[] {
-	return itemCases(readings.filter((reading) => reading.admits('array')))(Infinity);
+export function entriesOf(cases: readonly ResolvedSchema[]): readonly ResolvedSchema[] {
+	return itemCases(cases.filter((branch) => branch.admits('array')))(Infinity);
 }
 
-export function keywordOf(readings: readonly ResolvedSchema[], name: string): unknown {
-	const parts = readings.flatMap((reading) => reading.parts);
+export function keywordOf(cases: readonly ResolvedSchema[], name: string): unknown {
+	const parts = cases.flatMap((branch) => branch.parts);
 	return parts.find((part) => (part[name] ?? '') !== '')?.[name];
 }
 
-export function descriptionOf(readings: readonly ResolvedSchema[]): string {
-	return textOrNothing(keywordOf(readings, 'description')) ?? '';
+export function descriptionOf(cases: readonly ResolvedSchema[]): string {
+	return textOrNothing(keywordOf(cases, 'description')) ?? '';
+}
+
+export function describeValues(cases: readonly ResolvedSchema[]): string {
+	return kindsOf(cases).length > 3 ? 'any value' : describeType(cases);
 }

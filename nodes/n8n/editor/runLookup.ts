@@ -1,12 +1,19 @@
+// Apart from lookUp.ts, so that reading a credential is not loaded when n8n starts.
 import type { ILoadOptionsFunctions } from 'n8n-workflow';
-import type { ClientSettings } from '../../mcp';
+import type { ClientSettings, ConnectionScope } from '../../mcp';
 import { type CredentialSource, clientSettings } from '../credentials/clientSettings';
 import { asText } from '../credentials/credentialAddresses';
 import { readCredential } from '../credentials/nodeCredential';
 import { explainListFailure } from '../credentials/unresolved';
 import { toNodeError } from '../errors';
 import { inOwnScope } from '../executionScope';
-import type { Lookup } from './lookUp';
+import type { NodeValues } from './pickers';
+
+/** `parameter` reads the node as it stands in the editor, saved or not. */
+export interface Lookup extends Pick<NodeValues, 'parameter'> {
+	scope: ConnectionScope;
+	client: ClientSettings;
+}
 
 export async function runLookup<T>(
 	context: ILoadOptionsFunctions,

@@ -8,17 +8,17 @@ const { Fault } = require('../../../nodes/util/fault');
 const {
 	MOST_REMEMBERED,
 	assertFewEnough,
-	sift,
-} = require('../../../nodes/McpToolkitTrigger/seenEntries');
+	findUnseen,
+} = require('../../../nodes/McpToolkitTrigger/memory');
 
 test('past the limit, the ids that the tool has not given for the longest time are forgotten', () => {
 	const rows = Array.from({ length: MOST_REMEMBERED }, (_, id) => ({ id }));
-	const full = sift(rows, 'id', '').seen;
+	const full = findUnseen(rows, 'id', '').seen;
 
-	const { seen } = sift([{ id: 0 }, { id: 'new' }], 'id', full);
+	const { seen } = findUnseen([{ id: 0 }, { id: 'new' }], 'id', full);
 
 	expect(seen).toHaveLength(full.length);
-	expect(sift([...rows.slice(0, 3), { id: 'new' }], 'id', seen).unseen).toEqual([{ id: 1 }]);
+	expect(findUnseen([...rows.slice(0, 3), { id: 'new' }], 'id', seen).unseen).toEqual([{ id: 1 }]);
 	expect(() => assertFewEnough(rows)).not.toThrow();
 	expect(() => assertFewEnough([...rows, {}])).toThrow('can remember 100,000');
 });

@@ -1,7 +1,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { resourceMapping } = require('../../../../nodes/n8n/editor/forms');
-const { listSearch } = require('../../../../nodes/n8n/editor/lists');
+const { listSearch, resourceMapping } =
+	require('../../../../nodes/n8n/editor/methods').editorMethods;
 const { tempFolder } = require('../../../support/cleanup');
 const { commandCredential } = require('../../../support/credentials');
 
