@@ -9,7 +9,7 @@ import type {
 } from 'n8n-workflow';
 import { type Mask, type ServerSettings, readOnce } from '../mcp';
 import { toNodeError } from '../n8n/errors';
-import { inOwnScope } from '../n8n/executionScope';
+import { inOwnScope } from '../n8n/executionState';
 import { processState } from '../util';
 import { chosenChange } from './changes';
 import { Listener } from './listener';

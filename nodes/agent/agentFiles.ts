@@ -4,14 +4,8 @@ import { storeFiles } from '../data/binary';
 import type { FileForm } from '../data/fileArguments';
 import { asFileBlock } from '../data/fileBlocks';
 import { agentInput } from '../n8n/agentItems';
-import {
-	type Conversation,
-	conversationOf,
-	executionNotes,
-	isOpenTo,
-	isSameRun,
-} from '../n8n/conversation';
-import { type ExecutionContext, executionOf } from '../n8n/executionState';
+import { type Conversation, conversationOf, isOpenTo, isSameRun } from '../n8n/conversation';
+import { type ExecutionContext, executionNotes, executionOf } from '../n8n/executionState';
 import type { CallItem } from '../n8n/expressions/callItem';
 import { Fault, type JsonObject, isObject, objectsIn, shorten } from '../util';
 import { type Cut, FILE_PREFIX, type Keep, sizeOf } from './withoutBase64';

@@ -1,14 +1,5 @@
 // A tool node's neighbours in the workflow.
-import type { JsonObject } from '../util';
 import { type WorkflowGraph, type WorkflowNode, ifPresent, need, readHost } from './host';
-
-export interface ToolNode {
-	name: string;
-	type: string;
-	parameters: JsonObject;
-	/** The ids of its credentials. */
-	credentials: unknown[];
-}
 
 function workflowOf(context: object): WorkflowGraph {
 	return need(readHost(context).workflow, "this node as an agent's tool");
@@ -30,13 +21,11 @@ function agentsOf(context: object, name: string): string[] {
 	);
 }
 
-function toolNodes(context: object): WorkflowNode[] {
-	const workflow = workflowOf(context);
-	return workflow.nodes().filter(({ name }) => workflow.children(name, 'ai_tool').length > 0);
-}
-
 export function toolNodeNames(context: object): string[] {
-	return toolNodes(context).map(({ name }) => name);
+	const names = workflowOf(context)
+		.nodes()
+		.map(({ name }) => name);
+	return names.filter((name) => toolConsumers(context, name).length > 0);
 }
 
 /** The agent that is asking for tools. n8n's Agents are no node, and have no name. */
@@ -51,15 +40,12 @@ export function hasAnswerTool(context: object): boolean {
 }
 
 /** The other enabled nodes whose tools the asking agent gets. */
-export function toolsBeside(context: object, nodeName: string): ToolNode[] {
+export function toolsBeside(context: object, nodeName: string): WorkflowNode[] {
 	const agent = askingAgent(context);
-	return toolNodes(context)
+	return workflowOf(context)
+		.nodes()
 		.filter(({ name, disabled }) => name !== nodeName && !disabled && !isReviewNode(context, name))
-		.filter(({ name }) => agentsOf(context, name).includes(agent))
-		.map((node) => ({
-			...node,
-			credentials: Object.values(node.credentials ?? {}).map(({ id }) => id),
-		}));
+		.filter(({ name }) => agentsOf(context, name).includes(agent));
 }
 
 /** For Execute step on a tool node, n8n puts a node of its own in the agent's place. */

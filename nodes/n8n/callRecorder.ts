@@ -5,8 +5,7 @@ import { type CallRecord, type CallRecorder, argumentsForLog, auditLine, outcome
 import { Fault, type JsonObject, valueAt } from '../util';
 import { escapeHtml } from './editor/inertText';
 import { type ExecutionContext, callCounts, executionState } from './executionState';
-import { ifPresent, readHost } from './host';
-import { nodeOf } from './nodeOf';
+import { ifPresent, nodeOf, readHost } from './host';
 import { showAsSent } from './workarounds/toolLog';
 
 /** What a node's context offers whether it runs, supplies tools, polls or fills a list. */

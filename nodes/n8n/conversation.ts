@@ -4,10 +4,7 @@ import { isObject, valueAt } from '../util';
 import { toolConsumers } from './agentGraph';
 import { readAgentInput } from './agentItems';
 import { type ExecutionContext, executionNotes, executionOf } from './executionState';
-import { type RunData, need, readHost } from './host';
-import { nodeOf } from './nodeOf';
-
-export { executionNotes };
+import { type RunData, need, nodeOf, readHost } from './host';
 
 export interface Conversation {
 	/** The outermost agent. Its sub-agents take part in its conversation. */

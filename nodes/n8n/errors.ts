@@ -1,6 +1,6 @@
 import { type INode, NodeOperationError } from 'n8n-workflow';
 import type { Mask } from '../mcp';
-import { Fault, type JsonObject, messageOf, shorten, withoutColours } from '../util';
+import { Fault, messageOf, shorten, withoutColours } from '../util';
 
 const QUOTED_SCHEMA = 8000;
 /** n8n records an error whose message holds this word, or that is named "…Cancelled…", as a stop by the user. */
@@ -8,21 +8,17 @@ const STOP_WORD = 'canceled';
 
 const unmasked: Mask = (text) => text;
 
-function expectedSchemaOf(error: unknown): JsonObject | undefined {
-	return error instanceof Fault ? error.facts.expectedSchema : undefined;
-}
-
 /** What a person is told. Faults in the settings come before there is a mask, and quote no value. */
 export function describeFailure(error: unknown, mask: Mask = unmasked): string {
 	const message = mask(withoutColours(messageOf(error)));
-	return expectedSchemaOf(error)
+	return error instanceof Fault && error.facts.expectedSchema
 		? `${message}\nThe operation List Tools shows what each parameter of the tool takes.`
 		: message;
 }
 
 /** What a model is told: the same, with the tool's schema where the arguments are to blame. */
 export function failureForModel(error: unknown, mask: Mask = unmasked): string {
-	const schema = expectedSchemaOf(error);
+	const schema = error instanceof Fault && error.facts.expectedSchema;
 	const message = mask(withoutColours(messageOf(error)));
 	return schema
 		? `${message}\nThe tool expects arguments that match this schema: ${shorten(mask(JSON.stringify(schema)), QUOTED_SCHEMA)}`

@@ -1,8 +1,7 @@
 import type { IExecuteFunctions, INode, ISupplyDataFunctions } from 'n8n-workflow';
 import { ConnectionScope } from '../mcp';
 import { type JsonObject, isObject, processState, valueAt } from '../util';
-import { type Host, Unavailable, ifPresent, need, readHost } from './host';
-import { nodeOf } from './nodeOf';
+import { type Host, Unavailable, ifPresent, need, nodeOf, readHost } from './host';
 
 export type ExecutionContext = IExecuteFunctions | ISupplyDataFunctions;
 

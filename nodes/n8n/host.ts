@@ -224,23 +224,32 @@ export class Host {
 		return isObject(workflow) && evaluate ? { workflow, evaluate } : NO_EVALUATOR;
 	}
 
-	/** Reads a credential as it is stored, still encrypted. It keeps no execution in memory. */
-	get storedCredential(): Capability<Method> {
-		const helper = this.at('additionalData', 'credentialsHelper');
-		return methodOf(helper, 'getCredentials') ?? notShown('the stored credential');
+	/** Reads the node's credential as it is stored, still encrypted. It keeps no execution in memory. */
+	storedCredential(type: string): Capability<() => Promise<string | undefined>> {
+		const read = methodOf(this.at('additionalData', 'credentialsHelper'), 'getCredentials');
+		const reference = this.at('node', 'credentials', type);
+		if (!read || !reference) return notShown('the stored credential');
+		return async () => {
+			try {
+				return textOrNothing(valueAt(await read(reference, type), 'data')) ?? '';
+			} catch {
+				return undefined;
+			}
+		};
 	}
 
-	/** Reads a credential with its expressions still in it. */
-	get enteredCredential(): Capability<(reference: unknown, type: string) => unknown> {
-		const additionalData = this.at('additionalData');
-		const decrypt = methodOf(valueAt(additionalData, 'credentialsHelper'), 'getDecrypted');
-		if (!decrypt) return notShown("its credential's expressions");
-		const [mode, executeData, isRaw] = [
-			methodOf(this.context, 'getMode')?.(),
-			this.at('executeData'),
-			true,
-		];
-		return (reference, type) => decrypt(additionalData, reference, type, mode, executeData, isRaw);
+	/** Whether the node's credential holds an expression. Its resolved values cannot tell. */
+	async credentialHasExpression(type: string): Promise<Capability<boolean>> {
+		const [data, reference] = [this.at('additionalData'), this.at('node', 'credentials', type)];
+		const decrypt = methodOf(valueAt(data, 'credentialsHelper'), 'getDecrypted');
+		const [mode, isRaw] = [methodOf(this.context, 'getMode')?.(), true];
+		try {
+			const entered = await decrypt?.(data, reference, type, mode, this.at('executeData'), isRaw);
+			if (isObject(entered)) return JSON.stringify(entered).includes('{{');
+		} catch {
+			// It takes other arguments now.
+		}
+		return notShown("its credential's expressions");
 	}
 
 	/** The execution that runs this one as its sub-workflow. Most have none. */
@@ -251,4 +260,9 @@ export class Host {
 
 export function readHost(context: object): Host {
 	return new Host(context);
+}
+
+/** Each `getNode` copies the whole node with its form, which a batch would do for every item. */
+export function nodeOf(context: { getNode(): INode }): WorkflowNode {
+	return ifPresent(readHost(context).node) ?? context.getNode();
 }

@@ -5,8 +5,16 @@ import {
 } from 'n8n-workflow';
 import { Fault, canonicalJson, isObject, valueAt } from '../util';
 import { isReviewNode } from './agentGraph';
-import { type NodeRun, type RunData, ifPresent, need, notShown, readHost, refusal } from './host';
-import { nodeOf } from './nodeOf';
+import {
+	type NodeRun,
+	type RunData,
+	ifPresent,
+	need,
+	nodeOf,
+	notShown,
+	readHost,
+	refusal,
+} from './host';
 
 const CHECK = 'the check for human review';
 

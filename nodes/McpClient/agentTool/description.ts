@@ -2,9 +2,8 @@
 import { type ISupplyDataFunctions, nodeNameToToolName } from 'n8n-workflow';
 import { leadFor } from '../../agent/descriptions';
 import type { Tool } from '../../mcp';
-import { type ToolNode, toolsBeside } from '../../n8n/agentGraph';
-import { toolNodeNames } from '../../n8n/engineState';
-import { nodeOf } from '../../n8n/nodeOf';
+import { toolNodeNames, toolsBeside } from '../../n8n/agentGraph';
+import { type WorkflowNode, nodeOf } from '../../n8n/host';
 import { textOrNothing } from '../../util';
 import type { Operation } from '../operations/operation';
 import { isFixedToOneTool } from './leftToModel';
@@ -22,13 +21,13 @@ function adviceOnPartner(context: ISupplyDataFunctions, operation: string): stri
 	if (!Object.hasOwn(PARTNERS, operation)) return undefined;
 	const [wanted, advice] = PARTNERS[operation];
 	const node = nodeOf(context);
-	const own: unknown[] = Object.values(node.credentials ?? {}).map(({ id }) => id);
-	const isPartner = ({ type, parameters, credentials }: ToolNode): boolean =>
+	const own = Object.values(node.credentials ?? {}).map(({ id }) => id);
+	const isPartner = ({ type, parameters, credentials = {} }: WorkflowNode): boolean =>
 		type === node.type &&
 		parameters.operation === wanted &&
 		!isFixedToOneTool(parameters) &&
 		parameters.uriOverride === node.parameters.uriOverride &&
-		credentials.some((id) => own.includes(id));
+		Object.values(credentials).some(({ id }) => own.includes(id));
 	const partner = toolsBeside(context, node.name).find(isPartner);
 	return partner && advice(nodeNameToToolName(partner.name));
 }

@@ -28,8 +28,8 @@ import {
 	inOwnScope,
 } from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
-import { type ZodSchema, hostZod } from '../../n8n/hostZod';
-import { nodeOf } from '../../n8n/nodeOf';
+import { type ZodSchema, hostZod } from '../../n8n/hostModules';
+import { nodeOf } from '../../n8n/host';
 import { keepHistoriesApart } from '../../n8n/workarounds/sharedHistory';
 import { Fault, type JsonObject, textOrNothing } from '../../util';
 import { chosenOperation } from '../operations';

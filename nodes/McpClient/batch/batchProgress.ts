@@ -1,7 +1,7 @@
 // What has come of each item of a step, also across the tries of n8n's Retry On Fail.
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { executionState } from '../../n8n/executionState';
-import { nodeOf } from '../../n8n/nodeOf';
+import { nodeOf } from '../../n8n/host';
 
 const SHOWN_RANGES = 50;
 

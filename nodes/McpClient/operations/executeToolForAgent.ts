@@ -3,8 +3,7 @@ import { REPLAYED_KEY, callForModel } from '../../agent/runtime';
 import { takesUnions } from '../../agent/schema/takesUnions';
 import { toolNamed } from '../../mcp';
 import { chosenTool, enteredArguments, toolFormCheck } from '../../n8n/editor/argumentInput';
-import { need, readHost } from '../../n8n/host';
-import { nodeOf } from '../../n8n/nodeOf';
+import { need, nodeOf, readHost } from '../../n8n/host';
 import { Fault, type JsonObject } from '../../util';
 import {
 	type LeftToModel,

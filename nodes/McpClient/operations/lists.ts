@@ -16,7 +16,7 @@ import {
 } from '../../mcp';
 import { isFirstMention } from '../../n8n/conversation';
 import { inStep, serverField, textParameter } from '../../n8n/editor/pickers';
-import { nodeOf } from '../../n8n/nodeOf';
+import { nodeOf } from '../../n8n/host';
 import { isOn } from '../../n8n/versionDefaults';
 import type { JsonObject } from '../../util';
 import {

@@ -1,4 +1,4 @@
-import { hostZod } from '../../n8n/hostZod';
+import { hostZod } from '../../n8n/hostModules';
 import { type JsonObject, isObject } from '../../util';
 import { restoreNames } from './parameterNames';
 import type { Shape } from './shape';

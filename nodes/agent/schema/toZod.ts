@@ -1,4 +1,4 @@
-import type { Zod, ZodBounded, ZodObject, ZodSchema } from '../../n8n/hostZod';
+import type { Zod, ZodBounded, ZodObject, ZodSchema } from '../../n8n/hostModules';
 import { isObject } from '../../util';
 import { aliasesOf } from './parameterNames';
 import type { Shape } from './shape';

@@ -1,13 +1,13 @@
 import { startAndEnd } from '../longText';
 import { ResultStore, STORE_LIMITS, type StoredResult } from '../resultStore';
+import { type Conversation, conversationOf, isOpenTo } from '../../n8n/conversation';
 import {
-	type Conversation,
-	conversationOf,
+	type ExecutionContext,
 	executionNotes,
-	isOpenTo,
-} from '../../n8n/conversation';
-import { type ExecutionContext, executionOf, executionState } from '../../n8n/executionState';
-import { nodeOf } from '../../n8n/nodeOf';
+	executionOf,
+	executionState,
+} from '../../n8n/executionState';
+import { nodeOf } from '../../n8n/host';
 import { Fault, type JsonObject, capText, fits, objectsIn, shorten } from '../../util';
 
 /** One node's long results and links in one conversation. */

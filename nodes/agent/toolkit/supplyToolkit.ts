@@ -7,19 +7,13 @@ import {
 	type SupplyData,
 } from 'n8n-workflow';
 import { type Catalogue, ConnectionScope, readArguments, serverOfTool } from '../../mcp';
-import {
-	type ToolNode,
-	askingAgent,
-	hasAnswerTool,
-	isTriedInEditor,
-	toolsBeside,
-} from '../../n8n/agentGraph';
+import { askingAgent, hasAnswerTool, isTriedInEditor, toolsBeside } from '../../n8n/agentGraph';
 import { isNewWarning } from '../../n8n/callRecorder';
 import { toNodeError } from '../../n8n/errors';
 import { executionOf, executionState, inOwnScope } from '../../n8n/executionState';
-import { asHostToolkit } from '../../n8n/hostToolkit';
+import { asHostToolkit } from '../../n8n/hostModules';
 import { toDataObject } from '../../n8n/items';
-import { nodeOf } from '../../n8n/nodeOf';
+import { type WorkflowNode, nodeOf } from '../../n8n/host';
 import { keepHistoriesApart } from '../../n8n/workarounds/sharedHistory';
 import { type JsonObject, valueAt } from '../../util';
 import { describeInputFiles } from '../agentFiles';
@@ -113,7 +107,7 @@ function reportLoss(context: ISupplyDataFunctions, message: string): void {
 	log(context, 'List tools', toNodeError(node, message, 0));
 }
 
-function expectedCount({ parameters: { exposure, include, includeTools } }: ToolNode): number {
+function expectedCount({ parameters: { exposure, include, includeTools } }: WorkflowNode): number {
 	if (exposure !== 'all') return UNASKED.canSearch;
 	const isListed = include === 'selected' && Array.isArray(includeTools);
 	return isListed ? includeTools.length + 1 : UNASKED.eachByItself;

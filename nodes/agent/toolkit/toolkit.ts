@@ -11,10 +11,10 @@ import {
 	listTools,
 	unknownToolFault,
 } from '../../mcp';
-import { toolNodeNames } from '../../n8n/engineState';
+import { toolNodeNames } from '../../n8n/agentGraph';
 import type { ExecutionContext } from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
-import { nodeOf } from '../../n8n/nodeOf';
+import { nodeOf } from '../../n8n/host';
 import { isOn } from '../../n8n/versionDefaults';
 import { Fault, type JsonObject, capText, isObject } from '../../util';
 import { wholeText } from '../fitResult';

@@ -15,7 +15,7 @@ import {
 	secretsOfVariables,
 } from '../../mcp';
 import { DEFAULT_TIME, type JsonObject, canonicalJson } from '../../util';
-import type { EgressFilter } from '../hostInternals';
+import type { EgressFilter } from '../hostModules';
 import type { ConnectionType } from './connectionTypes';
 import {
 	type NamedAddress,

@@ -3,7 +3,7 @@ import { isDomainAllowed } from 'n8n-workflow';
 import type { NetworkRules } from '../../mcp';
 import { asText } from '../../settings';
 import { Fault, type JsonObject } from '../../util';
-import type { EgressFilter } from '../hostInternals';
+import type { EgressFilter } from '../hostModules';
 
 function blockedFault(host: string): Fault {
 	return new Fault(

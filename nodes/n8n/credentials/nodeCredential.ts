@@ -7,8 +7,7 @@ import type {
 } from 'n8n-workflow';
 import { Fault, type JsonObject } from '../../util';
 import { callRecorder } from '../callRecorder';
-import { savedVersionOf, savedWithExpression } from '../hostInternals';
-import { nodeOf } from '../nodeOf';
+import { ifPresent, nodeOf, readHost } from '../host';
 import type { CredentialSource } from './clientSettings';
 import { CONNECTION_TYPES, type ConnectionType } from './connectionTypes';
 import { assertResolved } from './unresolved';
@@ -47,7 +46,7 @@ export function credentialSource(
 		type,
 		id: reference?.id ?? '',
 		hasExpression,
-		savedVersion: savedVersionOf(context, type.credential, reference),
+		savedVersion: ifPresent(readHost(context).storedCredential(type.credential)),
 		data,
 		// n8n 1.x has no egress filter.
 		egressFilter: context.helpers.getSecureEgressFilter?.(),
@@ -62,9 +61,8 @@ export async function readCredential(context: NodeContext): Promise<CredentialSo
 	const read = async (): Promise<JsonObject> => await context.getCredentials(type.credential);
 	const data = await read();
 	assertResolved(type, data, 'getCurrentNodeParameter' in context ? 'list' : 'run');
-	const reference = nodeOf(context).credentials?.[type.credential];
 	const hasExpression =
 		isSharedProgram(type, data) &&
-		(await savedWithExpression(context, type.credential, reference)) === true;
+		(await readHost(context).credentialHasExpression(type.credential)) === true;
 	return credentialSource(context, type, data, { hasExpression, read });
 }

@@ -10,8 +10,8 @@ import {
 	whereaboutsOf,
 } from '../../mcp';
 import { describeFailure } from '../errors';
-import { inOwnScope } from '../executionScope';
-import { hostEgressFilter } from '../hostInternals';
+import { inOwnScope } from '../executionState';
+import { hostEgressFilter } from '../hostModules';
 import { clientSettings } from './clientSettings';
 import { CONNECTION_TYPES } from './connectionTypes';
 import { type NamedAddress, credentialAddresses } from './credentialAddresses';

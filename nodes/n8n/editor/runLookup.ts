@@ -6,7 +6,7 @@ import { asText } from '../credentials/credentialAddresses';
 import { readCredential } from '../credentials/nodeCredential';
 import { explainListFailure } from '../credentials/unresolved';
 import { toNodeError } from '../errors';
-import { inOwnScope } from '../executionScope';
+import { inOwnScope } from '../executionState';
 import type { NodeValues } from './pickers';
 
 /** `parameter` reads the node as it stands in the editor, saved or not. */

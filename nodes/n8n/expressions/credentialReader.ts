@@ -4,17 +4,10 @@ import type { CredentialSource } from '../credentials/clientSettings';
 import { connectionTypeOf, credentialSource } from '../credentials/nodeCredential';
 import { assertResolved } from '../credentials/unresolved';
 import { type ExecutionContext as Context, executionOf, executionState } from '../executionState';
-import { NO_EVALUATOR, refusal } from '../host';
-import { savedWithExpression } from '../hostInternals';
-import { nodeOf } from '../nodeOf';
-import { openCredential } from './evaluator';
+import { NO_EVALUATOR, nodeOf, readHost, refusal } from '../host';
+import { type CredentialSnapshot, openCredential } from './evaluator';
 import { expressionsIn } from './expressionText';
 import { type Candidates, resolveFields } from './resolveFields';
-
-interface CredentialSnapshot {
-	hasExpression: boolean;
-	dataFor(candidates: Candidates): JsonObject;
-}
 
 /** An agent asks for its tools and makes its calls in quick succession. An edit holds after this time. */
 const JUST_READ_MS = 1000;
@@ -22,72 +15,55 @@ const JUST_READ_MS = 1000;
 declare global {
 	interface McpToolkitExecutionMembers {
 		/** By node, the values of a credential without an expression. */
-		credentials?: Map<string, { data: JsonObject; at: number }>;
+		credentials?: Map<string, { entered: JsonObject; at: number }>;
 	}
-}
-
-function constant(data: JsonObject): CredentialSnapshot {
-	return { hasExpression: false, dataFor: () => data };
-}
-
-function recentReadings(context: Context): McpToolkitExecutionMembers['credentials'] {
-	// A sign-in changes whenever its token is renewed.
-	if (!executionOf(context) || connectionTypeOf(context).value === 'oauth') return undefined;
-	return (executionState(context).members.credentials ??= new Map());
-}
-
-function justRead(context: Context): CredentialSnapshot | undefined {
-	const last = recentReadings(context)?.get(nodeOf(context).name);
-	return last && performance.now() - last.at < JUST_READ_MS ? constant(last.data) : undefined;
-}
-
-/** n8n's public method would evaluate an expression for the wrong item, so none may be there. */
-async function readWithoutEvaluator(context: Context, type: string): Promise<CredentialSnapshot> {
-	const reference = nodeOf(context).credentials?.[type];
-	if ((await savedWithExpression(context, type, reference)) !== false)
-		throw refusal('a credential that may hold an expression', NO_EVALUATOR);
-	return constant(await context.getCredentials(type, 0));
 }
 
 async function readAnew(context: Context, type: string): Promise<CredentialSnapshot> {
 	const opened = await openCredential(context, type);
-	if (!opened) return await readWithoutEvaluator(context, type);
-	const { entered, evaluate } = opened;
-	if (expressionsIn(entered).length === 0) {
-		recentReadings(context)?.set(nodeOf(context).name, { data: entered, at: performance.now() });
-		return constant(entered);
-	}
-	return {
-		hasExpression: true,
-		dataFor(candidates) {
-			const data = resolveFields(entered, [], evaluate, candidates);
-			return isObject(data) ? data : {};
-		},
-	};
+	if (opened)
+		return expressionsIn(opened.entered).length > 0 ? opened : { entered: opened.entered };
+	// n8n's public method would evaluate an expression for the wrong item, so none may be there.
+	if ((await readHost(context).credentialHasExpression(type)) !== false)
+		throw refusal('a credential that may hold an expression', NO_EVALUATOR);
+	return { entered: await context.getCredentials(type, 0) };
 }
 
-async function open(context: Context): Promise<(candidates: Candidates) => CredentialSource> {
-	const type = connectionTypeOf(context);
-	const { hasExpression, dataFor } =
-		justRead(context) ?? (await readAnew(context, type.credential));
-	let forAll: CredentialSource | undefined;
-	return (candidates) => {
-		if (forAll) return forAll;
-		const data = dataFor(candidates);
-		if (hasExpression) assertResolved(type, data, 'run');
-		const source = credentialSource(context, type, data, {
-			hasExpression,
-			read: async () => (await readAnew(context, type.credential)).dataFor(candidates),
-		});
-		if (!hasExpression) forAll = source;
-		return source;
-	};
+async function readUnlessJustRead(context: Context): Promise<CredentialSnapshot> {
+	const { credential, value } = connectionTypeOf(context);
+	// A sign-in changes whenever its token is renewed.
+	if (!executionOf(context) || value === 'oauth') return await readAnew(context, credential);
+	const recent = (executionState(context).members.credentials ??= new Map());
+	const { name } = nodeOf(context);
+	const last = recent.get(name);
+	if (last && performance.now() - last.at < JUST_READ_MS) return last;
+	const snapshot = await readAnew(context, credential);
+	if (!snapshot.evaluate) recent.set(name, { ...snapshot, at: performance.now() });
+	return snapshot;
+}
+
+function dataFor({ entered, evaluate }: CredentialSnapshot, candidates: Candidates): JsonObject {
+	const data = evaluate ? resolveFields(entered, [], evaluate, candidates) : entered;
+	return isObject(data) ? data : {};
 }
 
 /** Gives the credential's values for any of a node's items, from one reading. */
 export function credentialReader(
 	context: Context,
 ): (candidates: Candidates) => Promise<CredentialSource> {
-	let opened: ReturnType<typeof open> | undefined;
-	return async (candidates) => (await (opened ??= open(context)))(candidates);
+	let reading: Promise<CredentialSnapshot> | undefined;
+	let forAll: CredentialSource | undefined;
+	return async (candidates) => {
+		const snapshot = await (reading ??= readUnlessJustRead(context));
+		if (forAll) return forAll;
+		const type = connectionTypeOf(context);
+		const [data, hasExpression] = [dataFor(snapshot, candidates), snapshot.evaluate !== undefined];
+		if (hasExpression) assertResolved(type, data, 'run');
+		const source = credentialSource(context, type, data, {
+			hasExpression,
+			read: async () => dataFor(await readAnew(context, type.credential), candidates),
+		});
+		if (!hasExpression) forAll = source;
+		return source;
+	};
 }

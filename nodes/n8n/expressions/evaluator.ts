@@ -56,30 +56,26 @@ export function resolveParameter(
 	resolve: Resolve,
 ): Capability<unknown> {
 	let wasAsked = false;
-	const value = callWithEvaluator(
-		context,
-		'_getNodeParameter',
-		[name, itemIndex, null],
-		(...given) => {
-			wasAsked = true;
-			return resolve(...given);
-		},
-	);
+	const args = [name, itemIndex, null];
+	const value = callWithEvaluator(context, '_getNodeParameter', args, (entered, evaluate) => {
+		wasAsked = true;
+		return resolve(entered, evaluate);
+	});
 	return wasAsked ? value : NO_EVALUATOR;
 }
 
-/** A credential's fields with their expressions still in them, and the evaluator for those. */
-export interface OpenCredential {
+/** A credential's fields with their expressions still in them, and the evaluator if there are any. */
+export interface CredentialSnapshot {
 	entered: JsonObject;
-	evaluate: Evaluate;
+	evaluate?: Evaluate;
 }
 
 /** Undefined where n8n did not hand the fields to the workflow's evaluator. */
 export async function openCredential(
 	context: object,
 	type: string,
-): Promise<OpenCredential | undefined> {
-	let opened: OpenCredential | undefined;
+): Promise<CredentialSnapshot | undefined> {
+	let opened: CredentialSnapshot | undefined;
 	await callWithEvaluator(context, 'getCredentials', [type, 0], (entered, evaluate) => {
 		if (isObject(entered)) opened = { entered: { ...entered }, evaluate };
 		return entered;
