@@ -6,11 +6,9 @@ export { unknownToolFault } from './call/callFaults';
 export { type CallRecord, type CallRecorder, outcomeOf } from './call/callRecord';
 export { callTool } from './call/callTool';
 export { readArguments } from './call/readArguments';
-export { serverOfTool } from './call/route';
-export { schemaOfTool, toolNamed } from './call/schemaOfTool';
+export { serverOfTool, toolNamed } from './call/route';
 export {
 	type Catalogue,
-	type ServerCatalogue,
 	type UnreachableServer,
 	askEachServer,
 	catalogueOf,
@@ -27,8 +25,8 @@ export {
 	readResource,
 } from './catalogue/resources';
 export { searchTools } from './catalogue/searchTools';
+export { type ServerCatalogue, limitProblems } from './catalogue/serverCatalogue';
 export type { Tool } from './catalogue/tool';
-export { limitProblems } from './catalogue/underLimits';
 export { Follower } from './follow/follower';
 export {
 	type Subject,
@@ -41,7 +39,8 @@ export { createMask } from './mask';
 export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/parameterPath';
-export { SERVER_SEPARATOR, parsePolicy } from './policy/policy';
+export { parsePolicy } from './policy/policy';
+export { SERVER_SEPARATOR } from './policy/toolList';
 export {
 	ConnectionScope,
 	endSession,

@@ -1,5 +1,5 @@
 // Map Automatically: the item's fields that the tool lists are its arguments.
-import { schemaOfTool } from '../../mcp';
+import { toolNamed } from '../../mcp';
 import { fieldValue } from '../../n8n/editor/fieldValue';
 import { formFields } from '../../n8n/editor/formFields';
 import { decodeText } from '../../n8n/editor/inertText';
@@ -14,7 +14,7 @@ export function mapsAutomatically({ parameter }: StepRequest): boolean {
 /** As the server lists them now. The form that was saved with the node may be out of date. */
 export async function toolSchema(request: StepRequest, tool: string): Promise<JsonObject> {
 	const { batch, scope, client } = request;
-	return await batch.send(request, async () => await schemaOfTool(scope, client, tool));
+	return await batch.send(request, async () => (await toolNamed(scope, client, tool)).inputSchema);
 }
 
 export async function fieldsOf(

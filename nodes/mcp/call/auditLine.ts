@@ -1,6 +1,6 @@
 import { LongNumber, isObject, shorten } from '../../util';
 import { isSecretName } from '../secrets';
-import type { Mask, ServerSettings } from '../settings';
+import type { Mask } from '../settings';
 import type { CallRecord } from './callRecord';
 
 const CUT = { text: 500, values: 200, nesting: 8, line: 16_000 };
@@ -41,7 +41,7 @@ export function argumentsForLog(args: unknown, mask: Mask): unknown {
 	return copy(args, CUT.nesting);
 }
 
-function describeServer({ name, address }: ServerSettings): string {
+function describeServer({ name, address }: NonNullable<CallRecord['server']>): string {
 	if (name !== undefined) return name;
 	if (address.kind === 'command') return [address.command, ...address.args].join(' ');
 	const { origin, pathname } = new URL(address.url);

@@ -11,9 +11,7 @@ import {
 	textOrNothing,
 	withoutColours,
 } from '../../util';
-import type { CatalogueEntry } from '../catalogue/catalogue';
-import { nearestNames } from '../catalogue/nearestNames';
-import type { Tool } from '../catalogue/tool';
+import { type Tool, nearestNames } from '../catalogue/tool';
 import { findMismatches } from '../schema/mismatches';
 import type { Mask } from '../settings';
 
@@ -21,25 +19,23 @@ const INVALID_PARAMS = -32602;
 const BLAMES_ARGUMENTS = [INVALID_PARAMS, 400, 422];
 const NOT_RUN_STATUSES = [401, 403, 429];
 const QUOTED_WORDS = 20_000;
-const OUTCOME_UNKNOWN: FaultCode[] = [
-	'server-exited',
-	'connection-lost',
-	'timeout',
-	'limit',
-	'not-mcp',
-];
-const NEVER_ARRIVED: FaultCode[] = [
-	'session-expired',
-	'unreachable',
-	'unauthorized',
-	'not-allowed',
-];
+/** Whether the tool ran, where the fault's code alone tells. */
+const EFFECTS: Partial<Record<FaultCode, Effect>> = {
+	cancelled: 'unknown',
+	'server-exited': 'unknown',
+	'connection-lost': 'unknown',
+	timeout: 'unknown',
+	limit: 'unknown',
+	'not-mcp': 'unknown',
+	'session-expired': 'not-run',
+	unreachable: 'not-run',
+	unauthorized: 'not-run',
+	'not-allowed': 'not-run',
+};
 
 export function unknownToolFault(name: string, tools: readonly Tool[]): Fault {
-	const nearest = nearestNames(
-		name,
-		tools.map((tool) => tool.name),
-	);
+	const names = tools.map((tool) => tool.name);
+	const nearest = nearestNames(name, names);
 	let advice =
 		nearest.length > 0
 			? `The nearest names are: ${nearest.join(', ')}.`
@@ -48,7 +44,7 @@ export function unknownToolFault(name: string, tools: readonly Tool[]): Fault {
 	return new Fault('unknown-tool', `There is no tool named "${shorten(name, 200)}". ${advice}`);
 }
 
-/** Every part of a failed result that can be read. Its details are not crowded out by a long text. */
+/** A failed result's text and structured content, each cut by itself so that both are kept. */
 function wordsOf({ content, structuredContent }: JsonObject, mask: Mask): string {
 	const texts = objectsIn(content).flatMap((block) => {
 		const { text, uri, name, description } = isObject(block.resource) ? block.resource : block;
@@ -65,11 +61,11 @@ function wordsOf({ content, structuredContent }: JsonObject, mask: Mask): string
 		.join('\n');
 }
 
-export function toolFailure(result: JsonObject, entry: CatalogueEntry, mask: Mask): Fault {
+export function toolFailure(result: JsonObject, name: string, mask: Mask): Fault {
 	const words = wordsOf(result, mask) || 'It gave no reason.';
 	// The official SDK turns its own refusal of the arguments into a result that starts with the code.
 	const status = words.startsWith(`MCP error ${INVALID_PARAMS}:`) ? INVALID_PARAMS : undefined;
-	const message = `The tool "${entry.offered.name}" failed: ${words}`;
+	const message = `The tool "${name}" failed: ${words}`;
 	return new Fault('tool-failed', message, status, { effect: 'failed' });
 }
 
@@ -87,19 +83,17 @@ export function withArgumentHint(fault: Fault, schema: JsonObject, args: JsonObj
 
 function effectOf({ code, status = 0, facts }: Fault): Effect {
 	if (facts.effect) return facts.effect;
-	if (code === 'cancelled' || OUTCOME_UNKNOWN.includes(code)) return 'unknown';
-	if (NEVER_ARRIVED.includes(code)) return 'not-run';
-	if (code !== 'http-status') return 'failed';
+	if (code !== 'http-status') return EFFECTS[code] ?? 'failed';
 	if (NOT_RUN_STATUSES.includes(status)) return 'not-run';
 	return status >= 500 ? 'unknown' : 'failed';
 }
 
 /** The fault of a call that was handed to the server, with what came of it. */
-export function afterSending(fault: Fault, entry: CatalogueEntry): Fault {
+export function afterSending(fault: Fault, name: string): Fault {
 	const effect = effectOf(fault);
 	const advice =
 		effect === 'unknown' && fault.code !== 'cancelled'
-			? `\nThe tool "${entry.offered.name}" may have run. It was not sent again: check its effect before you retry.`
+			? `\nThe tool "${name}" may have run. It was not sent again: check its effect before you retry.`
 			: '';
 	// Above any output of the server that the message quotes.
 	return fault.reworded(

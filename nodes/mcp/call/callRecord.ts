@@ -1,9 +1,9 @@
+import type { ServerAddress } from '../../settings';
 import { Fault, type FaultCode, type JsonObject } from '../../util';
-import type { Mask, ServerSettings } from '../settings';
 
 export interface CallRecord {
 	/** Absent where the name leads to no server. */
-	server?: ServerSettings;
+	server?: { name?: string; address: ServerAddress };
 	tool: string;
 	outcome: 'ok' | 'failed' | 'refused' | 'unknown';
 	ms: number;
@@ -12,10 +12,10 @@ export interface CallRecord {
 	wasSent?: boolean;
 	/** The code of its fault. */
 	reason?: string;
-	mask?: Mask;
+	mask?: (text: string) => string;
 }
 
-/** The host's account of an execution's calls. */
+/** Counts and logs an execution's calls. */
 export interface CallRecorder {
 	/** Takes one call from the budget, or throws. */
 	spend(): void;

@@ -1,10 +1,10 @@
 // The only path by which a tool is called: route, fix arguments, repair, check, send, record.
 import { Fault, type JsonObject } from '../../util';
-import { type CatalogueEntry, catalogueOf, listTools, namesOf } from '../catalogue/catalogue';
-import { asRuled, reviewLimits } from '../catalogue/underLimits';
+import { listTools } from '../catalogue/catalogue';
+import { type CatalogueEntry, namesOf } from '../catalogue/serverCatalogue';
 import { checkArguments } from '../policy/argumentLimits';
 import { fixArguments, unfixArguments, withoutFixed } from '../policy/fixedArguments';
-import { assertNameAllowed, doubtfulEntries, withheldFault } from '../policy/policy';
+import { assertNameAllowed } from '../policy/policy';
 import type { ConnectionScope } from '../pool/connectionScope';
 import { repairArguments } from '../schema/repairArguments';
 import {
@@ -16,9 +16,9 @@ import {
 } from '../session/elicitation';
 import type { Session } from '../session/session';
 import type { ClientSettings } from '../settings';
-import { afterSending, toolFailure, unknownToolFault, withArgumentHint } from './callFaults';
+import { afterSending, toolFailure, withArgumentHint } from './callFaults';
 import { type CallRecord, outcomeOf } from './callRecord';
-import { type Target, route } from './route';
+import { type Target, findTool, route } from './route';
 
 export interface ToolCall {
 	name: string;
@@ -29,25 +29,25 @@ export interface ToolCall {
 	validateArguments?: (schema: JsonObject, args: JsonObject) => void;
 }
 
-/** How far a call has come. */
-type Trail = Pick<CallRecord, 'server' | 'tool' | 'args' | 'wasSent'>;
+/** What is known of the call so far, for its record. */
+type CallState = Pick<CallRecord, 'server' | 'tool' | 'args' | 'wasSent'>;
 
 export async function callTool(
 	scope: ConnectionScope,
 	client: ClientSettings,
 	call: ToolCall,
 ): Promise<Outcome> {
-	const trail: Trail = { tool: call.name, args: call.args };
-	return await record(client, trail, async () => {
+	const state: CallState = { tool: call.name, args: call.args };
+	return await record(client, state, async () => {
 		return await route(scope, client, call.name, async (target) => {
-			trail.server = target.server;
+			state.server = target.server;
 			await checkName(scope, client, target);
 			return await inSession(scope, target, call, async (session, caller) => {
 				const namesakes = await findTool(session, client, target, call.name, scope.signal);
-				call.validateArguments?.(namesakes[0].definition.inputSchema, call.args);
-				const fixed = fixArguments(call.args, namesakes.map(asRuled), client.fixed);
-				const args = (trail.args = repair(fixed, namesakes));
-				await check(client, args, namesakes, trail);
+				call.validateArguments?.(namesakes[0].schema, call.args);
+				const fixed = fixArguments(call.args, namesakes, client.fixed);
+				const args = (state.args = repair(fixed, namesakes));
+				await check(client, args, namesakes, state);
 				return await send(session, client, namesakes, args, caller);
 			});
 		});
@@ -61,8 +61,8 @@ async function checkName(
 	{ own, server }: Target,
 ): Promise<void> {
 	assertNameAllowed(client.policy, namesOf(own, server, client));
-	// Words in Allowed Tools are told from a sentence by the tools of all servers.
-	if (client.servers.length > 1 && doubtfulEntries(client.policy).length > 0)
+	// Only the tools of all servers show whether such an entry is a name.
+	if (client.servers.length > 1 && client.policy.allowed?.entries.some((one) => one.mayBeProse))
 		await listTools(scope, client, { freshness: 'recent' });
 }
 
@@ -80,41 +80,21 @@ async function inSession(
 	});
 }
 
-/** Every tool of that name, as a server may list several. */
-async function findTool(
-	session: Session,
-	client: ClientSettings,
-	{ own }: Target,
-	name: string,
-	signal: AbortSignal,
-): Promise<CatalogueEntry[]> {
-	let catalogue = await catalogueOf(session, client, 'recent', signal);
-	if (!catalogue.byOwnName.has(own))
-		catalogue = await catalogueOf(session, client, 'fresh', signal);
-	if (client.servers.length === 1) reviewLimits(client, [catalogue]);
-	const namesakes = catalogue.byOwnName.get(own);
-	const flaw = namesakes ? undefined : session.unusableTools.get(own);
-	if (flaw) throw new Fault('tool-withheld', `The tool "${name}" was not run. ${flaw}`);
-	if (!namesakes) throw unknownToolFault(name, catalogue.tools);
-	if (namesakes[0].withheld) throw withheldFault(name, namesakes[0].withheld);
-	return namesakes;
-}
-
-/** With two schemas under one name, no repair is beyond doubt. */
+/** With two schemas under one name, it is unclear which to repair for. */
 function repair(args: JsonObject, namesakes: CatalogueEntry[]): JsonObject {
-	return namesakes.length === 1 ? repairArguments(args, namesakes[0].definition.inputSchema) : args;
+	return namesakes.length === 1 ? repairArguments(args, namesakes[0].schema) : args;
 }
 
-/** Sees the arguments as they go on the wire. A call that finds its session lost counts once. */
+/** Sees the arguments as they go on the wire. A call that is run again on a new session counts once. */
 async function check(
 	client: ClientSettings,
 	args: JsonObject,
 	namesakes: CatalogueEntry[],
-	trail: Trail,
+	state: CallState,
 ): Promise<void> {
-	if (client.limits.length > 0) await checkArguments(args, namesakes.map(asRuled), client.limits);
-	if (!trail.wasSent) client.recorder?.spend();
-	trail.wasSent = true;
+	if (client.limits.length > 0) await checkArguments(args, namesakes, client.limits);
+	if (!state.wasSent) client.recorder?.spend();
+	state.wasSent = true;
 }
 
 async function send(
@@ -125,14 +105,9 @@ async function send(
 	caller: Caller,
 ): Promise<JsonObject> {
 	const [entry] = namesakes;
-	const hinted = (fault: Fault): Fault => {
-		const tools = namesakes.map(asRuled);
-		return withArgumentHint(
-			fault,
-			withoutFixed(tools[0], fixed),
-			unfixArguments(args, tools, fixed),
-		);
-	};
+	const { name } = entry.offered;
+	const hinted = (fault: Fault): Fault =>
+		withArgumentHint(fault, withoutFixed(entry, fixed), unfixArguments(args, namesakes, fixed));
 	let result: JsonObject;
 	try {
 		result = await session.callTool(entry.definition, args, caller);
@@ -140,15 +115,15 @@ async function send(
 		if (!(error instanceof Fault)) throw error;
 		// The refusal may come from a schema that has changed unannounced.
 		if (error.code === 'server-error') session.lists.discard('tools');
-		throw hinted(afterSending(error, entry));
+		throw hinted(afterSending(error, name));
 	}
-	if (result.isError === true) throw hinted(toolFailure(result, entry, session.settings.mask));
+	if (result.isError === true) throw hinted(toolFailure(result, name, session.settings.mask));
 	return result;
 }
 
 async function record(
 	{ recorder, mask }: ClientSettings,
-	trail: Trail,
+	state: CallState,
 	call: () => Promise<Outcome>,
 ): Promise<Outcome> {
 	const start = performance.now();
@@ -156,9 +131,9 @@ async function record(
 	try {
 		return await call();
 	} catch (error) {
-		end = outcomeOf(error, trail.wasSent);
+		end = outcomeOf(error, state.wasSent);
 		throw error;
 	} finally {
-		recorder?.record({ ...trail, ...end, ms: Math.round(performance.now() - start), mask });
+		recorder?.record({ ...state, ...end, ms: Math.round(performance.now() - start), mask });
 	}
 }

@@ -1,10 +1,16 @@
+// From the name in a call to its server and its tool.
 import { Fault, type FaultCode } from '../../util';
-import { describeUnreachable, listTools } from '../catalogue/catalogue';
-import { SERVER_SEPARATOR } from '../policy/policy';
+import { catalogueOf, describeUnreachable, listTools } from '../catalogue/catalogue';
+import { type CatalogueEntry, namesOf, reviewLimits } from '../catalogue/serverCatalogue';
+import type { Tool } from '../catalogue/tool';
+import { assertNameAllowed, withheldFault } from '../policy/policy';
+import { SERVER_SEPARATOR } from '../policy/toolList';
 import type { ConnectionScope } from '../pool/connectionScope';
+import type { Session } from '../session/session';
 import type { ClientSettings, ServerSettings } from '../settings';
 import { unknownToolFault } from './callFaults';
 
+/** Their messages name the tool, and with it the server. */
 const NAMES_ITS_TOOL: FaultCode[] = ['tool-failed', 'tool-withheld'];
 
 export interface Target {
@@ -49,4 +55,38 @@ export async function route<T>(
 		if (error.code === 'unknown-tool') throw await unknownAmongAll(scope, client, name);
 		throw error.reworded(`"${server.name}": ${error.message}`);
 	}
+}
+
+/** Every tool of that name, as a server may list several. */
+export async function findTool(
+	session: Session,
+	client: ClientSettings,
+	{ own }: Target,
+	name: string,
+	signal: AbortSignal,
+): Promise<CatalogueEntry[]> {
+	let catalogue = await catalogueOf(session, client, 'recent', signal);
+	if (!catalogue.byOwnName.has(own))
+		catalogue = await catalogueOf(session, client, 'fresh', signal);
+	if (client.servers.length === 1) reviewLimits(client, [catalogue]);
+	const namesakes = catalogue.byOwnName.get(own);
+	const flaw = namesakes ? undefined : session.unusableTools.get(own);
+	if (flaw) throw new Fault('tool-withheld', `The tool "${name}" was not run. ${flaw}`);
+	if (!namesakes) throw unknownToolFault(name, catalogue.tools);
+	if (namesakes[0].withheld) throw withheldFault(name, namesakes[0].withheld);
+	return namesakes;
+}
+
+/** Asks only the tool's own server, and refuses as a call would. */
+export async function toolNamed(
+	scope: ConnectionScope,
+	client: ClientSettings,
+	name: string,
+): Promise<Tool> {
+	return await route(scope, client, name, async (target) => {
+		assertNameAllowed(client.policy, namesOf(target.own, target.server, client));
+		const find = async (session: Session): Promise<CatalogueEntry[]> =>
+			await findTool(session, client, target, name, scope.signal);
+		return (await scope.use(target.server, find, { repeatable: true }))[0].offered;
+	});
 }

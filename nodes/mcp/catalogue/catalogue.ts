@@ -1,33 +1,22 @@
-import { Fault, type JsonObject, isObject, parseJson, textOrNothing } from '../../util';
-import {
-	type Reason,
-	SERVER_SEPARATOR,
-	type ToolNames,
-	reasonByName,
-	reasonByPin,
-} from '../policy/policy';
+// The tools and instructions of all of a credential's servers.
+import { Fault } from '../../util';
+import { formatInstructionsPin } from '../policy/pins';
 import type { ConnectionScope } from '../pool/connectionScope';
 import type { Freshness } from '../session/lists';
 import type { Session } from '../session/session';
-import type { ClientSettings, ServerSettings } from '../settings';
-import { type Instructions, instructionsOf } from './instructions';
+import type { ClientSettings } from '../settings';
+import { ServerCatalogue, reviewLimits } from './serverCatalogue';
 import type { Tool } from './tool';
-import { reviewLimits, toolsToOffer } from './underLimits';
 
-export interface CatalogueEntry {
-	/** As the server describes it. */
-	definition: Tool;
-	/** The same, under the name that users and models call it by. */
-	offered: Tool;
-	names: ToolNames;
-	withheld?: Reason;
-}
-
-export interface ServerCatalogue {
-	entries: CatalogueEntry[];
-	/** The tools that the policy lets through, under their offered names. */
-	tools: Tool[];
-	byOwnName: Map<string, CatalogueEntry[]>;
+/** What a server says about how to use it. */
+export interface Instructions {
+	/** Its name, where the credential has several servers. */
+	server?: string;
+	/** Masked. */
+	text: string;
+	pin: string;
+	/** Whether the credential has pins, and none for this text. */
+	isWithheld: boolean;
 }
 
 export interface UnreachableServer {
@@ -42,62 +31,24 @@ export interface Catalogue {
 	instructions: Instructions[];
 }
 
-export function namesOf(own: string, server: ServerSettings, client: ClientSettings): ToolNames {
-	const qualified = server.name === undefined ? undefined : server.name + SERVER_SEPARATOR + own;
-	return { own, qualified, offered: client.servers.length > 1 ? (qualified ?? own) : own };
+export function instructionsOf(
+	{ facts, settings }: Session,
+	{ servers, policy, mask }: ClientSettings,
+): Instructions | undefined {
+	const { instructions } = facts;
+	if (typeof instructions !== 'string' || instructions.trim() === '') return undefined;
+	const server = servers.length > 1 ? settings.name : undefined;
+	const pin = formatInstructionsPin(server, instructions);
+	const isWithheld = policy.pins !== undefined && !policy.pins.instructions?.has(pin);
+	return { server, text: mask(instructions), pin, isWithheld };
 }
 
-function readTool(entry: JsonObject): Tool[] {
-	if (typeof entry.name !== 'string' || entry.name === '') return [];
-	const { inputSchema, outputSchema, annotations } = entry;
-	const schema = typeof inputSchema === 'string' ? parseJson(inputSchema) : inputSchema;
-	return [
-		{
-			name: entry.name,
-			title: textOrNothing(entry.title),
-			description: textOrNothing(entry.description),
-			inputSchema:
-				isObject(schema) && Object.keys(schema).length > 0
-					? schema
-					: { type: 'object', properties: {} },
-			outputSchema: isObject(outputSchema) ? outputSchema : undefined,
-			annotations: isObject(annotations) ? annotations : undefined,
-		},
-	];
-}
-
-function judge(
-	listed: JsonObject[],
-	server: ServerSettings,
-	client: ClientSettings,
-): ServerCatalogue {
-	const byOwnName = new Map<string, CatalogueEntry[]>();
-	const entries = listed.flatMap(readTool).map((definition) => {
-		const names = namesOf(definition.name, server, client);
-		const withheld =
-			reasonByName(client.policy, names) ?? reasonByPin(client.policy, names.offered, definition);
-		const entry: CatalogueEntry = {
-			definition,
-			offered: { ...definition, name: names.offered },
-			names,
-			withheld,
-		};
-		const namesakes = byOwnName.get(definition.name) ?? [];
-		namesakes.push(entry);
-		byOwnName.set(definition.name, namesakes);
-		return entry;
-	});
-	// A call names its tool by name alone, so an unreviewed namesake withholds the reviewed one too.
-	for (const namesakes of byOwnName.values()) {
-		const reason = namesakes.find((entry) => entry.withheld)?.withheld;
-		for (const entry of namesakes) entry.withheld ??= reason;
+declare module '../session/session' {
+	interface Session {
+		/** Made from its latest list of tools. A session serves only one policy, so this can be reused. */
+		catalogue?: ServerCatalogue;
 	}
-	const tools = entries.filter((entry) => !entry.withheld).map((entry) => entry.offered);
-	return { entries, tools, byOwnName };
 }
-
-/** The policy is part of a connection's identity, so a kept list needs judging only once. */
-const judged = new WeakMap<JsonObject[], ServerCatalogue>();
 
 export async function catalogueOf(
 	session: Session,
@@ -107,9 +58,8 @@ export async function catalogueOf(
 ): Promise<ServerCatalogue> {
 	// A server that changes a pinned tool cannot be trusted to announce it.
 	const listed = await session.lists.get('tools', client.policy.pins ? 'fresh' : freshness, signal);
-	const catalogue = judged.get(listed) ?? judge(listed, session.settings, client);
-	judged.set(listed, catalogue);
-	return catalogue;
+	if (session.catalogue?.listed === listed) return session.catalogue;
+	return (session.catalogue = new ServerCatalogue(listed, session.settings, client));
 }
 
 /** Asks every server at once. One that fails is reported, unless none answers and none may be skipped. */
@@ -163,10 +113,8 @@ export async function listTools(
 	);
 	const catalogues = answers.map(({ catalogue }) => catalogue);
 	reviewLimits(client, catalogues);
-	const lists = catalogues.map((catalogue) => toolsToOffer(client, catalogue));
 	return {
-		// The search index is kept by array, so a lone server's array is passed on as it is.
-		tools: lists.length === 1 ? lists[0] : lists.flat(),
+		tools: catalogues.flatMap((catalogue) => catalogue.toolsWithout(client.fixed)),
 		unreachable,
 		instructions: answers
 			.flatMap(({ instructions }) => instructions ?? [])

@@ -1,17 +1,17 @@
+// Inspect Server's report.
 import { formatCommandLine } from '../../settings';
 import type { JsonObject } from '../../util';
 import { changedParts, formatPin, joinPins } from '../policy/pins';
-import { type Policy, unmatchedPatterns } from '../policy/policy';
+import type { Policy } from '../policy/policy';
 import type { ConnectionScope } from '../pool/connectionScope';
 import type { ServerFacts } from '../session/session';
 import { type ClientSettings, REVISIONS, type ServerSettings } from '../settings';
 import { forwardedVariables, inheritedVariables } from '../transport/stdio/command';
-import { type CatalogueEntry, askEachServer, catalogueOf, namesOf } from './catalogue';
-import { type Instructions, instructionsOf } from './instructions';
+import { type Instructions, askEachServer, catalogueOf, instructionsOf } from './catalogue';
+import { type CatalogueEntry, limitProblems, namesOf } from './serverCatalogue';
 import type { Tool } from './tool';
-import { limitProblems } from './underLimits';
 
-/** What a model reads and a reviewer does not see. */
+/** Characters that a model reads and a reviewer does not see. */
 const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
 
 export interface Whereabouts {
@@ -79,7 +79,7 @@ function claimsOf({ annotations = {} }: Tool): JsonObject {
 	};
 }
 
-/** Shows all that a pin vouches for. The pin itself is left unmasked, or it would not match. */
+/** Shows all that its pin is a hash of. The pin itself is left unmasked, or it would not match. */
 function describeTool(entry: CatalogueEntry, client: ClientSettings): JsonObject {
 	const { offered, definition, withheld } = entry;
 	const { inputSchema: schema, ...rest } = offered;
@@ -133,18 +133,14 @@ function masked(value: unknown, { mask }: ClientSettings): unknown {
 	);
 }
 
-/** This report is where new pins come from, so unreadable ones only make every tool new. */
-function tolerantOfPins(client: ClientSettings): ClientSettings {
-	const { pins } = client.policy;
-	return { ...client, policy: { ...client.policy, pins: pins && { ...pins, problem: undefined } } };
-}
-
 /** What to know before trusting a credential's servers. */
 export async function inspectServers(
 	scope: ConnectionScope,
 	given: ClientSettings,
 ): Promise<JsonObject> {
-	const client = tolerantOfPins(given);
+	// This report is where new pins come from, so unreadable ones only make every tool new.
+	const readable = given.policy.pins && { ...given.policy.pins, problem: undefined };
+	const client = { ...given, policy: { ...given.policy, pins: readable } };
 	const { answers, unreachable } = await askEachServer(scope, client, async (session) => {
 		const { facts, settings } = session;
 		const catalogue = await catalogueOf(session, client, 'fresh', scope.signal);
@@ -188,7 +184,10 @@ export async function inspectServers(
 		note: "serverClaims are the server's own claims, and nothing checks them. Where it states none, the worst is assumed.",
 		tools: entries.map((entry) => describeTool(entry, client)),
 		withheld: masked(withheld, client),
-		patternsThatMatchNoTool: unmatchedPatterns(client.policy, names),
+		patternsThatMatchNoTool: {
+			allowedTools: client.policy.allowed?.unmatchedAmong(names) ?? [],
+			blockedTools: client.policy.blocked.unmatchedAmong(names),
+		},
 		...(problems.length > 0 && { problemsWithLimits: problems }),
 		invisibleCharacters: masked(invisible, client),
 		...(given.policy.pins?.problem && { pinsProblem: given.policy.pins.problem }),

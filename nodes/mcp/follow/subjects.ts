@@ -1,6 +1,7 @@
 // What a server can be followed for, and how each is read.
 import { type JsonObject, objectsIn } from '../../util';
-import { catalogueOf, namesOf } from '../catalogue/catalogue';
+import { catalogueOf } from '../catalogue/catalogue';
+import { namesOf } from '../catalogue/serverCatalogue';
 import { fingerprint } from '../policy/pins';
 import { reasonByName } from '../policy/policy';
 import type { ConnectionScope } from '../pool/connectionScope';

@@ -1,3 +1,4 @@
+// The admin's list of the command lines that a credential may start.
 import { isDeepStrictEqual } from 'node:util';
 import {
 	type CommandAddress,

@@ -21,7 +21,7 @@ export function parseArgumentLimits(list: unknown, serverNames: string[]): Argum
 	});
 }
 
-/** Stands among the values for one that no limit can vouch for. */
+/** In place of a value that the server might read differently than the limit does. */
 const UNCHECKABLE = Symbol('uncheckable');
 
 /** Each value at the path, with undefined where the path ends early or in an empty list. */

@@ -1,9 +1,8 @@
 // What Fixed Arguments and Argument Limits share: an entry names tools and one of their parameters.
 import { type JsonObject, isObject, objectsIn, shorten } from '../../util';
-import { nearestNames } from '../catalogue/nearestNames';
-import { isGlob } from './globs';
+import { nearestNames } from '../catalogue/tool';
 import { type ParameterPath, findParameter, parameterPaths } from './parameterPath';
-import { ToolList, type ToolNames } from './toolList';
+import { ToolList, type ToolNames, isGlob } from './toolList';
 
 export interface ArgumentRule {
 	/** Without entries, every tool. */

@@ -34,7 +34,7 @@ function isEmpty(value: unknown): boolean {
 	return value === undefined || value === null || Number.isNaN(value);
 }
 
-/** Text on the way to the parameter is decoded here, or repair would bring the model's value back. */
+/** An object given as JSON text. Left as text, repair would decode it later with the model's value in it. */
 function decoded(given: unknown): unknown {
 	return typeof given === 'string' ? (parseJsonKeepingDigits(unfence(given)) ?? given) : given;
 }
@@ -103,7 +103,7 @@ export function fixArguments(
 	}, args);
 }
 
-/** The arguments that go with the schema of `withoutFixed`. */
+/** The arguments without the fixed ones, to be checked against the schema of `withoutFixed`. */
 export function unfixArguments(
 	sent: JsonObject,
 	tools: RuledTool[],

@@ -7,15 +7,10 @@ import { type ParameterPath, membersOf } from './parameterPath';
 const BRANCHES = ['allOf', 'anyOf', 'oneOf', 'items', 'prefixItems'];
 const DEFINITIONS = ['$defs', 'definitions'];
 const MAX_VISITS = 20_000;
+const TOO_COMPLEX =
+	"The tool's schema is too tangled to take a fixed parameter out of it. Put the tool in Blocked Tools.";
 
-function tooTangled(): Fault {
-	return new Fault(
-		'limit',
-		"The tool's schema is too tangled to take a fixed parameter out of it. Put the tool in Blocked Tools.",
-	);
-}
-
-/** Zod describes a second parameter of the same type by pointing at the first. */
+/** Zod writes a second parameter of one type as a `$ref` to the first, which must outlive its removal. */
 function withoutPointersInto(root: JsonObject, key: string): JsonObject {
 	const definitions = isObject(root.$defs) ? root.$defs : {};
 	const name = `shared_${Object.keys(definitions).length}`;
@@ -57,7 +52,7 @@ export function withoutParameter(given: JsonObject, { steps }: ParameterPath): J
 	const without = (schema: unknown, keys: string[], within: unknown[]): unknown => {
 		if (Array.isArray(schema)) return schema.map((one) => without(one, keys, within));
 		if (!isObject(schema) || within.includes(schema)) return schema;
-		if (++visits > MAX_VISITS) throw tooTangled();
+		if (++visits > MAX_VISITS) throw new Fault('limit', TOO_COMPLEX);
 		const [key, ...deeper] = keys;
 		if (!membersOf([readSchema(root).read([schema])]).has(key)) return schema;
 

@@ -1,6 +1,5 @@
 // The four rules of Argument Limits, each read from what was typed.
 import { LongNumber, messageOf, parseJsonKeepingDigits, shorten } from '../../util';
-import { compareDecimals, decimalKey, parseDecimal } from './decimal';
 
 /** Matching takes up to the text's length times the pattern's size: this is about half a second. */
 const MAX_MATCH_STEPS = 10_000_000;
@@ -18,6 +17,27 @@ export interface LimitTest {
 /** A test, or what is wrong with the typed value. */
 export type ReadLimit = LimitTest | { problem: string };
 
+const DECIMAL = /^([+-]?)(\d{0,400})(?:\.(\d{0,400}))?(?:e([+-]?\d{1,3}))?$/i;
+
+/** `digits` times ten to the `exponent`. Ids and amounts can be longer than a double holds. */
+type Decimal = [digits: bigint, exponent: number];
+
+/** Without trailing zeros, so that all spellings of one number give the same pair. */
+function parseDecimal(text: string): Decimal | undefined {
+	const [, sign, whole = '', fraction = '', exponent = '0'] = DECIMAL.exec(text) ?? [];
+	if (whole + fraction === '') return undefined;
+	const digits = (whole + fraction).replace(/0+$/, '');
+	if (digits === '') return [0n, 0];
+	return [BigInt(sign + digits), Number(exponent) + whole.length - digits.length];
+}
+
+/** -1 where `a` is less, 1 where it is more. */
+function compareDecimals(a: Decimal, b: Decimal): number {
+	const least = Math.min(a[1], b[1]);
+	const scaled = ([digits, exponent]: Decimal): bigint => digits * 10n ** BigInt(exponent - least);
+	return Math.sign(Number(scaled(a) - scaled(b)));
+}
+
 function choicesIn(value: unknown): string[] {
 	const text = String(value).trim();
 	const list = Array.isArray(value) ? value : text.startsWith('[') && parseJsonKeepingDigits(text);
@@ -31,10 +51,7 @@ function choicesIn(value: unknown): string[] {
 function oneOf(value: unknown): ReadLimit {
 	const choices = new Set(choicesIn(value));
 	if (choices.size === 0) return { problem: 'lists no value' };
-	const keyOf = (text: string): string | undefined => {
-		const number = parseDecimal(text);
-		return number && decimalKey(number);
-	};
+	const keyOf = (text: string): string | undefined => parseDecimal(text)?.join('e');
 	const numbers = new Set([...choices].flatMap((choice) => keyOf(choice) ?? []));
 	const isListed = (one: Plain): boolean =>
 		typeof one === 'number' || one instanceof LongNumber
@@ -47,7 +64,7 @@ function oneOf(value: unknown): ReadLimit {
 	};
 }
 
-function bound(value: unknown, words: string, side: number): ReadLimit {
+function bound(value: unknown, words: string, refusedSide: 1 | -1): ReadLimit {
 	const text = String(value).trim();
 	const limit = parseDecimal(text);
 	if (!limit) return { problem: 'needs a number such as 1000 or 2.5, with no unit and no comma' };
@@ -56,7 +73,7 @@ function bound(value: unknown, words: string, side: number): ReadLimit {
 		passes: (values) =>
 			values.every((one) => {
 				const number = parseDecimal(String(one));
-				return number !== undefined && compareDecimals(number, limit) !== side;
+				return number !== undefined && compareDecimals(number, limit) !== refusedSide;
 			}),
 	};
 }

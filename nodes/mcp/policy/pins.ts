@@ -11,7 +11,7 @@ const PIN = /^v1:([\w.%-]+):((?:(?:0|[\w-]{43})\.){4}(?:0|[\w-]{43}))$/;
 
 const INSTRUCTIONS_PIN = /^v2:instructions:[\w-]{43}$/;
 
-/** Stands for a server without tools, as empty text would switch pinning off. */
+/** The pins of a server without tools, as empty text would switch pinning off. */
 const NOTHING_PINNED = 'v1:none';
 
 export interface Pins {
@@ -41,7 +41,7 @@ export function formatPin(offeredName: string, tool: Tool): string {
 	return `v1:${encodeName(offeredName)}:${fingerprint(tool)}`;
 }
 
-/** @param server Its name among several, so that none can pass off another's words as its own. */
+/** @param server Its name among several, so that one server's pin does not cover another's text. */
 export function formatInstructionsPin(server: string | undefined, text: string): string {
 	return `v2:instructions:${hashOf([server, text])}`;
 }

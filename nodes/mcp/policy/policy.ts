@@ -1,10 +1,9 @@
+// Which tools a credential lets through: Allowed Tools, Blocked Tools, pasted lists and pins.
 import type { PastedLists } from '../../settings';
 import { Fault, shorten } from '../../util';
 import type { Tool } from '../catalogue/tool';
 import { type Pins, fingerprint, parsePins, pinnedFingerprints } from './pins';
-import { type ListEntry, SERVER_SEPARATOR, ToolList, type ToolNames } from './toolList';
-
-export { SERVER_SEPARATOR, type ToolNames };
+import { LINE_BREAK, SERVER_SEPARATOR, ToolList, type ToolNames } from './toolList';
 
 interface PastedRule {
 	key: string;
@@ -23,38 +22,43 @@ export interface Policy {
 
 export type Reason = 'blocked' | 'not allowed' | 'new' | 'changed';
 
-/** A comment, or the description after a name that was copied from a README. */
-const REMARK = /(?:(?<!\S)(?:#|\/\/)|(?<!["']):[ \t]|(?<=\S) [-–—] ).*/g;
+const COMMENT = /(?<!\S)(?:#|\/\/).*/g;
 const BOLD = /\*\*([^*\n]+)\*\*/g;
 /** The key of a list that was copied from a client's settings. */
-const JSON_KEY = /^\s*"(?:(?:enabled|included?|allowed)_?)?tools"\s*:/i;
-const NEGATED_NAME = /(?:^|[\s,;])(?:[!-]\w|!\*)/;
-const THE_FORM =
-	'List only the tools to allow, with commas between them, as in: read_file, list_*. Put the others in Blocked Tools.';
+const JSON_KEY = /^(\s*)"(?:(?:enabled|included?|allowed)_?)?tools"\s*:/i;
+/** A colon that is not inside a name, as in `write_file: no` or `"disabledTools":[`. */
+const LABEL = /：|["'`]:|:(?![\p{L}\p{N}_*?])/u;
 
-/** A word too many is harmless in Blocked Tools, but here it would allow a tool. */
-function allowedList(text: string, serverNames: string[]): ToolList {
-	const names = text.replace(JSON_KEY, '').replace(REMARK, '').replace(BOLD, '$1');
-	if (!NEGATED_NAME.test(names.trim())) return new ToolList(names, 'grants', serverNames);
-	throw new Fault(
+function notAList(problem: string): Fault {
+	return new Fault(
 		'invalid-settings',
-		`Allowed Tools cannot hold an exception, such as "!name" or "-name". ${THE_FORM}`,
+		`Allowed Tools ${problem}, so no tool is allowed. List only the names of the tools to allow, separated by commas or lines, as in: read_file, list_*. Put the others in Blocked Tools, and # before a comment.`,
 	);
 }
 
+function notAName(line: number, text: string): Fault {
+	return notAList(`has "${shorten(text.trim(), 200)}" in line ${line}, which is not a tool's name`);
+}
+
+/** Holds only names and comments. A word too many is harmless in Blocked Tools, but here it would allow a tool. */
+function allowedList(text: string, serverNames: string[]): ToolList {
+	const names = text.replace(JSON_KEY, '$1').replace(COMMENT, '').replace(BOLD, '$1');
+	for (const [at, line] of names.split(LINE_BREAK).entries())
+		if (LABEL.test(line)) throw notAName(at + 1, line);
+	const list = new ToolList(names, 'grants', serverNames);
+	const exception = list.entries.find(({ whole }) => /^[!-]./.test(whole));
+	if (exception) throw notAName(exception.line, exception.whole);
+	if (list.entries.length > 0) return list;
+	throw notAList(`has "${shorten(text.trim(), 200)}" from line 1 on, which names no tool`);
+}
+
 function pastedRules({ allowed, blocked }: PastedLists): PastedRule[] {
-	return [
-		...blocked.map(({ key, names }): PastedRule => ({
-			key,
-			list: new ToolList(names.join('\n'), 'restricts'),
-			reason: 'blocked',
-		})),
-		...allowed.map(({ key, names }): PastedRule => ({
-			key,
-			list: new ToolList(names.join('\n'), 'grants'),
-			reason: 'not allowed',
-		})),
-	];
+	const rules = (lists: typeof allowed, reason: PastedRule['reason']): PastedRule[] =>
+		lists.map(({ key, names }) => {
+			const list = new ToolList(names.join('\n'), reason === 'blocked' ? 'restricts' : 'grants');
+			return { key, list, reason };
+		});
+	return [...rules(blocked, 'blocked'), ...rules(allowed, 'not allowed')];
 }
 
 export function parsePolicy(
@@ -102,46 +106,12 @@ export function assertNameAllowed(policy: Policy, names: ToolNames): void {
 	if (reason) throw withheldFault(names.offered, reason);
 }
 
-/** No language has a word such as read_file or list*, so it is a name even if no tool bears it. */
-const NO_WORD = /^(?=.*[^_]_+[^_]|[^*]+\*$)[\w.*?/-]+$/;
-
-/**
- * The entries of Allowed Tools that only the server's tools can tell from a sentence: those in which
- * no comma parts a word from the next one.
- */
-export function doubtfulEntries({ allowed }: Policy): ListEntry[] {
-	return (allowed?.entries ?? [])
-		.filter(
-			({ words, runsOn }) => words.length > 1 || (runsOn && /^[\p{L}\p{M}]+$/u.test(words[0])),
-		)
-		.map((entry) => ({ ...entry, words: entry.words.filter((word) => !NO_WORD.test(word)) }))
-		.filter(({ words }) => words.length > 0);
-}
-
-/** Words that stand together must each name a tool, or "never delete_file" would allow that tool. */
-export function refuseSentences(policy: Policy, tools: ToolNames[]): void {
-	const doubtful = doubtfulEntries(policy);
-	if (!policy.allowed || doubtful.length === 0) return;
-	const matched = policy.allowed.matchedAmong(tools);
-	for (const { whole, words } of doubtful) {
-		const stray = words.find((word) => /[^*?]/.test(word) && !matched.has(word));
-		if (stray === undefined || matched.has(whole)) continue;
-		throw new Fault(
-			'invalid-settings',
-			`Allowed Tools cannot hold an exception or a sentence, so no tool is allowed: in "${shorten(whole, 200)}", "${shorten(stray, 100)}" is not the name of a tool. ${THE_FORM}`,
-		);
-	}
-}
-
-/** A misspelt entry of Blocked Tools blocks nothing, and nothing else would show it. */
-export function unmatchedPatterns(
-	{ allowed, blocked }: Policy,
-	tools: ToolNames[],
-): { allowedTools: string[]; blockedTools: string[] } {
-	return {
-		allowedTools: allowed?.unmatchedAmong(tools) ?? [],
-		blockedTools: blocked.unmatchedAmong(tools),
-	};
+/** An entry that may be prose must match a tool, or "*, except write" would allow what it rules out. */
+export function assertNoProse({ allowed }: Policy, tools: ToolNames[]): void {
+	const doubtful = allowed?.entries.filter(({ mayBeProse }) => mayBeProse) ?? [];
+	const unmatched = new Set(doubtful.length > 0 ? allowed?.unmatchedAmong(tools) : []);
+	const prose = doubtful.find(({ words }) => unmatched.has(words[0]));
+	if (prose) throw notAName(prose.line, prose.whole);
 }
 
 export function reasonByPin({ pins }: Policy, offeredName: string, tool: Tool): Reason | undefined {

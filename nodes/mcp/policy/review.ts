@@ -1,11 +1,10 @@
 // What can be told of the limits only beside the tools that the servers list.
 import { Fault, shorten } from '../../util';
-import { nearestNames } from '../catalogue/nearestNames';
+import { nearestNames } from '../catalogue/tool';
 import type { ClientSettings } from '../settings';
 import { type RuledTool, misfitOf } from './argumentRule';
-import { isGlob } from './globs';
-import { type Policy, refuseSentences, serverIn } from './policy';
-import type { ToolList, ToolNames } from './toolList';
+import { type Policy, assertNoProse, serverIn } from './policy';
+import { type ToolList, type ToolNames, isGlob } from './toolList';
 
 /** Each entry that gets a hint is compared with every tool's name. */
 const HINT_COMPARISONS = 10_000;
@@ -46,7 +45,7 @@ function unmatchedInPasted({ pasted }: Policy, tools: ToolNames[]): string[] {
 /** Throws where the limits cannot be meant as they read. `tools` are those of all servers. */
 export function assertLimitsFit({ policy, fixed }: ClientSettings, tools: RuledTool[]): void {
 	const names = tools.map((tool) => tool.names);
-	refuseSentences(policy, names);
+	assertNoProse(policy, names);
 	const { allowed } = policy;
 	if (allowed?.entries.length && names.length > 0 && !names.some((one) => allowed.has(one))) {
 		const [detail = ''] = describeUnmatched('it', allowed, names);

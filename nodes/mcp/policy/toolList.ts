@@ -1,5 +1,6 @@
-// A typed list of tool names and globs, as in Allowed Tools.
-import { GlobSet } from './globs';
+// A list of tool names and globs, as typed or pasted. Commas, semicolons, `|` and line breaks
+// separate its entries. Letter case, bullets, quotes and brackets count for nothing, so
+// `a, b_*`, `- A` with `- b_*` below it, and `["a", "b_*"]` are the same list.
 
 export const SERVER_SEPARATOR = '__';
 
@@ -14,19 +15,48 @@ export interface ToolNames {
 }
 
 export interface ListEntry {
+	/** Counted from 1. */
+	line: number;
 	/** The entry as one name, which may hold spaces. */
 	whole: string;
-	/** The entry as names that spaces separate, each without a closing mark. */
+	/** The names that it may stand for besides, each without a closing mark. */
 	words: string[];
-	/** Whether only a line break parts it from the next entry. */
-	runsOn: boolean;
+	/** It has a space, as "not write", or is a plain word at a line's end, as the heading "Except". */
+	mayBeProse: boolean;
 }
 
 /** What pasting adds to a name. Names lose it too, so that one which has it can still be blocked. */
 const PASTED_NOISE = /["'`“”‘’[\]\\\p{Default_Ignorable_Code_Point}]/gu;
+const BULLET = /^(?:(?:[-*]|\d+[.)])\s+|•\s*)/;
+const CLOSING_MARK = /(?:\(\))?[.:：]?$/;
+export const LINE_BREAK = /\r\n?|\n/;
 
 function fold(text: string): string {
 	return text.replace(PASTED_NOISE, '').toLowerCase();
+}
+
+export function isGlob(pattern: string): boolean {
+	return /[*?]/.test(pattern);
+}
+
+/** No regular expression, as the server chooses the name. Only the last star is ever tried again. */
+function matchesGlob(glob: string, name: string): boolean {
+	let [inGlob, inName, star, afterStar] = [0, 0, -1, 0];
+	while (inName < name.length) {
+		if (glob[inGlob] === '*') {
+			star = inGlob++;
+			afterStar = inName;
+		} else if (glob[inGlob] === '?' || glob[inGlob] === name[inName]) {
+			inGlob++;
+			inName++;
+		} else {
+			if (star === -1) return false;
+			inGlob = star + 1;
+			inName = ++afterStar;
+		}
+	}
+	while (glob[inGlob] === '*') inGlob++;
+	return inGlob === glob.length;
 }
 
 function wordsOf(whole: string, serverNames: string[]): string[] {
@@ -35,83 +65,72 @@ function wordsOf(whole: string, serverNames: string[]): string[] {
 		.find((candidate) => whole.startsWith(candidate));
 	// The spaces in a server's name separate nothing.
 	const [first, ...others] = whole.slice(prefix?.length).split(/\s+/);
-	return [(prefix ?? '') + first, ...others].map((word) => word.replace(/(?:\(\))?[.:：]?$/, ''));
-}
-
-/** "Get *" must not read as the pattern that matches everything. */
-function patternsOf({ whole, words }: ListEntry): string[] {
-	return [...new Set([whole, ...words.filter((word) => /[^*?]/.test(word))])];
-}
-
-/** The entries of a list as typed, without their bullets. */
-function entriesOf(text: string, serverNames: string[]): ListEntry[] {
-	const groups = fold(text)
-		.split(/[,;|，、]/)
-		.map((group) => group.split(/[\r\n]/).map((line) => line.trim()));
-	// In a Markdown list, a lone star is an empty bullet and not the pattern for everything.
-	const blank = groups.flat().some((line) => /^\*\s/.test(line)) ? ['', '*'] : [''];
-	return groups.flatMap((group) =>
-		group
-			.filter((line) => !blank.includes(line))
-			.map((line) => line.replace(/^(?:[-*]\s+|•\s*)/, ''))
-			.map((whole, at, { length }) => ({
-				whole,
-				words: wordsOf(whole, serverNames),
-				runsOn: at < length - 1,
-			})),
-	);
+	return [(prefix ?? '') + first, ...others].map((word) => word.replace(CLOSING_MARK, ''));
 }
 
 export class ToolList {
 	readonly entries: ListEntry[];
-	private readonly plain: GlobSet;
-	private readonly prefixed: GlobSet;
+	/** Those for a tool's own name, and those with a server's name in front. */
+	private readonly patterns: Array<{ names: Set<string>; globs: string[] }>;
 
-	/** A list that `grants` reads a name narrowly, and one that restricts reads it widely. */
+	/** A list that `grants` reads "a b" as one name, and one that restricts as "a" and "b" too. */
 	constructor(
 		text: string,
 		private readonly effect: 'grants' | 'restricts',
 		serverNames: string[] = [],
 	) {
-		this.entries = entriesOf(text, serverNames);
-		const patterns = this.entries.flatMap(patternsOf);
-		this.plain = new GlobSet(patterns.filter((pattern) => !pattern.includes(SERVER_SEPARATOR)));
-		this.prefixed = new GlobSet(patterns.filter((pattern) => pattern.includes(SERVER_SEPARATOR)));
+		const lines = fold(text).split(LINE_BREAK);
+		const cells = lines.flatMap((line, at) =>
+			line
+				.split(/[,;|，、]/)
+				.map((cell, column, { length }) => [cell.trim(), at + 1, column === length - 1] as const),
+		);
+		// In a Markdown list, a lone star is an empty bullet and not the pattern for everything.
+		const blank = cells.some(([cell]) => /^\*\s/.test(cell)) ? ['', '*'] : [''];
+		this.entries = cells
+			.filter(([cell]) => !blank.includes(cell))
+			.map(([cell, line, endsLine], at, { length }) => {
+				const whole = cell.replace(BULLET, '');
+				const words = wordsOf(whole, serverNames);
+				const mayBeHeading = endsLine && at < length - 1 && /^[\p{L}\p{M}]+$/u.test(words[0]);
+				const names = effect === 'grants' ? [whole.replace(CLOSING_MARK, '')] : words;
+				// "Get *" must not read as the pattern that matches everything.
+				const specific = names.filter((name) => /[^*?]/.test(name));
+				return { line, whole, words: specific, mayBeProse: mayBeHeading || words.length > 1 };
+			});
+		const all = [...new Set(this.entries.flatMap(({ whole, words }) => [whole, ...words]))];
+		this.patterns = [false, true]
+			.map((hasServer) => all.filter((one) => one.includes(SERVER_SEPARATOR) === hasServer))
+			.map((some) => ({ names: new Set(some), globs: some.filter(isGlob) }));
 	}
 
 	/**
-	 * `*file*` is not about a lone server's name, which nobody sees in its tools' names. And among
-	 * several servers, none may pass for another by putting its prefix in a tool's name.
+	 * The patterns that match the tool. `*file*` must not match by a lone server's name, which nobody
+	 * sees. And no server may gain another's grant by putting that one's prefix in a tool's name.
 	 */
 	matching({ own, offered, qualified = own }: ToolNames): string[] {
 		if (this.entries.length === 0) return [];
-		const [plainNames, prefixedNames] =
-			this.effect === 'grants'
-				? [[own], [qualified, offered]]
-				: [
-						[own, offered],
-						[qualified, own],
-					];
-		return [
-			...[...new Set(plainNames)].flatMap((name) => this.plain.matching(fold(name))),
-			...[...new Set(prefixedNames)].flatMap((name) => this.prefixed.matching(fold(name))),
-		];
+		const grants = this.effect === 'grants';
+		const compared = [grants ? [own] : [own, offered], [qualified, grants ? offered : own]];
+		return this.patterns.flatMap(({ names, globs }, at) =>
+			[...new Set(compared[at])]
+				.map(fold)
+				.flatMap((name) => [
+					...(names.has(name) ? [name] : []),
+					...globs.filter((glob) => matchesGlob(glob, name)),
+				]),
+		);
 	}
 
 	has(names: ToolNames): boolean {
 		return this.matching(names).length > 0;
 	}
 
-	/** The patterns that match at least one of the tools. */
-	matchedAmong(tools: ToolNames[]): Set<string> {
-		return new Set(tools.flatMap((names) => this.matching(names)));
-	}
-
-	/** The names that match none of the tools. An entry that matches as a whole has none. */
+	/** The names in the entries that match none of the tools. An entry that matches as a whole has none. */
 	unmatchedAmong(tools: ToolNames[]): string[] {
-		const matched = this.matchedAmong(tools);
+		const matched = new Set(tools.flatMap((names) => this.matching(names)));
 		return this.entries
 			.filter(({ whole }) => !matched.has(whole))
-			.flatMap(({ words }) => words.filter((word) => /[^*?]/.test(word) && !matched.has(word)));
+			.flatMap(({ words }) => words.filter((word) => !matched.has(word)));
 	}
 }

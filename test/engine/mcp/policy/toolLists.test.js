@@ -16,9 +16,11 @@ beforeEach(async () => {
 });
 
 test.each([
-	['read_file, never delete_file', 'cannot hold an exception or a sentence'],
+	['read_file, never delete_file', '"never delete_file" in line 1'],
 	['read_* without delete_file', 'as in: read_file, list_*'],
-	['read only', '"read" is not the name of a tool'],
+	['read only', "is not a tool's name"],
+	['read_file\ndelete_file: no', '"delete_file: no" in line 2'],
+	[',', 'names no tool'],
 	['raed_file', "allows none of the server's tools"],
 ])('Allowed Tools %j runs nothing, and says why', async (allowedTools, reason) => {
 	const credential = server.credential({ allowedTools });
@@ -38,7 +40,7 @@ test('a sentence allows nothing among several servers either', async () => {
 	const mcpServers = { a: { url: server.url }, b: { url: server.url } };
 
 	await call(
-		configCredential({ mcpServers }, { allowedTools: 'sauf delete_file' }),
+		configCredential({ mcpServers }, { allowedTools: 'sauf\ndelete_file' }),
 		'a__delete_file',
 	);
 

@@ -1,4 +1,4 @@
-const { nearestNames } = require('../../../../nodes/mcp/catalogue/nearestNames');
+const { nearestNames } = require('../../../../nodes/mcp/catalogue/tool');
 
 const names = [
 	'write_file',

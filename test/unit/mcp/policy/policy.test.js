@@ -1,10 +1,5 @@
 const fc = require('fast-check');
-const {
-	parsePolicy,
-	reasonByName,
-	refuseSentences,
-	unmatchedPatterns,
-} = require('../../../../nodes/mcp/policy/policy');
+const { parsePolicy, reasonByName, assertNoProse } = require('../../../../nodes/mcp/policy/policy');
 
 const SEEDED = { seed: 5, numRuns: 500 };
 
@@ -18,7 +13,8 @@ describe('a list of tools', () => {
 		'delete_file,move_*',
 		' delete_file , move_* ,',
 		'delete_file\r\n\r\nmove_*\r\n',
-		'delete_file move_*',
+		'1. delete_file\n2. move_*',
+		'[\n  "delete_file",\n  "move_*"\n]',
 		'delete_file; move_*',
 		'delete_file|move_*',
 		'["delete_file", "move_*"]',
@@ -30,13 +26,15 @@ describe('a list of tools', () => {
 		'delete_file, move_*.',
 		'delete_file()\nmove_*()',
 		'•delete_file\n•move_*',
-		'- **delete_file**: Deletes a file\n- move_* - Moves a file',
+		'- **delete_file**\n- move_*',
 		'# The two\ndelete_file // for now\nmove_*',
 		'"tools": ["delete_file", "move_*"]',
 		'\ufeffdelete_file\u200b,\u00a0move_*',
 	];
 
-	test.each(FORMS)('%j blocks those two and no other', (text) => {
+	const WITH_MORE = ['delete_file move_*', '- **delete_file**: Deletes it\n- move_* - Moves it'];
+
+	test.each([...FORMS, ...WITH_MORE])('%j blocks those two and no other', (text) => {
 		const verdicts = ['delete_file', 'move_file', 'read_file'].map((name) => judge('', text, name));
 		expect(verdicts).toEqual(['blocked', 'blocked', undefined]);
 	});
@@ -46,26 +44,22 @@ describe('a list of tools', () => {
 		expect(verdicts).toEqual([undefined, undefined, 'not allowed']);
 	});
 
-	test.each([',', '[]', '""'])('%j allows nothing', (text) => {
-		expect(judge(text, '', 'read')).toBe('not allowed');
+	test.each([',', '[]', '""', '# read'])('%j names no tool, which is an error', (text) => {
+		expect(() => judge(text, '', 'read')).toThrow(`Allowed Tools has "${text}" from line 1 on`);
 	});
 
-	test.each([
-		'read\n# write',
-		'read\r\n// mark_read, write',
-		'read # but never write',
-		'- read: Reads, and does not write',
-		'- read - Cannot write',
-		'**read**',
-	])('%j allows nothing that it only mentions', (text) => {
-		const verdicts = ['read', 'write', 'mark_read'].map((name) => judge(text, '', name));
-		expect(verdicts).toEqual([undefined, 'not allowed', 'not allowed']);
-	});
+	test.each(['read\n# write', 'read\r\n// mark_read, write', 'read # but never write', '**read**'])(
+		'%j allows nothing that it only mentions',
+		(text) => {
+			const verdicts = ['read', 'write', 'mark_read'].map((name) => judge(text, '', name));
+			expect(verdicts).toEqual([undefined, 'not allowed', 'not allowed']);
+		},
+	);
 
 	const TOOLS = ['read_file', 'delete_file', 'write', 'get-sum', 'Get Weather'].map((name) =>
 		lone(name),
 	);
-	const review = (text) => refuseSentences(parsePolicy(text, '', ''), TOOLS);
+	const review = (text) => assertNoProse(parsePolicy(text, '', ''), TOOLS);
 
 	test.each([
 		'*, !write',
@@ -87,19 +81,36 @@ describe('a list of tools', () => {
 		'read_*\nsauf\ndelete_file',
 		'delete_file hariç',
 		'"disabledTools": ["delete_file"]',
+		'"disabledTools":["gone","delete_file"]',
+		'["*", "!write"]',
+		'*, "except write"',
+		'write:no, write：no',
+		...WITH_MORE,
 	])('%j is refused, as it would allow what it rules out', (text) => {
-		expect(() => review(text)).toThrow(/cannot hold an exception.*as in: read_file, list_\*/);
+		expect(() => review(text)).toThrow(/ in line \d, .*as in: read_file, list_\*/);
+	});
+
+	test.each([
+		['write_file: no', '"write_file: no" in line 1'],
+		['# Safe\r\nread_file\r\n\r\n- write - never', '"write - never" in line 4'],
+		['\n"tools": [\n"read_file", "!write"]', '"!write" in line 3'],
+		['read_*, get-sum\nexcept\nwrite', '"except" in line 2'],
+	])('the error for %j names the line', (text, place) => {
+		expect(() => review(text)).toThrow(`Allowed Tools has ${place}, which is not a tool's name`);
+	});
+
+	test('a name with a space allows neither of its words, and a name may hold a colon', () => {
+		expect(judge('Get Weather', '', 'get')).toBe('not allowed');
+		expect(judge('git:push, git:log*', '', 'git:push')).toBeUndefined();
 	});
 
 	test.each([
 		...FORMS,
-		'read_file write get-sum',
-		'read_file gone_now list*',
 		'Get Weather, wirte',
 		'Get *',
 		'gone, write',
 		'gone_now\nalso-gone\nwrite\ngone',
-	])('%j is no sentence', (text) => {
+	])('%j is a list of names', (text) => {
 		expect(() => review(text)).not.toThrow();
 	});
 
@@ -149,13 +160,11 @@ describe('server prefixes', () => {
 });
 
 test('patterns that match no tool are found', () => {
-	const policy = parsePolicy('read_* serach', 'delete_.*, My DB__x, write.', '', ['My DB']);
+	const policy = parsePolicy('read_*, serach', 'delete_.*, My DB__x, write.', '', ['My DB']);
 	const tools = ['read_file', 'search', 'delete_file', 'write'].map((name) => lone(name));
 
-	expect(unmatchedPatterns(policy, tools)).toEqual({
-		allowedTools: ['serach'],
-		blockedTools: ['delete_.*', 'my db__x'],
-	});
+	expect(policy.allowed.unmatchedAmong(tools)).toEqual(['serach']);
+	expect(policy.blocked.unmatchedAmong(tools)).toEqual(['delete_.*', 'my db__x']);
 });
 
 describe('globs', () => {
