@@ -1,7 +1,7 @@
 // AI Agent 3 (n8n 1.123 to 2.41) shows a model its earlier calls with the call's id in place of any
 // argument named `id`. After delete_order({id: "A-17"}), the model cannot tell which order is gone.
 // Retired when buildSteps, in n8n's LangChain nodes, keeps the call's id out of the arguments.
-import { isObject, objectsIn, valueAt } from '../../util';
+import { Fault, isObject, objectsIn, valueAt } from '../../util';
 import { ifPresent, readHost } from '../host';
 
 /** Unlike a parameter's name, so that a model does not take it for one. */
@@ -11,6 +11,11 @@ const KEPT_AS = 'id (as sent)';
 export function keepIdArgument(context: object): void {
 	const host = readHost(context);
 	const run = ifPresent(host.ownRun);
+	// A model that copies this key may also have copied a call's id as the value of `id`.
+	if (run?.input?.[KEPT_AS] !== undefined) {
+		const advice = `Give that value as "id", and leave "${KEPT_AS}" out.`;
+		throw new Fault('invalid-arguments', `Nothing was run: "${KEPT_AS}" is no argument. ${advice}`);
+	}
 	if (run?.input?.id === undefined) return;
 	const call = (ifPresent(host.stack) ?? [])
 		.flatMap((entry) => objectsIn(valueAt(entry, 'metadata', 'subNodeExecutionData', 'actions')))

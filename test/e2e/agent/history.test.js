@@ -146,6 +146,31 @@ test('a turn in which the only call names no tool costs nobody their history', a
 	expect(sent()).toEqual(['mark-0-0-0', 'mark-1-0-0']);
 });
 
+test('histories stay apart over a wait', async () => {
+	// It has the review's name and buttons, but is a plain tool that asks in the chat.
+	const { parameters: buttons, ...asking } = { ...review([]), type: `${LANGCHAIN}.chatTool` };
+	const question = { operation: 'sendAndWait', responseType: 'approval', message: 'Go on?' };
+	const tools = [toolkit(), { ...asking, parameters: { ...buttons, ...question } }];
+	const echo = (turn) => (request) => CALLS.toolkit(`mark-${itemOf(request)}-${turn}-0`);
+	const model = await startModel([
+		echo(0),
+		(request) => (itemOf(request) === 1 ? call('Review') : echo(1)(request)),
+		echo(2),
+		({ results }) => marksIn(results.join()).join(),
+	]);
+	const parameters = { text: '=Item {{ $json.item }}' };
+	const workflow = chain(agent('Agent', { model, tools, parameters }));
+	workflow.nodes.push(chatTrigger());
+	sent();
+
+	const { id } = await sharedN8n().start(workflow, { items: [{ item: 0 }, { item: 1 }] });
+	const { execution } = await decide(id, [true]);
+
+	const own = ['mark-0-0-0,mark-0-1-0,mark-0-2-0', 'mark-1-0-0,mark-1-2-0'];
+	expect(execution.json('Agent')).toEqual(own.map((output) => ({ output })));
+	expect(sent().sort().join()).toBe(own.join());
+});
+
 describe('three items and human review', () => {
 	const items = [0, 1, 2].map((item) => ({ item }));
 	const parameters = { text: '=Item {{ $json.item }}' };
@@ -201,4 +226,14 @@ test('a model still sees the argument `id` of its earlier calls', async () => {
 		{ arguments: { id: 'A-17' } },
 		{ arguments: { id: 'B-18' } },
 	]);
+});
+
+test('a call that copies the remembered shape of an `id` is sent back', async () => {
+	const model = await startModel([call('Kit_echo', { id: 'call_1', 'id (as sent)': 'B-18' })]);
+	sent();
+
+	await sharedN8n().run(chain(agent('Agent', { model, tools: [toolkit()] })));
+
+	expect(sent()).toEqual([]);
+	expect(model.results()).toEqual([expect.stringMatching(/Nothing was run.*Give that value as/)]);
 });
