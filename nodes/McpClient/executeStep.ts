@@ -4,7 +4,7 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import type { Row } from '../data/outputItems';
 import type { ClientSettings } from '../mcp';
 import { readCallOptions } from '../n8n/callOptions';
-import { asOneCall } from '../n8n/callRecorder';
+import { CallAttempt } from '../n8n/callRecorder';
 import { describeFailure, toNodeError } from '../n8n/errors';
 import { executionState } from '../n8n/executionState';
 import { callItems } from '../n8n/expressions/callItem';
@@ -48,12 +48,14 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const handle = async (item: number): Promise<INodeExecutionData[]> => {
 		let client: ClientSettings | undefined;
 		const { parameter, client: readClient } = itemAt(item);
-		const perform = async (): Promise<Row[]> => {
+		const attempt = callsTool && new CallAttempt(context, () => parameter('toolName'));
+		try {
 			client = await readClient();
+			if (attempt) client = attempt.watch(client);
 			const given = parameter('options');
 			const options = isObject(given) ? given : {};
 			const { answers, maxResultTokens } = readCallOptions(options);
-			return await inStep({
+			const rows = await inStep({
 				answers,
 				maxResultTokens,
 				context,
@@ -69,17 +71,13 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 				cache,
 				reporter,
 			});
-		};
-		try {
-			const rows = await (callsTool
-				? asOneCall(context, { tool: () => parameter('toolName') }, perform)
-				: perform());
 			batch.finished(item, false);
 			const output = rows.map((row) => toItem(row, item));
 			progress.outputs.set(item, output);
 			return output;
 		} catch (cause) {
 			if (cause instanceof BatchStopped) return [];
+			if (attempt) attempt.recordRefusal(cause);
 			if (context.continueOnFail() && !scope.signal.aborted) {
 				batch.finished(item, true);
 				const error = describeFailure(cause, client?.mask);

@@ -1,18 +1,24 @@
+// Files that a model knows by name: out of a tool's result, and back into a later call's arguments.
 import { createHash } from 'node:crypto';
 import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 import { storeFiles } from '../data/binary';
-import type { FileForm } from '../data/fileArguments';
+import { type FileForm, type FileToSend, withFileArguments } from '../data/fileArguments';
 import { asFileBlock } from '../data/fileBlocks';
+import { type ClientSettings, serverOfTool } from '../mcp';
 import { agentInput } from '../n8n/agentItems';
 import { type Conversation, conversationOf, isOpenTo, isSameRun } from '../n8n/conversation';
 import { type ExecutionContext, executionNotes, executionOf } from '../n8n/executionState';
 import type { CallItem } from '../n8n/expressions/callItem';
-import { Fault, type JsonObject, isObject, objectsIn, shorten } from '../util';
-import { type Cut, FILE_PREFIX, type Keep, sizeOf } from './withoutBase64';
+import { withoutPadding } from '../n8n/workarounds/tokenCount';
+import { Fault, type JsonObject, isObject, objectsIn, parseJson, shorten } from '../util';
+import { type Cut, FILE_PREFIX, type Keep, NOTE, sizeOf, unescaped } from './withoutBase64';
 
 /** For one conversation. Past either, data is left out and gets no name. */
 const KEPT = { files: 500, bytes: 512 * 2 ** 20 };
 const LISTED_NAMES = 30;
+const WHOLE_NAME = new RegExp(`^\\s*${FILE_PREFIX}(\\S.{0,200}?)\\s*$`);
+/** A note, or a name where a data URI has its data. */
+const IN_TEXT = new RegExp(`${NOTE.source}|(?<=base64,)${FILE_PREFIX}([\\w-]+)`, 'g');
 
 /** A file that a tool returned in this execution. The bytes are in n8n's binary data store. */
 export interface FileRecord {
@@ -42,11 +48,27 @@ function hashOf(cut: Cut): string {
 	return hash.update(cut.inText?.spelling ?? cut.block.data).digest('base64url');
 }
 
+function lostData(): Fault {
+	return new Fault(
+		'invalid-arguments',
+		'Nothing was run, because the arguments hold a note of "binary data left out" whose data is not kept, and the note would be written in its place. Read the source again, or use a tool that changes only a part of it.',
+	);
+}
+
+function mapTexts(object: JsonObject, change: (text: string) => string): JsonObject {
+	const within = (value: unknown): unknown => {
+		if (typeof value === 'string') return change(value);
+		if (Array.isArray(value)) return value.map(within);
+		// A date from an expression, or a long number, writes its own JSON.
+		return isObject(value) && typeof value.toJSON !== 'function' ? mapTexts(value, change) : value;
+	};
+	return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, within(value)]));
+}
+
 /** The files that a model can name: those of the agent's item, and those that tools returned. */
 export class AgentFiles {
-	readonly helpers: ExecutionContext['helpers'];
 	/** The option Send Files As. */
-	readonly form: FileForm;
+	private readonly form: FileForm;
 	private readonly returned: IBinaryKeyData = {};
 	/** Absent under the MCP Server Trigger and n8n's Agents, where nothing outlasts a call. */
 	private readonly conversation?: Conversation;
@@ -58,8 +80,7 @@ export class AgentFiles {
 	) {
 		const form = isObject(options) ? options.sendFilesAs : undefined;
 		this.form = form === 'dataUri' || form === 'path' ? form : 'base64';
-		this.helpers = context.helpers;
-		this.conversation = executionOf(context) && conversationOf(context);
+		this.conversation = conversationOf(context);
 	}
 
 	/** The files that were named here, for the tool's item in the execution's log. */
@@ -78,25 +99,62 @@ export class AgentFiles {
 	}
 
 	/** A returned file's record, or a binary property of the agent's item. */
-	find(name: string): { binary: IBinaryData; record?: FileRecord } {
+	private find(name: string): { binary: IBinaryData; record?: FileRecord } {
 		const record = this.records().find((known) => known.name === name);
 		if (record) return { binary: record.binary, record };
 		const binary = this.namesOnItem().includes(name) && this.item.data().binary?.[name];
 		if (binary) return { binary };
-		throw this.unknown(name);
-	}
-
-	private unknown(name: string): Fault {
 		const names = [...this.namesOnItem(), ...this.records().map((record) => record.name)];
 		const known = names.slice(-LISTED_NAMES).map((one) => FILE_PREFIX + one);
 		const advice =
 			known.length > 0
 				? `The known files are: ${known.join(', ')}.`
 				: 'No tool has returned a file in this run, and the input holds none.';
-		return new Fault(
+		throw new Fault(
 			'invalid-arguments',
 			`Nothing was run, because there is no file ${FILE_PREFIX}${shorten(name, 200)} in this run. ${advice}`,
 		);
+	}
+
+	/** The text with the data put back where it names a file. `send` gives what stands for each. */
+	private withData(given: string, send: (file: FileToSend) => string): string {
+		const { form } = this;
+		const whole = WHOLE_NAME.exec(given)?.[1];
+		if (whole !== undefined) return send({ binary: this.find(whole).binary, as: form });
+		const text = withoutPadding(given);
+		let isJson: boolean | undefined;
+		return text.replace(IN_TEXT, (note: string, size?: string, noted?: string, bare?: string) => {
+			const name = noted ?? bare;
+			if (name === undefined) throw lostData();
+			const { binary, record } = this.find(name);
+			// A chat's memory can hold the notes of an earlier run, in which the name meant other data.
+			if (size !== undefined && Number(size) !== record?.size) throw lostData();
+			const { inText } = record ?? {};
+			if (!inText?.spelling)
+				return send({ binary, as: !inText && note === text ? form : 'base64' });
+			const spelling = send({ binary: inText.spelling, as: 'text' });
+			// The model may have taken the value out of the JSON that it stood in.
+			const leftItsJson = inText.isJson && !(isJson ??= parseJson(text) !== undefined);
+			return leftItsJson ? unescaped(spelling) : spelling;
+		});
+	}
+
+	/** Runs `call` with the arguments as the server should get them. */
+	async sending<T>(
+		client: ClientSettings,
+		{ name, args }: { name: string; args: JsonObject },
+		call: (args: JsonObject) => Promise<T>,
+	): Promise<T> {
+		const filled = (send: (file: FileToSend) => string): JsonObject =>
+			mapTexts(args, (text) => this.withData(text, send));
+		const named: FileToSend[] = [];
+		const plain = filled((file) => String(named.push(file)));
+		if (named.length === 0) return await call(plain);
+		const server = serverOfTool(client, name);
+		return await withFileArguments(this.context.helpers, named, server, async (values) => {
+			let next = 0;
+			return await call(filled(() => values[next++]));
+		});
 	}
 
 	/** What `render` gives, with each piece of data that it leaves out stored and named. */
@@ -142,12 +200,12 @@ export class AgentFiles {
 	}
 
 	private async store(cut: Cut): Promise<Pick<FileRecord, 'binary' | 'inText'> | undefined> {
-		const binary = (await storeFiles(this.helpers, [cut.block])).files.at(0)?.binary;
+		const binary = (await storeFiles(this.context.helpers, [cut.block])).files.at(0)?.binary;
 		if (!cut.inText) return binary && { binary };
 		const { spelling, isJson } = cut.inText;
 		if (binary && Buffer.from(spelling, 'base64').toString('base64') === spelling)
 			return { binary, inText: { isJson } };
-		const text = await this.helpers.prepareBinaryData(Buffer.from(spelling), 'data.txt');
+		const text = await this.context.helpers.prepareBinaryData(Buffer.from(spelling), 'data.txt');
 		return { binary: binary ?? text, inText: { spelling: text, isJson } };
 	}
 

@@ -15,19 +15,19 @@ import {
 } from 'n8n-workflow';
 import { type ClientSettings, type ConnectionScope, type Outcome, callTool } from '../mcp';
 import { type CallOptions, readCallOptions } from '../n8n/callOptions';
-import { asOneCall, attemptedTool } from '../n8n/callRecorder';
+import { CallAttempt } from '../n8n/callRecorder';
 import { failureForModel, toNodeError } from '../n8n/errors';
-import type { ExecutionContext } from '../n8n/executionState';
+import { type ExecutionContext, executionState } from '../n8n/executionState';
 import type { CallItem } from '../n8n/expressions/callItem';
 import { ifPresent, nodeOf, readHost } from '../n8n/host';
 import { toDataObject } from '../n8n/items';
 import { assertAsReviewed } from '../n8n/review';
 import { keepIdArgument } from '../n8n/workarounds/idArgument';
-import { showAsFailed } from '../n8n/workarounds/toolLog';
+import { padded, paddedText } from '../n8n/workarounds/tokenCount';
+import { showAsFailed, showAsSent } from '../n8n/workarounds/toolLog';
 import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject, isObject, shorten } from '../util';
 import { AgentFiles } from './agentFiles';
-import { fitText, padded, paddedText } from './fitResult';
-import { withNamedFiles } from './namedFiles';
+import { fitText } from './fitResult';
 import { reportOtherCalls } from './otherCalls';
 import type { Keep } from './withoutBase64';
 
@@ -39,6 +39,7 @@ export const REPLAYED_KEY = 'id';
 /** What the node's parameters and credential say, for the item that a call belongs to. */
 export interface AgentSettings extends CallOptions {
 	context: ExecutionContext;
+	scope: ConnectionScope;
 	client: ClientSettings;
 	files: AgentFiles;
 }
@@ -73,19 +74,19 @@ export async function readSettings(
 ): Promise<AgentSettings> {
 	const options = item.parameter('options');
 	const files = new AgentFiles(context, item, options);
-	return { ...readCallOptions(options), context, client: await item.client(), files };
+	const { scope } = executionState(context);
+	return { ...readCallOptions(options), context, scope, client: await item.client(), files };
 }
 
 /** Calls a server's tool with a model's arguments. `render` shapes the result, whose files get names. */
 export async function callForModel<T>(
-	scope: ConnectionScope,
-	{ client, files, answers }: AgentSettings,
+	{ scope, client, files, answers }: AgentSettings,
 	call: Omit<Parameters<typeof callTool>[2], 'answers'>,
 	render: (result: JsonObject, keep: Keep) => T,
 ): Promise<{ outcome: Outcome; rendered: T }> {
 	const send = async (args: JsonObject): Promise<Outcome> =>
 		await callTool(scope, client, { ...call, args, answers });
-	const outcome = await withNamedFiles(files, client, call, send);
+	const outcome = await files.sending(client, call, send);
 	const result = await files.namingTexts(outcome.result);
 	return { outcome, rendered: await files.naming((keep) => render(result, keep)) };
 }
@@ -96,24 +97,23 @@ async function runCall<Settings extends AgentSettings>(
 	handler: Handler<Settings>,
 ): Promise<Reply> {
 	let settings: Settings | undefined;
-	const answer = async (): Promise<string | JsonObject> => {
+	const { toolName, kind } = handler;
+	const attempt = toolName && new CallAttempt(context, toolName);
+	try {
 		keepIdArgument(context);
 		assertAsReviewed(context);
 		settings = await handler.settings();
-		return await handler.answer(settings);
-	};
-	const { toolName, kind } = handler;
-	const attempt = toolName && { tool: toolName, toolRun: context };
-	try {
-		const content = await (attempt ? asOneCall(context, attempt, answer) : answer());
+		const client = attempt?.watch(settings.client, (call) => showAsSent(context, call));
+		const content = await handler.answer(client ? { ...settings, client } : settings);
 		const json = kind === 'toolNode' && isObject(content) ? content : { response: content };
 		return { settings, content, json };
 	} catch (cause) {
+		attempt?.recordRefusal(cause);
 		const mask = settings?.client.mask;
 		const failure = toNodeError(nodeOf(context), cause, 0, mask);
 		if (context.getExecutionCancelSignal()?.aborted) throw failure;
 		// n8n calls each row of its log by the node's name, so the error has to name the tool.
-		const tool = attempt ? attemptedTool(attempt) : '';
+		const tool = attempt?.tool ?? '';
 		if (!failure.message.includes(tool))
 			failure.message = `${shorten(tool, 200)}: ${failure.message}`;
 		const error = fitText(failureForModel(cause, mask), settings?.maxResultTokens);
@@ -149,7 +149,7 @@ export async function executeCall<Settings extends AgentSettings>(
  */
 export function suppliedTool<Settings extends AgentSettings>(
 	context: ISupplyDataFunctions,
-	offer: { name: string; description: string; schema: unknown; isFromToolkit?: true },
+	offer: { name: string; description: string; schema: unknown; isFromToolkit?: boolean },
 	handlerFor: (input: unknown, callContext: ISupplyDataFunctions) => Handler<Settings>,
 ): object {
 	const { isFromToolkit, ...described } = offer;

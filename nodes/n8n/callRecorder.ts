@@ -1,32 +1,26 @@
 // The call budget, the audit line and the warnings of a node's calls.
-import { AsyncLocalStorage } from 'node:async_hooks';
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { type CallRecord, type CallRecorder, argumentsForLog, auditLine, outcomeOf } from '../mcp';
+import {
+	type CallRecord,
+	type CallRecorder,
+	type ClientSettings,
+	auditLine,
+	outcomeOf,
+} from '../mcp';
 import { Fault, type JsonObject, valueAt } from '../util';
 import { escapeHtml } from './editor/inertText';
 import { type ExecutionContext, callCounts, executionState } from './executionState';
 import { ifPresent, nodeOf, readHost } from './host';
-import { showAsSent } from './workarounds/toolLog';
 
 /** What a node's context offers whether it runs, supplies tools, polls or fills a list. */
-export type RecorderContext = Pick<IExecuteFunctions, 'getNode' | 'getWorkflow' | 'logger'> &
+type RecorderContext = Pick<IExecuteFunctions, 'getNode' | 'getWorkflow' | 'logger'> &
 	Partial<Pick<IExecuteFunctions, 'getExecutionId'>>;
-
-/** One call as the node sees it, which may be refused before it reaches `callTool`. */
-export interface Attempt {
-	/** Read only after a failure. */
-	tool(): unknown;
-	/** For a model's call, the context whose run stands for it in the execution's log. */
-	toolRun?: object;
-}
 
 declare global {
 	interface McpToolkitExecutionMembers {
 		warnings?: Set<string>;
 	}
 }
-
-const attempts = new AsyncLocalStorage<Attempt & { isRecorded: boolean }>();
 
 /** As opposed to a trigger or a list in the editor. */
 function takesItems(context: object): context is ExecutionContext {
@@ -57,30 +51,39 @@ function audit(context: RecorderContext, call: CallRecord, credentialType?: stri
 	context.logger.info(`mcp-call ${auditLine(where, call, level === 'arguments')}`);
 }
 
-/** Runs the task, and writes the audit line if it is refused before `callTool` could. */
-export async function asOneCall<T>(
-	context: RecorderContext,
-	given: Attempt,
-	task: () => Promise<T>,
-): Promise<T> {
-	if (!given.toolRun && auditLevel() === 'off') return await task();
-	const attempt = { ...given, isRecorded: false };
-	try {
-		return await attempts.run(attempt, task);
-	} catch (cause) {
-		if (!attempt.isRecorded && cause instanceof Fault)
-			audit(context, { tool: attemptedTool(attempt), ms: 0, ...outcomeOf(cause) });
-		throw cause;
-	}
-}
+/** One call as the node sees it. It may be refused before it reaches `callTool`, which records the others. */
+export class CallAttempt {
+	private isRecorded = false;
 
-/** Empty where reading the name is what failed. */
-export function attemptedTool({ tool }: Attempt): string {
-	try {
-		const name = tool();
-		return String(valueAt(name, 'value') ?? name ?? '');
-	} catch {
-		return '';
+	constructor(
+		private readonly context: RecorderContext,
+		private readonly readTool: () => unknown,
+	) {}
+
+	/** Empty where reading the name is what failed. */
+	get tool(): string {
+		try {
+			const name = this.readTool();
+			return String(valueAt(name, 'value') ?? name ?? '');
+		} catch {
+			return '';
+		}
+	}
+
+	/** The settings to make the call with. */
+	watch(client: ClientSettings, onRecord?: (call: CallRecord) => void): ClientSettings {
+		const { recorder } = client;
+		const record = (call: CallRecord): void => {
+			this.isRecorded = true;
+			recorder?.record(call);
+			onRecord?.(call);
+		};
+		return { ...client, recorder: recorder && { ...recorder, record } };
+	}
+
+	recordRefusal(cause: unknown): void {
+		if (!this.isRecorded && cause instanceof Fault)
+			audit(this.context, { tool: this.tool, ms: 0, ...outcomeOf(cause) });
 	}
 }
 
@@ -120,14 +123,7 @@ export function callRecorder(
 			}
 			counts[key] = spent + 1;
 		},
-		record(call) {
-			audit(context, call, credentialType);
-			const attempt = attempts.getStore();
-			if (attempt) attempt.isRecorded = true;
-			const { tool, args, mask, wasSent } = call;
-			if (attempt?.toolRun && wasSent && args && mask)
-				showAsSent(attempt.toolRun, tool, args, () => argumentsForLog(args, mask));
-		},
+		record: (call) => audit(context, call, credentialType),
 		warn(message) {
 			if (!takesItems(context)) return;
 			const run = ifPresent(readHost(context).runs)?.count(nodeOf(context).name);

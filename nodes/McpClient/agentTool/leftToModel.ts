@@ -1,12 +1,16 @@
 // What a tool node's $fromAI expressions ask of the model. A node that always runs one tool is
 // offered with that tool's own schema for them.
 import { type FromAIArgument, traverseNodeParameters } from 'n8n-workflow';
+import { REPLAYED_KEY } from '../../agent/runtime';
 import { offerSchema } from '../../agent/schema/offerSchema';
-import { type Tool, listOf, readArguments, readSchema } from '../../mcp';
-import { TOOL_INPUT } from '../../n8n/editor/argumentInput';
+import { takesUnions } from '../../agent/schema/takesUnions';
+import { type Tool, listOf, readArguments, readSchema, toolNamed } from '../../mcp';
+import { TOOL_INPUT, enteredArguments } from '../../n8n/editor/argumentInput';
 import { decodeText } from '../../n8n/editor/inertText';
 import { dependsOnItem, expressionsIn, readsModel } from '../../n8n/expressions/expressionText';
+import { need, nodeOf, readHost } from '../../n8n/host';
 import { Fault, type JsonObject, isObject, valueAt } from '../../util';
+import type { AgentRequest } from '../operations/operation';
 
 const KEY = /^[\w-]{1,64}$/;
 const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`/gs;
@@ -38,7 +42,7 @@ export function isFixedToOneTool({ operation, toolName }: JsonObject): boolean {
 	return operation === 'executeTool' && !varies;
 }
 
-export interface LeftToModel {
+interface LeftToModel {
 	/** Where Tool Parameters as a whole is the model's. */
 	all?: FromAIArgument;
 	/** The fields of the form that are the model's, by the server's name for them. */
@@ -120,16 +124,16 @@ export function schemaForModel({ inputSchema }: Tool, left: LeftToModel): JsonOb
  * The arguments that the model gave under the tool's own names. It can set no other: what the form
  * fixes, or leaves empty, is not among them.
  */
-export function argumentsOfModel(
+function argumentsOfModel(
 	tool: Tool,
 	left: LeftToModel,
 	given: JsonObject,
-	takesUnions: boolean,
+	unions: boolean,
 ): JsonObject {
 	const { all, fields, others } = left;
 	const schema = schemaForModel(tool, left);
 	if (!schema) return {};
-	const named = Object.entries(offerSchema(schema, takesUnions).restore(given));
+	const named = Object.entries(offerSchema(schema, unions).restore(given));
 	if (!all) return Object.fromEntries(named.filter(([name]) => fields.has(name)));
 
 	const { cases } = readSchema(tool.inputSchema);
@@ -138,4 +142,30 @@ export function argumentsOfModel(
 	if (Object.hasOwn(given, all.key) && !isOfTool(all.key)) return readArguments(given[all.key]);
 	const isOfNode = (name: string): boolean => others.some(({ key }) => key === name);
 	return Object.fromEntries(named.filter(([name]) => isOfTool(name) || !isOfNode(name)));
+}
+
+/** Without this, a tool would run with no arguments, and might take that for "all". */
+function refuseMisplaced({ all, others }: LeftToModel, given: JsonObject): void {
+	if (!all || (given[all.key] ?? undefined) !== undefined) return;
+	const known = new Set([REPLAYED_KEY, all.key, ...others.map(({ key }) => key)]);
+	if (Object.keys(given).every((key) => known.has(key))) return;
+	throw new Fault(
+		'invalid-arguments',
+		`Nothing was run. Give all the tool's arguments in ${all.key}, and none beside it.`,
+	);
+}
+
+/** The arguments for a call: those that the node sets, with those that it leaves to the model. */
+export async function argumentsFor(request: AgentRequest, name: string): Promise<JsonObject> {
+	const { context, scope, client, entered } = request;
+	const input = need(readHost(context).modelArguments, 'Execute Tool');
+	const { tool: _tool, toolCallId: _id, ...given } = input;
+	const left = leftToModel(entered);
+	if (!isFixedToOneTool(entered) || (!left.all && left.fields.size === 0)) {
+		refuseMisplaced(left, given);
+		return enteredArguments(request);
+	}
+	const tool = await toolNamed(scope, client, name);
+	const ofModel = argumentsOfModel(tool, left, given, takesUnions(context, nodeOf(context).name));
+	return left.all ? ofModel : { ...enteredArguments(request), ...ofModel };
 }

@@ -1,3 +1,4 @@
+// The node as an agent's tool: what the model is offered, and what a call runs.
 import {
 	type FromAIArgument,
 	type IExecuteFunctions,
@@ -8,10 +9,12 @@ import {
 	nodeNameToToolName,
 } from 'n8n-workflow';
 import { describeInputFiles } from '../../agent/agentFiles';
-import { withinDescriptionLimit } from '../../agent/descriptions';
+import { leadFor, withinDescriptionLimit } from '../../agent/descriptions';
+import { fitResult } from '../../agent/fitResult';
 import {
 	type AgentSettings,
 	type Handler,
+	callForModel,
 	executeCall,
 	readSettings,
 	suppliedTool,
@@ -20,6 +23,8 @@ import {
 import { offerSchema } from '../../agent/schema/offerSchema';
 import { takesUnions } from '../../agent/schema/takesUnions';
 import { type ConnectionScope, type Tool, toolNamed } from '../../mcp';
+import { toolNodeNames, toolsBeside } from '../../n8n/agentGraph';
+import { chosenTool, toolFormCheck } from '../../n8n/editor/argumentInput';
 import { textParameter } from '../../n8n/editor/pickers';
 import {
 	type ExecutionContext,
@@ -29,19 +34,60 @@ import {
 } from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
 import { type ZodSchema, hostZod } from '../../n8n/hostModules';
-import { nodeOf } from '../../n8n/host';
+import { type WorkflowNode, nodeOf } from '../../n8n/host';
 import { keepHistoriesApart } from '../../n8n/workarounds/sharedHistory';
 import { Fault, type JsonObject, textOrNothing } from '../../util';
 import { chosenOperation } from '../operations';
-import { type AgentRequest, detached } from '../operations/operation';
-import { descriptionOf } from './description';
-import { asksIn, isFixedToOneTool, leftToModel, schemaForModel } from './leftToModel';
+import { type AgentRequest, type Operation, detached } from '../operations/operation';
+import { notesOf } from '../operations/output';
+import { argumentsFor, asksIn, isFixedToOneTool, leftToModel, schemaForModel } from './leftToModel';
 
 declare global {
 	interface McpToolkitExecutionMembers {
 		/** By node, tool and servers. Agent 3 asks at every step, and a server that is down should cost one try. */
 		fixedTools?: Map<string, Tool | undefined>;
 	}
+}
+
+/** For an operation, the one that goes with it, and the sentence that names the node doing that. */
+const PARTNERS: Record<string, [operation: string, advice: (name: string) => string]> = {
+	listTools: ['executeTool', (name) => `Call this first, then run a tool with ${name}.`],
+	executeTool: ['listTools', (name) => `First get the names and schemas from ${name}.`],
+	readResource: ['listResources', (name) => `Get the URIs from ${name}.`],
+	getPrompt: ['listPrompts', (name) => `Get the names and arguments from ${name}.`],
+};
+
+/** Only a node on the same agent, for the same server, is of use to the model. */
+function adviceOnPartner(context: ISupplyDataFunctions, operation: string): string | undefined {
+	if (!Object.hasOwn(PARTNERS, operation)) return undefined;
+	const [wanted, advice] = PARTNERS[operation];
+	const node = nodeOf(context);
+	const own = Object.values(node.credentials ?? {}).map(({ id }) => id);
+	const isPartner = ({ type, parameters, credentials = {} }: WorkflowNode): boolean =>
+		type === node.type &&
+		parameters.operation === wanted &&
+		!isFixedToOneTool(parameters) &&
+		parameters.uriOverride === node.parameters.uriOverride &&
+		Object.values(credentials).some(({ id }) => own.includes(id));
+	const partner = toolsBeside(context, node.name).find(isPartner);
+	return partner && advice(nodeNameToToolName(partner.name));
+}
+
+/** @param fixed The one tool that the node runs, with as much as its server has told. */
+function descriptionOf(
+	context: ISupplyDataFunctions,
+	itemIndex: number,
+	{ option, toolDescription: standard }: Operation,
+	fixed?: Pick<Tool, 'name' | 'title' | 'description'>,
+): string {
+	const { name } = nodeOf(context);
+	const given = textOrNothing(context.getNodeParameter('toolDescription', itemIndex, ''))?.trim();
+	const generated = fixed
+		? fixed.description || fixed.title || `Runs the tool ${fixed.name}.`
+		: [standard, adviceOnPartner(context, option.value)].filter(Boolean).join(' ');
+	// What the user wrote stays, around the standard text or in its place.
+	if (given && given !== standard) return given.replace(standard, () => generated);
+	return leadFor(name, toolNodeNames(context))(nodeNameToToolName(name)) + generated;
 }
 
 /** Undefined where the server does not tell. The agent then goes on, and a call reports the cause. */
@@ -104,18 +150,30 @@ async function offerOf(
 	return { ...offer, schema: rest ? schema.describe(rest) : schema };
 }
 
+async function executeTool(request: AgentRequest): Promise<JsonObject> {
+	const name = chosenTool(request);
+	const args = await argumentsFor(request, name);
+	const { outcome, rendered } = await callForModel(
+		request,
+		{ name, args, validateArguments: toolFormCheck(request) },
+		(result, keep) => fitResult(result, request.maxResultTokens, keep),
+	);
+	return { result: rendered, ...notesOf(outcome) };
+}
+
 function handlerFor(context: ExecutionContext): Handler<AgentSettings> {
 	const operation = chosenOperation(context);
 	const item = callItems(context)(0);
 	const { parameter } = item;
+	const isToolCall = operation.option.value === 'executeTool';
 	const forAgent = (): ((request: AgentRequest) => Promise<JsonObject>) => {
+		if (isToolCall) return executeTool;
 		if ('forAgent' in operation && operation.forAgent) return operation.forAgent;
 		throw new Fault(
 			'not-allowed',
 			`${operation.option.name} is not available to an agent. Run it as a step of a workflow.`,
 		);
 	};
-	const isToolCall = operation.option.value === 'executeTool';
 	return {
 		kind: 'toolNode',
 		toolName: isToolCall ? () => parameter('toolName') : undefined,
@@ -125,9 +183,8 @@ function handlerFor(context: ExecutionContext): Handler<AgentSettings> {
 			return await readSettings(context, item);
 		},
 		async answer(settings) {
-			const { scope } = executionState(context);
 			const entered = nodeOf(context).parameters;
-			return detached(await forAgent()({ ...settings, item: 0, scope, parameter, entered }));
+			return detached(await forAgent()({ ...settings, item: 0, parameter, entered }));
 		},
 	};
 }

@@ -65,9 +65,6 @@ const parametersByModel = filledByModel(
 	'{}',
 );
 
-// Kept, so that a batch ends on the code that it began with if the package is updated meanwhile.
-let forAgent: typeof import('./executeToolForAgent') | undefined;
-
 export const executeTool: Operation = {
 	option: {
 		name: 'Execute Tool',
@@ -85,8 +82,4 @@ export const executeTool: Operation = {
 		...pagingFields,
 		...outputFields,
 	],
-	async forAgent(request) {
-		forAgent ??= await import('./executeToolForAgent');
-		return await forAgent.executeToolForAgent(request);
-	},
 };

@@ -53,9 +53,9 @@ interface Described {
 }
 
 interface ServerOperation extends Described {
-	/** Execute Tool has none, as its code would then load when n8n starts. See executeStep.ts. */
+	/** Execute Tool has neither function, as its code would then load when n8n starts. */
 	inStep?(request: StepRequest): Promise<Row[]>;
-	/** What a model gets. Without this, an agent is refused. */
+	/** What a model gets. An agent is refused any other operation without it. */
 	forAgent?(request: AgentRequest): Promise<JsonObject>;
 }
 

@@ -1,7 +1,6 @@
 // The tools that a model is offered: each of the server's, or those that search, call and read on.
 import {
 	type Catalogue,
-	type ConnectionScope,
 	type Tool,
 	describeUnreachable,
 	readArguments,
@@ -22,17 +21,17 @@ import {
 } from '../descriptions';
 import { wholeText } from '../fitResult';
 import { PIECE_TOKENS, readFrom, searchIn } from '../longText';
+import type { ResultStore } from '../resultStore';
 import { REPLAYED_KEY } from '../runtime';
 import { offerSchema } from '../schema/offerSchema';
 import { REPLY_TOKENS, isCheapToOffer, toolListing } from '../toolListing';
-import type { LongResults } from './longResults';
 import { READER, SEARCH_PAIR, offeredNames } from './toolNames';
 import { type Toolkit, callChosen, listChosen, listChosenDespitePins, withNotes } from './toolkit';
 
 export interface RunnableOffer extends Offer {
 	/** The server's tool behind it. Absent for the toolkit's own. */
 	tool?: string;
-	answer(scope: ConnectionScope, args: JsonObject): Promise<string | JsonObject>;
+	answer(toolkit: Toolkit, args: JsonObject): Promise<string | JsonObject>;
 }
 
 /** In characters. The sample of names gives way to instructions, so that a turn costs about the same. */
@@ -63,12 +62,8 @@ const CALL_SCHEMA = {
 	required: ['tool_name', 'tool_parameters'],
 };
 
-async function search(
-	scope: ConnectionScope,
-	toolkit: Toolkit,
-	{ query }: JsonObject,
-): Promise<JsonObject> {
-	const { tools, unreachable } = await listChosen(scope, toolkit);
+async function search(toolkit: Toolkit, { query }: JsonObject): Promise<JsonObject> {
+	const { tools, unreachable } = await listChosen(toolkit);
 	const words = asText(query).trim();
 	// Without a query, a few dozen tools would come whole.
 	const room = words === '' ? REPLY_TOKENS : Infinity;
@@ -78,11 +73,7 @@ async function search(
 	};
 }
 
-async function callByName(
-	scope: ConnectionScope,
-	toolkit: Toolkit,
-	input: JsonObject,
-): Promise<string> {
+async function callByName(toolkit: Toolkit, input: JsonObject): Promise<string> {
 	const { tool_name: name, tool_parameters: parameters, ...stray } = input;
 	const isMisplaced =
 		parameters === undefined && Object.keys(stray).some((key) => key !== REPLAYED_KEY);
@@ -92,7 +83,7 @@ async function callByName(
 			"Nothing was run. Give the tool's name in tool_name, and all its arguments in tool_parameters.",
 		);
 	}
-	return await callChosen(scope, toolkit, name.trim(), readArguments(parameters));
+	return await callChosen(toolkit, name.trim(), readArguments(parameters));
 }
 
 /** Names that show what is worth searching for: evenly spaced in the alphabet, as many as fit. */
@@ -110,7 +101,7 @@ function sampleOf(tools: readonly Tool[], characters: number): string {
 }
 
 /** For n8n's Agents, which take one tool from a node, and show its schema but not its description. */
-export function searchOrCallSchema(catalogue?: Catalogue): JsonObject {
+export function searchOrCallOffer(catalogue?: Catalogue): RunnableOffer {
 	const sample = catalogue && `The tools include: ${sampleOf(catalogue.tools, MAX_DESCRIPTION)}`;
 	const description = [
 		'"search" finds tools by query, and gives their argument schemas. "call" runs one, by tool_name and tool_parameters. Search before you call, and before you decide that a task cannot be done.',
@@ -121,18 +112,18 @@ export function searchOrCallSchema(catalogue?: Catalogue): JsonObject {
 		.join('\n\n');
 	const action = { type: 'string', enum: ['search', 'call'], description };
 	const properties = { action, ...SEARCH_SCHEMA.properties, ...CALL_SCHEMA.properties };
-	return { type: 'object', properties, required: ['action'] };
+	const inputSchema = { type: 'object', properties, required: ['action'] };
+	return { name: 'mcp_toolkit', description: '', inputSchema, answer: searchOrCall };
 }
 
-export async function searchOrCall(
-	scope: ConnectionScope,
+async function searchOrCall(
 	toolkit: Toolkit,
 	{ action, ...input }: JsonObject,
 ): Promise<string | JsonObject> {
-	if (action === 'search') return await search(scope, toolkit, input);
+	if (action === 'search') return await search(toolkit, input);
 	// A model may fill every parameter. A query with words in it may be meant for the tool.
 	const { query, ...call } = input;
-	if (action === 'call') return await callByName(scope, toolkit, query ? input : call);
+	if (action === 'call') return await callByName(toolkit, query ? input : call);
 	throw new Fault(
 		'invalid-arguments',
 		'Nothing was run. Give action as "search" or "call". If you are offered no such parameter, the node holds a $fromAI, which MCP Toolkit cannot have in n8n\'s Agents.',
@@ -152,13 +143,13 @@ function searchPair(toolkit: Toolkit, tools: readonly Tool[], notes = ''): Runna
 			name: searchName,
 			description: lead + sampleOf(tools, room),
 			inputSchema: SEARCH_SCHEMA,
-			answer: async (scope, args) => await search(scope, toolkit, args),
+			answer: search,
 		},
 		{
 			name: callName,
 			description: `Runs one tool of ${label}. Get its name and schema from ${searchName} first.`,
 			inputSchema: CALL_SCHEMA,
-			answer: async (scope, args) => await callByName(scope, toolkit, args),
+			answer: callByName,
 		},
 	];
 }
@@ -180,15 +171,10 @@ function offsetIn(value: unknown): number {
 }
 
 /** A link is read from the server whose tool gave it, and never over the web. */
-async function readLink(
-	scope: ConnectionScope,
-	toolkit: Toolkit,
-	uri: string,
-	tool = '',
-): Promise<string> {
+async function readLink(toolkit: Toolkit, uri: string, tool = ''): Promise<string> {
 	const server = serverOfTool(toolkit.client, tool);
 	if (!server) throw new Fault('unknown-tool', 'The server that gave this link is gone.');
-	const outcome = await readResource(scope, server, uri, toolkit.answers);
+	const outcome = await readResource(toolkit.scope, server, uri, toolkit.answers);
 	const content = objectsIn(outcome.result.contents).map((resource) =>
 		typeof resource.text === 'string'
 			? { type: 'text', text: resource.text }
@@ -198,17 +184,12 @@ async function readLink(
 	return withNotes(text, outcome);
 }
 
-async function read(
-	scope: ConnectionScope,
-	toolkit: Toolkit,
-	results: LongResults,
-	args: JsonObject,
-): Promise<string> {
+async function read(toolkit: Toolkit, results: ResultStore, args: JsonObject): Promise<string> {
 	const id = asText(args.result_id ?? args.uri).trim();
 	const offset = offsetIn(args.offset);
 	const words = asText(args.search);
 	const entry = results.get(id);
-	const text = entry.text ?? (await readLink(scope, toolkit, id, entry.tool));
+	const text = entry.text ?? (await readLink(toolkit, id, entry.tool));
 	if (entry.text === undefined) results.put(id, { text, tool: entry.tool });
 
 	const maxTokens = Math.min(PIECE_TOKENS, toolkit.maxResultTokens);
@@ -224,7 +205,7 @@ function readResultOffer(toolkit: Toolkit): RunnableOffer[] {
 			name: results.reader,
 			description: `Searches or reads on in a result of ${labelOf(toolkit.nodeName)} that was cut, without running its tool again. Also reads a resource_link.`,
 			inputSchema: READ_SCHEMA,
-			answer: async (scope, args) => await read(scope, toolkit, results, args),
+			answer: async (call, args) => await read(call, results, args),
 		},
 	];
 }
@@ -250,9 +231,9 @@ function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
 		tool: tool.name,
 		description: lead(names[index]) + descriptionFor(tool, names[index]),
 		inputSchema: tool.inputSchema,
-		answer: async (scope, args) => {
+		answer: async (call, args) => {
 			const { restore } = offerSchema(tool.inputSchema, toolkit.takesUnions);
-			return await callChosen(scope, toolkit, tool.name, restore(args));
+			return await callChosen(call, tool.name, restore(args));
 		},
 	}));
 }
@@ -287,19 +268,15 @@ export function offersFor(
 }
 
 /** The offer that the model called, though the catalogue or the way to offer it changed since. */
-export async function findOffer(
-	scope: ConnectionScope,
-	toolkit: Toolkit,
-	name: string,
-): Promise<RunnableOffer> {
+export async function findOffer(toolkit: Toolkit, name: string): Promise<RunnableOffer> {
 	const named = (offers: RunnableOffer[]): RunnableOffer | undefined =>
 		offers.find((offer) => offer.name === name);
 	const own = named([...searchPair(toolkit, []), ...readResultOffer(toolkit)]);
 	if (own) return own;
-	const { tools, unreachable } = await listChosen(scope, toolkit);
+	const { tools, unreachable } = await listChosen(toolkit);
 	const offer =
 		named(eachTool(toolkit, tools)) ??
-		named(eachTool(toolkit, await listChosenDespitePins(scope, toolkit)));
+		named(eachTool(toolkit, await listChosenDespitePins(toolkit)));
 	if (offer) return offer;
 	const advice = describeUnreachable(unreachable) || 'Use one of the tools that you are offered.';
 	throw new Fault(

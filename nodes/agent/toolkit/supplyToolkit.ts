@@ -25,13 +25,7 @@ import {
 	supplyError,
 } from '../runtime';
 import { offerSchema } from '../schema/offerSchema';
-import {
-	type RunnableOffer,
-	findOffer,
-	offersFor,
-	searchOrCall,
-	searchOrCallSchema,
-} from './offers';
+import { type RunnableOffer, findOffer, offersFor, searchOrCallOffer } from './offers';
 import { type Toolkit, listChosen, readToolkit } from './toolkit';
 
 /** The most that OpenAI takes in one request. */
@@ -52,12 +46,13 @@ class ToolConnections {
 	private calls = 0;
 	private isClosed = false;
 
-	constructor(private readonly context: ISupplyDataFunctions) {
+	constructor(readonly context: ISupplyDataFunctions) {
 		if (!executionOf(context)) this.own = ConnectionScope.forRequest();
 	}
 
 	/** A call that outlasts the closing finishes, and a later one connects anew. */
-	async use<T>(task: (scope: ConnectionScope) => Promise<T>): Promise<T> {
+	async use<T>(toolkit: Toolkit, withToolkit: (toolkit: Toolkit) => Promise<T>): Promise<T> {
+		const task = (scope: ConnectionScope): Promise<T> => withToolkit({ ...toolkit, scope });
 		if (this.own?.signal.aborted) return await inOwnScope(task);
 		this.calls++;
 		try {
@@ -152,14 +147,9 @@ function showOffers(context: ISupplyDataFunctions, offers: RunnableOffer[]): voi
 }
 
 /** The chosen tools, with the instructions of the servers that they are on. */
-async function catalogueToOffer(
-	connections: ToolConnections,
-	toolkit: Toolkit,
-): Promise<Catalogue> {
+async function catalogueToOffer(toolkit: Toolkit): Promise<Catalogue> {
 	const { skipUnreachable, givesInstructions: withInstructions, client } = toolkit;
-	const catalogue = await connections.use(
-		async (scope) => await listChosen(scope, toolkit, { skipUnreachable, withInstructions }),
-	);
+	const catalogue = await listChosen(toolkit, { skipUnreachable, withInstructions });
 	const instructions = catalogue.instructions.filter(({ server }) =>
 		catalogue.tools.some(
 			({ name }) => server === undefined || serverOfTool(client, name)?.name === server,
@@ -168,33 +158,32 @@ async function catalogueToOffer(
 	return { ...catalogue, instructions };
 }
 
-/** n8n's Agents take one tool from a node. They ask once for its schema, and again for each call. */
-async function supplyOneTool(
-	context: ISupplyDataFunctions,
+/** @param toolkit Absent under n8n's Agents, where the tool stands alone and a call reads the settings. */
+function asTool(
 	connections: ToolConnections,
-): Promise<object> {
-	const settings = async (): Promise<Toolkit> => await readToolkit(context, 0);
+	{ name, description, inputSchema, answer }: RunnableOffer,
+	toolkit?: Toolkit,
+): object {
+	const { context } = connections;
+	const { schema } = offerSchema(inputSchema, toolkit?.takesUnions);
+	const offer = { name, description, schema, isFromToolkit: toolkit !== undefined };
+	return suppliedTool<Toolkit>(context, offer, (input) => ({
+		kind: 'toolkit',
+		toolName: () => valueAt(input, 'tool_name') ?? name,
+		settings: async () => toolkit ?? (await readToolkit(context, 0)),
+		answer: (settings) => connections.use(settings, (call) => answer(call, readArguments(input))),
+	}));
+}
+
+/** n8n's Agents take one tool from a node. They ask once for its schema, and again for each call. */
+async function supplyOneTool(connections: ToolConnections): Promise<object> {
+	const { context } = connections;
 	const isCall = context.getInputData(0, NodeConnectionTypes.Main).length > 0;
+	const list = async (): Promise<Catalogue> =>
+		await connections.use(await readToolkit(context, 0), catalogueToOffer);
 	// After a failure here n8n would offer a schema of its own. A call reports the cause.
-	const catalogue = isCall
-		? undefined
-		: await settings()
-				.then(async (toolkit) => await catalogueToOffer(connections, toolkit))
-				.catch(() => undefined);
-	const { schema } = offerSchema(searchOrCallSchema(catalogue));
-	return suppliedTool<Toolkit>(
-		context,
-		{ name: 'mcp_toolkit', description: '', schema },
-		(input) => ({
-			kind: 'toolkit',
-			toolName: () => valueAt(input, 'tool_name'),
-			settings,
-			answer: async (toolkit) =>
-				await connections.use(
-					async (scope) => await searchOrCall(scope, toolkit, readArguments(input)),
-				),
-		}),
-	);
+	const catalogue = isCall ? undefined : await list().catch(() => undefined);
+	return asTool(connections, searchOrCallOffer(catalogue));
 }
 
 export async function supplyToolkit(
@@ -203,26 +192,16 @@ export async function supplyToolkit(
 ): Promise<SupplyData> {
 	const connections = new ToolConnections(context);
 	const closeFunction = connections.close;
-	if (isInN8nAgents(context))
-		return { response: await supplyOneTool(context, connections), closeFunction };
+	if (isInN8nAgents(context)) return { response: await supplyOneTool(connections), closeFunction };
 	let known: Toolkit | undefined;
 	try {
 		keepHistoriesApart(context);
 		const toolkit = (known = await readToolkit(context, itemIndex));
-		const catalogue = await catalogueToOffer(connections, toolkit);
+		const catalogue = await connections.use(toolkit, catalogueToOffer);
 		for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, loss);
 		const offers = offersBesideOthers(context, toolkit, catalogue);
 		if (isTriedInEditor(context)) showOffers(context, offers);
-		const tools = offers.map(({ name, description, inputSchema, answer }) => {
-			const { schema } = offerSchema(inputSchema, toolkit.takesUnions);
-			return suppliedTool(context, { name, description, schema, isFromToolkit: true }, (input) => ({
-				kind: 'toolkit',
-				toolName: () => valueAt(input, 'tool_name') ?? name,
-				settings: async () => toolkit,
-				answer: async () =>
-					await connections.use(async (scope) => await answer(scope, readArguments(input))),
-			}));
-		});
+		const tools = offers.map((offer) => asTool(connections, offer, toolkit));
 		return { response: asHostToolkit(tools), closeFunction };
 	} catch (cause) {
 		await closeFunction();
@@ -239,8 +218,7 @@ export async function executeToolkit(context: IExecuteFunctions): Promise<INodeE
 		settings: async () => await readToolkit(context, 0),
 		async answer(toolkit) {
 			if (typeof tool !== 'string') throw notCalledByAgent();
-			const { scope } = executionState(context);
-			return await (await findOffer(scope, toolkit, tool)).answer(scope, readArguments(args));
+			return await (await findOffer(toolkit, tool)).answer(toolkit, readArguments(args));
 		},
 	}));
 }

@@ -1,7 +1,6 @@
 // MCP Toolkit's settings, the tools that they let through, and a call of one.
 import {
 	type Catalogue,
-	type ConnectionScope,
 	type Outcome,
 	SERVER_SEPARATOR,
 	type Tool,
@@ -12,15 +11,16 @@ import {
 	unknownToolFault,
 } from '../../mcp';
 import { toolNodeNames } from '../../n8n/agentGraph';
+import { conversationOf } from '../../n8n/conversation';
 import type { ExecutionContext } from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
 import { nodeOf } from '../../n8n/host';
 import { isOn } from '../../n8n/versionDefaults';
 import { Fault, type JsonObject, capText, isObject } from '../../util';
 import { wholeText } from '../fitResult';
+import { ResultStore } from '../resultStore';
 import { type AgentSettings, callForModel, readSettings } from '../runtime';
 import { takesUnions } from '../schema/takesUnions';
-import { LongResults } from './longResults';
 import { READER, offeredNames } from './toolNames';
 
 export interface Toolkit extends AgentSettings {
@@ -33,8 +33,8 @@ export interface Toolkit extends AgentSettings {
 	givesInstructions: boolean;
 	/** Whether the model can be offered several types in one place. */
 	takesUnions: boolean;
-	/** Absent where the model cannot read on in a long result. */
-	results?: LongResults;
+	/** Absent where the option is off, and outside an execution, where nothing outlasts a call. */
+	results?: ResultStore;
 }
 
 interface ToolChoice {
@@ -84,6 +84,7 @@ export async function readToolkit(context: ExecutionContext, itemIndex: number):
 	const { name: nodeName, typeVersion } = nodeOf(context);
 	const toolNodes = toolNodeNames(context);
 	const [reader] = offeredNames(nodeName, [READER], toolNodes);
+	const conversation = isOn(options, 'readLongResults', typeVersion) && conversationOf(context);
 	return {
 		...(await readSettings(context, item)),
 		nodeName,
@@ -93,16 +94,13 @@ export async function readToolkit(context: ExecutionContext, itemIndex: number):
 		skipUnreachable: isObject(options) && options.skipUnreachable === true,
 		givesInstructions: isOn(options, 'serverInstructions', typeVersion),
 		takesUnions: takesUnions(context, nodeName),
-		results: isOn(options, 'readLongResults', typeVersion)
-			? LongResults.of(context, reader)
-			: undefined,
+		results: conversation ? new ResultStore(context, conversation, reader) : undefined,
 	};
 }
 
 /** The tools that both the credential and the node let through. */
 export async function listChosen(
-	scope: ConnectionScope,
-	{ client, choice }: Toolkit,
+	{ scope, client, choice }: Toolkit,
 	options: { skipUnreachable?: boolean; withInstructions?: boolean } = {},
 ): Promise<Catalogue> {
 	const catalogue = await listTools(scope, client, { ...options, freshness: 'recent' });
@@ -110,10 +108,7 @@ export async function listChosen(
 }
 
 /** The same, with the tools that only their pins hold back. A call of one is refused with the reason. */
-export async function listChosenDespitePins(
-	scope: ConnectionScope,
-	{ client, choice }: Toolkit,
-): Promise<Tool[]> {
+export async function listChosenDespitePins({ scope, client, choice }: Toolkit): Promise<Tool[]> {
 	const { answers } = await askEachServer(
 		scope,
 		client,
@@ -136,21 +131,17 @@ export function withNotes(text: string, { declined, restarted }: Outcome): strin
 
 /** Calls a tool that the node's choice lets through, and gives its result as the model gets it. */
 export async function callChosen(
-	scope: ConnectionScope,
 	toolkit: Toolkit,
 	name: string,
 	args: JsonObject,
 ): Promise<string> {
 	const { choice, results, maxResultTokens } = toolkit;
 	const unknownTool = async (): Promise<Fault> =>
-		unknownToolFault(name, (await listChosen(scope, toolkit)).tools);
+		unknownToolFault(name, (await listChosen(toolkit)).tools);
 	if (chosenTools([{ name, inputSchema: {} }], choice).length === 0) throw await unknownTool();
 	try {
-		const { outcome, rendered } = await callForModel(
-			scope,
-			toolkit,
-			{ name, args },
-			(result, keep) => wholeText(results?.withLinks(result, name) ?? result, keep),
+		const { outcome, rendered } = await callForModel(toolkit, { name, args }, (result, keep) =>
+			wholeText(results?.withLinks(result, name) ?? result, keep),
 		);
 		const text = results?.present(rendered, maxResultTokens) ?? capText(rendered, maxResultTokens);
 		return withNotes(text, outcome);

@@ -3,25 +3,22 @@
 // A public method for either would retire it.
 import { isDeepStrictEqual } from 'node:util';
 import type { NodeOperationError } from 'n8n-workflow';
-import { type JsonObject, valueAt } from '../../util';
+import { type CallRecord, argumentsForLog } from '../../mcp';
+import { valueAt } from '../../util';
 import { ifPresent, readHost } from '../host';
 
 /**
  * The log shows a call as the model made it. Where the server got something else, that is added as a
  * second input item: in the output the model would read it, and n8n itself reads only the first.
  */
-export function showAsSent(
-	context: object,
-	tool: string,
-	args: JsonObject,
-	forLog: () => unknown,
-): void {
+export function showAsSent(context: object, { tool, args, mask, wasSent }: CallRecord): void {
+	if (!wasSent || !args || !mask) return;
 	const run = ifPresent(readHost(context).ownRun);
 	const isShown = ([key, value]: [string, unknown]): boolean =>
 		isDeepStrictEqual(run?.input?.[key], value);
 	if (!run?.input || Object.entries(args).every(isShown)) return;
 	const asked = valueAt(run.task, 'inputOverride', 'ai_tool', 0, 0);
-	const sent = { json: { sentToServer: { tool, arguments: forLog() } } };
+	const sent = { json: { sentToServer: { tool, arguments: argumentsForLog(args, mask) } } };
 	run.task.inputOverride = { ai_tool: [[asked, sent]] };
 }
 

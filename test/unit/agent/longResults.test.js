@@ -1,9 +1,6 @@
 const fc = require('fast-check');
-const { ConnectionScope } = require('../../../nodes/mcp/pool/connectionScope');
-const { ExecutionState } = require('../../../nodes/n8n/executionState');
-const { LongResults } = require('../../../nodes/agent/toolkit/longResults');
 const { readFrom, searchIn } = require('../../../nodes/agent/longText');
-const { padded, paddedText, withoutPadding } = require('../../../nodes/agent/fitResult');
+const { padded, paddedText, withoutPadding } = require('../../../nodes/n8n/workarounds/tokenCount');
 const { STORE_LIMITS, ResultStore } = require('../../../nodes/agent/resultStore');
 
 const SEEDED = { seed: 7, numRuns: 100 };
@@ -44,15 +41,23 @@ describe('reading on', () => {
 
 describe('the results that are kept', () => {
 	const third = 'x'.repeat(STORE_LIMITS.execution / 3);
-	const runs = [];
-	const newRun = () => runs[runs.push(new ConnectionScope()) - 1];
-	const storeOf = (id, run = newRun()) => ResultStore.of(new ExecutionState(run, id));
-	afterEach(() => Promise.all(runs.splice(0).map((run) => run.end())));
+	const stops = [];
+	/** `stop` ends the execution. */
+	function storeOf(id, stop = new AbortController()) {
+		const notes = {};
+		const context = {
+			getNode: () => ({ name: 'Kit' }),
+			getContext: () => notes,
+			getExecutionId: () => id,
+			getExecutionCancelSignal: () => stop.signal,
+		};
+		stops.push(stop);
+		return new ResultStore(context, owner, 'Kit_read_result');
+	}
+	afterEach(() => stops.splice(0).forEach((stop) => stop.abort()));
 
 	test('past the limit of an execution, the one used longest ago is dropped, and the model is told', () => {
-		const notes = {};
-		const context = { getNode: () => ({ name: 'Kit' }), getContext: () => notes };
-		const results = new LongResults(context, storeOf('one'), owner, 'Kit_read_result');
+		const results = storeOf('one');
 
 		results.present(third, 100);
 		results.present(third, 100);
@@ -67,24 +72,22 @@ describe('the results that are kept', () => {
 		const count = Math.floor(STORE_LIMITS.process / third.length);
 		const stores = Array.from({ length: count }, (_, at) => {
 			const store = storeOf(`execution ${at}`);
-			store.put('r1', { owner, text: third });
+			store.put('r1', { text: third });
 			return store;
 		});
 
-		expect(stores.map((store) => store.get('r1') !== undefined)).toEqual([
-			false,
-			...Array(count - 1).fill(true),
-		]);
+		expect(() => stores[0].get('r1')).toThrow('There is no result');
+		expect(stores.slice(1).every((store) => store.get('r1').text === third)).toBe(true);
 	});
 
-	test('they end with their execution', async () => {
-		const run = newRun();
-		storeOf('one', run).put('r1', { owner, text: 'kept' });
+	test('they end with their execution', () => {
+		const stop = new AbortController();
+		storeOf('one', stop).put('r1', { text: 'kept' });
 		expect(storeOf('one').get('r1').text).toBe('kept');
 
-		await run.end();
+		stop.abort();
 
-		expect(storeOf('one').get('r1')).toBeUndefined();
+		expect(() => storeOf('one').get('r1')).toThrow('There is no result');
 	});
 });
 
