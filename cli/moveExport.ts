@@ -1,10 +1,10 @@
-// Reads a file or folder that n8n exported, and writes the entries that were moved.
+// Reads what n8n exported, and writes the entries that were moved. An export is a JSON file with one
+// workflow or credential, or a list of them, or a folder of such files.
 import { isUtf8 } from 'node:buffer';
 import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { type JsonObject, isObject, nestsDeeperThan, parseJson } from '../nodes/util';
-import { type MoveOptions, moveCredential } from './credentials';
-import { moveWorkflow } from './workflows';
+import { type MoveOptions, moveCredential, moveWorkflow } from './rewrite';
 
 const MAX_MEGABYTES = 256;
 const MAX_NESTING = 1000;

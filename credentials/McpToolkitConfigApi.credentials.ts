@@ -1,16 +1,7 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
 import { VARIABLES } from '../nodes/settings';
-import {
-	commonFields,
-	domainFields,
-	icon,
-	notice,
-	startTimeoutField,
-	textField,
-	timeoutField,
-	withLateExpressions,
-} from './fields';
-import { editorOnlyField, watchedSettings } from './readableKeys';
+import { domainFields, icon, programFields, programTimeFields, textField } from './fields';
+import { watchedSettings } from './readableKeys';
 import { secretListFields } from './secretFields';
 
 export class McpToolkitConfigApi implements ICredentialType {
@@ -22,28 +13,26 @@ export class McpToolkitConfigApi implements ICredentialType {
 
 	icon = icon;
 
-	properties: INodeProperties[] = withLateExpressions([
-		notice(
-			'rightsNotice',
-			"Settings with a command run a program on the n8n machine with n8n's own rights. Only paste servers that you trust.",
-		),
-		editorOnlyField,
-		// Not masked: n8n restores masked JSON by position, so deleting one argument would shift the rest.
-		...watchedSettings(
-			textField('Configuration', 'config', {
-				typeOptions: { rows: 10 },
-				required: true,
-				placeholder: '{ "mcpServers": { … } }',
-				hint: "Paste the block from the server's README as it is. It stays readable, so enter your keys under Variables below.",
-				description:
-					'The settings for Claude, Cursor, VS Code or Codex, or a "claude mcp add" line, with one server or several',
-			}),
-			'Write ${API_KEY} in its place, and enter it under Variables with the name API_KEY.',
-		),
-		...secretListFields(
-			VARIABLES,
-			'Your keys, kept hidden. One named API_KEY fills in ${API_KEY} or &lt;YOUR_API_KEY&gt; above. Choose how many you need.',
-		),
-		...commonFields(timeoutField('timeout'), startTimeoutField, ...domainFields),
-	]);
+	properties: INodeProperties[] = programFields(
+		"Settings with a command run a program on the n8n machine with n8n's own rights. Only paste servers that you trust.",
+		[
+			// Not masked: n8n restores masked JSON by position, so deleting one argument would shift the rest.
+			...watchedSettings(
+				textField('Configuration', 'config', {
+					typeOptions: { rows: 10 },
+					required: true,
+					placeholder: '{ "mcpServers": { … } }',
+					hint: "Paste the block from the server's README as it is. It stays readable, so enter your keys under Variables below.",
+					description:
+						'The settings for Claude, Cursor, VS Code or Codex, or a "claude mcp add" line, with one server or several',
+				}),
+				'Write ${API_KEY} in its place, and enter it under Variables with the name API_KEY.',
+			),
+			...secretListFields(
+				VARIABLES,
+				'Your keys, kept hidden. One named API_KEY fills in ${API_KEY} or &lt;YOUR_API_KEY&gt; above. Choose how many you need.',
+			),
+		],
+		[...programTimeFields, ...domainFields],
+	);
 }

@@ -1,12 +1,5 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import {
-	commonFields,
-	domainFields,
-	icon,
-	remoteFields,
-	timeoutField,
-	withLateExpressions,
-} from './fields';
+import { icon, remoteFields, timeoutField } from './fields';
 
 export class McpToolkitHttpApi implements ICredentialType {
 	name = 'mcpToolkitHttpApi';
@@ -17,8 +10,9 @@ export class McpToolkitHttpApi implements ICredentialType {
 
 	icon = icon;
 
-	properties: INodeProperties[] = withLateExpressions([
-		...remoteFields('httpStreamUrl', 'e.g. https://example.com/mcp'),
-		...commonFields(timeoutField('httpTimeout'), ...domainFields),
-	]);
+	properties: INodeProperties[] = remoteFields(
+		'httpStreamUrl',
+		'e.g. https://example.com/mcp',
+		timeoutField('httpTimeout'),
+	);
 }

@@ -1,13 +1,5 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import {
-	commonFields,
-	domainFields,
-	icon,
-	remoteFields,
-	textField,
-	timeoutField,
-	withLateExpressions,
-} from './fields';
+import { icon, remoteFields, textField, timeoutField } from './fields';
 import { watched } from './readableKeys';
 
 export class McpToolkitSseApi implements ICredentialType {
@@ -19,19 +11,17 @@ export class McpToolkitSseApi implements ICredentialType {
 
 	icon = icon;
 
-	properties: INodeProperties[] = withLateExpressions([
-		...remoteFields('sseUrl', 'e.g. https://example.com/sse'),
-		...commonFields(
-			timeoutField('sseTimeout'),
-			...watched(
-				textField('Messages URL', 'messagesPostEndpoint', {
-					hint: 'Stays readable. Leave empty unless an error message asks for it.',
-					description:
-						'Where to send messages, if the address that the server gives for them is wrong, as it can be behind a proxy',
-				}),
-				'Write ${KEY} in its place, here and in URL, and enter it in Key in URL.',
-			),
-			...domainFields,
+	properties: INodeProperties[] = remoteFields(
+		'sseUrl',
+		'e.g. https://example.com/sse',
+		timeoutField('sseTimeout'),
+		...watched(
+			textField('Messages URL', 'messagesPostEndpoint', {
+				hint: 'Stays readable. Leave empty unless an error message asks for it.',
+				description:
+					'Where to send messages, if the address that the server gives for them is wrong, as it can be behind a proxy',
+			}),
+			'Write ${KEY} in its place, here and in URL, and enter it in Key in URL.',
 		),
-	]);
+	);
 }

@@ -1,15 +1,7 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
 import { ENVIRONMENT } from '../nodes/settings';
-import {
-	commonFields,
-	icon,
-	notice,
-	startTimeoutField,
-	textField,
-	timeoutField,
-	withLateExpressions,
-} from './fields';
-import { editorOnlyField, watchedSettings } from './readableKeys';
+import { icon, programFields, programTimeFields, textField } from './fields';
+import { watchedSettings } from './readableKeys';
 import { secretListFields } from './secretFields';
 
 const HOW_TO_HIDE =
@@ -24,42 +16,39 @@ export class McpToolkitStdioApi implements ICredentialType {
 
 	icon = icon;
 
-	properties: INodeProperties[] = withLateExpressions([
-		notice(
-			'rightsNotice',
-			"This runs a program on the n8n machine with n8n's own rights: it can read n8n's files and reach its network. Only enter a server that you trust.",
-		),
-		editorOnlyField,
-		...watchedSettings(
-			textField('Command', 'command', {
-				required: true,
-				placeholder: 'e.g. npx',
-				hint: 'The program that starts the server. For a whole block of settings from a README, choose Pasted Configuration in the node instead.',
-				description:
-					'A program, or a whole command line. ~, | and $NAME have no special meaning here.',
-			}),
-			HOW_TO_HIDE,
-		),
-		...watchedSettings(
-			textField('Arguments', 'args', {
-				typeOptions: { rows: 2 },
-				placeholder: 'e.g. -y @modelcontextprotocol/server-memory',
-				hint: 'What follows the command. Stays readable: for a key, write ${API_KEY} and add a variable of that name below.',
-				description:
-					'As on a command line, as a JSON list, or one per line. Put quotes around an argument that has spaces.',
-			}),
-			HOW_TO_HIDE,
-		),
-		...secretListFields(
-			ENVIRONMENT,
-			'The keys and settings that a README lists under "env". Choose how many you need.',
-		),
-		...commonFields(
+	properties: INodeProperties[] = programFields(
+		"This runs a program on the n8n machine with n8n's own rights: it can read n8n's files and reach its network. Only enter a server that you trust.",
+		[
+			...watchedSettings(
+				textField('Command', 'command', {
+					required: true,
+					placeholder: 'e.g. npx',
+					hint: 'The program that starts the server. For a whole block of settings from a README, choose Pasted Configuration in the node instead.',
+					description:
+						'A program, or a whole command line. ~, | and $NAME have no special meaning here.',
+				}),
+				HOW_TO_HIDE,
+			),
+			...watchedSettings(
+				textField('Arguments', 'args', {
+					typeOptions: { rows: 2 },
+					placeholder: 'e.g. -y @modelcontextprotocol/server-memory',
+					hint: 'What follows the command. Stays readable: for a key, write ${API_KEY} and add a variable of that name below.',
+					description:
+						'As on a command line, as a JSON list, or one per line. Put quotes around an argument that has spaces.',
+				}),
+				HOW_TO_HIDE,
+			),
+			...secretListFields(
+				ENVIRONMENT,
+				'The keys and settings that a README lists under "env". Choose how many you need.',
+			),
+		],
+		[
 			textField('Working Folder', 'cwd', {
 				description: "The folder in which the program starts. Empty uses n8n's own.",
 			}),
-			timeoutField('timeout'),
-			startTimeoutField,
-		),
-	]);
+			...programTimeFields,
+		],
+	);
 }

@@ -1,3 +1,4 @@
+// The fields that several kinds of credential share. Their names are saved, so none may change.
 import type { Icon, INodeProperties } from 'n8n-workflow';
 import { REVISIONS } from '../nodes/mcp';
 import { HEADERS } from '../nodes/settings';
@@ -14,7 +15,7 @@ export const icon: Icon = {
  * An expression such as $('Webhook') has no value outside a run. n8n then leaves such a field out
  * in place of failing, and nodes/n8n/credentials/unresolved.ts says what to do.
  */
-export function withLateExpressions(fields: INodeProperties[]): INodeProperties[] {
+function withLateExpressions(fields: INodeProperties[]): INodeProperties[] {
 	return fields.map((field) => ({
 		...field,
 		typeOptions: { ...field.typeOptions, ignoreCredentialExpressionResolveError: true },
@@ -29,13 +30,31 @@ export function textField(
 	return { displayName, name, type: 'string', default: '', ...more };
 }
 
-export function notice(name: string, displayName: string): INodeProperties {
+function notice(name: string, displayName: string): INodeProperties {
 	return { displayName, name, type: 'notice', default: '' };
 }
 
-/** The address of a server, and how to sign in to it. */
-export function remoteFields(name: string, placeholder: string): INodeProperties[] {
-	return [
+/** All fields of a credential that may start a program. `rights` says what such a program can do. */
+export function programFields(
+	rights: string,
+	own: INodeProperties[],
+	rare: INodeProperties[],
+): INodeProperties[] {
+	return withLateExpressions([
+		notice('rightsNotice', rights),
+		editorOnlyField,
+		...own,
+		...commonFields(...rare),
+	]);
+}
+
+/** All fields of a credential with a URL, which is saved under `name`. */
+export function remoteFields(
+	name: string,
+	placeholder: string,
+	...rare: INodeProperties[]
+): INodeProperties[] {
+	return withLateExpressions([
 		editorOnlyField,
 		...watched(
 			textField('URL', name, {
@@ -61,7 +80,8 @@ export function remoteFields(name: string, placeholder: string): INodeProperties
 			HEADERS,
 			'For a server that wants its key under another name, such as X-API-Key',
 		),
-	];
+		...commonFields(...rare, ...domainFields),
+	]);
 }
 
 function timeField(
@@ -89,12 +109,15 @@ export function timeoutField(name: string): INodeProperties {
 	);
 }
 
-export const startTimeoutField = timeField(
-	'Start Timeout',
-	'startTimeout',
-	DEFAULT_TIME.start,
-	'How long a program may take to start. The first run of npx or uvx downloads it. Also how long a call waits when n8n already runs as many programs as it may.',
-);
+export const programTimeFields = [
+	timeoutField('timeout'),
+	timeField(
+		'Start Timeout',
+		'startTimeout',
+		DEFAULT_TIME.start,
+		'How long a program may take to start. The first run of npx or uvx downloads it. Also how long a call waits when n8n already runs as many programs as it may.',
+	),
+];
 
 /** n8n adds fields of these names to its own HTTP credentials. */
 export const domainFields: INodeProperties[] = [
@@ -180,7 +203,7 @@ const limitFields: INodeProperties[] = [
 	},
 ];
 
-const policyFields: INodeProperties[] = [
+export const policyFields: INodeProperties[] = [
 	notice(
 		'policyNotice',
 		'You can limit what this credential may do, in every workflow and for every AI Agent. For example, read_*, list_* in Allowed Tools lets the filesystem server read files but not change them. The List Tools operation shows the names of the tools.',

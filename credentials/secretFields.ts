@@ -1,3 +1,4 @@
+// The fields of a list of named secrets, as nodes/settings/secretRows.ts reads them.
 import type { INodeProperties } from 'n8n-workflow';
 import { ROW_NUMBERS, type SecretList } from '../nodes/settings';
 import { watchedName, withExpressionNotice } from './readableKeys';

@@ -121,9 +121,10 @@ const overrides: INodeProperties[] = [
 		displayName: 'Headers Override',
 		name: 'headersOverride',
 		type: 'string',
+		typeOptions: { rows: 2 },
 		default: '',
 		placeholder: 'Name: value',
-		description: "Headers to add to the credential's, or to replace those of the same name",
+		description: "One a line. They add to the credential's, or replace those of the same name.",
 	},
 ];
 

@@ -1,5 +1,6 @@
 // A field that mixes typed text and expressions is split only after n8n has filled them in. These
-// give the field's text such that what an expression gave stays within its own entry.
+// give the field's text such that what an expression gave stays within its own entry:
+//   X-User: {{ name }}    --dir {{ folder }}    {"id": "{{ id }}"}    https://example.com/?q={{ q }}
 import { randomBytes } from 'node:crypto';
 import { type Node, type ParseError, findNodeAtOffset, parseTree } from 'jsonc-parser';
 import { Fault, parseJson } from '../util';
@@ -21,6 +22,7 @@ export interface Template {
 
 /** No character that separates, quotes, escapes or starts a comment or a placeholder in any field. */
 const PLAIN = /^[\p{L}\p{N}_.@+-]*$/u;
+const PLAIN_OR_URL = /^[\p{L}\p{N}_.@+/:=%~-]*$/u;
 const NUMBER_PART = /^[\d.]*$/;
 
 function joined(template: Template, values = template.values): string {
@@ -93,30 +95,26 @@ function asJson(template: Template, nodes: Node[], { fillsLists = false } = {}):
 	return joined(template, values);
 }
 
-function onlyPlain(template: Template, advice: string): string {
-	if (template.values.every((value) => PLAIN.test(value))) return joined(template);
+function onlyPlain(template: Template, advice: string, plain = PLAIN): string {
+	if (template.values.every((value) => plain.test(value))) return joined(template);
 	throw refusal(template, advice);
 }
 
 const NAME_ADVICE = 'Type each name yourself, and use an expression only for its value.';
 
-function namedValues(
-	parse: (text: string, field: string) => Record<string, string>,
-): (template: Template) => string {
-	return (template) => {
-		const nodes = jsonNodesOf(template);
-		if (nodes?.some(isName)) throw refusal(template, NAME_ADVICE);
-		if (nodes) return asJson(template, nodes);
-		// An expression where an entry should start stands for whole entries, or for a name.
-		const startsEntry = (text: string, at: number): boolean =>
-			(at === 0 ? /(?:^|\n)\s*$/ : /\n\s*$/).test(text);
-		if (template.typed.slice(0, -1).some(startsEntry))
-			throw refusal(template, `${NAME_ADVICE} Or make the whole field one expression.`);
-		const { text, fill } = withStandIns(template);
-		const entries = Object.entries(parse(text, template.field));
-		if (entries.some(([name]) => fill(name) !== name)) throw refusal(template, NAME_ADVICE);
-		return JSON.stringify(Object.fromEntries(entries.map(([name, value]) => [name, fill(value)])));
-	};
+function namedValues(template: Template, parse: typeof parseHeaderList): string {
+	const nodes = jsonNodesOf(template);
+	if (nodes?.some(isName)) throw refusal(template, NAME_ADVICE);
+	if (nodes) return asJson(template, nodes);
+	// An expression where an entry should start stands for whole entries, or for a name.
+	const startsEntry = (text: string, at: number): boolean =>
+		(at === 0 ? /(?:^|\n)\s*$/ : /\n\s*$/).test(text);
+	if (template.typed.slice(0, -1).some(startsEntry))
+		throw refusal(template, `${NAME_ADVICE} Or make the whole field one expression.`);
+	const { text, fill } = withStandIns(template);
+	const entries = Object.entries(parse(text, template.field));
+	if (entries.some(([name]) => fill(name) !== name)) throw refusal(template, NAME_ADVICE);
+	return JSON.stringify(Object.fromEntries(entries.map(([name, value]) => [name, fill(value)])));
 }
 
 /** A placeholder in a value would be filled with one of the credential's secrets. */
@@ -156,11 +154,7 @@ function configuration(template: Template): string {
 	const advice = 'Put it in Variables, and write ${NAME} in its place.';
 	refusePlaceholders(template);
 	const nodes = jsonNodesOf(template);
-	if (!nodes) {
-		const isSafe = template.values.every((value) => PLAIN.test(value.replace(/[/:=%~]/g, '')));
-		if (isSafe) return joined(template);
-		throw refusal(template, advice);
-	}
+	if (!nodes) return onlyPlain(template, advice, PLAIN_OR_URL);
 	const isSafe = (value: string, at: number): boolean => {
 		const node = nodes[at];
 		if (isName(node)) return false;
@@ -224,9 +218,9 @@ function toolNames(template: Template): string {
 }
 
 export const ONE_VALUE = {
-	variables: namedValues(parseVariableList),
-	headerList: namedValues(parseHeaderList),
-	headers: namedValues(parseHeaders),
+	variables: (template: Template) => namedValues(template, parseVariableList),
+	headerList: (template: Template) => namedValues(template, parseHeaderList),
+	headers: (template: Template) => namedValues(template, parseHeaders),
 	arguments: argumentList,
 	command: commandLine,
 	configuration,

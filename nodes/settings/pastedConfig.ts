@@ -14,8 +14,6 @@ import { ADD_COMMAND, TOML_TABLE, cleanField, invalid, lineAt, startsWithKey } f
 export interface NamedServer {
 	name: string;
 	address: ServerAddress;
-	/** A desktop client's keys that a user may count on, and that do nothing here. */
-	ignoredKeys?: string[];
 	limits?: PastedLimits;
 }
 
@@ -57,14 +55,7 @@ export function parsePastedConfig(
 		if (node.type !== 'object') {
 			throw invalid(`${label}, line ${node.line} must be an object with "command" or "url".`);
 		}
-		const timeouts = node.entries.map(([key]) => key).filter((key) => /timeout/i.test(key));
-		const ignoredKeys = timeouts.length > 0 ? timeouts : undefined;
-		return {
-			name,
-			address: readEntry(node, label, fill),
-			ignoredKeys,
-			limits: pastedLimitsOf(node),
-		};
+		return { name, address: readEntry(node, label, fill), limits: pastedLimitsOf(node) };
 	});
 }
 

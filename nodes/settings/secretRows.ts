@@ -1,4 +1,5 @@
-// The rows of names and hidden values in a credential.
+// The rows of names and hidden values in a credential. A name may be copied as NAME, "NAME":, NAME=
+// or ${NAME}. A value is taken as it is, less the spaces around it.
 import type { JsonObject } from '../util';
 import type { NamedValue } from './namedValues';
 import { invalid } from './text';

@@ -1,3 +1,4 @@
+// What every reader of a field shares: cleaning pasted text, its lines, and signs of another field's text.
 import { Fault } from '../util';
 
 export const MAX_FIELD_LENGTH = 1_000_000;

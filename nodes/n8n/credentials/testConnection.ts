@@ -14,7 +14,6 @@ import { inOwnScope } from '../executionState';
 import { hostEgressFilter } from '../hostModules';
 import { clientSettings } from './clientSettings';
 import { CONNECTION_TYPES } from './connectionTypes';
-import { type NamedAddress, credentialAddresses } from './credentialAddresses';
 import { assertResolved } from './unresolved';
 
 const LIMITS_LEAD = 'The connection works, but a limit does not do what it seems to.';
@@ -34,13 +33,6 @@ function describeSettings(server: ServerSettings): string {
 		...(headers.length > 0 ? [`Headers: ${headers.join(', ')}`] : []),
 	];
 	return `[${parts.join(' | ')}]`;
-}
-
-function describeIgnored({ name, ignoredKeys }: NamedAddress): string[] {
-	if (!ignoredKeys) return [];
-	return [
-		`Note on "${name}": these keys have no effect here: ${ignoredKeys.join(', ')}. Use the credential's Timeout instead.`,
-	];
 }
 
 async function testServer(
@@ -95,10 +87,9 @@ export async function testConnection(
 				working.length > 0 ? [`Connected, and ready to use: ${working.join(', ')}.`] : [];
 			lines = [...failed, ...ready, ...problems];
 		} else if (problems.length > 0) lines = [LIMITS_LEAD, ...problems, ...lines];
-		const notes = credentialAddresses(type, data).flatMap(describeIgnored);
 		// n8n shows the text of a failed test only, so a limit that does not hold has to fail it.
 		const status = failed.length + problems.length > 0 ? 'Error' : 'OK';
-		return { status, message: [...lines, ...notes].join('\n\n') };
+		return { status, message: lines.join('\n\n') };
 	} catch (error) {
 		return { status: 'Error', message: describeFailure(error) };
 	}

@@ -1,6 +1,5 @@
 const fc = require('fast-check');
-const { moveCredential } = require('../../../cli/credentials');
-const { moveWorkflow } = require('../../../cli/workflows');
+const { moveCredential, moveWorkflow } = require('../../../cli/rewrite');
 const { credentialAddresses } = require('../../../nodes/n8n/credentials/credentialAddresses');
 const { parseHeaders, splitArguments } = require('../../../nodes/settings');
 
@@ -144,10 +143,13 @@ describe('workflows', () => {
 		});
 	});
 
-	test('a tool that reads its input item stays on version 1', () => {
+	test('a tool that reads its input item is told where a model puts its values', () => {
 		const parameters = { operation: 'executeTool', toolName: '={{ $json.Tool_Name }}' };
 
-		expect(movedNode({ type: `${type}Tool`, parameters }).typeVersion).toBe(1);
+		expect(moved(moveWorkflow, { nodes: [{ type: `${type}Tool`, parameters }] })).toMatchObject({
+			nodes: [{ typeVersion: 2, parameters }],
+			notes: [expect.stringContaining('$fromAI')],
+		});
 	});
 
 	test('a node of another package that uses an old credential is left, and named', () => {

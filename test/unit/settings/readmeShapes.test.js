@@ -82,7 +82,6 @@ test.each([
 		'Gemini CLI, remote',
 		inList({ httpUrl: URL, headers: { Authorization: 'Bearer $API_KEY' }, timeout: 5000 }),
 		BEARER,
-		['timeout'],
 	],
 	[
 		'Gemini CLI, local',
@@ -196,9 +195,9 @@ test.each([
 		inList({ url: `${URL}?apiKey=\${API_KEY}` }),
 		remote({}, 'http', `${URL}?apiKey=k1`),
 	],
-])('reads the shape of %s', (_shape, config, ...[address, ignoredKeys]) => {
+])('reads the shape of %s', (_shape, config, address) => {
 	const text = JSON.stringify(config, null, 2);
-	const expected = [{ name: 'notes', address, ignoredKeys }];
+	const expected = [{ name: 'notes', address }];
 	expect(parsePastedConfig(text, VARIABLES)).toEqual(expected);
 	expect(parsePastedConfig(text.slice(1, -1), VARIABLES)).toEqual(expected);
 	expect(

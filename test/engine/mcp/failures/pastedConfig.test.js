@@ -136,7 +136,7 @@ test("a placeholder is never filled from n8n's environment", async () => {
 	expect(await toolNames(credential)).toContain('the Variables field has no PATH');
 });
 
-test("the credential test names a client's keys that do nothing here", async () => {
+test("a client's keys that ask for no protection do not fail the credential test", async () => {
 	const { entry } = await startOddServer();
 	const { status, message } = await testCredential(
 		paste({
@@ -146,6 +146,5 @@ test("the credential test names a client's keys that do nothing here", async () 
 	);
 
 	expect(status).toBe('OK');
-	expect(message).toContain('Note on "strict": these keys have no effect here: timeout. Use');
-	expect(message).not.toContain('Note on "plain"');
+	expect(message).toMatch(/"strict": Connected[^]*"plain": Connected/);
 });

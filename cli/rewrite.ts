@@ -1,4 +1,5 @@
-// Credentials of n8n-nodes-mcp, rewritten so that the server gets just what it got before.
+// Credentials and nodes of n8n-nodes-mcp 0.1.37, rewritten so that the server gets just what it got
+// before, and the workflow too. docs/moving-over.md lists each change.
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import {
@@ -6,6 +7,7 @@ import {
 	HEADERS,
 	MAX_ROWS,
 	type SecretList,
+	parseHeaders,
 	splitArguments,
 	typedRows,
 	withTextList,
@@ -13,7 +15,7 @@ import {
 import { type JsonObject, isObject } from '../nodes/util';
 
 /** Tells the user something to check. It never quotes a value, as that may be a secret. */
-export type Note = (text: string) => void;
+type Note = (text: string) => void;
 
 export interface MoveOptions {
 	/** Whether an import is to replace the old credentials, and not add to them. */
@@ -21,7 +23,7 @@ export interface MoveOptions {
 }
 
 /** n8n does not save a value that is at its default, so the old defaults are written out. */
-export const MOVES = new Map<unknown, { type: string; defaults: JsonObject }>([
+const MOVES = new Map<unknown, { type: string; defaults: JsonObject }>([
 	['mcpClientApi', { type: 'mcpToolkitStdioApi', defaults: { timeout: 600_000 } }],
 	[
 		'mcpClientHttpApi',
@@ -33,7 +35,7 @@ export const MOVES = new Map<unknown, { type: string; defaults: JsonObject }>([
 	],
 ]);
 
-export function readsAs(expected: unknown, read: () => unknown): boolean {
+function readsAs(expected: unknown, read: () => unknown): boolean {
 	try {
 		return isDeepStrictEqual(read(), expected);
 	} catch {
@@ -41,7 +43,7 @@ export function readsAs(expected: unknown, read: () => unknown): boolean {
 	}
 }
 
-export function isLiteral(value: unknown, label: string, note: Note): value is string {
+function isLiteral(value: unknown, label: string, note: Note): value is string {
 	if (typeof value !== 'string' || value === '') return false;
 	if (!value.startsWith('=')) return true;
 	note(`${label} is an expression and was left as it is. Check that its result is read as before.`);
@@ -60,7 +62,7 @@ function keepArguments(value: unknown, note: Note): unknown {
 }
 
 /** The old package reads one NAME=value a line, with any commas and quotes, and skips other lines. */
-export function oldEntries(list: SecretList, text: string, note: Note): Record<string, string> {
+function oldEntries(list: SecretList, text: string, note: Note): Record<string, string> {
 	const lines = text.split('\n').filter((line) => line.trim() !== '');
 	const entries = lines.flatMap((line) => {
 		const [name, value] = line.split(/=(.*)/s, 2).map((part) => part.trim());
@@ -105,7 +107,7 @@ function moveData(old: JsonObject, note: Note): JsonObject {
  * n8n's import replaces the credential of the same ID, which would break every workflow that has
  * not moved yet. The new ID follows from the old, so files that are rewritten apart still agree.
  */
-export function movedId(id: unknown, { keepIds }: MoveOptions): unknown {
+function movedId(id: unknown, { keepIds }: MoveOptions): unknown {
 	if (keepIds || (typeof id !== 'string' && typeof id !== 'number') || id === '') return id;
 	return createHash('sha256').update(`mcp-toolkit:${id}`).digest('hex').slice(0, 16);
 }
@@ -132,4 +134,105 @@ export function moveCredential(
 		// It ties the old ID to its projects.
 		shared: options.keepIds ? credential.shared : undefined,
 	};
+}
+
+const OLD_TYPE = 'n8n-nodes-mcp.mcpClient';
+const NEW_TYPE = 'n8n-nodes-mcp-toolkit.mcpClient';
+
+/** The old defaults of fields that a model fills by default in this package's agent tool. */
+const OLD_TOOL_DEFAULTS = new Map<unknown, JsonObject>([
+	['executeTool', { toolName: '', toolParameters: '{}' }],
+	['readResource', { resourceUri: '' }],
+	['getPrompt', { promptName: '', promptArguments: '{}' }],
+]);
+
+function moveReferences(references: JsonObject, options: MoveOptions): JsonObject {
+	return Object.fromEntries(
+		Object.entries(references).map(([oldType, reference]) => {
+			const type = MOVES.get(oldType)?.type;
+			if (type === undefined || !isObject(reference)) return [type ?? oldType, reference];
+			return [type, { ...reference, id: movedId(reference.id, options) }];
+		}),
+	);
+}
+
+function keepHeaders(text: unknown, note: Note): unknown {
+	const label = 'Headers Override';
+	if (!isLiteral(text, label, note)) return text;
+	const headers = oldEntries({ ...HEADERS, label }, text, note);
+	return readsAs(headers, () => parseHeaders(text, label)) ? text : JSON.stringify(headers);
+}
+
+function moveParameters(old: JsonObject, isTool: boolean, note: Note): JsonObject {
+	if (String(old.connectionType).startsWith('=')) {
+		note('Connection Type cannot be an expression any more. Choose one in the node.');
+	}
+	if (old.uriOverride) {
+		note(
+			"If URI Override leads to another host or port than the credential's URL, the credential's headers are no longer sent there.",
+		);
+	}
+	if (isTool && /\$(?:json|input)\b/.test(JSON.stringify(old))) {
+		note(
+			"$json and $input now hold the agent's input item. For a value from the model, write $fromAI('name').",
+		);
+	}
+	const { descriptionType, toolDescription, headersOverride, ...parameters } = old;
+	return {
+		// Version 2 has other defaults for the output, and for the instructions that a model gets.
+		...(isTool ? OLD_TOOL_DEFAULTS.get(old.operation) : { output: 'result' }),
+		...parameters,
+		options:
+			isTool && (old.operation ?? 'listTools') === 'listTools'
+				? { serverInstructions: false }
+				: undefined,
+		headersOverride: keepHeaders(headersOverride, note),
+		toolDescription: descriptionType === 'auto' ? undefined : toolDescription,
+	};
+}
+
+function isOldNode(node: unknown): node is JsonObject {
+	return isObject(node) && (node.type === OLD_TYPE || node.type === `${OLD_TYPE}Tool`);
+}
+
+function moveNode(node: JsonObject, options: MoveOptions, note: Note): JsonObject {
+	const isTool = node.type !== OLD_TYPE;
+	const { credentials, parameters } = node;
+	return {
+		...node,
+		type: isTool ? `${NEW_TYPE}Tool` : NEW_TYPE,
+		typeVersion: 2,
+		parameters: moveParameters(isObject(parameters) ? parameters : {}, isTool, note),
+		credentials: isObject(credentials) ? moveReferences(credentials, options) : credentials,
+		// The old node handles only the first item. Without this, one call would become many.
+		...(isTool ? {} : { executeOnce: true }),
+	};
+}
+
+/** The workflow with this package's nodes, or nothing if it has none of the old package's. */
+export function moveWorkflow(
+	workflow: JsonObject,
+	options: MoveOptions,
+	note: Note,
+): JsonObject | undefined {
+	const nodes: unknown[] = Array.isArray(workflow.nodes) ? workflow.nodes : [];
+	for (const node of nodes.filter(isObject)) {
+		// Such as the old node under another name: from a fork, or from n8n's folder of custom nodes.
+		const types = isObject(node.credentials) ? Object.keys(node.credentials) : [];
+		if (types.some((type) => MOVES.has(type)) && !String(node.type).startsWith(OLD_TYPE)) {
+			note(
+				`Node "${node.name}" uses an old credential, but its type is ${node.type}, so it was left. It loses that credential if you import with --keep-ids.`,
+			);
+		}
+		if (JSON.stringify(node.parameters)?.includes(OLD_TYPE)) {
+			note(`Node "${node.name}" names the old node type in a parameter. Change that by hand.`);
+		}
+	}
+	if (!nodes.some(isOldNode)) return undefined;
+	const moved = nodes.map((node) =>
+		isOldNode(node)
+			? moveNode(node, options, (text) => note(`Node "${node.name}": ${text}`))
+			: node,
+	);
+	return { ...workflow, nodes: moved };
 }
