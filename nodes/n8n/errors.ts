@@ -3,7 +3,7 @@ import type { Mask } from '../mcp';
 import { Fault, messageOf, shorten, withoutColours } from '../util';
 
 const QUOTED_SCHEMA = 8000;
-/** n8n records an error whose message holds this word, or that is named "…Cancelled…", as a stop by the user. */
+/** n8n 2.41 records an error that holds this word, or is named "…Cancelled…", as a stop by the user. */
 const STOP_WORD = 'canceled';
 
 const unmasked: Mask = (text) => text;

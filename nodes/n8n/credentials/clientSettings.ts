@@ -39,6 +39,8 @@ export interface CredentialSource {
 	egressFilter?: EgressFilter;
 	tokenStore?: TokenStore;
 	recorder?: CallRecorder;
+	/** The latest settings from these values, which may serve many items and an agent's turns. */
+	parsed?: { last?: Overrides & { settings: ClientSettings } };
 }
 
 function milliseconds(value: unknown, fallback: number): number {
@@ -133,19 +135,14 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 	return { servers, policy, limits, fixed: [], unobeyed, mask };
 }
 
-/** By reading of the credential, which may serve several turns of an agent. */
-const lastParsed = new WeakMap<JsonObject, Overrides & { settings: ClientSettings }>();
-
 export function clientSettings(
 	source: CredentialSource,
 	overrides: Overrides = NO_OVERRIDES,
 ): ClientSettings {
-	const { data, recorder } = source;
-	const last = lastParsed.get(data);
-	const isKnown = last?.uri === overrides.uri && last.headers === overrides.headers;
-	const settings = isKnown ? last.settings : parseSettings(source, overrides);
-	// A token refers to its execution, and a connection keeps `data` for longer.
-	if (!source.tokenStore) lastParsed.set(data, { ...overrides, settings });
-	for (const warning of settings.unobeyed) recorder?.warn(warning);
-	return { ...settings, recorder };
+	const parsed = (source.parsed ??= {});
+	if (parsed.last?.uri !== overrides.uri || parsed.last.headers !== overrides.headers)
+		parsed.last = { ...overrides, settings: parseSettings(source, overrides) };
+	const { settings } = parsed.last;
+	for (const warning of settings.unobeyed) source.recorder?.warn(warning);
+	return { ...settings, recorder: source.recorder };
 }

@@ -3,13 +3,13 @@ import { type ClientSettings, parseFixedArguments, withSessionKey } from '../../
 import { valueAt } from '../../util';
 import { isOnlyListing } from '../agentGraph';
 import { readAgentInput } from '../agentItems';
-import { type CredentialSource, clientSettings } from '../credentials/clientSettings';
+import { clientSettings } from '../credentials/clientSettings';
 import { asText } from '../credentials/credentialAddresses';
 import { type ExecutionContext as Context, executionState } from '../executionState';
 import { ifPresent, need, nodeOf, readHost } from '../host';
 import { readSessionKey } from '../sessionKey';
 import { credentialReader } from './credentialReader';
-import { resolveParameter } from './evaluator';
+import { resolveParameter } from '../workarounds/itemEvaluator';
 import { expressionsIn, readsModel } from './expressionText';
 import { ruleAt } from './fieldRules';
 import { type Candidates, itemsDiffer, resolveFields } from './resolveFields';
@@ -88,8 +88,6 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 	const readParameter = parameterReader(context, node);
 	const readCredential = credentialReader(context);
 	const { options, fixedArguments } = node.parameters;
-	let last:
-		{ source: CredentialSource; uri: string; headers: string; client: ClientSettings } | undefined;
 
 	return (itemIndex) => {
 		const candidates = candidatesAt(itemIndex);
@@ -112,10 +110,7 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				const source = await readCredential(candidates);
 				const uri = asText(parameter('uriOverride'));
 				const headers = asText(parameter('headersOverride'));
-				if (last?.source !== source || last.uri !== uri || last.headers !== headers) {
-					last = { source, uri, headers, client: clientSettings(source, { uri, headers }) };
-				}
-				const client = withSessionKey(last.client, key);
+				const client = withSessionKey(clientSettings(source, { uri, headers }), key);
 				if (!fixedArguments) return client;
 				const serverNames = client.servers.flatMap(({ name }) => name ?? []);
 				return { ...client, fixed: parseFixedArguments(parameter('fixedArguments'), serverNames) };

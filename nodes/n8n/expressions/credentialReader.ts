@@ -5,9 +5,15 @@ import { connectionTypeOf, credentialSource } from '../credentials/nodeCredentia
 import { assertResolved } from '../credentials/unresolved';
 import { type ExecutionContext as Context, executionOf, executionState } from '../executionState';
 import { NO_EVALUATOR, nodeOf, readHost, refusal } from '../host';
-import { type CredentialSnapshot, openCredential } from './evaluator';
+import { type Evaluate, openCredential } from '../workarounds/itemEvaluator';
 import { expressionsIn } from './expressionText';
 import { type Candidates, resolveFields } from './resolveFields';
+
+interface CredentialSnapshot extends Pick<CredentialSource, 'parsed'> {
+	entered: JsonObject;
+	/** Only where the fields hold an expression. */
+	evaluate?: Evaluate;
+}
 
 /** An agent asks for its tools and makes its calls in quick succession. An edit holds after this time. */
 const JUST_READ_MS = 1000;
@@ -15,7 +21,7 @@ const JUST_READ_MS = 1000;
 declare global {
 	interface McpToolkitExecutionMembers {
 		/** By node, the values of a credential without an expression. */
-		credentials?: Map<string, { entered: JsonObject; at: number }>;
+		credentials?: Map<string, CredentialSnapshot & { at: number }>;
 	}
 }
 
@@ -38,8 +44,10 @@ async function readUnlessJustRead(context: Context): Promise<CredentialSnapshot>
 	const last = recent.get(name);
 	if (last && performance.now() - last.at < JUST_READ_MS) return last;
 	const snapshot = await readAnew(context, credential);
-	if (!snapshot.evaluate) recent.set(name, { ...snapshot, at: performance.now() });
-	return snapshot;
+	if (snapshot.evaluate) return snapshot;
+	const kept = { ...snapshot, parsed: {}, at: performance.now() };
+	recent.set(name, kept);
+	return kept;
 }
 
 function dataFor({ entered, evaluate }: CredentialSnapshot, candidates: Candidates): JsonObject {
@@ -63,6 +71,7 @@ export function credentialReader(
 			hasExpression,
 			read: async () => dataFor(await readAnew(context, type.credential), candidates),
 		});
+		source.parsed = snapshot.parsed;
 		if (!hasExpression) forAll = source;
 		return source;
 	};

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Fault, canonicalJson, valueAt } from '../../util';
 import type { AgentInput } from '../agentItems';
 import { type Capability, NO_EVALUATOR, ifPresent, need, refusal } from '../host';
-import type { Evaluate } from './evaluator';
+import type { Evaluate } from '../workarounds/itemEvaluator';
 import {
 	type Expression,
 	dependsOnItem,

@@ -1,9 +1,9 @@
-// n8n evaluates a node's expressions for the item that it handed over, and offers no way to name
-// another. So a value is read through a stand-in for its evaluator, which passes our item on.
+// n8n (1.123 to 2.41) evaluates a tool node's expressions for the item that it handed over, and has no
+// way to name another. So a value is read through a stand-in for its evaluator, which passes ours on.
+// Retired when n8n runs a tool node with the agent's item, and gives a template's values one by one.
 import type { INodeExecutionData } from 'n8n-workflow';
-import { type JsonObject, isObject } from '../../util';
+import { type JsonObject, isObject, valueAt } from '../../util';
 import { type Capability, NO_EVALUATOR, Unavailable, methodOf, readHost } from '../host';
-import { withModelInputAt } from '../workarounds/modelInputIndex';
 
 /** What expressions see in place of the node's own input. */
 export interface ItemView {
@@ -15,6 +15,19 @@ export interface ItemView {
 export type Evaluate = (entered: unknown, view: ItemView) => unknown;
 
 type Resolve = (entered: unknown, evaluate: Evaluate) => unknown;
+
+/** `$fromAI` looks for the model's arguments at the item's index, and n8n keeps them at 0. */
+function withModelInputAt(execution: unknown, node: string, run: number, index: number): unknown {
+	const resultData = valueAt(execution, 'resultData');
+	const runData = valueAt(resultData, 'runData');
+	const input = valueAt(runData, node, run, 'inputOverride', 'ai_tool', 0, 0);
+	if (index === 0 || !input || !isObject(execution)) return execution;
+	if (!isObject(resultData) || !isObject(runData)) return execution;
+	const at = (position: number, value: unknown): unknown[] =>
+		Object.assign([], { [position]: value });
+	const runs = at(run, { inputOverride: { ai_tool: [at(index, input)] } });
+	return { ...execution, resultData: { ...resultData, runData: { ...runData, [node]: runs } } };
+}
 
 /** Calls a method of the context, and has `resolve` evaluate what n8n would. */
 function callWithEvaluator(
@@ -64,18 +77,12 @@ export function resolveParameter(
 	return wasAsked ? value : NO_EVALUATOR;
 }
 
-/** A credential's fields with their expressions still in them, and the evaluator if there are any. */
-export interface CredentialSnapshot {
-	entered: JsonObject;
-	evaluate?: Evaluate;
-}
-
-/** Undefined where n8n did not hand the fields to the workflow's evaluator. */
+/** A credential's fields with their expressions still in them. Undefined where n8n did not ask. */
 export async function openCredential(
 	context: object,
 	type: string,
-): Promise<CredentialSnapshot | undefined> {
-	let opened: CredentialSnapshot | undefined;
+): Promise<{ entered: JsonObject; evaluate: Evaluate } | undefined> {
+	let opened: Awaited<ReturnType<typeof openCredential>>;
 	await callWithEvaluator(context, 'getCredentials', [type, 0], (entered, evaluate) => {
 		if (isObject(entered)) opened = { entered: { ...entered }, evaluate };
 		return entered;
