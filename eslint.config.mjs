@@ -3,6 +3,7 @@ import { configs as communityNodes } from '@n8n/eslint-plugin-community-nodes';
 import nodesBase from 'eslint-plugin-n8n-nodes-base';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
+import noImportCycle from './scripts/lib/noImportCycle.js';
 
 const SOURCE = ['nodes/**/*.ts', 'credentials/**/*.ts'];
 
@@ -29,7 +30,8 @@ const PAST_A_DOOR = {
 };
 const N8N_PACKAGES = { regex: '^(n8n|@n8n/)', message: 'This folder knows nothing of n8n.' };
 
-const PRIVATE_STATE = '/^(additionalData|runExecutionData|connectionInputData)$/';
+const PRIVATE_STATE =
+	'/^(additionalData|runExecutionData|connectionInputData|connectionsBy.*Node)$/';
 
 export default tseslint.config(
 	{ ignores: ['dist/', 'test-output/'] },
@@ -53,7 +55,9 @@ export default tseslint.config(
 	{ files: ['test/**/*.js'], languageOptions: { globals: globals.jest } },
 	{
 		files: [...SOURCE, 'cli/**/*.ts'],
+		plugins: { local: { rules: { 'no-import-cycle': noImportCycle } } },
 		rules: {
+			'local/no-import-cycle': 'error',
 			'@typescript-eslint/consistent-type-assertions': ['error', { assertionStyle: 'never' }],
 			'@typescript-eslint/no-non-null-assertion': 'error',
 		},
@@ -85,7 +89,7 @@ export default tseslint.config(
 
 	{
 		files: SOURCE,
-		ignores: ['nodes/n8n/**'],
+		ignores: ['nodes/n8n/{host,hostModules}.ts'],
 		rules: {
 			'no-restricted-syntax': [
 				'error',
@@ -93,7 +97,7 @@ export default tseslint.config(
 					`Literal[value=${PRIVATE_STATE}]`,
 					`MemberExpression[property.name=${PRIVATE_STATE}]`,
 					'Identifier[name="createRequire"]',
-				].map((selector) => ({ selector, message: "Read n8n's private state in nodes/n8n." })),
+				].map((selector) => ({ selector, message: "Read n8n's private state with readHost." })),
 			],
 		},
 	},
