@@ -9,7 +9,9 @@ import { connectionFields, nodeCredentials } from '../n8n/credentials/connection
 import { editorMethods } from '../n8n/editor/methods';
 import { noModelHintField } from '../n8n/editor/pickers';
 import { onlyWithServer, operationFields, subtitle } from './operations';
-import { optionsField, overrideFields } from './options';
+import { optionsField } from './options';
+
+const remote = { show: { connectionType: ['http', 'sse', 'oauth'] } };
 
 // eslint-disable-next-line @n8n/community-nodes/node-usable-as-tool -- McpClientTool is its tool.
 export class McpClient implements INodeType {
@@ -31,7 +33,25 @@ export class McpClient implements INodeType {
 			noModelHintField,
 			...operationFields,
 			optionsField,
-			...overrideFields,
+			{
+				displayName: 'URI Override',
+				name: 'uriOverride',
+				type: 'string',
+				default: '',
+				displayOptions: remote,
+				description:
+					"A URL to use in place of the credential's. Another host does not get the credential's headers or token.",
+			},
+			{
+				displayName: 'Headers Override',
+				name: 'headersOverride',
+				type: 'string',
+				default: '',
+				placeholder: 'Name: value',
+				displayOptions: remote,
+				typeOptions: { rows: 2 },
+				description: "One a line. They add to the credential's, or replace those of the same name.",
+			},
 		],
 	};
 

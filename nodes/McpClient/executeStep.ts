@@ -1,8 +1,7 @@
 // The node as a step of a workflow. As an agent's tool it runs agentTool/supplyTool.ts.
-import { LRUCache } from 'lru-cache';
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import type { Row } from '../data/outputItems';
-import type { ClientSettings } from '../mcp';
+import type { Mask } from '../mcp';
 import { readCallOptions } from '../n8n/callOptions';
 import { CallAttempt } from '../n8n/callRecorder';
 import { describeFailure, toNodeError } from '../n8n/errors';
@@ -10,81 +9,73 @@ import { executionState } from '../n8n/executionState';
 import { callItems } from '../n8n/expressions/callItem';
 import { toDataObject } from '../n8n/items';
 import { nodeOf } from '../n8n/host';
-import { LIMITS, followedBy, isObject, numberWithin } from '../util';
+import {
+	Fault,
+	type JsonObject,
+	LIMITS,
+	describeDuration,
+	followedBy,
+	isObject,
+	numberWithin,
+} from '../util';
 import { Batch, BatchStopped } from './batch/batch';
-import { batchProgress } from './batch/batchProgress';
 import { Reporter } from './batch/reporter';
 import { chosenOperation } from './operations';
 import { executeToolInStep } from './operations/executeToolInStep';
-import type { StepCache } from './operations/operation';
-import { unansweredDetails } from './operations/output';
-import { longestWaitMs } from './options';
+import { WAIT_SECONDS } from './options';
 
-const CACHED_TOOLS = 100;
-
-function toItem({ json, binary }: Row, item: number): INodeExecutionData {
-	const output = { json: toDataObject(json), pairedItem: { item } };
-	return binary ? { ...output, binary } : output;
+/** n8n 1 sends an error item out as a success if it has any key but `error` and `message`. */
+function errorJson(cause: unknown, output: unknown, mask?: Mask): JsonObject {
+	const declined = cause instanceof Fault && output === 'data' ? cause.facts.declined : undefined;
+	const message = declined && { declinedQuestions: declined };
+	return { error: describeFailure(cause, mask), message };
 }
 
 export async function executeStep(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
-	const operation = chosenOperation(context);
-	if ('withoutServer' in operation) return await operation.withoutServer(context);
+	const { option, withoutServer, inStep = executeToolInStep } = chosenOperation(context);
+	if (withoutServer) return withoutServer(context);
 
 	const node = nodeOf(context);
 	const count = context.getInputData().length;
 	const itemAt = callItems(context);
-	const scope = executionState(context).scope;
-	const option = (name: string): unknown => context.getNodeParameter(`options.${name}`, 0, null);
-	const concurrency = numberWithin(option('concurrency'), 1, 1, LIMITS.concurrency);
+	const { scope } = executionState(context);
+	const numberOption = (name: string, fallback: number, least: number, most: number): number =>
+		numberWithin(context.getNodeParameter(`options.${name}`, 0, null), fallback, least, most);
+	const concurrency = numberOption('concurrency', 1, 1, LIMITS.concurrency);
+	const wait = numberOption('maxRateLimitWait', WAIT_SECONDS.default, 0, WAIT_SECONDS.most);
 	const reporter = new Reporter(context);
-	const progress = batchProgress(context);
-	const batch = new Batch(scope, reporter, progress, longestWaitMs(option('maxRateLimitWait')));
-	const cache: StepCache = { toolFields: new LRUCache({ max: CACHED_TOOLS }) };
-	const callsTool = operation.option.value === 'executeTool';
-	const { inStep = executeToolInStep } = operation;
+	const batch = new Batch(scope, reporter, 1000 * wait);
+	const shared = { context, scope, batch, reporter, entered: node.parameters };
+	const callsTool = option.value === 'executeTool';
 
-	const failures: Array<{ item: number; cause: unknown; client?: ClientSettings }> = [];
+	const failures: Array<{ item: number; cause: unknown; mask?: Mask }> = [];
 	const handle = async (item: number): Promise<INodeExecutionData[]> => {
-		let client: ClientSettings | undefined;
+		let mask: Mask | undefined;
 		const { parameter, client: readClient } = itemAt(item);
-		const attempt = callsTool && new CallAttempt(context, () => parameter('toolName'));
+		const attempt = callsTool ? new CallAttempt(context, () => parameter('toolName')) : undefined;
+		const toItem = ({ json, binary }: Row): INodeExecutionData => {
+			return { json: toDataObject(json), pairedItem: { item }, ...(binary && { binary }) };
+		};
 		try {
-			client = await readClient();
-			if (attempt) client = attempt.watch(client);
+			const settings = await readClient();
+			const client = attempt?.watch(settings) ?? settings;
+			mask = client.mask;
 			const given = parameter('options');
 			const options = isObject(given) ? given : {};
-			const { answers, maxResultTokens } = readCallOptions(options);
-			const rows = await inStep({
-				answers,
-				maxResultTokens,
-				context,
-				item,
-				scope,
-				client,
-				parameter,
-				entered: node.parameters,
-				options,
-				retries: numberWithin(options.retries, 0, 0, LIMITS.retries),
-				splitField: String(options.splitField ?? '').trim(),
-				batch,
-				cache,
-				reporter,
-			});
-			batch.finished(item, false);
-			const output = rows.map((row) => toItem(row, item));
-			progress.outputs.set(item, output);
+			const { answers } = readCallOptions(options);
+			const splitField = String(options.splitField ?? '').trim();
+			const request = { ...shared, item, client, parameter, options, answers, splitField };
+			const output = (await inStep(request)).map(toItem);
+			batch.succeeded(item, output);
 			return output;
 		} catch (cause) {
 			if (cause instanceof BatchStopped) return [];
-			if (attempt) attempt.recordRefusal(cause);
+			attempt?.recordRefusal(cause);
 			if (context.continueOnFail() && !scope.signal.aborted) {
-				batch.finished(item, true);
-				const error = describeFailure(cause, client?.mask);
-				const details = unansweredDetails(cause, node.parameters.output);
-				return [{ json: toDataObject({ error, ...details }), pairedItem: { item } }];
+				reporter.countItem();
+				return [toItem({ json: errorJson(cause, node.parameters.output, mask) })];
 			}
-			failures.push({ item, cause, client });
+			failures.push({ item, cause, mask });
 			batch.stop();
 			return [];
 		}
@@ -96,17 +87,18 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const work = async (): Promise<void> => {
 		while (next < count && failures.length === 0) {
 			const item = next++;
-			outputs[item] = progress.outputs.get(item) ?? (await handle(item));
+			outputs[item] = reporter.items.outputs.get(item) ?? (await handle(item));
 		}
 	};
 	await Promise.all(Array.from({ length: Math.min(concurrency, count) }, work));
 
 	const [failure] = failures.sort((a, b) => a.item - b.item);
 	if (failure) {
-		const error = toNodeError(node, failure.cause, failure.item, failure.client?.mask);
-		if (callsTool && count > 1) error.message = followedBy(error.message, progress.describe());
+		const error = toNodeError(node, failure.cause, failure.item, failure.mask);
+		if (callsTool && count > 1) error.message = followedBy(error.message, reporter.describeItems());
 		throw error;
 	}
-	batch.reportPauses();
+	const paused = `This step waited ${describeDuration(Math.round(reporter.pausedMs))} for the server's rate limit.`;
+	if (reporter.pausedMs > 0) reporter.hint('rate limit', paused, 'info');
 	return outputs.flat();
 }

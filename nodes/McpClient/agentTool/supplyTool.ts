@@ -38,8 +38,7 @@ import { type WorkflowNode, nodeOf } from '../../n8n/host';
 import { keepHistoriesApart } from '../../n8n/workarounds/sharedHistory';
 import { Fault, type JsonObject, textOrNothing } from '../../util';
 import { chosenOperation } from '../operations';
-import { type AgentRequest, type Operation, detached } from '../operations/operation';
-import { notesOf } from '../operations/output';
+import { type AgentRequest, type Operation, detached, notesOf } from '../operations/operation';
 import { argumentsFor, asksIn, isFixedToOneTool, leftToModel, schemaForModel } from './leftToModel';
 
 declare global {
@@ -168,7 +167,7 @@ function handlerFor(context: ExecutionContext): Handler<AgentSettings> {
 	const isToolCall = operation.option.value === 'executeTool';
 	const forAgent = (): ((request: AgentRequest) => Promise<JsonObject>) => {
 		if (isToolCall) return executeTool;
-		if ('forAgent' in operation && operation.forAgent) return operation.forAgent;
+		if (operation.forAgent) return operation.forAgent;
 		throw new Fault(
 			'not-allowed',
 			`${operation.option.name} is not available to an agent. Run it as a step of a workflow.`,

@@ -3,8 +3,7 @@ import { pagingFields } from '../../data/pagingFields';
 import { argumentFields, toolParametersField } from '../../n8n/editor/argumentFields';
 import { TOOL_INPUT } from '../../n8n/editor/argumentInput';
 import { agentPicker, namePicker, toolNameField } from '../../n8n/editor/pickers';
-import { type Operation, filledByModel } from './operation';
-import { outputFields } from './output';
+import { type Operation, filledByModel, outputFields } from './operation';
 
 const filesField: INodeProperties = {
 	displayName: 'Files to Send',

@@ -1,6 +1,7 @@
 import type { IBinaryKeyData, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { type FileRecord, fileRecords } from '../../agent/agentFiles';
 import { isOnlyConversation, isSameRun, originsOf } from '../../n8n/conversation';
+import { noticeField } from '../../n8n/editor/pickers';
 import { describeFailure, toNodeError } from '../../n8n/errors';
 import { Fault } from '../../util';
 import type { Operation } from './operation';
@@ -40,7 +41,7 @@ function withFiles(own: IBinaryKeyData, files: FileRecord[]): IBinaryKeyData {
 	return binary;
 }
 
-async function withoutServer(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
+function withoutServer(context: IExecuteFunctions): INodeExecutionData[] {
 	if (fileRecords(context).length === 0) {
 		context.addExecutionHints({
 			message:
@@ -70,13 +71,10 @@ export const getAgentFiles: Operation = {
 	},
 	toolDescription: '',
 	fields: [
-		{
-			displayName:
-				'Put this node after an AI Agent. Each file that its MCP tools returned is added to the item as binary data, named f1, f2 and so on.',
-			name: 'agentFilesNotice',
-			type: 'notice',
-			default: '',
-		},
+		noticeField(
+			'agentFilesNotice',
+			'Put this node after an AI Agent. Each file that its MCP tools returned is added to the item as binary data, named f1, f2 and so on.',
+		),
 	],
 	withoutServer,
 };

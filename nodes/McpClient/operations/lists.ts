@@ -25,24 +25,25 @@ import {
 	type StepRequest,
 	detached,
 	filledByModel,
+	outputFields,
+	wantsData,
 } from './operation';
-import { outputFields, wantsData } from './output';
 
 function reportUnreachable(unreachable: UnreachableServer[]): JsonObject {
 	return unreachable.length > 0 ? { unreachableServers: unreachable } : {};
 }
 
 /** Every row names the unreachable servers, as a later node may keep any one row. */
-function entryRows(
+function listRows(
 	request: StepRequest,
-	entries: JsonObject[],
-	unreachable: UnreachableServer[],
+	{ entries, unreachable }: { entries: JsonObject[]; unreachable: UnreachableServer[] },
+	fullResult: JsonObject,
 ): Row[] {
-	if (unreachable.length > 0)
+	const asData = wantsData(request);
+	if (asData && unreachable.length > 0)
 		request.reporter.hint('unreachable', describeUnreachable(unreachable));
-	return entries.map((entry) => ({
-		json: detached({ ...entry, ...reportUnreachable(unreachable) }),
-	}));
+	const rows = asData ? entries : [fullResult];
+	return rows.map((row) => ({ json: detached({ ...row, ...reportUnreachable(unreachable) }) }));
 }
 
 const query: INodeProperties = {
@@ -55,14 +56,14 @@ const query: INodeProperties = {
 
 /** A server that announces no changes would otherwise be asked again for each item. */
 async function listOnce(request: StepRequest): Promise<Catalogue> {
-	const { batch, cache, scope, client } = request;
-	const last = cache.lastListed;
+	const { batch, scope, client } = request;
+	const last = batch.lastListed;
 	if (last?.client === client && last.catalogue.unreachable.length === 0) return last.catalogue;
 	// Settings that come from an expression are new for each item, but often name the same server.
 	const freshness = last ? 'recent' : 'current';
 	const list = async (): Promise<Catalogue> => await listCatalogue(scope, client, { freshness });
 	const catalogue = await batch.send(request, list);
-	cache.lastListed = { client, catalogue };
+	batch.lastListed = { client, catalogue };
 	return catalogue;
 }
 
@@ -89,8 +90,7 @@ export const listTools: Operation = {
 		const { tools, unreachable } = await listOnce(request);
 		const words = textParameter(request, 'query');
 		const found = (words === '' ? tools : searchTools(tools, words)).map(describeTool);
-		if (wantsData(request)) return entryRows(request, found, unreachable);
-		return [{ json: detached({ tools: found, ...reportUnreachable(unreachable) }) }];
+		return listRows(request, { entries: found, unreachable }, { tools: found });
 	},
 	async forAgent(request) {
 		const { context, scope, client, maxResultTokens } = request;
@@ -113,8 +113,7 @@ export const listTools: Operation = {
 
 function listOperation(
 	list: ResourceList,
-	option: Operation['option'],
-	toolDescription: string,
+	{ toolDescription, ...option }: Operation['option'] & { toolDescription: string },
 ): Operation {
 	const ask = async (request: ItemRequest) => {
 		const client = narrowToServer(request.client, textParameter(request, 'server'));
@@ -125,10 +124,8 @@ function listOperation(
 		toolDescription,
 		fields: [serverField, ...outputFields],
 		async inStep(request) {
-			const { entries, unreachable } = await request.batch.send(request, () => ask(request));
-			if (wantsData(request)) return entryRows(request, entries, unreachable);
-			const json = { [list]: { [list]: entries }, ...reportUnreachable(unreachable) };
-			return [{ json: detached(json) }];
+			const listed = await request.batch.send(request, () => ask(request));
+			return listRows(request, listed, { [list]: { [list]: listed.entries } });
 		},
 		async forAgent(request) {
 			const { entries, unreachable } = await ask(request);
@@ -138,35 +135,27 @@ function listOperation(
 	};
 }
 
-export const listPrompts = listOperation(
-	'prompts',
-	{
-		name: 'List Prompts',
-		value: 'listPrompts',
-		action: 'List prompts',
-		description: "List the server's ready-made texts for a model",
-	},
-	'Lists the prompts of an MCP server, each with its name and arguments.',
-);
+export const listPrompts = listOperation('prompts', {
+	name: 'List Prompts',
+	value: 'listPrompts',
+	action: 'List prompts',
+	description: "List the server's ready-made texts for a model",
+	toolDescription: 'Lists the prompts of an MCP server, each with its name and arguments.',
+});
 
-export const listResourceTemplates = listOperation(
-	'resourceTemplates',
-	{
-		name: 'List Resource Templates',
-		value: 'listResourceTemplates',
-		action: 'List resource templates',
-		description: "List the patterns for the addresses of the server's files and data",
-	},
-	'Lists the URI templates of an MCP server. Fill one in to get a URI that can be read.',
-);
+export const listResourceTemplates = listOperation('resourceTemplates', {
+	name: 'List Resource Templates',
+	value: 'listResourceTemplates',
+	action: 'List resource templates',
+	description: "List the patterns for the addresses of the server's files and data",
+	toolDescription:
+		'Lists the URI templates of an MCP server. Fill one in to get a URI that can be read.',
+});
 
-export const listResources = listOperation(
-	'resources',
-	{
-		name: 'List Resources',
-		value: 'listResources',
-		action: 'List resources',
-		description: "List the server's files and other data",
-	},
-	'Lists the resources of an MCP server, each with the URI to read it by.',
-);
+export const listResources = listOperation('resources', {
+	name: 'List Resources',
+	value: 'listResources',
+	action: 'List resources',
+	description: "List the server's files and other data",
+	toolDescription: 'Lists the resources of an MCP server, each with the URI to read it by.',
+});

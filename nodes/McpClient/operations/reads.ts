@@ -35,9 +35,12 @@ import {
 	type ItemRequest,
 	type Operation,
 	type StepRequest,
+	checkAnswered,
 	filledByModel,
+	notesOf,
+	outputFields,
+	wantsData,
 } from './operation';
-import { checkAnswered, notesOf, outputFields, wantsData } from './output';
 
 function chosenServer(request: ItemRequest): ServerSettings {
 	return chooseServer(request.client, textParameter(request, 'server'));
@@ -57,7 +60,7 @@ async function readInStep(
 	request: StepRequest,
 	ask: (request: ItemRequest) => Promise<Outcome>,
 ): Promise<Outcome> {
-	const outcome = await request.batch.sendStateful(request, () => ask(request));
+	const outcome = await request.batch.call(request, () => ask(request));
 	checkAnswered(request, outcome);
 	return outcome;
 }

@@ -19,25 +19,20 @@ function labelsShown(saved, typeVersion = 2) {
 }
 
 test.each([
-	[2, {}, []],
-	[2, { options: { showOverrides: true } }, ['URI Override', 'Headers Override']],
-	[2, { headersOverride: 'A: b' }, ['Headers Override']],
-	[2, { uriOverride: '={{ $json.url }}' }, ['URI Override']],
-	[
-		2,
-		{ uriOverride: '=a', options: { showOverrides: true } },
-		['URI Override', 'Headers Override'],
-	],
-	[1, { uriOverride: '={{ $json.url }}' }, ['URI Override']],
-	[1, { options: { showOverrides: true } }, ['URI Override', 'Headers Override']],
-])('version %i with %j shows the overrides %j', (version, saved, labels) => {
-	const shown = labelsShown({ connectionType: 'http', ...saved }, version);
+	[1, 'sse', ['URI Override', 'Headers Override']],
+	[2, 'http', ['URI Override', 'Headers Override']],
+	[2, 'cmd', []],
+])(
+	'version %i with the connection %s shows the overrides %j',
+	(version, connectionType, labels) => {
+		const shown = labelsShown({ connectionType }, version);
 
-	expect(shown.filter((label) => label.endsWith('Override'))).toEqual(labels);
-});
+		expect(shown.filter((label) => label.endsWith('Override'))).toEqual(labels);
+	},
+);
 
 test.each(['X-Org: 7', '=X-Org: {{ 3 + 4 }}'])(
-	'the override %s counts in version 2 without the option that shows it',
+	'the override %s is sent',
 	async (headersOverride) => {
 		const { credential, received } = await startScripted();
 		await run(chain(mcpClient('MCP', credential(), { headersOverride }, { typeVersion: 2 })));

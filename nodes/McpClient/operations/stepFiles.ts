@@ -6,8 +6,7 @@ import { FILE_FORMS, type FileToSend, withFileArguments } from '../../data/fileA
 import { type ServerSettings, readResource, serverOfTool } from '../../mcp';
 import { describeFailure } from '../../n8n/errors';
 import { Fault, type JsonObject, LIMITS, objectsIn, shorten, valueAt } from '../../util';
-import type { StepRequest } from '../operations/operation';
-import { fieldsOf } from './autoMap';
+import type { StepRequest } from './operation';
 
 function binaryNamed({ context, item }: StepRequest, given: unknown): IBinaryData {
 	const name = typeof given === 'string' ? given.trim() : given;
@@ -47,29 +46,26 @@ function chosenFiles(request: StepRequest): Array<FileToSend & { name: string }>
 }
 
 /** Most tools ignore a parameter that they do not know, so the file would be lost unseen. */
-async function warnOfUnlisted(request: StepRequest, tool: string, files: Array<{ name: string }>) {
-	const fields = await fieldsOf(request, tool);
-	const stray = files.find(({ name }) => !fields.has(name) && !fields.has(keysOf(name)[0]));
-	if (!stray || fields.size === 0) return;
-	request.reporter.hint(
-		'unlisted parameter',
-		`The tool lists no parameter "${stray.name}", so it may have ignored the file. Under Files to Send, set Tool Parameter to one of: ${shorten([...fields.keys()].join(', '), 500)}.`,
-	);
+function warnOfUnlisted({ reporter }: StepRequest, listed: string[], names: string[]): void {
+	const stray = names.find((name) => !listed.includes(name) && !listed.includes(keysOf(name)[0]));
+	if (stray === undefined || listed.length === 0) return;
+	const text = `The tool lists no parameter "${stray}", so it may have ignored the file. Under Files to Send, set Tool Parameter to one of: ${shorten(listed.join(', '), 500)}.`;
+	reporter.hint('unlisted parameter', text);
 }
 
 /** Runs `call` with the item's files among the arguments. */
 export async function withFiles<T>(
 	request: StepRequest,
-	tool: string,
-	args: JsonObject,
+	tool: { name: string; args: JsonObject; listParameters(): Promise<string[]> },
 	call: (args: JsonObject) => Promise<T>,
 ): Promise<T> {
 	const files = chosenFiles(request);
-	if (files.length === 0) return await call(args);
-	const server = serverOfTool(request.client, tool);
+	if (files.length === 0) return await call(tool.args);
+	const names = files.map(({ name }) => name);
+	const server = serverOfTool(request.client, tool.name);
 	return await withFileArguments(request.context.helpers, files, server, async (values) => {
-		await warnOfUnlisted(request, tool, files);
-		return await call(files.reduce((all, { name }, i) => withValueAt(all, name, values[i]), args));
+		warnOfUnlisted(request, await tool.listParameters(), names);
+		return await call(names.reduce((all, name, i) => withValueAt(all, name, values[i]), tool.args));
 	});
 }
 
@@ -83,10 +79,8 @@ export function linksIn(blocks: JsonObject[]): JsonObject[] {
 
 /** From the server that gave the link, and never over the web. */
 async function readLink(request: StepRequest, server: ServerSettings, link: JsonObject) {
-	const { result } = await request.batch.send(
-		request,
-		async () => await readResource(request.scope, server, String(link.uri), request.answers),
-	);
+	const read = () => readResource(request.scope, server, String(link.uri), request.answers);
+	const { result } = await request.batch.send(request, read);
 	const contents = objectsIn(result.contents);
 	const name = contents.length === 1 ? link.name : undefined;
 	const blocks = contents.map((content) => ({
