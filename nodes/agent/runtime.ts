@@ -2,7 +2,7 @@
 //
 //   AI Agent 3 runs the node for each call                       executeCall
 //   AI Agent 2, a sub-agent, the MCP Server Trigger and
-//   n8n's Agents invoke a tool that the node has supplied        suppliedTool
+//   n8n's Agents invoke a tool that the node has supplied        Supplier.tool
 //
 // Both go through `runCall`: check the review, read the settings, answer, word a failure. Where the
 // answer is that of a server's tool, the arguments go in and the result comes out at `callForModel`.
@@ -12,17 +12,24 @@ import {
 	type ISupplyDataFunctions,
 	NodeConnectionTypes,
 	type NodeOperationError,
+	type SupplyData,
 } from 'n8n-workflow';
-import { type ClientSettings, type ConnectionScope, type Outcome, callTool } from '../mcp';
+import { type ClientSettings, ConnectionScope, type Outcome, callTool } from '../mcp';
 import { type CallOptions, readCallOptions } from '../n8n/callOptions';
 import { CallAttempt } from '../n8n/callRecorder';
 import { failureForModel, toNodeError } from '../n8n/errors';
-import { type ExecutionContext, executionState } from '../n8n/executionState';
+import {
+	type ExecutionContext,
+	executionOf,
+	executionState,
+	inOwnScope,
+} from '../n8n/executionState';
 import type { CallItem } from '../n8n/expressions/callItem';
 import { ifPresent, nodeOf, readHost } from '../n8n/host';
 import { toDataObject } from '../n8n/items';
 import { assertAsReviewed } from '../n8n/review';
 import { keepIdArgument } from '../n8n/workarounds/idArgument';
+import { keepHistoriesApart } from '../n8n/workarounds/sharedHistory';
 import { padded, paddedText } from '../n8n/workarounds/tokenCount';
 import { showAsFailed, showAsSent } from '../n8n/workarounds/toolLog';
 import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject, isObject, shorten } from '../util';
@@ -94,6 +101,7 @@ export async function callForModel<T>(
 /** A failure is returned for the model to read: AI Agent 2 turns a thrown one into an empty reply. */
 async function runCall<Settings extends AgentSettings>(
 	context: ExecutionContext,
+	scope: ConnectionScope,
 	handler: Handler<Settings>,
 ): Promise<Reply> {
 	let settings: Settings | undefined;
@@ -104,7 +112,7 @@ async function runCall<Settings extends AgentSettings>(
 		assertAsReviewed(context);
 		settings = await handler.settings();
 		const client = attempt?.watch(settings.client, (call) => showAsSent(context, call));
-		const content = await handler.answer(client ? { ...settings, client } : settings);
+		const content = await handler.answer({ ...settings, scope, client: client ?? settings.client });
 		const json = kind === 'toolNode' && isObject(content) ? content : { response: content };
 		return { settings, content, json };
 	} catch (cause) {
@@ -136,57 +144,103 @@ export async function executeCall<Settings extends AgentSettings>(
 	const input = ifPresent(readHost(context).modelArguments);
 	const handler = handlerFor(input ?? {});
 	if (!input) handler.settings = async () => await Promise.reject(notCalledByAgent());
-	const { settings, json, failure } = await runCall(context, handler);
+	const { settings, json, failure } = await runCall(
+		context,
+		executionState(context).scope,
+		handler,
+	);
 	if (failure) showAsFailed(context, failure);
 	const others = reportOtherCalls(context, settings?.maxResultTokens ?? DEFAULT_RESULT_TOKENS);
 	const item = { json: toDataObject(padded({ ...json, ...others })), pairedItem: { item: 0 } };
 	return [[{ ...item, ...settings?.files.forLog() }]];
 }
 
-/**
- * As much of a LangChain tool as n8n's callers use.
- * @param handlerFor Gets a context for that call alone, in which `$fromAI` reads its arguments.
- */
-export function suppliedTool<Settings extends AgentSettings>(
-	context: ISupplyDataFunctions,
-	offer: { name: string; description: string; schema: unknown; isFromToolkit?: boolean },
-	handlerFor: (input: unknown, callContext: ISupplyDataFunctions) => Handler<Settings>,
-): object {
-	const { isFromToolkit, ...described } = offer;
-	const invoke = async (input: unknown): Promise<string> => {
-		const runIndex = context.getNextRunIndex();
-		const logged = {
-			...(isObject(input) ? input : { input }),
-			...(isFromToolkit && { tool: offer.name }),
-		};
-		const call = context.cloneWith({ runIndex, inputData: [[{ json: toDataObject(logged) }]] });
-		const handler = handlerFor(input, call);
-		const { content, json, failure } = await runCall(call, handler);
-		const isToolkit = handler.kind === 'toolkit';
-		if (isInN8nAgents(context)) {
-			// They keep no log of a node, but show a thrown error as a failed call and tell the model.
-			if (failure) throw Object.assign(failure, { message: content });
-		} else {
-			const output = toDataObject(isToolkit ? json : { response: [json] });
-			// The context that read the settings holds their hints, which n8n logs with the output.
-			(isToolkit ? context : call).addOutputData(
-				NodeConnectionTypes.AiTool,
-				runIndex,
-				failure ?? [[{ json: output }]],
-			);
-		}
-		if (!isToolkit) return JSON.stringify([padded(json)]);
-		if (typeof content !== 'string') return JSON.stringify(padded(content));
-		return paddedText(failure ? FAILURE_LEAD + content : content);
-	};
-	const metadata = {
-		...(isFromToolkit && { isFromToolkit }),
-		sourceNodeName: nodeOf(context).name,
-	};
-	return { ...described, invoke, call: invoke, lc_namespace: [], metadata };
-}
+/** One `supplyData` of a node: the tools that it gives, and their connections. */
+export class Supplier {
+	/** Outside an execution the tools have connections of their own, until n8n closes them. */
+	private readonly own?: ConnectionScope;
+	private uses = 0;
+	private isClosed: boolean;
 
-/** For a failure of `supplyData`, which n8n otherwise rewords to "Error in sub-node". */
-export function supplyError(...args: Parameters<typeof toNodeError>): NodeOperationError {
-	return Object.assign(toNodeError(...args), { functionality: 'configuration-node' });
+	constructor(readonly context: ISupplyDataFunctions) {
+		if (!executionOf(context)) this.own = ConnectionScope.forRequest();
+		// They never call `closeFunction`.
+		this.isClosed = isInN8nAgents(context);
+	}
+
+	async supply(
+		tools: (supplier: Supplier) => Promise<unknown>,
+		toError: (cause: unknown) => NodeOperationError,
+	): Promise<SupplyData> {
+		try {
+			keepHistoriesApart(this.context);
+			return { response: await tools(this), closeFunction: async () => await this.close() };
+		} catch (cause) {
+			await this.close();
+			// n8n would otherwise reword it to "Error in sub-node".
+			throw Object.assign(toError(cause), { functionality: 'configuration-node' });
+		}
+	}
+
+	/** A task that outlasts the closing finishes, and a later one connects anew. */
+	async withScope<T>(task: (scope: ConnectionScope) => Promise<T>): Promise<T> {
+		if (this.own?.signal.aborted) return await inOwnScope(task);
+		this.uses++;
+		try {
+			return await task(this.own ?? executionState(this.context).scope);
+		} finally {
+			this.uses--;
+			if (this.isClosed) await this.close();
+		}
+	}
+
+	private async close(): Promise<void> {
+		this.isClosed = true;
+		if (this.uses === 0) await this.own?.end();
+	}
+
+	/**
+	 * As much of a LangChain tool as n8n's callers use.
+	 * @param handlerFor Gets a context for that call alone, in which `$fromAI` reads its arguments.
+	 */
+	tool<Settings extends AgentSettings>(
+		offer: { name: string; description: string; schema: unknown; isFromToolkit?: boolean },
+		handlerFor: (input: unknown, callContext: ISupplyDataFunctions) => Handler<Settings>,
+	): object {
+		const { context } = this;
+		const { isFromToolkit, ...described } = offer;
+		const invoke = async (input: unknown): Promise<string> => {
+			const runIndex = context.getNextRunIndex();
+			const logged = {
+				...(isObject(input) ? input : { input }),
+				...(isFromToolkit && { tool: offer.name }),
+			};
+			const call = context.cloneWith({ runIndex, inputData: [[{ json: toDataObject(logged) }]] });
+			const handler = handlerFor(input, call);
+			const { content, json, failure } = await this.withScope(
+				async (scope) => await runCall(call, scope, handler),
+			);
+			const isToolkit = handler.kind === 'toolkit';
+			if (isInN8nAgents(context)) {
+				// They keep no log of a node, but show a thrown error as a failed call and tell the model.
+				if (failure) throw Object.assign(failure, { message: content });
+			} else {
+				const output = toDataObject(isToolkit ? json : { response: [json] });
+				// The context that read the settings holds their hints, which n8n logs with the output.
+				(isToolkit ? context : call).addOutputData(
+					NodeConnectionTypes.AiTool,
+					runIndex,
+					failure ?? [[{ json: output }]],
+				);
+			}
+			if (!isToolkit) return JSON.stringify([padded(json)]);
+			if (typeof content !== 'string') return JSON.stringify(padded(content));
+			return paddedText(failure ? FAILURE_LEAD + content : content);
+		};
+		const metadata = {
+			...(isFromToolkit && { isFromToolkit }),
+			sourceNodeName: nodeOf(context).name,
+		};
+		return { ...described, invoke, call: invoke, lc_namespace: [], metadata };
+	}
 }

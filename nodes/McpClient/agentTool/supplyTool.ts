@@ -14,28 +14,22 @@ import { fitResult } from '../../agent/fitResult';
 import {
 	type AgentSettings,
 	type Handler,
+	Supplier,
 	callForModel,
 	executeCall,
 	readSettings,
-	suppliedTool,
-	supplyError,
 } from '../../agent/runtime';
 import { offerSchema } from '../../agent/schema/offerSchema';
 import { takesUnions } from '../../agent/schema/takesUnions';
-import { type ConnectionScope, type Tool, toolNamed } from '../../mcp';
+import { type Tool, toolNamed } from '../../mcp';
 import { toolNodeNames, toolsBeside } from '../../n8n/agentGraph';
 import { chosenTool, toolFormCheck } from '../../n8n/editor/argumentInput';
 import { textParameter } from '../../n8n/editor/pickers';
-import {
-	type ExecutionContext,
-	executionOf,
-	executionState,
-	inOwnScope,
-} from '../../n8n/executionState';
+import { toNodeError } from '../../n8n/errors';
+import { type ExecutionContext, executionState } from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
 import { type ZodSchema, hostZod } from '../../n8n/hostModules';
 import { type WorkflowNode, nodeOf } from '../../n8n/host';
-import { keepHistoriesApart } from '../../n8n/workarounds/sharedHistory';
 import { Fault, type JsonObject, textOrNothing } from '../../util';
 import { chosenOperation } from '../operations';
 import { type AgentRequest, type Operation, detached, notesOf } from '../operations/operation';
@@ -90,24 +84,20 @@ function descriptionOf(
 }
 
 /** Undefined where the server does not tell. The agent then goes on, and a call reports the cause. */
-async function lookUp(context: ISupplyDataFunctions, name: string): Promise<Tool | undefined> {
+async function lookUp(supplier: Supplier, name: string): Promise<Tool | undefined> {
+	const { context } = supplier;
 	const { name: nodeName, parameters } = nodeOf(context);
 	// Until the model has called, the server's address or headers are not known.
 	if (asksIn([parameters.uriOverride, parameters.headersOverride]).length > 0) return undefined;
 	const item = callItems(context)(0);
 	const client = await item.client().catch(() => undefined);
 	if (!client) return undefined;
-	const ask = async (scope: ConnectionScope): Promise<Tool> => await toolNamed(scope, client, name);
-	if (!executionOf(context)) return await inOwnScope(ask).catch(() => undefined);
-	const { scope, members } = executionState(context);
-	const known = (members.fixedTools ??= new Map());
+	const known = (executionState(context).members.fixedTools ??= new Map());
 	// In a loop, each round may have another customer's token, and so another description.
-	const key = JSON.stringify([
-		nodeName,
-		name,
-		client.servers.map(({ settingsHash }) => settingsHash),
-	]);
-	if (!known.has(key)) known.set(key, await ask(scope).catch(() => undefined));
+	const key = JSON.stringify([nodeName, name, client.servers.map((one) => one.settingsHash)]);
+	if (known.has(key)) return known.get(key);
+	const asked = supplier.withScope(async (scope) => await toolNamed(scope, client, name));
+	known.set(key, await asked.catch(() => undefined));
 	return known.get(key);
 }
 
@@ -126,14 +116,15 @@ function schemaOfAsks(asks: FromAIArgument[]): ZodSchema {
 }
 
 async function offerOf(
-	context: ISupplyDataFunctions,
+	supplier: Supplier,
 	itemIndex: number,
 ): Promise<{ name: string; description: string; schema: unknown }> {
+	const { context } = supplier;
 	const node = nodeOf(context);
 	const name = nodeNameToToolName(node.name);
 	const isFixed = isFixedToOneTool(node.parameters);
 	const fixed = isFixed ? textParameter(callItems(context)(itemIndex), 'toolName') : '';
-	const tool = fixed === '' ? undefined : await lookUp(context, fixed);
+	const tool = fixed === '' ? undefined : await lookUp(supplier, fixed);
 	const known = tool ?? (fixed === '' ? undefined : { name: fixed });
 	const operation = chosenOperation(context);
 	const about = descriptionOf(context, itemIndex, operation, known);
@@ -192,13 +183,11 @@ export async function supplyTool(
 	context: ISupplyDataFunctions,
 	itemIndex: number,
 ): Promise<SupplyData> {
-	try {
-		keepHistoriesApart(context);
-		const offer = await offerOf(context, itemIndex);
-		return { response: suppliedTool(context, offer, (_, call) => handlerFor(call)) };
-	} catch (cause) {
-		throw supplyError(nodeOf(context), cause, itemIndex);
-	}
+	return await new Supplier(context).supply(
+		async (supplier) =>
+			supplier.tool(await offerOf(supplier, itemIndex), (_, call) => handlerFor(call)),
+		(cause) => toNodeError(nodeOf(context), cause, itemIndex),
+	);
 }
 
 export async function executeToolNode(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {

@@ -6,24 +6,17 @@ import {
 	NodeConnectionTypes,
 	type SupplyData,
 } from 'n8n-workflow';
-import { type Catalogue, ConnectionScope, readArguments, serverOfTool } from '../../mcp';
+import { type Catalogue, readArguments, serverOfTool } from '../../mcp';
 import { askingAgent, hasAnswerTool, isTriedInEditor, toolsBeside } from '../../n8n/agentGraph';
 import { isNewWarning } from '../../n8n/callRecorder';
 import { toNodeError } from '../../n8n/errors';
-import { executionOf, executionState, inOwnScope } from '../../n8n/executionState';
+import { executionState } from '../../n8n/executionState';
 import { asHostToolkit } from '../../n8n/hostModules';
 import { toDataObject } from '../../n8n/items';
 import { type WorkflowNode, nodeOf } from '../../n8n/host';
-import { keepHistoriesApart } from '../../n8n/workarounds/sharedHistory';
 import { type JsonObject, valueAt } from '../../util';
 import { describeInputFiles } from '../agentFiles';
-import {
-	executeCall,
-	isInN8nAgents,
-	notCalledByAgent,
-	suppliedTool,
-	supplyError,
-} from '../runtime';
+import { Supplier, executeCall, isInN8nAgents, notCalledByAgent } from '../runtime';
 import { offerSchema } from '../schema/offerSchema';
 import { type RunnableOffer, findOffer, offersFor, searchOrCallOffer } from './offers';
 import { type Toolkit, listChosen, readToolkit } from './toolkit';
@@ -38,35 +31,6 @@ declare global {
 		/** By agent and toolkit: how many tools it gave, and the pins of the instructions among them. */
 		supplied?: Map<string, { count: number; pins: string[] }>;
 	}
-}
-
-/** The connections of supplied tools: the execution's, or outside one their own until n8n closes them. */
-class ToolConnections {
-	private readonly own?: ConnectionScope;
-	private calls = 0;
-	private isClosed = false;
-
-	constructor(readonly context: ISupplyDataFunctions) {
-		if (!executionOf(context)) this.own = ConnectionScope.forRequest();
-	}
-
-	/** A call that outlasts the closing finishes, and a later one connects anew. */
-	async use<T>(toolkit: Toolkit, withToolkit: (toolkit: Toolkit) => Promise<T>): Promise<T> {
-		const task = (scope: ConnectionScope): Promise<T> => withToolkit({ ...toolkit, scope });
-		if (this.own?.signal.aborted) return await inOwnScope(task);
-		this.calls++;
-		try {
-			return await task(this.own ?? executionState(this.context).scope);
-		} finally {
-			this.calls--;
-			if (this.isClosed) await this.close();
-		}
-	}
-
-	readonly close = async (): Promise<void> => {
-		this.isClosed = true;
-		if (this.calls === 0) await this.own?.end();
-	};
 }
 
 /** Adds a run that is no call to the execution's log. */
@@ -147,9 +111,11 @@ function showOffers(context: ISupplyDataFunctions, offers: RunnableOffer[]): voi
 }
 
 /** The chosen tools, with the instructions of the servers that they are on. */
-async function catalogueToOffer(toolkit: Toolkit): Promise<Catalogue> {
+async function catalogueToOffer(supplier: Supplier, toolkit: Toolkit): Promise<Catalogue> {
 	const { skipUnreachable, givesInstructions: withInstructions, client } = toolkit;
-	const catalogue = await listChosen(toolkit, { skipUnreachable, withInstructions });
+	const catalogue = await supplier.withScope(
+		async (scope) => await listChosen({ ...toolkit, scope }, { skipUnreachable, withInstructions }),
+	);
 	const instructions = catalogue.instructions.filter(({ server }) =>
 		catalogue.tools.some(
 			({ name }) => server === undefined || serverOfTool(client, name)?.name === server,
@@ -160,55 +126,50 @@ async function catalogueToOffer(toolkit: Toolkit): Promise<Catalogue> {
 
 /** @param toolkit Absent under n8n's Agents, where the tool stands alone and a call reads the settings. */
 function asTool(
-	connections: ToolConnections,
+	supplier: Supplier,
 	{ name, description, inputSchema, answer }: RunnableOffer,
 	toolkit?: Toolkit,
 ): object {
-	const { context } = connections;
 	const { schema } = offerSchema(inputSchema, toolkit?.takesUnions);
 	const offer = { name, description, schema, isFromToolkit: toolkit !== undefined };
-	return suppliedTool<Toolkit>(context, offer, (input) => ({
+	return supplier.tool<Toolkit>(offer, (input) => ({
 		kind: 'toolkit',
 		toolName: () => valueAt(input, 'tool_name') ?? name,
-		settings: async () => toolkit ?? (await readToolkit(context, 0)),
-		answer: (settings) => connections.use(settings, (call) => answer(call, readArguments(input))),
+		settings: async () => toolkit ?? (await readToolkit(supplier.context, 0)),
+		answer: async (settings) => await answer(settings, readArguments(input)),
 	}));
 }
 
 /** n8n's Agents take one tool from a node. They ask once for its schema, and again for each call. */
-async function supplyOneTool(connections: ToolConnections): Promise<object> {
-	const { context } = connections;
+async function supplyOneTool(supplier: Supplier): Promise<object> {
+	const { context } = supplier;
 	const isCall = context.getInputData(0, NodeConnectionTypes.Main).length > 0;
 	const list = async (): Promise<Catalogue> =>
-		await connections.use(await readToolkit(context, 0), catalogueToOffer);
+		await catalogueToOffer(supplier, await readToolkit(context, 0));
 	// After a failure here n8n would offer a schema of its own. A call reports the cause.
 	const catalogue = isCall ? undefined : await list().catch(() => undefined);
-	return asTool(connections, searchOrCallOffer(catalogue));
+	return asTool(supplier, searchOrCallOffer(catalogue));
 }
 
 export async function supplyToolkit(
 	context: ISupplyDataFunctions,
 	itemIndex: number,
 ): Promise<SupplyData> {
-	const connections = new ToolConnections(context);
-	const closeFunction = connections.close;
-	if (isInN8nAgents(context)) return { response: await supplyOneTool(connections), closeFunction };
 	let known: Toolkit | undefined;
-	try {
-		keepHistoriesApart(context);
+	const tools = async (supplier: Supplier): Promise<unknown> => {
+		if (isInN8nAgents(context)) return await supplyOneTool(supplier);
 		const toolkit = (known = await readToolkit(context, itemIndex));
-		const catalogue = await connections.use(toolkit, catalogueToOffer);
+		const catalogue = await catalogueToOffer(supplier, toolkit);
 		for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, loss);
 		const offers = offersBesideOthers(context, toolkit, catalogue);
 		if (isTriedInEditor(context)) showOffers(context, offers);
-		const tools = offers.map((offer) => asTool(connections, offer, toolkit));
-		return { response: asHostToolkit(tools), closeFunction };
-	} catch (cause) {
-		await closeFunction();
-		const error = supplyError(nodeOf(context), cause, itemIndex, known?.client.mask);
+		return asHostToolkit(offers.map((offer) => asTool(supplier, offer, toolkit)));
+	};
+	return await new Supplier(context).supply(tools, (cause) => {
+		const error = toNodeError(nodeOf(context), cause, itemIndex, known?.client.mask);
 		log(context, 'List tools', error);
-		throw error;
-	}
+		return error;
+	});
 }
 
 export async function executeToolkit(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {

@@ -33,7 +33,7 @@ test("n8n's start loads neither the SDK, the HTTP client nor the code that runs 
 		'start.js',
 	]);
 	const entryPoints =
-		/function (executeStep|executeCall|supplyTool|supplyToolkit|suppliedTool|testConnection)\(/g;
+		/function (executeStep|executeCall|supplyTool|supplyToolkit|runCall|testConnection)\(/g;
 	const foundIn = (files) =>
 		files.flatMap((file) => fs.readFileSync(file, 'utf8').match(entryPoints) ?? []);
 	expect(foundIn(shared)).toEqual([]);
