@@ -7,8 +7,7 @@ const { tool } = require('../../support/plainServer');
 const { startScripted, text } = require('../../support/scriptedServer');
 const workflows = require('../../support/workflows');
 
-const { LANGCHAIN, PACKAGE, chain, executeTool, mcpClient, mcpClientTool, mcpToolkit, node } =
-	workflows;
+const { LANGCHAIN, PACKAGE, chain, executeTool, mcpClientTool, mcpToolkit, node } = workflows;
 
 const REAL = Symbol('real');
 const isObject = (value) => typeof value === 'object' && value !== null;
