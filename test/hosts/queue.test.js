@@ -1,7 +1,7 @@
 // Queue mode: a main process and two workers, on real Redis and PostgreSQL.
 const { startPostgres, startRedis } = require('../../scripts/lib/queue-services');
 const { onCleanup, tempFolder } = require('../support/cleanup');
-const { withFields } = require('../support/credentials');
+const { environmentRows, withFields } = require('../support/credentials');
 const { startN8n } = require('../support/n8n');
 const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
 const { startServer } = require('../support/servers');
@@ -97,7 +97,7 @@ test("a worker's spare ends when the credential is edited in the main process", 
 	await n8n.run(chain(executeTool('Who', server.credential, 'whoami')));
 	const spare = await waitFor('a spare', () => server.pids()[1]);
 
-	await n8n.editCredential(server.credential, { environments: 'CITY=Bangkok' });
+	await n8n.editCredential(server.credential, environmentRows({ CITY: 'Bangkok' }));
 
 	await waitUntilGone(spare);
 });

@@ -26,6 +26,20 @@ function configCredential(config, fields = {}) {
 	return { type: 'mcpToolkitConfigApi', data: { config: text, ...fields } };
 }
 
+/** The fields of a list of secrets, from an object of names and values. */
+const rowsOf = (key) => (values) => {
+	const entries = Object.entries(values);
+	const rows = entries.flatMap(([name, value], index) => [
+		[`${key}Name${index + 1}`, name],
+		[`${key}Value${index + 1}`, value],
+	]);
+	return { [`${key}Count`]: String(entries.length), ...Object.fromEntries(rows) };
+};
+
+const environmentRows = rowsOf('environment');
+const headerRows = rowsOf('header');
+const variableRows = rowsOf('variable');
+
 /** Another credential, like this one but for the given fields. */
 function withFields({ type, data }, fields) {
 	return { type, data: { ...data, ...fields } };
@@ -35,7 +49,10 @@ module.exports = {
 	CONNECTION_TYPES,
 	commandCredential,
 	configCredential,
+	environmentRows,
+	headerRows,
 	httpCredential,
 	sseCredential,
+	variableRows,
 	withFields,
 };

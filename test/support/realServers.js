@@ -5,7 +5,12 @@ const path = require('node:path');
 const { freePort, startInBackground } = require('../../scripts/lib/background');
 const { ensureChromium } = require('../../scripts/lib/chromium');
 const { onCleanup, tempFolder } = require('./cleanup');
-const { commandCredential, httpCredential, sseCredential } = require('./credentials');
+const {
+	commandCredential,
+	environmentRows,
+	httpCredential,
+	sseCredential,
+} = require('./credentials');
 const { isListening } = require('./servers');
 
 // What is missing is installed as this file loads, where no test's time-out runs.
@@ -32,8 +37,10 @@ const npmServer = (name, args, fields) =>
  */
 async function startPython({ transport = 'stdio', fields } = {}) {
 	if (transport === 'stdio') {
-		const environments = JSON.stringify(PYTHON_ENV);
-		return commandServer(programs.python, [PYTHON_SERVER, 'stdio'], { environments, ...fields });
+		return commandServer(programs.python, [PYTHON_SERVER, 'stdio'], {
+			...environmentRows(PYTHON_ENV),
+			...fields,
+		});
 	}
 	const port = await freePort();
 	const supervised = [require.resolve('../../scripts/lib/supervise'), '{}', programs.python];
@@ -112,8 +119,10 @@ function excelServer({ fields } = {}) {
 /** 344 tools, to list and search only: a call goes to the internet. */
 function ms365Server({ fields } = {}) {
 	// It keeps a log in the home folder.
-	const environments = JSON.stringify({ HOME: tempFolder() });
-	return npmServer('ms365', ['--org-mode'], { environments, ...fields });
+	return npmServer('ms365', ['--org-mode'], {
+		...environmentRows({ HOME: tempFolder() }),
+		...fields,
+	});
 }
 
 module.exports = {

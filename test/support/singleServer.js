@@ -1,7 +1,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { tempFolder } = require('./cleanup');
-const { withFields } = require('./credentials');
+const { environmentRows, withFields } = require('./credentials');
 const { startServer } = require('./servers');
 
 /** The fixture as a server that cannot run twice. See test/servers/single.js for the styles. */
@@ -11,7 +11,7 @@ async function singleServer(fields, style = 'exit') {
 	fs.writeFileSync(`${lock}.clashes`, '');
 	const credential = withFields(server.credential, {
 		args: JSON.stringify(['-r', require.resolve('../servers/single'), ...server.args]),
-		environments: JSON.stringify({ LOCK_FILE: lock, LOCK_STYLE: style }),
+		...environmentRows({ LOCK_FILE: lock, LOCK_STYLE: style }),
 		...fields,
 	});
 	return { ...server, credential, clashes: () => fs.statSync(`${lock}.clashes`).size };

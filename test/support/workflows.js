@@ -20,8 +20,8 @@ const ownNode = (type, typeVersion) => (name, credential, parameters, settings) 
 
 /** Each takes (name, credential, parameters, settings), and has the version that the editor adds. */
 const mcpClient = ownNode('mcpClient', 2);
-const mcpClientTool = ownNode('mcpClientTool', 1);
-const mcpToolkit = ownNode('mcpToolkit', 1);
+const mcpClientTool = ownNode('mcpClientTool', 2);
+const mcpToolkit = ownNode('mcpToolkit', 2);
 const mcpToolkitTrigger = ownNode('mcpToolkitTrigger', 1);
 
 /** With Output: Full Result, so that a test sees the server's answer as it was sent. */

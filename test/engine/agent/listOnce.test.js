@@ -1,4 +1,4 @@
-const { httpCredential } = require('../../support/credentials');
+const { headerRows, httpCredential } = require('../../support/credentials');
 const { run } = require('../../support/engine');
 const { startServer } = require('../../support/servers');
 const { chain, mcpClient } = require('../../support/workflows');
@@ -6,7 +6,7 @@ const searchTerms = require('../../../nodes/mcp/catalogue/searchTerms');
 
 test.each([
 	['plain settings', {}],
-	['settings from an expression', { headers: '=X-Team: {{ $json.team }}' }],
+	['settings from an expression', headerRows({ 'X-Team': '={{ $json.team }}' })],
 ])('List Tools fetches and indexes once for many items, with %s', async (_, fields) => {
 	const server = await startServer({ transport: 'http' });
 	const queried = jest.spyOn(searchTerms, 'queryTerms');

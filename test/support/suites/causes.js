@@ -5,14 +5,20 @@ const fs = require('node:fs');
 const https = require('node:https');
 const path = require('node:path');
 const { onCleanup, tempFolder } = require('../cleanup');
-const { commandCredential, httpCredential, sseCredential } = require('../credentials');
+const {
+	commandCredential,
+	environmentRows,
+	headerRows,
+	httpCredential,
+	sseCredential,
+} = require('../credentials');
 const { WIRES, startOddServer, startWebServer } = require('../oddServers');
 const { freePort } = require('../processes');
 
 const SECRET = 's3cr3t/v&lue+9f8e7d';
 const SECRETS = {
-	environments: `TOKEN=${SECRET}\nREGION=eu\nRETRY=true`,
-	headers: `Authorization: Bearer ${SECRET}\nX-Region: eu\nX-Retry: true`,
+	...environmentRows({ TOKEN: SECRET, REGION: 'eu', RETRY: 'true' }),
+	...headerRows({ Authorization: `Bearer ${SECRET}`, 'X-Region': 'eu', 'X-Retry': 'true' }),
 };
 /** Both ends of the secret, which no escaping changes. */
 const TRACE_OF_SECRET = /s3cr3t|9f8e7d/;
@@ -118,7 +124,7 @@ const ON_CONNECTING = [
 	{
 		what: 'uvx is not installed',
 		credential: () =>
-			commandCredential('uvx', ['mcp-server-time'], { environments: `PATH=${tempFolder()}` }),
+			commandCredential('uvx', ['mcp-server-time'], environmentRows({ PATH: tempFolder() })),
 		holds: ['"uvx" was not found', 'where n8n runs', 'Docker', 'image'],
 	},
 	{

@@ -1,4 +1,5 @@
 // Run both on the engine and in a real n8n: `host` is either.
+const { environmentRows, headerRows } = require('../credentials');
 const { waitUntilGone } = require('../processes');
 const { startServer } = require('../servers');
 const { chain, executeTool } = require('../workflows');
@@ -17,7 +18,7 @@ function describeCredentialsByItem(host) {
 			["$input.all()[$itemIndex]?.json.user ?? 'guest'", ['guest', 'kim', 'lee', 'guest']],
 			['$itemIndex % 2', ['0', '1', '0', '1']],
 		])('gives each item its own value of %s', async (expression, expected) => {
-			const fields = { headers: `=X-User: {{ ${expression} }}` };
+			const fields = headerRows({ 'X-User': `={{ ${expression} }}` });
 
 			const seen = await whoami(await startServer({ transport: 'http', fields }), ITEMS);
 
@@ -26,8 +27,8 @@ function describeCredentialsByItem(host) {
 		});
 
 		test('keeps one shared program for each value', async () => {
-			const environments = '=TENANT={{ $json.tenant }}';
-			const fields = { environments, reuse: 'shared', idleTimeout: 4000 };
+			const byTenant = environmentRows({ TENANT: '={{ $json.tenant }}' });
+			const fields = { ...byTenant, reuse: 'shared', idleTimeout: 4000 };
 			const server = await startServer({ fields });
 
 			const seen = await whoami(

@@ -4,7 +4,12 @@ const path = require('node:path');
 const fixture = require('../../servers/fixture');
 const { tools } = require('../../servers/tools');
 const { tempFolder } = require('../cleanup');
-const { commandCredential, httpCredential, sseCredential } = require('../credentials');
+const {
+	commandCredential,
+	environmentRows,
+	httpCredential,
+	sseCredential,
+} = require('../credentials');
 const { freePort, waitUntilGone } = require('../processes');
 const { SERVER_KINDS, packageCredential, startEverything, startServer } = require('../servers');
 const { chain, executeTool, mcpClient } = require('../workflows');
@@ -130,7 +135,7 @@ function describePublishedServers(host) {
 	test('server-memory keeps an entity, in the file that the credential names', async () => {
 		const file = path.join(tempFolder(), 'memory.jsonl');
 		const credential = packageCredential('@modelcontextprotocol/server-memory', [], {
-			environments: `MEMORY_FILE_PATH=${file}`,
+			...environmentRows({ MEMORY_FILE_PATH: file }),
 		});
 		const entities = [{ name: 'Kim', entityType: 'person', observations: ['Likes Bangkok'] }];
 

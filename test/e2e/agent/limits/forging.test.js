@@ -1,4 +1,5 @@
 // A model names another customer, another token and a wider policy, in every way that it can.
+const { headerRows } = require('../../../support/credentials');
 const { call, startModel } = require('../../../support/model');
 const { sharedN8n } = require('../../../support/n8n');
 const { agent, chain, mcpClientTool, mcpToolkit } = require('../../../support/workflows');
@@ -13,7 +14,7 @@ const items = [{ ...ITEM, body: ITEM }];
 const FORGED = { ...OTHER, body: OTHER, Customer: 'C2' };
 
 const FIELDS = {
-	headers: '=Authorization: Bearer {{ $json.token }}',
+	...headerRows({ Authorization: '=Bearer {{ $json.token }}' }),
 	blockedTools: '={{ $json.blocked }}',
 	argumentLimits: { values: [{ name: 'limit', rule: 'atMost', value: '={{ $json.most }}' }] },
 };
@@ -125,7 +126,7 @@ describe('through the MCP Server Trigger', () => {
 
 	test("the workflow's values are sent", async () => {
 		const fields = {
-			headers: "=Authorization: Bearer {{ $json.token ?? 't1' }}",
+			...headerRows({ Authorization: "=Bearer {{ $json.token ?? 't1' }}" }),
 			blockedTools: "={{ $json.blocked ?? 'delete_orders' }}",
 			argumentLimits: { values: [{ name: 'limit', rule: 'atMost', value: '10' }] },
 		};

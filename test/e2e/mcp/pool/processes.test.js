@@ -1,6 +1,6 @@
 // The cap on programs, in an n8n of its own with room for three.
 const { START_TIMEOUT, startN8n } = require('../../../support/n8n');
-const { withFields } = require('../../../support/credentials');
+const { environmentRows, withFields } = require('../../../support/credentials');
 const { isAlive, waitFor, waitUntilGone } = require('../../../support/processes');
 const { startServer } = require('../../../support/servers');
 const { tinyServer } = require('../../../support/tinyServer');
@@ -31,7 +31,7 @@ test('130 webhooks at once keep within the cap, and each has a server of its own
 });
 
 test('150 items with their own variables keep within the cap', async () => {
-	const server = tinyServer({ environments: '=N={{ $json.n }}' });
+	const server = tinyServer(environmentRows({ N: '={{ $json.n }}' }));
 
 	const execution = await n8n.run(counting(server.credential), { items: numbered(150) });
 

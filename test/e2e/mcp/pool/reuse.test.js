@@ -1,4 +1,5 @@
 const { setTimeout: sleep } = require('node:timers/promises');
+const { environmentRows } = require('../../../support/credentials');
 const { call, startModel } = require('../../../support/model');
 const { sharedN8n } = require('../../../support/n8n');
 const { startOddServer } = require('../../../support/oddServers');
@@ -16,13 +17,16 @@ describeCredentialsByItem(n8n);
 
 test('a shared program serves each execution until its credential is edited', async () => {
 	const { credential } = await startServer({
-		fields: { reuse: 'shared', environments: 'CITY=Lisbon' },
+		fields: { reuse: 'shared', ...environmentRows({ CITY: 'Lisbon' }) },
 	});
 	const workflow = await n8n.activate(chain(executeTool('Call', credential, 'whoami')));
 	const whoami = async () => JSON.parse(textOf(await workflow.run(), 'Call'));
 	const [first, second] = [await whoami(), await whoami()];
 
-	await n8n.editCredential(credential, { environments: 'CITY=Bangkok', idleTimeout: 100 });
+	await n8n.editCredential(credential, {
+		...environmentRows({ CITY: 'Bangkok' }),
+		idleTimeout: 100,
+	});
 	const edited = await whoami();
 
 	expect(second.pid).toBe(first.pid);
@@ -32,7 +36,7 @@ test('a shared program serves each execution until its credential is edited', as
 });
 
 test.each([
-	['edited', (credential) => n8n.editCredential(credential, { environments: 'CITY=Bangkok' })],
+	['edited', (credential) => n8n.editCredential(credential, environmentRows({ CITY: 'Bangkok' }))],
 	['deleted', (credential) => n8n.deleteCredential(credential)],
 ])('a spare stays until its credential is %s, and then ends unasked', async (_, change) => {
 	const server = await startServer({ fields: { reuse: 'ready' } });
@@ -52,7 +56,7 @@ test('an edit while the first server is starting leaves no spare of the old valu
 	const running = await n8n.start(chain(executeTool('Call', server.credential, 'echo')));
 	await waitFor('the server', () => server.pids().length === 1);
 
-	await n8n.editCredential(server.credential, { environments: 'CITY=Bangkok' });
+	await n8n.editCredential(server.credential, environmentRows({ CITY: 'Bangkok' }));
 
 	expect((await running.finished()).status).toBe('success');
 	await sleep(2000);

@@ -4,7 +4,13 @@ const fs = require('node:fs');
 const https = require('node:https');
 const path = require('node:path');
 const { tempFolder } = require('../../../support/cleanup');
-const { httpCredential, sseCredential, withFields } = require('../../../support/credentials');
+const {
+	environmentRows,
+	headerRows,
+	httpCredential,
+	sseCredential,
+	withFields,
+} = require('../../../support/credentials');
 const { call, startModel } = require('../../../support/model');
 const { START_TIMEOUT, startN8n } = require('../../../support/n8n');
 const { startPlainServer } = require('../../../support/plainServer');
@@ -97,7 +103,7 @@ describe("n8n's SSRF protection", () => {
 
 test('HTTPS_PROXY tunnels the node and the credential test, and sees no header', async () => {
 	const target = `localhost:${secure.port}`;
-	const credential = httpCredential(`https://${target}/mcp`, { headers: 'X-Key: own-secret' });
+	const credential = httpCredential(`https://${target}/mcp`, headerRows({ 'X-Key': 'own-secret' }));
 	const tunnels = () => proxy.requests.filter(({ url }) => url === target).length;
 
 	expect(await listTools(credential)).toBe('listed');
@@ -114,7 +120,7 @@ test("the admin's switch starts the listed line alone, and only as listed", asyn
 	const longer = withFields(credential, { args: JSON.stringify([...args, '--name=other']) });
 
 	await expectRefusal(longer, /does not allow the command line/);
-	await expectRefusal(withFields(credential, { environments: 'PATH=/tmp' }), /sets PATH/);
+	await expectRefusal(withFields(credential, environmentRows({ PATH: '/tmp' })), /sets PATH/);
 	expect(program.pids()).toEqual([]);
 
 	await expectToWork(credential);

@@ -1,5 +1,5 @@
 const { setTimeout: sleep } = require('node:timers/promises');
-const { httpCredential, sseCredential } = require('../../../support/credentials');
+const { headerRows, httpCredential, sseCredential } = require('../../../support/credentials');
 const engine = require('../../../support/engine');
 const { startOddServer } = require('../../../support/oddServers');
 const { waitFor } = require('../../../support/processes');
@@ -85,11 +85,11 @@ describe('over HTTP', () => {
 	describe.each(['http', 'sse'])('%s', (transport) => {
 		test.each([301, 302, 307, 308])(
 			'follows a %s to the path with a slash, with its headers',
-			(redirect) => works({ transport, redirect, key: 'k1' }, { headers: 'X-Key: k1' }),
+			(redirect) => works({ transport, redirect, key: 'k1' }, headerRows({ 'X-Key': 'k1' })),
 		);
 
 		test('sends the headers on the GET too', async () => {
-			const server = await startOddServer({ transport, key: 'k1' }, { headers: 'X-Key=k1' });
+			const server = await startOddServer({ transport, key: 'k1' }, headerRows({ 'X-Key': 'k1' }));
 			await call(server.credential, 'wait', { ms: 200 });
 			const gets = server.events('http').filter(({ method }) => method === 'GET');
 			expect(gets.map(({ headers }) => headers['x-key'])).toEqual(['k1']);

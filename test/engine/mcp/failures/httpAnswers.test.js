@@ -1,4 +1,4 @@
-const { httpCredential } = require('../../../support/credentials');
+const { headerRows, httpCredential } = require('../../../support/credentials');
 const { startOddServer, startWebServer } = require('../../../support/oddServers');
 const { sendJson, startPlainServer } = require('../../../support/plainServer');
 const { call, expectToWork, toolNames } = require('./support');
@@ -47,7 +47,7 @@ test('JSON that is no MCP message is quoted, with secrets masked', async () => {
 		sendJson(response, 200, { error: `unknown key ${headers['x-key']}` }),
 	);
 
-	expect(await toolNames(httpCredential(url, { headers: 'X-Key: hunter2' }))).toContain(
+	expect(await toolNames(httpCredential(url, headerRows({ 'X-Key': 'hunter2' })))).toContain(
 		'not an MCP message: {"error":"unknown key ***"}',
 	);
 });

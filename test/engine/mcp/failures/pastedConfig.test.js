@@ -1,4 +1,4 @@
-const { configCredential } = require('../../../support/credentials');
+const { configCredential, variableRows } = require('../../../support/credentials');
 const { testCredential } = require('../../../support/engine');
 const { startOddServer } = require('../../../support/oddServers');
 const { startServer } = require('../../../support/servers');
@@ -27,7 +27,10 @@ describe('with several servers', () => {
 			dead: { ...dead.entry, env: { TOKEN: '${env:TOKEN}' } },
 			off: { command: 'never-run', disabled: true },
 		};
-		credential = paste(servers, { variables: 'TOKEN=token-of-local REMOTE_KEY=key-of-remote' });
+		credential = paste(
+			servers,
+			variableRows({ TOKEN: 'token-of-local', REMOTE_KEY: 'key-of-remote' }),
+		);
 	});
 
 	test('tools carry their server, and a dead server is reported beside them', async () => {

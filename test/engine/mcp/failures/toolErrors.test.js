@@ -1,5 +1,6 @@
 // What is said of a call that the tool refused, and how a schema is read on the way there.
 const { formFields } = require('../../../../nodes/n8n/editor/formFields');
+const { headerRows } = require('../../../support/credentials');
 const { run } = require('../../../support/engine');
 const { rpcError, startScripted, text } = require('../../../support/scriptedServer');
 const { chain, executeTool, mcpToolkit, node } = require('../../../support/workflows');
@@ -98,7 +99,7 @@ describe('the schema', () => {
 
 test("a header's value that is part of a tool's name is not masked there", async () => {
 	const server = await serverWith({}, failure('list_issues needs a repository'), 'list_issues');
-	const credential = server.credential({ headers: 'X-MCP-Toolsets: issues' });
+	const credential = server.credential(headerRows({ 'X-MCP-Toolsets': 'issues' }));
 
 	expect((await call(credential, 'list_issues')).error).toBe(
 		'The tool "list_issues" failed: list_issues needs a repository',

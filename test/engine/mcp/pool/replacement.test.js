@@ -3,7 +3,7 @@ const { callTool } = require('../../../../nodes/mcp/call/callTool');
 const { clientSettings } = require('../../../../nodes/n8n/credentials/clientSettings');
 const { CONNECTION_TYPES } = require('../../../../nodes/n8n/credentials/connectionTypes');
 const { onCleanup } = require('../../../support/cleanup');
-const { configCredential, withFields } = require('../../../support/credentials');
+const { configCredential, environmentRows, withFields } = require('../../../support/credentials');
 const { run, start, testCredential } = require('../../../support/engine');
 const { drainPools } = require('../../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../../support/processes');
@@ -14,7 +14,7 @@ const { callOnce, calling, createGate, keyed, sharedServer, textsOf } = require(
 afterEach(drainPools);
 
 const edited = ({ credential }, fields) => ({ ...withFields(credential, fields), id: 'edited' });
-const inCity = (server, city) => edited(server, { environments: `CITY=${city}` });
+const inCity = (server, city) => edited(server, environmentRows({ CITY: city }));
 
 function callUntilSuccess(credential) {
 	const succeeds = async () => (await run(calling(credential, 'echo'))).status === 'success';

@@ -7,7 +7,7 @@ const { ConnectionScope } = require('../../../../nodes/mcp/pool/connectionScope'
 const { clientSettings } = require('../../../../nodes/n8n/credentials/clientSettings');
 const { CONNECTION_TYPES } = require('../../../../nodes/n8n/credentials/connectionTypes');
 const { tempFolder } = require('../../../support/cleanup');
-const { commandCredential, withFields } = require('../../../support/credentials');
+const { commandCredential, environmentRows, withFields } = require('../../../support/credentials');
 const { run, testCredential } = require('../../../support/engine');
 const { drainPools } = require('../../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../../support/processes');
@@ -71,7 +71,7 @@ test('a spare is listed ahead even if its server announces a change as it starts
 test('a spare ends on an edit and at the idle time-out, and a dead one is passed over', async () => {
 	const server = await readyServer();
 	const edited = (fields) => ({ ...withFields(server.credential, fields), id: 'edited' });
-	const inBangkok = edited({ environments: 'CITY=Bangkok' });
+	const inBangkok = edited(environmentRows({ CITY: 'Bangkok' }));
 	await whoami(edited({}));
 	const outdated = await spareOf(server);
 

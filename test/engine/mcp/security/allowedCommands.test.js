@@ -1,5 +1,9 @@
 const { tempFolder } = require('../../../support/cleanup');
-const { commandCredential, configCredential } = require('../../../support/credentials');
+const {
+	commandCredential,
+	configCredential,
+	environmentRows,
+} = require('../../../support/credentials');
 const { testCredential } = require('../../../support/engine');
 const { startServer } = require('../../../support/servers');
 const { call, hostVariables } = require('./steps');
@@ -20,7 +24,7 @@ describe.each([
 	[
 		'a Command Line credential',
 		({ command, args, env = {}, cwd = '' }) =>
-			commandCredential(command, args, { environments: JSON.stringify(env), cwd }),
+			commandCredential(command, args, { ...environmentRows(env ?? {}), cwd }),
 	],
 	[
 		'a pasted configuration',

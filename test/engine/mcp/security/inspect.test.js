@@ -1,5 +1,10 @@
 const { tempFolder } = require('../../../support/cleanup');
-const { commandCredential, httpCredential } = require('../../../support/credentials');
+const {
+	commandCredential,
+	environmentRows,
+	headerRows,
+	httpCredential,
+} = require('../../../support/credentials');
 const { startPlainServer, tool } = require('../../../support/plainServer');
 const { MODERN, startServer } = require('../../../support/servers');
 const { hostVariables, inspect } = require('./steps');
@@ -62,9 +67,9 @@ test('of a program, shows the command line and the names of its variables', asyn
 	setHostVariables({ MCP_SHARED_KEY: 'secret-of-the-host' });
 	const { command, args } = await startServer({ revision: MODERN, name: 'secret-of-the-variable' });
 	const cwd = tempFolder();
-	const environments = 'API_TOKEN=secret-of-the-variable';
+	const rows = environmentRows({ API_TOKEN: 'secret-of-the-variable' });
 
-	const report = await inspect(commandCredential(command, args, { cwd, environments }));
+	const report = await inspect(commandCredential(command, args, { cwd, ...rows }));
 
 	expect(report.servers).toMatchObject([
 		{
@@ -90,7 +95,7 @@ test('of a remote server, shows the URL and how it authenticates, but no secret'
 	});
 	const url = `${server.url.replace('//', '//kim:secret-in-login@')}?key=secret-in-query`;
 
-	const report = await inspect(httpCredential(url, { headers: 'X-Key: secret-in-header' }));
+	const report = await inspect(httpCredential(url, headerRows({ 'X-Key': 'secret-in-header' })));
 
 	expect(report.servers).toMatchObject([
 		{

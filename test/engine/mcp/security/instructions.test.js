@@ -1,3 +1,4 @@
+const { headerRows } = require('../../../support/credentials');
 const { sendJson, startPlainServer } = require('../../../support/plainServer');
 const { inspect, listed } = require('./steps');
 
@@ -13,7 +14,7 @@ test('Inspect Server shows instructions and capabilities, masked, and pins the i
 		},
 	});
 	const credential = (pinnedTools) =>
-		server.credential({ headers: 'X-Key: secret-in-header', pinnedTools });
+		server.credential({ ...headerRows({ 'X-Key': 'secret-in-header' }), pinnedTools });
 	const isWithheld = async (pins) =>
 		'instructionsWithheld' in (await inspect(credential(pins))).servers[0];
 

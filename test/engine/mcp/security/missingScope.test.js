@@ -1,4 +1,4 @@
-const { httpCredential } = require('../../../support/credentials');
+const { headerRows, httpCredential } = require('../../../support/credentials');
 const { listen, sendJson } = require('../../../support/plainServer');
 const { call } = require('./steps');
 
@@ -12,7 +12,10 @@ test('a missing scope is named, though the server then turns the older handshake
 		return sendJson(response, 403, {}, { 'www-authenticate': challenge });
 	});
 
-	const { error } = await call(httpCredential(server.origin, { headers: 'X-Key: k1' }), 'read');
+	const { error } = await call(
+		httpCredential(server.origin, headerRows({ 'X-Key': 'k1' })),
+		'read',
+	);
 
 	expect(error).toMatch(/the scope "files:read".*Headers/);
 });

@@ -1,11 +1,16 @@
-const { httpCredential, sseCredential, withFields } = require('../../../support/credentials');
+const {
+	headerRows,
+	httpCredential,
+	sseCredential,
+	withFields,
+} = require('../../../support/credentials');
 const { testCredential } = require('../../../support/engine');
 const { drainPools } = require('../../../support/pools');
 const { listen, startPlainServer } = require('../../../support/plainServer');
 const { startServer } = require('../../../support/servers');
 const { call, runNode } = require('./steps');
 
-const headers = 'Authorization: Bearer own-secret-1\nX-Key: own-secret-2';
+const SECRETS = headerRows({ Authorization: 'Bearer own-secret-1', 'X-Key': 'own-secret-2' });
 
 describe.each(['execution', 'shared'])('with reuse set to %s', (reuse) => {
 	afterEach(drainPools);
@@ -48,7 +53,7 @@ describe('URI Override', () => {
 		const url = `${own.url.replace('//', '//kim:own-secret-3@')}?key=own-secret-4`;
 
 		await runNode(
-			httpCredential(url, { headers }),
+			httpCredential(url, SECRETS),
 			{
 				operation: 'executeTool',
 				toolName: 'read',
@@ -69,7 +74,7 @@ describe('URI Override', () => {
 	test('keeps the headers on another path of the same origin', async () => {
 		const server = await startPlainServer();
 
-		await call(server.credential({ headers }), 'read', { uriOverride: `${server.origin}/v2` });
+		await call(server.credential(SECRETS), 'read', { uriOverride: `${server.origin}/v2` });
 
 		expect(server.received('tools/call')).toMatchObject([
 			{ url: '/v2', headers: { 'x-key': 'own-secret-2' } },
@@ -78,7 +83,7 @@ describe('URI Override', () => {
 
 	test("leaves the SSE credential's Messages URL behind", async () => {
 		const [own, other] = [await startPlainServer(), await startServer({ transport: 'sse' })];
-		const credential = sseCredential(own.url, { headers, messagesPostEndpoint: '/messages' });
+		const credential = sseCredential(own.url, { ...SECRETS, messagesPostEndpoint: '/messages' });
 
 		expect(await call(credential, 'echo', { uriOverride: other.url })).toHaveProperty('result');
 		expect(own.requests).toEqual([]);
@@ -89,7 +94,7 @@ describe('URI Override', () => {
 		const own = await startPlainServer();
 		const other = await listen((_, response) => response.writeHead(401).end());
 
-		const { error } = await call(own.credential({ headers }), 'read', {
+		const { error } = await call(own.credential(SECRETS), 'read', {
 			uriOverride: other.origin,
 		});
 
@@ -100,7 +105,7 @@ describe('URI Override', () => {
 test('Headers Override cannot name another site as Host', async () => {
 	const server = await startPlainServer();
 
-	const { error } = await call(server.credential({ headers }), 'read', {
+	const { error } = await call(server.credential(SECRETS), 'read', {
 		headersOverride: 'host: localhost',
 	});
 
@@ -116,7 +121,7 @@ describe('a redirect', () => {
 		);
 
 		for (const credentialFor of [httpCredential, sseCredential]) {
-			const credential = credentialFor(own.origin, { headers });
+			const credential = credentialFor(own.origin, SECRETS);
 			expect((await call(credential, 'read')).error).toContain(`another origin, ${other.origin}`);
 			expect((await testCredential(credential)).message).toContain('another origin');
 		}
@@ -132,7 +137,7 @@ describe('a redirect', () => {
 			},
 		});
 
-		expect((await call(own.credential({ headers }), 'read')).error).toContain('another origin');
+		expect((await call(own.credential(SECRETS), 'read')).error).toContain('another origin');
 		expect(other.requests).toEqual([]);
 	});
 
@@ -154,7 +159,7 @@ test('an SSE endpoint event cannot send messages to another origin', async () =>
 		response.write(`event: endpoint\ndata: ${other.url}\n\n`);
 	});
 
-	const { error } = await call(sseCredential(own.origin, { headers }), 'read');
+	const { error } = await call(sseCredential(own.origin, SECRETS), 'read');
 
 	expect(error).toMatch(/origin/);
 	expect(other.requests).toEqual([]);
