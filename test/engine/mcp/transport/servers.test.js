@@ -1,7 +1,7 @@
 // Servers and proxies with habits of their own.
 const { StreamableTransport } = require('../../../../nodes/mcp/transport/http/streamableTransport');
 const { onCleanup } = require('../../../support/cleanup');
-const { httpCredential } = require('../../../support/credentials');
+const { headerRows, httpCredential } = require('../../../support/credentials');
 const { run } = require('../../../support/engine');
 const { listen } = require('../../../support/plainServer');
 const { waitFor } = require('../../../support/processes');
@@ -18,7 +18,7 @@ test.each(['json', 'sse'])('cookies on the wire %s stay with their connection', 
 		if (method === 'tools/list') response.setHeader('set-cookie', 'brief=; Max-Age=0');
 		return session && !request.headers.cookie.includes(`lb=${session}`) && refuse(404);
 	});
-	const credential = server.credential({ headers: 'Cookie: own=mine' });
+	const credential = server.credential(headerRows({ Cookie: 'own=mine' }));
 
 	expect([await call(credential, 'pay'), await call(credential, 'pay')]).toEqual([RAN, RAN]);
 
