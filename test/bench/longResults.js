@@ -36,9 +36,7 @@ async function measure() {
 		call('Kit_read_result', { result_id: 'r1', search: 'FATAL' }),
 		({ results }) => /run-\d+/.exec(results[1])?.[0] ?? results[1],
 	]);
-	const tools = [
-		mcpToolkit('Kit', credential, { options: { maxResultTokens: 500 } }, { typeVersion: 2 }),
-	];
+	const tools = [mcpToolkit('Kit', credential, { options: { maxResultTokens: 500 } })];
 	const parameters = { text: '={{ $json.secret }}' };
 	const workflows = [];
 	for (const version of AGENT_VERSIONS)

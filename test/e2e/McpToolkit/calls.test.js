@@ -96,7 +96,7 @@ describe.each(Object.keys(CALLERS))('%s', (caller) => {
 		expect(media).toMatch(/Three files.*image\/png.*left out/s);
 		for (const base64 of Object.values(MEDIA)) expect(media).not.toContain(base64);
 		expect(structured).toBe('{"celsius":31,"sky":"clear"}');
-		expect(flood).toMatch(/^line 0\n.*\[Cut to about 25000 tokens: the last \d+ of 1088889 /s);
+		expect(flood).toMatch(/^line 0\n.*\[Cut here: \d+ of this result's 1088889 /s);
 		expect(flood.length).toBeLessThan(101_000);
 	});
 });

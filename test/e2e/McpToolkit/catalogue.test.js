@@ -69,8 +69,10 @@ testWithRealTools('offered each by itself, all tools keep their parameters', asy
 	);
 
 	const names = offeredNames(model);
-	expect(new Set(names.map((name) => name.toLowerCase())).size).toBe(tools.length);
-	model.tools().forEach(({ name, parameters }, at) => {
+	expect(new Set(names.map((name) => name.toLowerCase())).size).toBe(tools.length + 1);
+	expect(names.at(-1)).toBe('Kit_read_result');
+	const ofServer = model.tools().slice(0, -1);
+	ofServer.forEach(({ name, parameters }, at) => {
 		const { properties = {}, required = [] } = tools[at].inputSchema;
 		expect(name).toMatch(/^[a-zA-Z_][\w-]{0,63}$/);
 		expect(name.endsWith(tools[at].name)).toBe(true);
@@ -87,7 +89,10 @@ test('four dozen ordinary tools are offered whole', async () => {
 
 	const { model } = await runAgent('Agent 3', [mcpToolkit('Kit', credential)], []);
 
-	expect(offeredNames(model)).toEqual(madeUpTools(48).map(({ name }) => `Kit_${name}`));
+	expect(offeredNames(model)).toEqual([
+		...madeUpTools(48).map(({ name }) => `Kit_${name}`),
+		'Kit_read_result',
+	]);
 });
 
 test('a call keeps its meaning when the catalogue changes under it', async () => {
@@ -109,7 +114,7 @@ test('a call keeps its meaning when the catalogue changes under it', async () =>
 		expect.stringContaining('"Kit_job_0" is not available now, and was not run'),
 		'{"ran":"job_150","with":{}}',
 	]);
-	expect(model.requests.map(({ tools }) => tools.length)).toEqual([3, 2, 2]);
+	expect(model.requests.map(({ tools }) => tools.length)).toEqual([4, 3, 3]);
 });
 
 test("a server's own call_tool is not taken for the toolkit's", async () => {

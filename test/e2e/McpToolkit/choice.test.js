@@ -26,7 +26,7 @@ describe('the choice of tools', () => {
 		});
 
 		const options = await n8n.rest('POST', 'dynamic-node-parameters/options', {
-			nodeTypeAndVersion: { name: `${PACKAGE}.mcpToolkit`, version: 1 },
+			nodeTypeAndVersion: { name: `${PACKAGE}.mcpToolkit`, version: 2 },
 			path: 'parameters.includeTools',
 			methodName: 'getTools',
 			currentNodeParameters: { connectionType: 'cmd', include: 'selected' },
@@ -49,7 +49,11 @@ describe('the choice of tools', () => {
 		const { model } = await runAgent('Agent 3', tools, [call('Few_counter'), call('Rest_counter')]);
 
 		const names = offeredNames(model);
-		expect(names.filter((name) => name.startsWith('Few_'))).toEqual(['Few_add', 'Few_counter']);
+		expect(names.filter((name) => name.startsWith('Few_'))).toEqual([
+			'Few_add',
+			'Few_counter',
+			'Few_read_result',
+		]);
 		expect(names).not.toContain('Rest_add');
 		expect(answers(model)).toEqual(['1', '2']);
 	});
@@ -129,7 +133,7 @@ describe.each(AGENTS)('a stopped server under %s', (caller) => {
 		]);
 
 		expect(execution.status).toBe('success');
-		expect(offeredNames(model)).toEqual(['Up_counter']);
+		expect(offeredNames(model)).toEqual(['Up_counter', 'Up_read_result']);
 		expect(answers(model)).toEqual(['1', '2']);
 		expect(errorsOf(execution, 'Down')).toEqual([
 			expect.stringMatching(new RegExp(`went on without.*${stopped.port}`, 's')),

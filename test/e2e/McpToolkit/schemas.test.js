@@ -42,6 +42,10 @@ test('Automatic counts shared definitions as they would be offered', async () =>
 	const tools = Array.from({ length: 20 }, (_, n) => ({ name: `tool_${n}`, inputSchema }));
 	const { model } = await runAgent(tools, []);
 
-	expect(model.tools()).toHaveLength(2);
+	expect(model.tools().map(({ name }) => name)).toEqual([
+		'Sheet_search_tools',
+		'Sheet_call_tool',
+		'Sheet_read_result',
+	]);
 	expect(JSON.stringify(model.tools()).length).toBeLessThan(4500);
 });

@@ -50,7 +50,7 @@ async function toolkitRun(count, ourTurns, how = '') {
 		isShort: true,
 		peerName: 'built-in MCP Client Tool',
 		peer: await agentWith(builtIn, byOwnName),
-		ours: await agentWith(mcpToolkit('Kit', credential, {}, { typeVersion: 2 }), ourTurns),
+		ours: await agentWith(mcpToolkit('Kit', credential), ourTurns),
 		sdk: { target: { url }, calls: CALLS },
 	};
 }

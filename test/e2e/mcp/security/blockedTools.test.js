@@ -96,7 +96,10 @@ describe.each(AGENT_VERSIONS)('under AI Agent %s', (version) => {
 				],
 			);
 
-			expect(model.tools()).toHaveLength(names.length);
+			expect(model.tools().map(({ name }) => name)).toEqual([
+				...names.map(() => expect.stringMatching(/read_file$/)),
+				'Kit_read_result',
+			]);
 			expect(server.calls()).toEqual(['read_file', 'read_file']);
 		});
 	});

@@ -2,7 +2,12 @@ const { ConnectionScope } = require('../../../../nodes/mcp/pool/connectionScope'
 const { clientSettings } = require('../../../../nodes/n8n/credentials/clientSettings');
 const { CONNECTION_TYPES } = require('../../../../nodes/n8n/credentials/connectionTypes');
 const { processState } = require('../../../../nodes/util');
-const { commandCredential, configCredential, withFields } = require('../../../support/credentials');
+const {
+	commandCredential,
+	configCredential,
+	environmentRows,
+	withFields,
+} = require('../../../support/credentials');
 const { run, start } = require('../../../support/engine');
 const { drainPools } = require('../../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../../support/processes');
@@ -43,9 +48,7 @@ test('130 executions at once keep within the default, and each keeps its own sta
 test('150 items with their own variables get through, and spare the server of an earlier node', async () => {
 	capAt(4);
 	const server = tinyServer();
-	const own = withFields(server.credential, {
-		environments: '={{ { N: `${$itemIndex % 149}` } }}',
-	});
+	const own = withFields(server.credential, environmentRows({ N: '={{ $itemIndex % 149 }}' }));
 	const once = (name) => executeTool(name, server.credential, 'counter', {}, { executeOnce: true });
 	const many = { type: 'many', name: 'Many', typeVersion: 1, position: [0, 0], parameters: {} };
 	const nodeTypes = {
@@ -179,7 +182,7 @@ test('a start that fails gives its room back, and a setting that cannot be read 
 test('100 programs end together on a few readings of the process table, none of them in the way', async () => {
 	capAt(100);
 	const server = tinyServer();
-	const own = withFields(server.credential, { environments: '={{ { N: `${$itemIndex}` } }}' });
+	const own = withFields(server.credential, environmentRows({ N: '={{ $itemIndex }}' }));
 	const listings = jest.spyOn(require('node:fs'), 'readdirSync');
 	const readings = () => listings.mock.calls.filter(([folder]) => folder === '/proc').length;
 

@@ -1,5 +1,5 @@
 const { processState } = require('../../../../nodes/util');
-const { configCredential, withFields } = require('../../../support/credentials');
+const { configCredential, environmentRows, withFields } = require('../../../support/credentials');
 const { run } = require('../../../support/engine');
 const { drainPools } = require('../../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../../support/processes');
@@ -97,7 +97,7 @@ test('a key lasts through its execution and then its idle time, and its next cal
 test('a crash and an edit are told too, also by a call that fails', async () => {
 	const server = await startServer();
 	const inCity = (city) => ({
-		...withFields(server.credential, { environments: `CITY=${city}` }),
+		...withFields(server.credential, environmentRows({ CITY: city })),
 		id: 'edited',
 	});
 	await countFor(inCity('Lisbon'), 'ann');
@@ -147,8 +147,8 @@ describe('lost state is told though the try that learnt of it is thrown away', (
 
 test('keys with their own variables leave each other alone, and End Session needs only the key', async () => {
 	const server = await startServer();
-	const environments = '={{ { CITY: $json.city ?? "none" } }}';
-	const credential = withFields(server.credential, { environments });
+	const byCity = environmentRows({ CITY: '={{ $json.city ?? "none" }}' });
+	const credential = withFields(server.credential, byCity);
 	const items = [
 		{ user: 'ann', city: 'Lisbon' },
 		{ user: 'bob', city: 'Bangkok' },

@@ -2,7 +2,7 @@ const { existsSync } = require('node:fs');
 const { McpToolkitStdioApi } = require('../../../../credentials/McpToolkitStdioApi.credentials');
 const { LIMITS } = require('../../../../nodes/util/limits');
 const { processState } = require('../../../../nodes/util');
-const { withFields } = require('../../../support/credentials');
+const { environmentRows, withFields } = require('../../../support/credentials');
 const { run, start } = require('../../../support/engine');
 const { drainPools } = require('../../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../../support/processes');
@@ -118,17 +118,17 @@ describe('a dead server is replaced on next use:', () => {
 });
 
 describe('an edited credential', () => {
-	const version = (server, id, environments) => ({
-		...withFields(server.credential, { environments }),
+	const version = (server, id, variables) => ({
+		...withFields(server.credential, environmentRows(variables)),
 		id,
 	});
 	const whoami = async (credential) => JSON.parse(await callOnce(credential, 'whoami'));
 
 	test('takes effect at once, and its old program has gone first', async () => {
 		const server = await sharedServer();
-		const before = await whoami(version(server, 'edited', 'CITY=Lisbon'));
+		const before = await whoami(version(server, 'edited', { CITY: 'Lisbon' }));
 
-		const after = await whoami(version(server, 'edited', 'CITY=Bangkok'));
+		const after = await whoami(version(server, 'edited', { CITY: 'Bangkok' }));
 
 		expect([before.env.CITY, after.env.CITY]).toEqual(['Lisbon', 'Bangkok']);
 		expect([before.pid, after.pid].map(isAlive)).toEqual([false, true]);
@@ -137,11 +137,11 @@ describe('an edited credential', () => {
 	test('lets a node that is under way finish on the old program, which then ends', async () => {
 		const server = await sharedServer();
 		const { file, open } = createGate();
-		const workflow = calling(version(server, 'busy', 'CITY=Lisbon'), 'gate', { file });
+		const workflow = calling(version(server, 'busy', { CITY: 'Lisbon' }), 'gate', { file });
 		const underWay = await start(workflow, { items: [{}, {}, {}] });
 		await waitFor('the first call', () => server.calls().length === 1);
 
-		const after = await whoami(version(server, 'busy', 'CITY=Bangkok'));
+		const after = await whoami(version(server, 'busy', { CITY: 'Bangkok' }));
 		open();
 
 		const [old] = server.pids();
