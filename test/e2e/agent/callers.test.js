@@ -15,63 +15,68 @@ const REFUSAL = { message: 'No flat is free in May' };
 
 const byName = (tool_name, args) => ({ tool_name, tool_parameters: JSON.stringify(args) });
 
-/** Each takes tool nodes and calls, and gives the text of the tools offered and of each answer. */
-const underModel = (run) => async (tools, calls) => {
-	const model = await run(tools, calls);
-	return { offered: model.tools(), answers: model.results() };
-};
-const underAgent = (caller) =>
-	underModel(async (tools, calls) => (await runAgent(caller, tools, calls)).model);
+const underAgent = (caller) => async (tools, calls) =>
+	(await runAgent(caller, tools, calls)).model.results();
 
+/** Each takes tool nodes and calls, and gives the text of each answer. */
 const CALLERS = {
 	'Agent 2': underAgent('Agent 2'),
 	'Agent 3': underAgent('Agent 3'),
 	'a sub-agent': underAgent('sub-agent 3'),
 	async 'the MCP Server Trigger'(tools, calls) {
 		const client = await (await offerThroughTrigger(sharedN8n(), tools))();
-		const { tools: offered } = await client.listTools();
 		const answers = [];
 		for (const { name, args } of calls) answers.push(await textOf(ask(client, name, args)));
-		return { offered, answers };
+		return answers;
 	},
-	"n8n's Agents": underModel(async (tools, calls) => {
+	async "n8n's Agents"(tools, calls) {
 		const model = await startModel(calls);
 		expect((await runN8nAgent(sharedN8n(), { model, tools })).output).toBe('Done');
-		return model;
-	}),
+		return model.results();
+	},
 };
 
-/** Each server got the two calls once, and nothing of it stays open. */
-async function expectCalledAndClosed(server, transport) {
-	expect(server.calls()).toEqual([
-		{ name: 'fail', arguments: REFUSAL },
-		{ name: 'add', arguments: SUM },
-	]);
+/** n8n's Agents take one tool from a node. The others are offered each of the server's. */
+const toolkitCall = (caller, name, args) =>
+	caller === "n8n's Agents"
+		? call('Kit', { action: 'call', ...byName(name, args) })
+		: call(`Kit_${name}`, args);
+
+async function expectClosed(server, transport) {
 	if (transport === 'stdio') return waitUntilGone(server.pids());
 	const count = (kind) => server.events(kind).length;
 	await waitFor('the sessions to end', () => count('session-end') === count('session-start'));
 }
 
 describe.each(Object.keys(CALLERS))('under %s', (caller) => {
-	describe.each(TRANSPORTS)('over %s', (transport) => {
-		test("the README's two tool nodes list, pass on a refusal and call", async () => {
+	test.each(TRANSPORTS)(
+		"the README's two tool nodes and MCP Toolkit pass on a refusal and a result over %s",
+		async (transport) => {
 			const server = await startServer({ transport });
-			const tools = example.nodes
+			const twoNodes = example.nodes
 				.filter(({ type }) => type.endsWith('.mcpClientTool'))
 				.map(({ name, parameters }) => mcpClientTool(name, server.credential, parameters));
 
-			const { answers } = await CALLERS[caller](tools, [
-				call('List_Tools'),
-				call('Execute_Tool', byName('fail', REFUSAL)),
-				call('Execute_Tool', byName('add', SUM)),
-			]);
+			const [list, ...answers] = await CALLERS[caller](
+				[...twoNodes, mcpToolkit('Kit', server.credential)],
+				[
+					call('List_Tools'),
+					call('Execute_Tool', byName('fail', REFUSAL)),
+					call('Execute_Tool', byName('add', SUM)),
+					toolkitCall(caller, 'fail', REFUSAL),
+					toolkitCall(caller, 'add', SUM),
+				],
+			);
 
-			expect(answers).toEqual([
-				expect.stringMatching(/"name\W+add\W.*"required\W+a\W+b\W/s),
-				expect.stringContaining(REFUSAL.message),
-				expect.stringContaining('1923'),
-			]);
-			await expectCalledAndClosed(server, transport);
-		});
-	});
+			expect(list).toMatch(/"name\W+add\W.*"required\W+a\W+b\W/s);
+			const told = [expect.stringContaining(REFUSAL.message), expect.stringContaining('1923')];
+			expect(answers).toEqual([...told, ...told]);
+			const sent = [
+				{ name: 'fail', arguments: REFUSAL },
+				{ name: 'add', arguments: SUM },
+			];
+			expect(server.calls()).toEqual([...sent, ...sent]);
+			await expectClosed(server, transport);
+		},
+	);
 });
