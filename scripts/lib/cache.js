@@ -9,6 +9,8 @@ const CACHE = path.join(
 	process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'),
 	'n8n-nodes-mcp-toolkit',
 );
+/** For NODE_COMPILE_CACHE, which shortens each later start of n8n. */
+const COMPILE_CACHE = path.join(CACHE, 'compile-cache');
 const N8N_VERSION = '2.41.1';
 const OLD_N8N_VERSION = '1.123.81';
 /** n8n's Docker image has the first. n8n 1.x runs on nothing after the second. */
@@ -91,9 +93,7 @@ async function ensureN8n(version = N8N_VERSION) {
 				downloadN8n(version, folder, PATH),
 			);
 		}
-		await step("Compiling n8n's SQLite driver (once: about 2 minutes)", () =>
-			compileSqlite(path.join(modules, 'sqlite3')),
-		);
+		await addSqliteDriver(path.join(modules, 'sqlite3'));
 		await run(node, ['-e', "require('sqlite3')"], { cwd: folder });
 		fs.writeFileSync(marker, '');
 	});
@@ -130,6 +130,22 @@ async function installPackages(manifest, folder, PATH, flags = []) {
 	});
 }
 
+/**
+ * The driver uses Node-API, so one build serves each n8n that has this version of it, on any Node.
+ * @param {string} folder of the package sqlite3
+ */
+async function addSqliteDriver(folder) {
+	const { version } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
+	const driver = path.join(folder, 'build/Release/node_sqlite3.node');
+	const kept = path.join(CACHE, `sqlite3-${version}.node`);
+	const compile = async () => {
+		await step("Compiling n8n's SQLite driver (once: about a minute)", () => compileSqlite(folder));
+		fs.renameSync(driver, kept);
+	};
+	await makeOnce(kept, () => fs.existsSync(kept), compile);
+	fs.cpSync(kept, driver);
+}
+
 /** @param {string} folder */
 async function compileSqlite(folder) {
 	const missing = ['python3', 'make', 'c++'].filter((tool) => findOnPath(tool).length === 0);
@@ -138,13 +154,14 @@ async function compileSqlite(folder) {
 			`Compiling needs ${missing.join(', ')}. On Debian or Ubuntu: apt-get install python3 make g++. On macOS: xcode-select --install.`,
 		);
 	}
-	// The driver uses Node-API, so the headers of the Node that runs this script fit any other.
+	// Without the headers of the Node that runs this script, node-gyp downloads them.
 	const prefix = path.resolve(process.execPath, '../..');
 	const hasHeaders = fs.existsSync(path.join(prefix, 'include/node/uv.h'));
 	// npm's own node-gyp, since the one that sqlite3 brings fails on Python 3.12 and later.
 	await run('npm', ['exec', '--call', 'node "$npm_config_node_gyp" rebuild --jobs max'], {
 		cwd: folder,
-		env: hasHeaders ? { npm_config_nodedir: prefix } : {},
+		// The default, -O3, takes several times as long.
+		env: { CFLAGS: '-O1', CXXFLAGS: '-O1', ...(hasHeaders && { npm_config_nodedir: prefix }) },
 	});
 }
 
@@ -189,6 +206,7 @@ async function ensureRealServers() {
 
 module.exports = {
 	CACHE,
+	COMPILE_CACHE,
 	N8N_VERSION,
 	OLD_N8N_VERSION,
 	ensureCondaProgram,

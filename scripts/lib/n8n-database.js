@@ -2,7 +2,7 @@
 const { randomUUID } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
-const { CACHE, N8N_VERSION, ensureN8n } = require('./cache');
+const { CACHE, COMPILE_CACHE, N8N_VERSION, ensureN8n } = require('./cache');
 const { makeOnce } = require('./lock');
 const { run, step } = require('./run');
 
@@ -22,6 +22,7 @@ async function migrate() {
 			cwd: FOLDER,
 			env: {
 				PATH,
+				NODE_COMPILE_CACHE: COMPILE_CACHE,
 				N8N_USER_FOLDER: FOLDER,
 				N8N_ENCRYPTION_KEY: key,
 				N8N_DIAGNOSTICS_ENABLED: 'false',

@@ -1,6 +1,6 @@
 const { randomUUID } = require('node:crypto');
 const fs = require('node:fs');
-const { CACHE } = require('../../scripts/lib/cache');
+const { COMPILE_CACHE } = require('../../scripts/lib/cache');
 const { createApi } = require('../../scripts/lib/n8n-api');
 const { copyEmptyDatabase } = require('../../scripts/lib/n8n-database');
 const { launchN8n } = require('../../scripts/lib/n8n-process');
@@ -12,7 +12,6 @@ const { node, startingWith, withSavedCredentials } = require('./workflows');
 
 /** A time-out for a hook or test that calls startN8n. */
 const START_TIMEOUT = 300_000;
-const COMPILE_CACHE = `${CACHE}/compile-cache`;
 
 /** The n8n that all end-to-end files of this run share. */
 function sharedN8n() {
