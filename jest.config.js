@@ -2,10 +2,11 @@ const { availableParallelism } = require('node:os');
 
 const project = (name, extra = {}) => ({
 	displayName: name,
-	testEnvironment: 'node',
+	testEnvironment: '<rootDir>/test/support/environment.js',
 	testMatch: [`<rootDir>/test/${name}/**/*.test.js`],
 	modulePathIgnorePatterns: ['<rootDir>/dist/'],
 	transform: { '\\.ts$': ['ts-jest', { diagnostics: false }] },
+	setupFiles: ['<rootDir>/test/support/quick-starts.js'],
 	setupFilesAfterEnv: ['<rootDir>/test/support/after-each-file.js'],
 	...extra,
 });
@@ -17,7 +18,7 @@ module.exports = {
 	testSequencer: '<rootDir>/test/support/slowest-first.js',
 	projects: [
 		project('unit'),
-		project('engine', { setupFiles: ['<rootDir>/test/support/quick-starts.js'] }),
+		project('engine'),
 		project('e2e', {
 			globalSetup: '<rootDir>/test/support/start-shared-n8n.js',
 			globalTeardown: '<rootDir>/test/support/stop-shared-n8n.js',

@@ -4,7 +4,7 @@ const { installCommunityPackage } = require('../../scripts/lib/package');
 const { ROOT, run } = require('../../scripts/lib/run');
 const { tempFolder } = require('../support/cleanup');
 const { call, startModel } = require('../support/model');
-const { START_TIMEOUT, startN8n } = require('../support/n8n');
+const { START_TIMEOUT, sharedN8n, startN8n } = require('../support/n8n');
 const { startEverything } = require('../support/servers');
 const { PACKAGE, agent, chain, mcpClientTool } = require('../support/workflows');
 
@@ -41,9 +41,10 @@ function installedPackages(userFolder) {
 }
 
 describe.each([
-	["the tarball, as n8n's installer does it", installTarball],
-	['a git URL', installFromGit],
-])('installed from %s', (_, install) => {
+	// The shared n8n got the package in this same way.
+	["the tarball, as n8n's installer does it", installTarball, sharedN8n],
+	['a git URL', installFromGit, startN8n],
+])('installed from %s', (_, install, n8nWith) => {
 	const userFolder = tempFolder();
 	const installed = path.join(userFolder, '.n8n/nodes/node_modules', PACKAGE);
 
@@ -69,7 +70,7 @@ describe.each([
 	test(
 		'an agent lists and calls tools',
 		async () => {
-			const n8n = await startN8n({ userFolder });
+			const n8n = await n8nWith({ userFolder });
 			const { credential } = await startEverything();
 			const model = await startModel([
 				call('List'),
@@ -80,7 +81,7 @@ describe.each([
 				mcpClientTool('Execute', credential, { operation: 'executeTool' }),
 			];
 
-			const execution = await n8n.run(chain(agent('Agent', { model, tools }))).finally(n8n.stop);
+			const execution = await n8n.run(chain(agent('Agent', { model, tools })));
 
 			expect(execution.json('Agent')).toEqual([{ output: 'Done' }]);
 			expect(model.results()).toEqual([

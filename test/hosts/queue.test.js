@@ -1,14 +1,30 @@
 // Queue mode: a main process and two workers, on real Redis and PostgreSQL.
 const { startPostgres, startRedis } = require('../../scripts/lib/queue-services');
+const { ask, offerThroughTrigger, textOf } = require('../e2e/McpToolkit/trigger');
+const {
+	EVERY_FIVE_SECONDS,
+	NEVER,
+	PATIENCE,
+	publishTrigger,
+} = require('../e2e/McpToolkitTrigger/support');
 const { onCleanup, tempFolder } = require('../support/cleanup');
 const { environmentRows, withFields } = require('../support/credentials');
+const { URI, startFollowed } = require('../support/followedServer');
 const { startN8n } = require('../support/n8n');
 const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
 const { startServer } = require('../support/servers');
-const { chain, executeTool, mcpClient } = require('../support/workflows');
+const { filesSuite } = require('../support/suites/files');
+const {
+	chain,
+	executeTool,
+	mcpClient,
+	mcpClientTool,
+	mcpToolkit,
+} = require('../support/workflows');
 
 const EXECUTIONS = 200;
 const WORKERS = ['first', 'second'];
+const ON_A_WORKER = /WORKER\W+(first|second)/;
 jest.setTimeout(900_000);
 
 let n8n;
@@ -115,6 +131,46 @@ test('a stop from the main process cancels the call on the worker, and ends its 
 	expect(server.events('cancel')).toMatchObject([{ tool: 'sleep' }]);
 });
 
+// The MCP Server Trigger lists tools on the main process, and calls them on a worker.
+test('both nodes answer from a worker, and leave no process', async () => {
+	const server = await startServer();
+	const connect = await offerThroughTrigger(n8n, [
+		mcpToolkit('Kit', server.credential),
+		mcpClientTool('Run', server.credential, { operation: 'executeTool' }),
+	]);
+	const client = await connect();
+
+	expect(await textOf(ask(client, 'Kit_whoami'))).toMatch(ON_A_WORKER);
+	expect(await textOf(ask(client, 'Run', { tool_name: 'whoami' }))).toMatch(ON_A_WORKER);
+	await waitUntilGone(server.pids());
+});
+
+test("a trigger's event gives one execution, and only one process listens", async () => {
+	const [heard, polled] = await Promise.all([
+		startFollowed(),
+		startFollowed({}, { transport: 'http' }),
+	]);
+	const resource = { event: 'resourceChanged', resourceUri: URI, pollTimes: NEVER };
+	const status = await publishTrigger(n8n, heard.credential, resource);
+	const items = { toolName: 'rows', idField: 'id', pollTimes: EVERY_FIVE_SECONDS };
+	const rows = await publishTrigger(n8n, polled.credential, items);
+
+	heard.set({ status: 'second' });
+	polled.set({ rows: [{ id: 1 }] });
+	await Promise.all([status.untilRun(1), rows.untilRun(1)]);
+	const polls = polled.calls().length;
+	await waitFor('two more polls', () => polled.calls().length >= polls + 2, PATIENCE);
+
+	expect(await status.runs()).toMatchObject([[{ contents: [{ text: 'second' }] }]]);
+	expect(await rows.runs()).toEqual([[{ id: 1 }]]);
+	expect(heard.pids()).toHaveLength(1);
+	await Promise.all([status.unpublish(), rows.unpublish()]);
+	await waitUntilGone(heard.pids(), PATIENCE);
+});
+
+describe('files, which queue mode keeps in the database', () => filesSuite(() => n8n, 'database'));
+
+// Last, as it stops the workers.
 test('a stopped worker leaves no server, idle, spare or in mid-call, and the other carries on', async () => {
 	const server = await startServer({ fields: { reuse: 'shared' } });
 	const workflow = await n8n.activate(

@@ -152,9 +152,10 @@ async function openEditor(n8n) {
 	};
 }
 
-/** Keeps a picture of how each test ended, for when one fails. */
+/** Keeps a picture of how each test that fails has ended. */
 function screenshotAfterEach(getEditor) {
 	afterEach(async () => {
+		if (!globalThis.hasTestFailed()) return;
 		const name = expect.getState().currentTestName.replace(/\W+/g, '-').slice(0, 60);
 		await getEditor()?.screenshot(`end-of-${name}`);
 	});
