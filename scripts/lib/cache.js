@@ -160,7 +160,7 @@ async function compileSqlite(folder) {
 	// npm's own node-gyp, since the one that sqlite3 brings fails on Python 3.12 and later.
 	await run('npm', ['exec', '--call', 'node "$npm_config_node_gyp" rebuild --jobs max'], {
 		cwd: folder,
-		// The default, -O3, takes several times as long.
+		// Quicker to compile than the default, -O3.
 		env: { CFLAGS: '-O1', CXXFLAGS: '-O1', ...(hasHeaders && { npm_config_nodedir: prefix }) },
 	});
 }
