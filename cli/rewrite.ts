@@ -9,7 +9,7 @@ import {
 	type SecretList,
 	parseHeaders,
 	splitArguments,
-	typedRows,
+	rowsOf,
 	withTextList,
 } from '../nodes/settings';
 import { type JsonObject, isObject } from '../nodes/util';
@@ -66,7 +66,7 @@ function oldEntries(list: SecretList, text: string, note: Note): Record<string, 
 	const lines = text.split('\n').filter((line) => line.trim() !== '');
 	const entries = lines.flatMap((line) => {
 		const [name, value] = line.split(/=(.*)/s, 2).map((part) => part.trim());
-		const data = { [list.textField]: JSON.stringify({ [name]: value }) };
+		const data = { [`${list.key}s`]: JSON.stringify({ [name]: value }) };
 		return readsAs([value], () => withTextList(list, data, []).map((row) => row.value))
 			? [[name, value]]
 			: [];
@@ -78,7 +78,7 @@ function oldEntries(list: SecretList, text: string, note: Note): Record<string, 
 
 /** The list as rows or, where rows cannot hold it unchanged, as JSON text. */
 function keepList(list: SecretList, text: unknown, note: Note): JsonObject {
-	if (!isLiteral(text, list.label, note)) return text ? { [list.textField]: text } : {};
+	if (!isLiteral(text, list.label, note)) return text ? { [`${list.key}s`]: text } : {};
 	const entries = Object.entries(oldEntries(list, text, note));
 	const rows: JsonObject = { [`${list.key}Count`]: String(entries.length) };
 	entries.forEach(([name, value], at) => {
@@ -87,10 +87,10 @@ function keepList(list: SecretList, text: unknown, note: Note): JsonObject {
 	});
 	// n8n would run a value that starts with "=" as an expression.
 	const hasExpression = entries.some(([, value]) => value.startsWith('='));
-	const read = (): unknown => typedRows(list, rows).map(({ name, value }) => [name, value]);
+	const read = (): unknown => rowsOf(list, rows).map(({ name, value }) => [name, value]);
 	if (!hasExpression && readsAs(entries, read)) return rows;
 	note(`${list.label} does not fit into ${MAX_ROWS} rows of one value each, so it stays one text.`);
-	return { [list.textField]: JSON.stringify(Object.fromEntries(entries)) };
+	return { [`${list.key}s`]: JSON.stringify(Object.fromEntries(entries)) };
 }
 
 function moveData(old: JsonObject, note: Note): JsonObject {

@@ -60,11 +60,11 @@ function rowFields({ key, rowLabel }: SecretList, number: number): INodeProperti
  * Release 0.1.0 saved the list as text in two fields, which `withTextList` reads as rows. n8n keeps
  * only what a credential declares, so they stay declared, and show while they hold something.
  */
-function textListFields({ key, label, textField: name }: SecretList): INodeProperties[] {
+function textListFields({ key, label }: SecretList): INodeProperties[] {
 	const isOn = `${key}KeepEarlier`;
 	const hide = { [isOn]: [false] };
 	const saved = [
-		{ displayName: `${label} as Text`, name, default: '' },
+		{ displayName: `${label} as Text`, name: `${key}s`, default: '' },
 		{ displayName: `Changes to ${label} as Text`, name: `${key}Changes`, default: '{}' },
 	];
 	const hint =

@@ -40,7 +40,7 @@ export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/parameterPath';
 export { parsePolicy } from './policy/policy';
-export { SERVER_SEPARATOR } from './policy/toolList';
+export { SERVER_SEPARATOR } from '../settings';
 export {
 	ConnectionScope,
 	endSession,

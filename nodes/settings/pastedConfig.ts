@@ -19,6 +19,8 @@ export interface NamedServer {
 
 type Entry = [name: string, node: JsonNode];
 
+/** With several servers, a tool is named `<server>__<tool>`. */
+export const SERVER_SEPARATOR = '__';
 const FIELD = 'Configuration';
 const UNNAMED = 'server';
 const MAX_SERVERS = 100;
@@ -173,6 +175,12 @@ function checkChoice(enabled: Entry[]): void {
 		if (lines.has(name)) {
 			throw invalid(
 				`${FIELD}, lines ${lines.get(name)} and ${line}: two servers are named "${name}". Keep one, or rename one.`,
+			);
+		}
+		const prefix = name + SERVER_SEPARATOR;
+		if (enabled.some(([other]) => other !== name && prefix.startsWith(other + SERVER_SEPARATOR))) {
+			throw invalid(
+				`The server name "${name}" starts with another server's name and an underscore, so their tools could not be told apart. Rename it in ${FIELD}.`,
 			);
 		}
 		lines.set(name, line);

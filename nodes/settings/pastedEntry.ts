@@ -119,9 +119,11 @@ function readRemote(
 }
 
 /** The lists of tools in a server's pasted entry, by the key that holds each. */
-export interface PastedLists {
+export interface PastedLimits {
 	allowed: Array<{ key: string; names: string[] }>;
 	blocked: Array<{ key: string; names: string[] }>;
+	/** The keys that promise a limit which this package cannot keep. */
+	unobeyed: string[];
 }
 
 const BLOCK_LIST = /^(?:disabled|excluded?|blocked|denied|disallowed)[_-]?tools$/i;
@@ -131,11 +133,6 @@ const PROMISES_SAFETY = /sandbox|read[_-]?only|approval|confirm|permission|tool[
 const ASKS_NOTHING = /^(?:|false|null|never|auto|\{\}|\[\])$/;
 /** No limit either, except in a list of blocked tools. */
 const EVERYTHING = '["*"]';
-
-export interface PastedLimits extends PastedLists {
-	/** The keys that promise a limit which this package cannot keep. */
-	unobeyed: string[];
-}
 
 /** Reads the keys with which a desktop client limits what the server may do. */
 export function pastedLimitsOf(entry: JsonNode): PastedLimits | undefined {

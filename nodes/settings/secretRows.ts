@@ -1,6 +1,6 @@
 // The rows of names and hidden values in a credential. A name may be copied as NAME, "NAME":, NAME=
 // or ${NAME}. A value is taken as it is, less the spaces around it.
-import type { JsonObject } from '../util';
+import { type JsonObject, asText } from '../util';
 import type { NamedValue } from './namedValues';
 import { invalid } from './text';
 
@@ -10,42 +10,18 @@ export interface SecretList {
 	key: string;
 	label: string;
 	rowLabel: string;
-	/** Where release 0.1.0 saved the list as text. It saved changes to it as `<key>Changes`. */
-	textField: string;
 }
 
 export const MAX_ROWS = 20;
 export const ROW_NUMBERS = Array.from({ length: MAX_ROWS }, (_, index) => index + 1);
 
-export const HEADERS: SecretList = {
-	key: 'header',
-	label: 'Headers',
-	rowLabel: 'Header',
-	textField: 'headers',
-};
-
-export const ENVIRONMENT: SecretList = {
-	key: 'environment',
-	label: 'Environment Variables',
-	rowLabel: 'Variable',
-	textField: 'environments',
-};
-
-export const VARIABLES: SecretList = {
-	key: 'variable',
-	label: 'Variables',
-	rowLabel: 'Variable',
-	textField: 'variables',
-};
+export const HEADERS: SecretList = { key: 'header', label: 'Headers', rowLabel: 'Header' };
+export const VARIABLES: SecretList = { key: 'variable', label: 'Variables', rowLabel: 'Variable' };
+export const ENVIRONMENT = { ...VARIABLES, key: 'environment', label: 'Environment Variables' };
 
 /** What n8n puts into the editor in place of a saved secret. */
 const MASK = '__n8n_BLANK_VALUE_e5362baf-c777-4d57-a609-6eaf1f9e87f6';
 const FURTHER_ENTRY = /\n[ \t]*(?:export )?(?:[A-Za-z_][\w-]*=|[A-Z_][A-Z\d_]* = ?)[^=\s]/;
-
-/** A field's text. An expression can put an object or a list there, which the parsers read as JSON. */
-export function asText(value: unknown): string {
-	return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
-}
 
 /** Without the invisible marks that copying adds. */
 const asCopied = (field: unknown): string => asText(field).replace(/[\uFEFF\u200B\u2060]/g, '');
@@ -73,7 +49,7 @@ export function secretIn(field: unknown, label: string): string {
 }
 
 /** The rows that have a name. */
-export function typedRows({ key, rowLabel }: SecretList, data: JsonObject): NamedValue[] {
+export function rowsOf({ key, rowLabel }: SecretList, data: JsonObject): NamedValue[] {
 	const rows: NamedValue[] = [];
 	for (const number of ROW_NUMBERS.slice(0, Number(data[`${key}Count`] ?? 0))) {
 		const where = `${rowLabel} ${number}`;

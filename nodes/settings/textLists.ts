@@ -2,7 +2,7 @@
 // becomes rows on each reading, since a node cannot rewrite a credential. Variables were typed as:
 //   A=1    A="over two lines"    export A=1    -e A=1    - A=1    A: 1    {"A": 1}    # a comment
 // The field joined pasted lines, so a lone line splits before each upper-case name: A=1 B=2,C=3
-import { Fault, type JsonObject } from '../util';
+import { Fault, type JsonObject, asText } from '../util';
 import { parseHeaders } from './headers';
 import {
 	type NamedValue,
@@ -12,7 +12,7 @@ import {
 	toEnvironment,
 } from './namedValues';
 import { blankEnclosed, closersOf, findCloser, splitAtGaps, unquote } from './quotes';
-import { HEADERS, type SecretList, asText } from './secretRows';
+import { HEADERS, type SecretList } from './secretRows';
 import { type Line, cleanField, invalid, linesOf, withoutFence } from './text';
 
 /** What stands before a variable in a shell script, a Docker command or a Compose file. */
@@ -31,9 +31,8 @@ export function withTextList(list: SecretList, data: JsonObject, rows: NamedValu
 	// The release after 0.1.0 had a switch that turned the text off.
 	if (data[`${list.key}KeepEarlier`] === false) return rows;
 	const keyOf = (name: string): string => (list.key === HEADERS.key ? name.toLowerCase() : name);
-	const saved = [list.textField, `${list.key}Changes`].flatMap((name) =>
-		readText(list, data[name]),
-	);
+	// Saved as `headers` and `headerChanges`, and likewise for the other lists.
+	const saved = ['s', 'Changes'].flatMap((ending) => readText(list, data[list.key + ending]));
 	const migrated = new Map(saved.map((row) => [keyOf(row.name), row]));
 	const kept = rows.filter(({ name, value }) => !migrated.delete(keyOf(name)) || value !== '');
 	return [...migrated.values(), ...kept];

@@ -69,3 +69,8 @@ export function canonicalJson(value: unknown): string {
 		.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`);
 	return `{${members.join(',')}}`;
 }
+
+/** A field's text. An expression can put an object or a list there, which the parsers read as JSON. */
+export function asText(value: unknown): string {
+	return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
+}

@@ -13,7 +13,6 @@ import {
 	readResource as read,
 } from '../../mcp';
 import { readObjectField } from '../../n8n/callOptions';
-import { asText } from '../../n8n/credentials/credentialAddresses';
 import { argumentFields } from '../../n8n/editor/argumentFields';
 import {
 	PROMPT_INPUT,
@@ -29,7 +28,7 @@ import {
 	textParameter,
 	withList,
 } from '../../n8n/editor/pickers';
-import { Fault, type JsonObject, objectsIn, textOrNothing } from '../../util';
+import { Fault, type JsonObject, asText, objectsIn, textOrNothing } from '../../util';
 import {
 	type AgentRequest,
 	type ItemRequest,

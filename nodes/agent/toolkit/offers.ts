@@ -7,8 +7,7 @@ import {
 	readResource,
 	serverOfTool,
 } from '../../mcp';
-import { asText } from '../../n8n/credentials/credentialAddresses';
-import { Fault, type JsonObject, fits, objectsIn, shorten } from '../../util';
+import { Fault, type JsonObject, asText, fits, objectsIn, shorten } from '../../util';
 import {
 	MAX_DESCRIPTION,
 	type Offer,

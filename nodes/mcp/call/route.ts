@@ -1,10 +1,10 @@
 // From the name in a call to its server and its tool.
+import { SERVER_SEPARATOR } from '../../settings';
 import { Fault, type FaultCode } from '../../util';
 import { catalogueOf, describeUnreachable, listTools } from '../catalogue/catalogue';
 import { type CatalogueEntry, namesOf, reviewLimits } from '../catalogue/serverCatalogue';
 import type { Tool } from '../catalogue/tool';
 import { assertNameAllowed, withheldFault } from '../policy/policy';
-import { SERVER_SEPARATOR } from '../policy/toolList';
 import type { ConnectionScope } from '../pool/connectionScope';
 import type { Session } from '../session/session';
 import type { ClientSettings, ServerSettings } from '../settings';

@@ -1,11 +1,12 @@
 // One server's tools under a credential's policy, and the check that its limits fit them.
+import { SERVER_SEPARATOR } from '../../settings';
 import { type JsonObject, messageOf } from '../../util';
 import { unreadableLimits } from '../policy/argumentLimits';
 import type { ArgumentRule, RuledTool } from '../policy/argumentRule';
 import { type FixedArgument, withoutFixed } from '../policy/fixedArguments';
 import { type Reason, assertNoProse, reasonByName, reasonByPin } from '../policy/policy';
 import { assertLimitsFit, limitWarnings } from '../policy/review';
-import { SERVER_SEPARATOR, type ToolNames } from '../policy/toolList';
+import type { ToolNames } from '../policy/toolList';
 import type { ClientSettings, ServerSettings } from '../settings';
 import { type Tool, readTool } from './tool';
 

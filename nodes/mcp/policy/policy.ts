@@ -1,9 +1,9 @@
 // Which tools a credential lets through: Allowed Tools, Blocked Tools, pasted lists and pins.
-import type { PastedLists } from '../../settings';
+import { type PastedLimits, SERVER_SEPARATOR } from '../../settings';
 import { Fault, shorten } from '../../util';
 import type { Tool } from '../catalogue/tool';
 import { type Pins, fingerprint, parsePins, pinnedFingerprints } from './pins';
-import { LINE_BREAK, SERVER_SEPARATOR, ToolList, type ToolNames } from './toolList';
+import { LINE_BREAK, ToolList, type ToolNames } from './toolList';
 
 interface PastedRule {
 	key: string;
@@ -52,7 +52,7 @@ function allowedList(text: string, serverNames: string[]): ToolList {
 	throw notAList(`has "${shorten(text.trim(), 200)}" from line 1 on, which names no tool`);
 }
 
-function pastedRules({ allowed, blocked }: PastedLists): PastedRule[] {
+function pastedRules({ allowed, blocked }: PastedLimits): PastedRule[] {
 	const rules = (lists: typeof allowed, reason: PastedRule['reason']): PastedRule[] =>
 		lists.map(({ key, names }) => {
 			const list = new ToolList(names.join('\n'), reason === 'blocked' ? 'restricts' : 'grants');
@@ -66,7 +66,7 @@ export function parsePolicy(
 	blockedTools: string,
 	pinnedTools: string,
 	serverNames: string[] = [],
-	pasted = new Map<string, PastedLists>(),
+	pasted = new Map<string, PastedLimits>(),
 ): Policy {
 	return {
 		allowed: allowedTools.trim() === '' ? undefined : allowedList(allowedTools, serverNames),

@@ -1,3 +1,4 @@
+// A credential's values, with a node's overrides, to all that the client needs for a call.
 import { createHash } from 'node:crypto';
 import {
 	type CallRecorder,
@@ -14,18 +15,12 @@ import {
 	secretsOf,
 	secretsOfVariables,
 } from '../../mcp';
-import { DEFAULT_TIME, type JsonObject, canonicalJson } from '../../util';
+import { type NamedAddress, configVariables, credentialAddresses } from '../../settings';
+import { DEFAULT_TIME, type JsonObject, asText, canonicalJson } from '../../util';
 import type { EgressFilter } from '../hostModules';
 import type { ConnectionType } from './connectionTypes';
-import {
-	type NamedAddress,
-	asText,
-	configVariables,
-	credentialAddresses,
-} from './credentialAddresses';
-import { networkRules } from './networkRules';
+import { type Overrides, applyOverrides, networkRules } from './networkRules';
 import { OAuthToken, type TokenStore } from './oauthToken';
-import { NO_OVERRIDES, type Overrides, applyOverrides } from './overrides';
 
 /** A timer of 2^31 ms or more fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 10_000;
@@ -137,7 +132,7 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 
 export function clientSettings(
 	source: CredentialSource,
-	overrides: Overrides = NO_OVERRIDES,
+	overrides: Overrides = { uri: '', headers: '' },
 ): ClientSettings {
 	const parsed = (source.parsed ??= {});
 	if (parsed.last?.uri !== overrides.uri || parsed.last.headers !== overrides.headers)

@@ -54,18 +54,16 @@ export const nodeCredentials: INodeCredentialDescription[] = CONNECTION_TYPES.ma
 	}),
 );
 
-export const connectionTypeField: INodeProperties = {
-	displayName: 'Connection Type',
-	name: 'connectionType',
-	type: 'options',
-	noDataExpression: true,
-	options: CONNECTION_TYPES.map(({ name, value, description }) => ({ name, value, description })),
-	default: 'cmd',
-	hint: "Have settings from the server's README? Choose Pasted Configuration.",
-};
-
 /** The second entry marks where the editor puts the credential: after the choice that decides its type. */
 export const connectionFields: INodeProperties[] = [
-	connectionTypeField,
+	{
+		displayName: 'Connection Type',
+		name: 'connectionType',
+		type: 'options',
+		noDataExpression: true,
+		options: CONNECTION_TYPES.map(({ name, value, description }) => ({ name, value, description })),
+		default: 'cmd',
+		hint: "Have settings from the server's README? Choose Pasted Configuration.",
+	},
 	{ displayName: 'Credential', name: 'credentials', type: 'credentials', default: '' },
 ];

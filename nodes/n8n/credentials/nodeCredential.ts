@@ -1,33 +1,20 @@
-import type {
-	IExecuteFunctions,
-	ILoadOptionsFunctions,
-	IPollFunctions,
-	ISupplyDataFunctions,
-	ITriggerFunctions,
-} from 'n8n-workflow';
+// The credential that a node has chosen, with what n8n lends for using it.
+import type { ILoadOptionsFunctions, IPollFunctions, ITriggerFunctions } from 'n8n-workflow';
 import { Fault, type JsonObject } from '../../util';
 import { callRecorder } from '../callRecorder';
+import type { ExecutionContext } from '../executionState';
 import { ifPresent, nodeOf, readHost } from '../host';
 import type { CredentialSource } from './clientSettings';
 import { CONNECTION_TYPES, type ConnectionType } from './connectionTypes';
 import { assertResolved } from './unresolved';
 
-export type NodeContext =
-	| IExecuteFunctions
-	| ISupplyDataFunctions
-	| ILoadOptionsFunctions
-	| IPollFunctions
-	| ITriggerFunctions;
+type NodeContext = ExecutionContext | ILoadOptionsFunctions | IPollFunctions | ITriggerFunctions;
 
 export function connectionTypeOf(context: NodeContext): ConnectionType {
 	const { parameters } = nodeOf(context);
 	const type = CONNECTION_TYPES.find(({ value }) => value === (parameters.connectionType ?? 'cmd'));
 	if (type) return type;
 	throw new Fault('invalid-settings', 'Choose a Connection Type from the list in the node.');
-}
-
-function isSharedProgram(type: ConnectionType, data: JsonObject): boolean {
-	return data.reuse === 'shared' && ['cmd', 'config'].includes(type.value);
 }
 
 /** `read` gives the credential's values anew, for a token that another execution has renewed. */
@@ -61,8 +48,8 @@ export async function readCredential(context: NodeContext): Promise<CredentialSo
 	const read = async (): Promise<JsonObject> => await context.getCredentials(type.credential);
 	const data = await read();
 	assertResolved(type, data, 'getCurrentNodeParameter' in context ? 'list' : 'run');
+	const isSharedProgram = data.reuse === 'shared' && ['cmd', 'config'].includes(type.value);
 	const hasExpression =
-		isSharedProgram(type, data) &&
-		(await readHost(context).credentialHasExpression(type.credential)) === true;
+		isSharedProgram && (await readHost(context).credentialHasExpression(type.credential)) === true;
 	return credentialSource(context, type, data, { hasExpression, read });
 }

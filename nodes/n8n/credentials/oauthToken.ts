@@ -7,6 +7,7 @@ import {
 	announcedIssuers,
 	createMask,
 } from '../../mcp';
+import { serverUrlIn } from '../../settings';
 import {
 	Fault,
 	type JsonObject,
@@ -16,7 +17,6 @@ import {
 	textOrNothing,
 	valueAt,
 } from '../../util';
-import { serverUrlIn } from './credentialAddresses';
 
 /** n8n's side of OAuth: it stores the token, and refreshes it under a lock that spans workers. */
 export interface TokenStore {

@@ -1,8 +1,8 @@
 // Apart from lookUp.ts, so that reading a credential is not loaded when n8n starts.
 import type { ILoadOptionsFunctions } from 'n8n-workflow';
 import type { ClientSettings, ConnectionScope } from '../../mcp';
+import { asText } from '../../util';
 import { type CredentialSource, clientSettings } from '../credentials/clientSettings';
-import { asText } from '../credentials/credentialAddresses';
 import { readCredential } from '../credentials/nodeCredential';
 import { explainListFailure } from '../credentials/unresolved';
 import { toNodeError } from '../errors';

@@ -1,10 +1,9 @@
 import type { INode, INodeExecutionData } from 'n8n-workflow';
 import { type ClientSettings, parseFixedArguments, withSessionKey } from '../../mcp';
-import { valueAt } from '../../util';
+import { asText, valueAt } from '../../util';
 import { isOnlyListing } from '../agentGraph';
 import { readAgentInput } from '../agentItems';
 import { clientSettings } from '../credentials/clientSettings';
-import { asText } from '../credentials/credentialAddresses';
 import { type ExecutionContext as Context, executionState } from '../executionState';
 import { ifPresent, need, nodeOf, readHost } from '../host';
 import { readSessionKey } from '../sessionKey';

@@ -1,6 +1,6 @@
 const fc = require('fast-check');
 const { moveCredential, moveWorkflow } = require('../../../cli/rewrite');
-const { credentialAddresses } = require('../../../nodes/n8n/credentials/credentialAddresses');
+const { credentialAddresses } = require('../../../nodes/settings/credentialAddresses');
 const { parseHeaders, splitArguments } = require('../../../nodes/settings');
 
 function moved(move, entry, keepIds = false) {

@@ -1,4 +1,4 @@
-const { credentialAddresses } = require('../../../nodes/n8n/credentials/credentialAddresses');
+const { credentialAddresses } = require('../../../nodes/settings/credentialAddresses');
 const { ONE_VALUE } = require('../../../nodes/settings/oneValue');
 const { refusal } = require('../settings/support');
 

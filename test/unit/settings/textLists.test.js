@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { ENVIRONMENT, HEADERS, typedRows } = require('../../../nodes/settings');
+const { ENVIRONMENT, HEADERS, rowsOf } = require('../../../nodes/settings');
 const { parseVariableList, withTextList } = require('../../../nodes/settings/textLists');
 const {
 	SAVED_FORMS,
@@ -82,7 +82,7 @@ test.each(SAVED_FORMS)('reads an .env file with %s', (_form, save) => {
 
 describe('the migration to rows', () => {
 	const migrated = (list, data) =>
-		withTextList(list, data, typedRows(list, data)).map(({ name, value }) => `${name}=${value}`);
+		withTextList(list, data, rowsOf(list, data)).map(({ name, value }) => `${name}=${value}`);
 	const saved = { environments: 'A=" 1" B=2 C=3', environmentChanges: '{"B": "20"}' };
 
 	test('gives the text with its changes, values untouched', () => {

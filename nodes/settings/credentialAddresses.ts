@@ -1,30 +1,16 @@
 // A credential's fields to the addresses of its servers, with the secrets filled in.
-import { SERVER_SEPARATOR } from '../../mcp';
-import {
-	ENVIRONMENT,
-	HEADERS,
-	type NamedServer,
-	type SecretList,
-	type ServerAddress,
-	VARIABLES,
-	asText,
-	fillArguments,
-	fillPlaceholders,
-	invalid,
-	parseCommandLine,
-	parsePastedConfig,
-	parseUrl,
-	refusePlaceholder,
-	secretIn,
-	toEnvironment,
-	toHeaders,
-	typedRows,
-	withTextList,
-} from '../../settings';
-import type { JsonObject } from '../../util';
-import type { ConnectionType } from './connectionTypes';
-
-export { asText };
+//   Bearer Token   t1    Bearer t1    "Authorization": "Bearer t1",
+//   Messages URL   https://example.com/messages    /messages
+import { type JsonObject, asText } from '../util';
+import { type ServerAddress, parseUrl } from './address';
+import { parseCommandLine } from './commandLine';
+import { toHeaders } from './headers';
+import { toEnvironment } from './namedValues';
+import { type NamedServer, parsePastedConfig } from './pastedConfig';
+import { fillArguments, fillPlaceholders, refusePlaceholder } from './placeholders';
+import { ENVIRONMENT, HEADERS, type SecretList, VARIABLES, rowsOf, secretIn } from './secretRows';
+import { invalid } from './text';
+import { withTextList } from './textLists';
 
 /** Stands for Key in URL, under whatever name a README gave it. */
 const URL_KEY = /\$\{[\w:.-]+\}/g;
@@ -39,12 +25,12 @@ function withoutPlaceholders(values: Values, label: string): Values {
 }
 
 function variablesIn(list: SecretList, data: JsonObject): Values {
-	const rows = withTextList(list, data, typedRows(list, data));
+	const rows = withTextList(list, data, rowsOf(list, data));
 	return withoutPlaceholders(toEnvironment(rows), list.label);
 }
 
 function headersIn(data: JsonObject): Values {
-	let rows = typedRows(HEADERS, data);
+	let rows = rowsOf(HEADERS, data);
 	const token = bearerToken(data);
 	if (token) {
 		const rival = rows.find(({ name, value }) => /^authorization$/i.test(name) && value)?.where;
@@ -110,38 +96,29 @@ function commandAddress(data: JsonObject): ServerAddress {
 }
 
 function sseAddress(data: JsonObject): ServerAddress {
-	const address = {
-		kind: 'sse' as const,
-		url: urlIn(data.sseUrl, 'URL', data),
-		headers: headersIn(data),
-	};
+	const url = urlIn(data.sseUrl, 'URL', data);
+	const address = { kind: 'sse' as const, url, headers: headersIn(data) };
 	const entered = asText(data.messagesPostEndpoint).trim();
 	if (entered === '') return address;
-	const absolute = entered.startsWith('/') ? new URL(address.url).origin + entered : entered;
+	const absolute = entered.startsWith('/') ? new URL(url).origin + entered : entered;
 	return { ...address, messagesUrl: urlIn(absolute, 'Messages URL', data) };
 }
 
 function pastedAddresses(data: JsonObject): NamedAddress[] {
 	const variables = configVariables(data);
-	const servers = parsePastedConfig(asText(data.config), variables).map((server) => {
+	return parsePastedConfig(asText(data.config), variables).map((server) => {
 		const field = `Configuration, server "${server.name}"`;
 		const address = fillPlaceholders(server.address, variables, field, VARIABLES.label);
-		return {
-			...server,
-			address: address.kind === 'command' ? { ...address, isPasted: true } : address,
-		};
+		if (address.kind === 'command') address.isPasted = true;
+		return { ...server, address };
 	});
-	const prefixes = servers.map(({ name }) => name + SERVER_SEPARATOR);
-	const hidden = prefixes.findIndex((prefix) =>
-		prefixes.some((other) => other !== prefix && prefix.startsWith(other)),
-	);
-	if (hidden === -1) return servers;
-	throw invalid(
-		`The server name "${servers[hidden].name}" starts with another server's name and an underscore, so their tools could not be told apart. Rename it in Configuration.`,
-	);
 }
 
-export function credentialAddresses({ value }: ConnectionType, data: JsonObject): NamedAddress[] {
+/** `value` is that of the node's Connection Type. */
+export function credentialAddresses(
+	{ value }: { value: string },
+	data: JsonObject,
+): NamedAddress[] {
 	if (value === 'config') return pastedAddresses(data);
 	if (value === 'cmd') return [{ address: commandAddress(data) }];
 	if (value === 'sse') return [{ address: sseAddress(data) }];
