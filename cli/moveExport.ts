@@ -4,7 +4,7 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { type JsonObject, isObject, nestsDeeperThan, parseJson } from '../nodes/util';
-import { type MoveOptions, moveCredential, moveWorkflow } from './rewrite';
+import { moveCredential, moveWorkflow } from './rewrite';
 
 const MAX_MEGABYTES = 256;
 const MAX_NESTING = 1000;
@@ -43,7 +43,7 @@ function readJson(file: string): unknown {
 }
 
 /** Only what changes is kept: importing the rest would unpublish workflows and reset tokens. */
-function moveFile(file: string, target: string, options: MoveOptions, report: string[]): MovedFile {
+function moveFile(file: string, target: string, keepIds: boolean, report: string[]): MovedFile {
 	const json = readJson(file);
 	const entries: unknown[] = Array.isArray(json) ? json : [json];
 	if (!entries.every(isEntry)) {
@@ -52,7 +52,7 @@ function moveFile(file: string, target: string, options: MoveOptions, report: st
 	const moved = entries.flatMap((entry) => {
 		const notes: string[] = [];
 		const move = isWorkflow(entry) ? moveWorkflow : moveCredential;
-		const result = move(entry, options, (text) => notes.push(`  - ${text}`));
+		const result = move(entry, keepIds, (text) => notes.push(`  - ${text}`));
 		const title = `${isWorkflow(entry) ? 'workflow' : 'credential'} "${entry.name ?? file}"`;
 		if (result || notes.length > 0) {
 			report.push([`${result ? 'Moved' : 'Left'} ${title}`, ...notes].join('\n'));
@@ -68,10 +68,7 @@ function jsonFilesIn(folder: string): string[] {
 	return names.sort();
 }
 
-function nextSteps(
-	imports: Array<[flags: string, file: MovedFile]>,
-	{ keepIds }: MoveOptions,
-): string[] {
+function nextSteps(imports: Array<[flags: string, file: MovedFile]>, keepIds: boolean): string[] {
 	const credentials = imports.filter(([, { entries }]) => !entries.every(isWorkflow));
 	const workflows = imports.filter(([, { entries }]) => entries.some(isWorkflow));
 	const forCredentials = [
@@ -95,17 +92,13 @@ function nextSteps(
 }
 
 /** Reads everything before it writes anything, and gives the lines to print. */
-export function moveExport(
-	input: string,
-	chosenOutput: string | undefined,
-	options: MoveOptions,
-): string[] {
+export function moveExport(input: string, chosen: string | undefined, keepIds: boolean): string[] {
 	if (!existsSync(input)) throw new Error(`${input} does not exist. Check the path.`);
 	const isFolder = statSync(input).isDirectory();
 	const beside = isFolder
 		? `${path.resolve(input)}.moved`
 		: input.replace(/(?:\.json)?$/i, '.moved.json');
-	const output = chosenOutput ?? beside;
+	const output = chosen ?? beside;
 	if (existsSync(output)) {
 		throw new Error(`${output} exists already, and nothing is overwritten. Name another output.`);
 	}
@@ -114,7 +107,7 @@ export function moveExport(
 		? jsonFilesIn(input).map((name) => [path.join(input, name), path.join(output, name)])
 		: [[input, output]];
 	const report: string[] = [];
-	const files = paths.map(([source, target]) => moveFile(source, target, options, report));
+	const files = paths.map(([source, target]) => moveFile(source, target, keepIds, report));
 	const moved = files.filter(({ entries }) => entries.length > 0);
 	if (moved.length === 0) {
 		return [...report, `${input} holds nothing to move, so nothing was written.`];
@@ -135,5 +128,5 @@ export function moveExport(
 		? [[`--separate --input="${output}"`, moved[0]]]
 		: moved.map((file) => [`--input="${file.target}"`, file]);
 	const wrote = `Wrote ${output}, which holds only what was moved.`;
-	return [...report, '', wrote, ...nextSteps(imports, options)];
+	return [...report, '', wrote, ...nextSteps(imports, keepIds)];
 }

@@ -20,7 +20,7 @@ function main(): string {
 	if (values.help) return USAGE;
 	if (positionals.length < 1 || positionals.length > 2) throw new Error(USAGE);
 	const [input, output] = positionals;
-	return moveExport(input, output, { keepIds: values['keep-ids'] === true }).join('\n');
+	return moveExport(input, output, values['keep-ids'] === true).join('\n');
 }
 
 try {

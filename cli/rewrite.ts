@@ -16,11 +16,8 @@ import { type JsonObject, isObject } from '../nodes/util';
 
 /** Tells the user something to check. It never quotes a value, as that may be a secret. */
 type Note = (text: string) => void;
-
-export interface MoveOptions {
-	/** Whether an import is to replace the old credentials, and not add to them. */
-	keepIds: boolean;
-}
+/** Nothing where the entry holds nothing of the old package's. */
+type Moved = JsonObject | undefined;
 
 /** n8n does not save a value that is at its default, so the old defaults are written out. */
 const MOVES = new Map<unknown, { type: string; defaults: JsonObject }>([
@@ -107,17 +104,12 @@ function moveData(old: JsonObject, note: Note): JsonObject {
  * n8n's import replaces the credential of the same ID, which would break every workflow that has
  * not moved yet. The new ID follows from the old, so files that are rewritten apart still agree.
  */
-function movedId(id: unknown, { keepIds }: MoveOptions): unknown {
+function movedId(id: unknown, keepIds: boolean): unknown {
 	if (keepIds || (typeof id !== 'string' && typeof id !== 'number') || id === '') return id;
 	return createHash('sha256').update(`mcp-toolkit:${id}`).digest('hex').slice(0, 16);
 }
 
-/** The credential for this package, or nothing if it is not one of the old package's. */
-export function moveCredential(
-	credential: JsonObject,
-	options: MoveOptions,
-	note: Note,
-): JsonObject | undefined {
+export function moveCredential(credential: JsonObject, keepIds: boolean, note: Note): Moved {
 	const move = MOVES.get(credential.type);
 	if (!move) return undefined;
 	const { data } = credential;
@@ -128,11 +120,11 @@ export function moveCredential(
 	}
 	return {
 		...credential,
-		id: movedId(credential.id, options),
+		id: movedId(credential.id, keepIds),
 		type: move.type,
 		data: isObject(data) ? { ...move.defaults, ...moveData(data, note) } : data,
 		// It ties the old ID to its projects.
-		shared: options.keepIds ? credential.shared : undefined,
+		shared: keepIds ? credential.shared : undefined,
 	};
 }
 
@@ -146,12 +138,12 @@ const OLD_TOOL_DEFAULTS = new Map<unknown, JsonObject>([
 	['getPrompt', { promptName: '', promptArguments: '{}' }],
 ]);
 
-function moveReferences(references: JsonObject, options: MoveOptions): JsonObject {
+function moveReferences(references: JsonObject, keepIds: boolean): JsonObject {
 	return Object.fromEntries(
 		Object.entries(references).map(([oldType, reference]) => {
 			const type = MOVES.get(oldType)?.type;
 			if (type === undefined || !isObject(reference)) return [type ?? oldType, reference];
-			return [type, { ...reference, id: movedId(reference.id, options) }];
+			return [type, { ...reference, id: movedId(reference.id, keepIds) }];
 		}),
 	);
 }
@@ -195,7 +187,7 @@ function isOldNode(node: unknown): node is JsonObject {
 	return isObject(node) && (node.type === OLD_TYPE || node.type === `${OLD_TYPE}Tool`);
 }
 
-function moveNode(node: JsonObject, options: MoveOptions, note: Note): JsonObject {
+function moveNode(node: JsonObject, keepIds: boolean, note: Note): JsonObject {
 	const isTool = node.type !== OLD_TYPE;
 	const { credentials, parameters } = node;
 	return {
@@ -203,18 +195,13 @@ function moveNode(node: JsonObject, options: MoveOptions, note: Note): JsonObjec
 		type: isTool ? `${NEW_TYPE}Tool` : NEW_TYPE,
 		typeVersion: 2,
 		parameters: moveParameters(isObject(parameters) ? parameters : {}, isTool, note),
-		credentials: isObject(credentials) ? moveReferences(credentials, options) : credentials,
+		credentials: isObject(credentials) ? moveReferences(credentials, keepIds) : credentials,
 		// The old node handles only the first item. Without this, one call would become many.
 		...(isTool ? {} : { executeOnce: true }),
 	};
 }
 
-/** The workflow with this package's nodes, or nothing if it has none of the old package's. */
-export function moveWorkflow(
-	workflow: JsonObject,
-	options: MoveOptions,
-	note: Note,
-): JsonObject | undefined {
+export function moveWorkflow(workflow: JsonObject, keepIds: boolean, note: Note): Moved {
 	const nodes: unknown[] = Array.isArray(workflow.nodes) ? workflow.nodes : [];
 	for (const node of nodes.filter(isObject)) {
 		// Such as the old node under another name: from a fork, or from n8n's folder of custom nodes.
@@ -231,7 +218,7 @@ export function moveWorkflow(
 	if (!nodes.some(isOldNode)) return undefined;
 	const moved = nodes.map((node) =>
 		isOldNode(node)
-			? moveNode(node, options, (text) => note(`Node "${node.name}": ${text}`))
+			? moveNode(node, keepIds, (text) => note(`Node "${node.name}": ${text}`))
 			: node,
 	);
 	return { ...workflow, nodes: moved };

@@ -16,7 +16,7 @@ function move(files, input = 'all') {
 	for (const [name, content] of Object.entries(files)) {
 		fs.writeFileSync(at(`all/${name}`), JSON.stringify(content));
 	}
-	const printed = moveExport(at(input), undefined, { keepIds: false }).join('\n');
+	const printed = moveExport(at(input), undefined, false).join('\n');
 	return {
 		commands: printed.replaceAll(`${root}/`, '').match(/n8n import:.*/g),
 		read: (file) => JSON.parse(fs.readFileSync(at(file), 'utf8')),

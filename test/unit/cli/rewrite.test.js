@@ -5,7 +5,7 @@ const { parseHeaders, splitArguments } = require('../../../nodes/settings');
 
 function moved(move, entry, keepIds = false) {
 	const notes = [];
-	const result = move(entry, { keepIds }, (note) => notes.push(note));
+	const result = move(entry, keepIds, (note) => notes.push(note));
 	return { ...JSON.parse(JSON.stringify(result ?? {})), notes };
 }
 const credential = (type, data, keepIds) => moved(moveCredential, { id: '7', type, data }, keepIds);
