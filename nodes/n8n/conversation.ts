@@ -67,7 +67,8 @@ export function originsOf(
 		seen.add(key);
 		const task = runs.at(agent, run)?.task;
 		const paired = valueAt(task, 'data', 'main', output, index, 'pairedItem');
-		if (paired === undefined && valueAt(task, 'source', 0)) isWhole = false;
+		// A trigger's run has an empty list of sources, and only its items stem from no other.
+		if (!Array.isArray(task?.source) || (paired === undefined && task.source[0])) isWhole = false;
 		for (const link of [paired ?? []].flat()) {
 			const item = Number(isObject(link) ? link.item : link);
 			const input = Number(valueAt(link, 'input') ?? 0);

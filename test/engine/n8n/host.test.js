@@ -254,3 +254,47 @@ test.each(Object.keys(JOBS))(
 	},
 	120_000,
 );
+
+test('Get Agent Files gives each item its own file or fails, without any one field', async () => {
+	const server = await startScripted({
+		'tools/list': () => ({ tools: [tool('work')] }),
+		'tools/call': ({ arguments: { note } }) => ({
+			content: [{ type: 'image', mimeType: 'image/png', data: btoa(note) }],
+		}),
+	});
+	const passOn = {
+		description: {
+			name: 'passOn',
+			version: 1,
+			inputs: ['main'],
+			outputs: ['main'],
+			properties: [],
+		},
+		async execute() {
+			return [this.getInputData()];
+		},
+	};
+	const workflow = chain(
+		agent(3, mcpToolkit('Kit', server.credential(), { exposure: 'all' })),
+		node('Between', 'passOn'),
+		node('Files', `${PACKAGE}.mcpClient`, { operation: 'getAgentFiles' }, { typeVersion: 2 }),
+	);
+	const filesWithout = async (path) => {
+		const [step] = ourTypes(path);
+		const noting = agentType((at) => ({ note: `n${at}` }));
+		const nodeTypes = {
+			...Object.fromEntries([...ourTypes('nothing'), step]),
+			[AGENT]: noting,
+			passOn,
+		};
+		const execution = await run(workflow, { items: ITEMS, nodeTypes });
+		const contentsOf = ({ binary = {} }) => Object.values(binary).map(({ data }) => atob(data));
+		return execution.error?.message ?? execution.items('Files').map(contentsOf);
+	};
+
+	expect(await filesWithout('nothing')).toEqual([['n0'], ['n1']]);
+	for (const path of [RUNS, 'getContext'])
+		expect(await filesWithout(path)).toContain('cannot work');
+	for (const field of ['source', 'data', 'data.main.*.*.pairedItem'])
+		expect(await filesWithout(`${RUNS}.*.*.${field}`)).toContain('not known whose files');
+});
