@@ -1,14 +1,14 @@
 // The node as a step of a workflow. As an agent's tool it runs agentTool/supplyTool.ts.
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import type { Row } from '../data/outputItems';
+import type { Row } from '../data/rows';
 import type { Mask } from '../mcp';
 import { readCallOptions } from '../n8n/callOptions';
 import { CallAttempt } from '../n8n/callRecorder';
 import { describeFailure, toNodeError } from '../n8n/errors';
 import { executionState } from '../n8n/executionState';
 import { callItems } from '../n8n/expressions/callItem';
-import { toDataObject } from '../n8n/items';
 import { nodeOf } from '../n8n/host';
+import { toDataObject } from '../n8n/items';
 import {
 	Fault,
 	type JsonObject,

@@ -11,8 +11,7 @@ import { type Mask, type ServerSettings, readOnce } from '../mcp';
 import { toNodeError } from '../n8n/errors';
 import { inOwnScope } from '../n8n/executionState';
 import { processState } from '../util';
-import { chosenChange } from './changes';
-import { Listener } from './listener';
+import { Listener, chosenChange } from './changes';
 import { Poller, newItems, sampleItem } from './newItems';
 import { type Context, type Poll, readClient } from './watching';
 
@@ -29,7 +28,7 @@ declare global {
  * shares the first one's watcher and outcome, and its polls are left out.
  */
 class Activation {
-	private readonly watcher: Listener | Poller;
+	readonly watcher: Listener | Poller;
 	private readonly staticData: object;
 	private started?: Promise<void>;
 	private firstPoll?: Promise<INodeExecutionData[]>;
@@ -62,10 +61,6 @@ class Activation {
 		return items;
 	}
 
-	async close(): Promise<void> {
-		await this.watcher.close();
-	}
-
 	private async pollFirst(context: IPollFunctions): Promise<INodeExecutionData[]> {
 		this.firstPollsToCome--;
 		if (!this.firstPoll) return await (this.firstPoll = this.watcher.poll(context));
@@ -89,7 +84,7 @@ export async function activate(context: ITriggerFunctions): Promise<ITriggerResp
 	published.set(key, activation);
 	const closeFunction = async (): Promise<void> => {
 		if (published.get(key) === activation) published.delete(key);
-		await activation.close();
+		await activation.watcher.close();
 	};
 	try {
 		await activation.register();

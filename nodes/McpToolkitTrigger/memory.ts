@@ -66,12 +66,6 @@ export function idOf(entry: JsonObject, idField: string): unknown[] | undefined 
 	return ids.length > 0 ? ids.map((id) => (typeof id === 'number' ? String(id) : id)) : undefined;
 }
 
-function digestsIn(text: string): string[] {
-	return Array.from({ length: text.length / DIGEST_LENGTH }, (_, index) =>
-		text.slice(index * DIGEST_LENGTH, (index + 1) * DIGEST_LENGTH),
-	);
-}
-
 export function assertFewEnough(entries: JsonObject[]): void {
 	if (entries.length <= MOST_REMEMBERED) return;
 	const [given, most] = [entries.length, MOST_REMEMBERED].map((n) => n.toLocaleString('en-US'));
@@ -90,7 +84,7 @@ export function findUnseen(
 	idField: string,
 	seen: string,
 ): { unseen: JsonObject[]; seen: string } {
-	const known = new Set(digestsIn(seen));
+	const known = new Set(seen.match(new RegExp(`.{${DIGEST_LENGTH}}`, 'g')));
 	const unseen: JsonObject[] = [];
 	for (const entry of entries) {
 		const key = digest(idOf(entry, idField) ?? entry);

@@ -13,7 +13,12 @@ import {
 	readArguments,
 } from '../mcp';
 import { readCallOptions } from '../n8n/callOptions';
-import { TOOL_INPUT, enteredArguments, toolFormCheck } from '../n8n/editor/argumentInput';
+import {
+	TOOL_INPUT,
+	chosenTool,
+	enteredArguments,
+	toolFormCheck,
+} from '../n8n/editor/argumentInput';
 import { textParameter } from '../n8n/editor/pickers';
 import { toNodeError } from '../n8n/errors';
 import { toDataObject } from '../n8n/items';
@@ -64,10 +69,8 @@ function assertHasId(entries: JsonObject[], idField: string): void {
 
 async function fetchEntries({ context, scope, client }: Poll) {
 	const values = valuesOf(context);
-	const name = textParameter(values, 'toolName');
-	if (name === '') throw new Fault('invalid-arguments', 'Tool Name is empty. Choose a tool.');
 	const { result, declined } = await callTool(scope, client, {
-		name,
+		name: chosenTool(values),
 		args: enteredArguments(values),
 		answers: readCallOptions(values.parameter('options')).answers,
 		validateArguments: toolFormCheck(values),
@@ -129,12 +132,10 @@ export class Poller {
 		const scope = new ConnectionScope();
 		const items = this.pollIn(context, scope);
 		this.underWay = { scope, items };
-		try {
-			return await items;
-		} finally {
+		return await items.finally(() => {
 			this.underWay = undefined;
 			void scope.end();
-		}
+		});
 	}
 
 	async close(): Promise<void> {

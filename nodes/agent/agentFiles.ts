@@ -1,9 +1,8 @@
 // Files that a model knows by name: out of a tool's result, and back into a later call's arguments.
 import { createHash } from 'node:crypto';
 import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
-import { storeFiles } from '../data/binary';
+import { asFileBlock, storeFiles } from '../data/binary';
 import { type FileForm, type FileToSend, withFileArguments } from '../data/fileArguments';
-import { asFileBlock } from '../data/fileBlocks';
 import { type ClientSettings, serverOfTool } from '../mcp';
 import { agentInput } from '../n8n/agentItems';
 import { type Conversation, conversationOf, isOpenTo, isSameRun } from '../n8n/conversation';

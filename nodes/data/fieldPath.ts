@@ -3,6 +3,8 @@ import { Fault, type JsonObject, isObject, parseJsonKeepingDigits } from '../uti
 
 const SEARCH = { levels: 6, values: 5000, names: 10 };
 
+type FieldTest = (value: unknown, path: string) => boolean;
+
 /** Text that spells an object or a list, read as that. Any other value stays as it is. */
 export function opened(value: unknown): unknown {
 	if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
@@ -40,11 +42,7 @@ export function valuesAt(root: unknown, path: string): unknown[] {
 }
 
 /** The first few paths whose value passes the test, nearest first, for an error to name. */
-export function pathsWhere(
-	root: unknown,
-	test: (value: unknown, path: string) => boolean,
-	{ intoLists = true } = {},
-): string[] {
+export function pathsWhere(root: unknown, test: FieldTest, { intoLists = true } = {}): string[] {
 	const found = new Set<string>();
 	const queue = [{ value: root, keys: new Array<string>() }];
 	for (const { value, keys } of queue) {
@@ -59,10 +57,7 @@ export function pathsWhere(
 }
 
 /** Those that do not lead through a list, and so belong to the result and not to a row. */
-export function outerPaths(
-	root: unknown,
-	test: (value: unknown, path: string) => boolean,
-): string[] {
+export function outerPaths(root: unknown, test: FieldTest): string[] {
 	return pathsWhere(root, test, { intoLists: false });
 }
 

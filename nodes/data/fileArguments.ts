@@ -1,19 +1,15 @@
 // Binary data to the arguments of a tool.
-import { createWriteStream, rmSync } from 'node:fs';
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { isUtf8 } from 'node:buffer';
+import { rmSync } from 'node:fs';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 import type { ServerSettings } from '../mcp';
 import { Fault, LIMITS, processState } from '../util';
-import { plainFileName } from './fileBlocks';
+import { plainFileName } from './binary';
 
-type Helpers = Pick<
-	IExecuteFunctions['helpers'],
-	'getBinaryStream' | 'getBinaryMetadata' | 'getBinaryDataBuffer'
->;
+type Helpers = IExecuteFunctions['helpers'];
 
 export const FILE_FORMS = ['base64', 'dataUri', 'text', 'path'] as const;
 export type FileForm = (typeof FILE_FORMS)[number];
@@ -39,13 +35,6 @@ function temporaryFolders(): Set<string> {
 	return (state.temporaryFolders ??= new Set());
 }
 
-/** Only n8n's user can open it. */
-async function makeTemporaryFolder(): Promise<string> {
-	const folder = await mkdtemp(join(tmpdir(), 'n8n-mcp-file-'));
-	temporaryFolders().add(folder);
-	return folder;
-}
-
 /** Never fails, as that would hide what came of the call. */
 async function removeTemporaryFolder(folder: string): Promise<void> {
 	await rm(folder, WITH_CONTENTS)
@@ -61,15 +50,12 @@ function megabytes(bytes: number): string {
 	return `${Math.ceil((bytes / 2 ** 20) * 10) / 10} MB`;
 }
 
-/** Asks the store, as an item's own `bytes` may be missing or stale. */
-async function sizeOf(helpers: Helpers, { id, data }: IBinaryData): Promise<number> {
-	return id ? (await helpers.getBinaryMetadata(id)).fileSize : Buffer.byteLength(data, 'base64');
-}
-
 async function refuseTooLarge(helpers: Helpers, files: FileToSend[]): Promise<void> {
 	let inCall = 0;
 	for (const { binary, as } of files) {
-		const size = await sizeOf(helpers, binary);
+		// Asks the store, as an item's own `bytes` may be missing or stale.
+		const stored = binary.id ? await helpers.getBinaryMetadata(binary.id) : undefined;
+		const size = stored?.fileSize ?? Buffer.byteLength(binary.data, 'base64');
 		if (as !== 'path') inCall += size;
 		const problem = `${labelOf(binary)} has ${megabytes(size)}`;
 		if (size > LIMITS.fileByPathBytes) {
@@ -85,30 +71,18 @@ async function refuseTooLarge(helpers: Helpers, files: FileToSend[]): Promise<vo
 	}
 }
 
-async function streamOf(helpers: Helpers, { id, data }: IBinaryData): Promise<Readable> {
-	return id ? await helpers.getBinaryStream(id) : Readable.from([Buffer.from(data, 'base64')]);
-}
-
-async function base64Of(helpers: Helpers, binary: IBinaryData): Promise<string> {
-	if (!binary.id) return binary.data;
-	return (await helpers.getBinaryDataBuffer(0, binary)).toString('base64');
+async function bytesOf(helpers: Helpers, binary: IBinaryData): Promise<Buffer> {
+	if (!binary.id) return Buffer.from(binary.data, 'base64');
+	return await helpers.getBinaryDataBuffer(0, binary);
 }
 
 async function textOf(helpers: Helpers, binary: IBinaryData): Promise<string> {
-	const decoder = new TextDecoder('utf-8', { fatal: true });
-	const read = (bytes?: Buffer): string => {
-		try {
-			return decoder.decode(bytes, { stream: bytes !== undefined });
-		} catch {
-			throw new Fault(
-				'invalid-arguments',
-				`${labelOf(binary)} is not text in UTF-8, and would be damaged if sent as text. Send it as Base64, or save it as UTF-8.`,
-			);
-		}
-	};
-	let text = '';
-	for await (const bytes of await streamOf(helpers, binary)) text += read(bytes);
-	return text + read();
+	const bytes = await bytesOf(helpers, binary);
+	if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
+	throw new Fault(
+		'invalid-arguments',
+		`${labelOf(binary)} is not text in UTF-8, and would be damaged if sent as text. Send it as Base64, or save it as UTF-8.`,
+	);
 }
 
 /** Each file gets a folder of its own, so two may have one name. */
@@ -118,7 +92,9 @@ async function copyInto(helpers: Helpers, binary: IBinaryData, folder: string): 
 	// Servers tell the format by the extension.
 	const extension = name.includes('.') ? undefined : plainFileName(binary.fileExtension);
 	const path = join(folder, extension ? `${name}.${extension}` : name);
-	await pipeline(await streamOf(helpers, binary), createWriteStream(path, { mode: 0o600 }));
+	const { id, data } = binary;
+	const content = id ? await helpers.getBinaryStream(id) : Buffer.from(data, 'base64');
+	await writeFile(path, content, { mode: 0o600 });
 	return path;
 }
 
@@ -140,7 +116,9 @@ export async function withFileArguments<T>(
 		);
 	}
 	await refuseTooLarge(helpers, files);
-	const folder = hasPath ? await makeTemporaryFolder() : '';
+	// Only n8n's user can open a folder that mkdtemp makes.
+	const folder = hasPath ? await mkdtemp(join(tmpdir(), 'n8n-mcp-file-')) : '';
+	if (hasPath) temporaryFolders().add(folder);
 	try {
 		const values: string[] = [];
 		for (const [index, { binary, as }] of files.entries()) {
@@ -149,7 +127,10 @@ export async function withFileArguments<T>(
 			else {
 				const mimeType = (binary.mimeType || 'application/octet-stream').replace(/[\s,]/g, '');
 				const head = as === 'dataUri' ? `data:${mimeType};base64,` : '';
-				values.push(head + (await base64Of(helpers, binary)));
+				const base64 = binary.id
+					? (await bytesOf(helpers, binary)).toString('base64')
+					: binary.data;
+				values.push(head + base64);
 			}
 		}
 		return await call(values);

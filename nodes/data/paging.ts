@@ -14,10 +14,9 @@ import {
 	valueAt,
 } from '../util';
 import { opened, outerPaths, valuesAt, withValueAt } from './fieldPath';
-import type { ResultRequest } from './outputItems';
 import { DEFAULT_MAX_PAGES, PAGING_MODES, type PagingMode } from './pagingFields';
 import { type ResultData, blocksOf, dataOf, plainTextOf } from './resultData';
-import { rowsIn } from './rows';
+import { type ResultRequest, rowsIn } from './rows';
 
 interface Paging {
 	mode: PagingMode;
@@ -32,9 +31,7 @@ interface PagedTool {
 	schema(): Promise<JsonObject>;
 }
 
-interface Page extends Outcome {
-	data: ResultData;
-}
+type Page = Outcome & { data: ResultData };
 
 export function chosenPaging(values: NodeValues, keepPartialPages: boolean): Paging | undefined {
 	const mode = PAGING_MODES.find((known) => known === values.parameter('paging'));
@@ -46,12 +43,8 @@ export function chosenPaging(values: NodeValues, keepPartialPages: boolean): Pag
 	if (parameter === '') throw empty('Page Parameter', "the tool's parameter for the page");
 	if (mode === 'cursor' && cursorField === '')
 		throw empty('Next Cursor Field', 'the field that holds the cursor');
-	const maxPages = numberWithin(
-		values.parameter('maxPages'),
-		DEFAULT_MAX_PAGES,
-		1,
-		LIMITS.resultPages,
-	);
+	const given = values.parameter('maxPages');
+	const maxPages = numberWithin(given, DEFAULT_MAX_PAGES, 1, LIMITS.resultPages);
 	return { mode, parameter, cursorField, maxPages, keepPartialPages };
 }
 

@@ -9,8 +9,8 @@ import {
 	textOrNothing,
 	unfence,
 } from '../util';
+import { withoutFileData } from './binary';
 import { opened } from './fieldPath';
-import { withoutFileData } from './fileBlocks';
 
 const HEADING_CHARACTERS = 300;
 const JSON_START = /^(?:[[{"\d-]|(?:true|false|null)$)/;
@@ -29,10 +29,6 @@ export function blocksOf({ content }: JsonObject): JsonObject[] {
 	return objectsIn(
 		blocks.map((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
 	);
-}
-
-function isContainer(value: unknown): boolean {
-	return typeof value === 'object' && value !== null;
 }
 
 function objectsByLine(text: string): unknown[] | undefined {
@@ -68,7 +64,8 @@ export function dataOfTexts(given: string[]): ResultData {
 	const values = texts.map(readJson);
 	const headings = texts.filter((_text, index) => values[index] === undefined);
 	const rows = values.filter((value) => value !== undefined);
-	if (headings.length > 0 && !(rows.some(isContainer) && headings.every(isHeading)))
+	const hasContainer = rows.some((row) => typeof row === 'object' && row !== null);
+	if (headings.length > 0 && !(hasContainer && headings.every(isHeading)))
 		return { value: { text: texts.join('\n') }, headings: [] };
 	return { value: rows.length === 1 ? rows[0] : rows.flat(), headings };
 }

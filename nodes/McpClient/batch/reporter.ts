@@ -1,6 +1,6 @@
 // What the user is told of a step's items: progress, hints, and which of them ran.
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import type { Feedback } from '../../data/outputItems';
+import type { Feedback } from '../../data/rows';
 import { escapeHtml } from '../../n8n/editor/inertText';
 import { executionState } from '../../n8n/executionState';
 import { nodeOf } from '../../n8n/host';

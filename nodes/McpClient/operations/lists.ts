@@ -3,7 +3,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { quoteInstructions } from '../../agent/descriptions';
 import { fitValue } from '../../agent/fitResult';
 import { REPLY_TOKENS, describeTool, toolListing } from '../../agent/toolListing';
-import type { Row } from '../../data/outputItems';
+import type { Row } from '../../data/rows';
 import {
 	type Catalogue,
 	type ResourceList,

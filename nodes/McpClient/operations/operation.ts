@@ -7,8 +7,8 @@ import type {
 	ISupplyDataFunctions,
 } from 'n8n-workflow';
 import type { AgentSettings } from '../../agent/runtime';
-import type { ResultRequest, Row } from '../../data/outputItems';
 import { dataOf } from '../../data/resultData';
+import type { ResultRequest, Row } from '../../data/rows';
 import {
 	type ClientSettings,
 	type ConnectionScope,

@@ -1,10 +1,9 @@
 // The operations that read one prompt or one resource.
 import type { INodeProperties } from 'n8n-workflow';
 import { fitValue } from '../../agent/fitResult';
-import { storeFiles } from '../../data/binary';
-import { withoutFileData } from '../../data/fileBlocks';
-import { dataRows, withExtras } from '../../data/outputItems';
+import { storeFiles, withoutFileData } from '../../data/binary';
 import { dataOfTexts } from '../../data/resultData';
+import { dataRows, withExtras } from '../../data/rows';
 import {
 	type Outcome,
 	type ServerSettings,
@@ -33,7 +32,6 @@ import {
 	type AgentRequest,
 	type ItemRequest,
 	type Operation,
-	type StepRequest,
 	checkAnswered,
 	filledByModel,
 	notesOf,
@@ -53,15 +51,6 @@ async function readForAgent(
 ): Promise<JsonObject> {
 	const value = await files.naming((keep) => fitValue(outcome.result, maxResultTokens, keep));
 	return { [key]: value, ...notesOf(outcome) };
-}
-
-async function readInStep(
-	request: StepRequest,
-	ask: (request: ItemRequest) => Promise<Outcome>,
-): Promise<Outcome> {
-	const outcome = await request.batch.call(request, () => ask(request));
-	checkAnswered(request, outcome);
-	return outcome;
 }
 
 const promptName: INodeProperties = {
@@ -86,13 +75,9 @@ async function getChosenPrompt(request: ItemRequest): Promise<Outcome> {
 	if (name === '')
 		throw new Fault('invalid-arguments', 'Prompt Name is empty. List Prompts shows the names.');
 	// The protocol takes only text for a prompt's arguments.
-	const given = Object.entries(
-		readObjectField(givenArguments(request, PROMPT_INPUT), 'Prompt Arguments'),
-	);
-	const texts = given
-		.filter(([, value]) => value !== null && value !== undefined)
-		.map(([key, value]) => [key, asText(value)]);
-	const args: JsonObject = Object.fromEntries(texts);
+	const given = readObjectField(givenArguments(request, PROMPT_INPUT), 'Prompt Arguments');
+	const filled = Object.entries(given).filter(([, value]) => value !== null && value !== undefined);
+	const args = Object.fromEntries(filled.map(([key, value]) => [key, asText(value)]));
 	if (usesForm(request, PROMPT_INPUT))
 		refuseStaleForm(request, PROMPT_INPUT, (await findPrompt(request, name)).schema, args);
 	const params = { name, arguments: args };
@@ -125,7 +110,8 @@ export const getPrompt: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const outcome = await readInStep(request, getChosenPrompt);
+		const outcome = await request.batch.call(request, () => getChosenPrompt(request));
+		checkAnswered(request, outcome);
 		const { result } = outcome;
 		const blocks = objectsIn(objectsIn(result.messages).flatMap(({ content }) => content));
 		const json = wantsData(request)
@@ -159,7 +145,8 @@ export const readResource: Operation = {
 		...outputFields,
 	],
 	async inStep(request) {
-		const outcome = await readInStep(request, readChosenResource);
+		const outcome = await request.batch.call(request, () => readChosenResource(request));
+		checkAnswered(request, outcome);
 		const { result } = outcome;
 		const contents = objectsIn(result.contents);
 		const rows = wantsData(request)

@@ -30,7 +30,7 @@ const inputMode: INodeProperties = {
 };
 
 /** n8n cuts a label at the edge of the panel. Only a list of options shows long text from a server. */
-function descriptionsField({ picker, descriptions, noun, plural }: ArgumentInput): INodeProperties {
+function descriptionsField({ picker, descriptions, noun, entry }: ArgumentInput): INodeProperties {
 	return {
 		displayName: `About This ${noun[0].toUpperCase()}${noun.slice(1)}`,
 		name: 'about',
@@ -40,12 +40,12 @@ function descriptionsField({ picker, descriptions, noun, plural }: ArgumentInput
 		default: '',
 		typeOptions: { loadOptionsMethod: descriptions, loadOptionsDependsOn: [`${picker}.value`] },
 		displayOptions: { show: { [`/${picker}.mode`]: ['list'] }, hide: { [`/${picker}`]: [''] } },
-		description: `The server's whole description of the ${noun} and its ${plural}. For reading only: a choice here changes nothing.`,
+		description: `The server's whole description of the ${noun} and its ${entry}s. For reading only: a choice here changes nothing.`,
 	};
 }
 
 function formVariants(input: ArgumentInput, displayName: string): INodeProperties[] {
-	const { picker, singular, plural } = input;
+	const { picker, entry } = input;
 	const form = (
 		mode: 'add' | 'map',
 		isTool: boolean,
@@ -63,7 +63,7 @@ function formVariants(input: ArgumentInput, displayName: string): INodePropertie
 				resourceMapperMethod: input.method,
 				mode,
 				valuesLabel: displayName,
-				fieldWords: { singular, plural },
+				fieldWords: { singular: entry, plural: `${entry}s` },
 				addAllFields: true,
 				hideNoDataError: true,
 				supportAutoMap: input === TOOL_INPUT && !isTool,

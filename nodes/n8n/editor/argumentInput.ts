@@ -1,10 +1,10 @@
 // The arguments of a tool or a prompt, entered in a form or as JSON.
 import { readArguments, readSchema } from '../../mcp';
-import { type NodeValues, textParameter } from '../../n8n/editor/pickers';
 import { Fault, type JsonObject, isObject, objectsIn, shorten, valueAt } from '../../util';
 import { enteredValue } from './fieldValue';
+import { objectCases } from './formFields';
 import { decodeText, encodeText } from './inertText';
-import { objectCases } from './parameters';
+import { type NodeValues, textParameter } from './pickers';
 
 export const TOOL_INPUT = {
 	picker: 'toolName',
@@ -13,8 +13,7 @@ export const TOOL_INPUT = {
 	method: 'getToolFields',
 	descriptions: 'describeTool',
 	noun: 'tool',
-	singular: 'parameter',
-	plural: 'parameters',
+	entry: 'parameter',
 	refresh: 'Refresh Parameter List',
 };
 
@@ -27,8 +26,7 @@ export const PROMPT_INPUT: ArgumentInput = {
 	method: 'getPromptFields',
 	descriptions: 'describePrompt',
 	noun: 'prompt',
-	singular: 'argument',
-	plural: 'arguments',
+	entry: 'argument',
 	refresh: 'Refresh Argument List',
 };
 
@@ -83,7 +81,7 @@ export function refuseStaleForm(
 
 	const quoted = (names: string[]): string => shorten(names.map((n) => `"${n}"`).join(', '), 300);
 	const change =
-		gone.length > 0 ? `has no ${input.singular} ${quoted(gone)}` : `needs ${quoted(added)}`;
+		gone.length > 0 ? `has no ${input.entry} ${quoted(gone)}` : `needs ${quoted(added)}`;
 	throw staleForm(
 		input,
 		`Nothing was sent, because the form is out of date: this server's ${input.noun} ${change}.`,
@@ -113,10 +111,7 @@ export function givenArguments({ parameter, entered }: NodeValues, input: Argume
 export function chosenTool(values: NodeValues): string {
 	const name = textParameter(values, 'toolName');
 	if (name !== '') return name;
-	throw new Fault(
-		'invalid-arguments',
-		'Tool Name is empty. Give the name of a tool, as List Tools shows it.',
-	);
+	throw new Fault('invalid-arguments', 'Tool Name is empty. List Tools shows the names.');
 }
 
 export function enteredArguments(values: NodeValues): JsonObject {

@@ -15,9 +15,9 @@ import { decodeText } from './inertText';
 const ONE_NUMBER = { properties: { value: { type: 'number' } } };
 /** As the outline in a JSON box has it for each value. */
 const PLACEHOLDER = /^‹[^‹›]*›$/;
-const EMPTY_TEXT = /^=\s*\{\{\s*(?:''|""|``)\s*\}\}\s*$/;
 /** Deeper arguments are refused when they are read. */
 const MAX_NESTING = 100;
+const EMPTY_TEXT = /^=\s*\{\{\s*(?:''|""|``)\s*\}\}\s*$/;
 
 function isScalar(value: unknown): value is string | number | boolean {
 	return ['string', 'number', 'boolean'].includes(typeof value);

@@ -1,18 +1,17 @@
-// A tool's schema to the fields of n8n's form.
+// A tool's schema to its top-level parameters, and those to the fields of n8n's form.
 import type { INodePropertyOptions, ResourceMapperField } from 'n8n-workflow';
-import type { Mask, ResolvedSchema } from '../../mcp';
-import { type JsonObject, shorten } from '../../util';
-import { encodeText, labelOf, withoutFromAi } from './inertText';
 import {
-	type Parameter,
-	describeValues,
-	descriptionOf,
-	entriesOf,
-	keywordOf,
-	kindsOf,
-	membersOf,
-	parametersOf,
-} from './parameters';
+	JSON_TYPES,
+	type Mask,
+	type ResolvedSchema,
+	allows,
+	casesOf,
+	describeType,
+	itemCases,
+	readSchema,
+} from '../../mcp';
+import { type JsonObject, shorten, textOrNothing } from '../../util';
+import { encodeText, labelOf, withoutFromAi } from './inertText';
 
 const DEFAULT_LENGTH = 40;
 const ONE_LINE_LENGTH = 255;
@@ -41,6 +40,61 @@ const KIND_LABELS: Record<string, string> = {
 	array: 'JSON list',
 	object: 'JSON object',
 };
+
+export interface Parameter {
+	name: string;
+	required: boolean;
+	/** One for each branch, where the schema is a union. */
+	cases: readonly ResolvedSchema[];
+}
+
+type Kind = 'string' | 'number' | 'boolean' | 'array' | 'object';
+
+export function objectCases(cases: readonly ResolvedSchema[]): ResolvedSchema[] {
+	return cases.filter((branch) => branch.admits('object'));
+}
+
+/** The required ones first. Of a union, one is required only if each branch requires it. */
+export function membersOf(cases: readonly ResolvedSchema[]): Parameter[] {
+	const branches = objectCases(cases);
+	const names = new Set(branches.flatMap(({ properties }) => [...properties.keys()]));
+	const members = [...names].map((name) => {
+		const declaring = branches.filter(({ properties }) => properties.has(name));
+		return {
+			name,
+			required: branches.every((branch) => branch.required.has(name)),
+			cases: casesOf(declaring.map((branch) => branch.property(name))),
+		};
+	});
+	return members.sort((a, b) => Number(b.required) - Number(a.required));
+}
+
+export function parametersOf(schema: JsonObject): Parameter[] {
+	return membersOf(readSchema(schema).cases);
+}
+
+function kindsOf(cases: readonly ResolvedSchema[]): Kind[] {
+	const types = JSON_TYPES.filter((type) => allows(cases, type));
+	const kinds = types.map((type) => (type === 'integer' ? 'number' : type));
+	return [...new Set(kinds)].filter((kind) => kind !== 'null');
+}
+
+export function entriesOf(cases: readonly ResolvedSchema[]): readonly ResolvedSchema[] {
+	return itemCases(cases.filter((branch) => branch.admits('array')))(Infinity);
+}
+
+export function keywordOf(cases: readonly ResolvedSchema[], name: string): unknown {
+	const parts = cases.flatMap((branch) => branch.parts);
+	return parts.find((part) => (part[name] ?? '') !== '')?.[name];
+}
+
+export function descriptionOf(cases: readonly ResolvedSchema[]): string {
+	return textOrNothing(keywordOf(cases, 'description')) ?? '';
+}
+
+export function describeValues(cases: readonly ResolvedSchema[]): string {
+	return kindsOf(cases).length > 3 ? 'any value' : describeType(cases);
+}
 
 function toOption(value: unknown): INodePropertyOptions[] {
 	if (typeof value === 'string')
@@ -74,17 +128,9 @@ function isOneLine({ name, cases }: Parameter): boolean {
 	);
 }
 
-function holdsPlainEntries(cases: readonly ResolvedSchema[]): boolean {
-	const kinds = kindsOf(entriesOf(cases));
-	return kinds.length > 0 && !kinds.includes('array') && !kinds.includes('object');
-}
-
 function placeholderFor(cases: readonly ResolvedSchema[], isOptional: boolean): string {
-	const words = shorten(
-		withoutFromAi(describeValues(cases)).replace(/["{}‹›]/g, ''),
-		PLACEHOLDER_LENGTH,
-	);
-	return `‹${words}${isOptional ? ', optional' : ''}›`;
+	const words = withoutFromAi(describeValues(cases)).replace(/["{}‹›]/g, '');
+	return `‹${shorten(words, PLACEHOLDER_LENGTH)}${isOptional ? ', optional' : ''}›`;
 }
 
 /** The JSON that a box starts with, to show its shape. Undefined where the schema gives none. */
@@ -114,7 +160,8 @@ function inputOf(parameter: Parameter, mask: Mask): Input {
 	const kinds = kindsOf(cases);
 	const kind = kinds.length === 1 ? kinds[0] : undefined;
 	if (kind === 'number') return { type: 'string', holds: 'number' };
-	if (kind === 'array' && holdsPlainEntries(cases))
+	const entries = kind === 'array' ? kindsOf(entriesOf(cases)) : [];
+	if (entries.length > 0 && !entries.includes('array') && !entries.includes('object'))
 		return { type: 'string', holds: 'list', defaultValue: SEVERAL_LINES };
 	if (kind === 'array' || kind === 'object') {
 		const outline = outlineOf(cases);

@@ -12,18 +12,19 @@ import { type Mask, listTools, searchTools } from '../../mcp';
 import { isObject, messageOf, objectsIn, shorten, textOrNothing } from '../../util';
 import { credentialTest } from '../credentials/credentialTest';
 import { type ArgumentInput, PROMPT_INPUT, TOOL_INPUT } from './argumentInput';
-import { asAgentField, formFields } from './formFields';
-import { couldBecomeExpression, encodeText, escapeHtml, labelOf, withoutFromAi } from './inertText';
-import { type Definition, findPrompt, findTool, listOfChosenServer, lookUp } from './lookUp';
 import {
 	type Parameter,
+	asAgentField,
 	describeValues,
 	descriptionOf,
 	entriesOf,
+	formFields,
 	keywordOf,
 	membersOf,
 	parametersOf,
-} from './parameters';
+} from './formFields';
+import { couldBecomeExpression, encodeText, escapeHtml, labelOf, withoutFromAi } from './inertText';
+import { type Definition, findPrompt, findTool, listOfChosenServer, lookUp } from './lookUp';
 import { textParameter } from './pickers';
 import type { Lookup } from './runLookup';
 
@@ -122,17 +123,17 @@ function notice(text: string): ResourceMapperFields {
 	return { fields: [], emptyFieldsNotice: escapeHtml(text) };
 }
 
-function formMethod({ picker, form, noun, plural }: ArgumentInput, find: typeof findTool) {
+function formMethod({ picker, form, noun, entry }: ArgumentInput, find: typeof findTool) {
 	return async function (this: ILoadOptionsFunctions): Promise<ResourceMapperFields> {
 		const name = pickedName(this, picker);
-		if (name === '') return notice(`Choose a ${noun} to see its ${plural}.`);
+		if (name === '') return notice(`Choose a ${noun} to see its ${entry}s.`);
 		try {
 			const fields = await lookUp(this, async (lookup) =>
 				formFields(name, (await find(lookup, name)).schema, lookup.client.mask),
 			);
 			return fields.length > 0
 				? { fields: this.getNode().type.endsWith('Tool') ? fields.map(asAgentField) : fields }
-				: notice(`This ${noun} lists no ${plural}. To send some anyway, set Input Mode to JSON.`);
+				: notice(`This ${noun} lists no ${entry}s. To send some anyway, set Input Mode to JSON.`);
 		} catch (error) {
 			// An empty answer would make the editor drop the values of a form that is filled in.
 			const saved: unknown = this.getCurrentNodeParameter(form);
@@ -146,7 +147,7 @@ function formMethod({ picker, form, noun, plural }: ArgumentInput, find: typeof 
 }
 
 /** n8n cuts an entry's description after two lines, and shows its name whole, as plain text. */
-function entry(text: string, index: number, facts?: string): INodePropertyOptions {
+function aboutEntry(text: string, index: number, facts?: string): INodePropertyOptions {
 	const name = shorten(text.trim(), MAX_LENGTH);
 	return { name, value: String(index), ...(facts && { description: escapeHtml(facts) }) };
 }
@@ -175,10 +176,10 @@ function descriptionEntries(
 	const parameters = parametersOf(schema).slice(0, MAX_ENTRIES).flatMap(withMembers);
 	return [
 		{ name: 'Open to Read the Descriptions', value: '' },
-		entry(mask(description || 'The server gives no description.'), 0),
+		aboutEntry(mask(description || 'The server gives no description.'), 0),
 		...parameters.slice(0, MAX_ENTRIES).map((parameter, index) => {
 			const words = [parameter.name, mask(descriptionOf(parameter.cases))].filter(Boolean);
-			return entry(words.join(': '), index + 1, mask(factsOf(parameter)));
+			return aboutEntry(words.join(': '), index + 1, mask(factsOf(parameter)));
 		}),
 	];
 }
@@ -193,7 +194,10 @@ function describeMethod({ picker }: ArgumentInput, find: typeof findTool) {
 			);
 		} catch (error) {
 			// For a thrown error n8n shows a general sentence.
-			return [{ name: 'Not Available: Open to See Why', value: '' }, entry(messageOf(error), 0)];
+			return [
+				{ name: 'Not Available: Open to See Why', value: '' },
+				aboutEntry(messageOf(error), 0),
+			];
 		}
 	};
 }

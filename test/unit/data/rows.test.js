@@ -1,5 +1,5 @@
 const fc = require('fast-check');
-const { decode, fileNameInUri } = require('../../../nodes/data/fileBlocks');
+const { decode, fileNameInUri } = require('../../../nodes/data/binary');
 const { dataOf } = require('../../../nodes/data/resultData');
 const { rowsIn } = require('../../../nodes/data/rows');
 
