@@ -190,6 +190,32 @@ describe('three items and human review', () => {
 		expect(model.requests).toEqual([]);
 	});
 
+	test('in a sub-agent, which has one item, each call runs on its own approval', async () => {
+		const mark = (request) => marksIn(promptOf(request))[0];
+		const helper = agent('Helper', {
+			model: await startModel([(request) => gated('Kit_echo', { mark: mark(request) }), mark]),
+			tools: [review([toolkit()])],
+			type: 'agentTool',
+			version: 3,
+			parameters: { text: "={{ $fromAI('mark') }}" },
+		});
+		const model = await startModel([
+			(request) => CALLS.subAgent(`mark-${itemOf(request)}-0-0`),
+			({ results }) => marksIn(results.join()).join(),
+		]);
+		const workflow = chain(agent('Agent', { model, tools: [helper], parameters }));
+		workflow.nodes.push(chatTrigger());
+		sent();
+
+		const { id } = await sharedN8n().start(workflow, { items });
+		const { shown, execution } = await decide(id, [true, false, true]);
+
+		const marks = ['mark-0-0-0', 'mark-1-0-0', 'mark-2-0-0'];
+		expect(shown.flatMap(marksIn)).toEqual(marks);
+		expect(execution.json('Agent')).toEqual(marks.map((output) => ({ output })));
+		expect(sent()).toEqual(['mark-0-0-0', 'mark-2-0-0']);
+	});
+
 	test('in the loop that the error advises, each call runs on its own approval', async () => {
 		const model = await startModel(script);
 		const workflow = chain(
