@@ -1,3 +1,4 @@
+// A result as a model gets it: no base64, nothing twice, and within Max Result Size.
 import {
 	DEFAULT_RESULT_TOKENS,
 	type JsonObject,

@@ -142,8 +142,8 @@ export async function executeCall<Settings extends AgentSettings>(
 	handlerFor: (input: JsonObject) => Handler<Settings>,
 ): Promise<INodeExecutionData[][]> {
 	const input = ifPresent(readHost(context).modelArguments);
-	const handler = handlerFor(input ?? {});
-	if (!input) handler.settings = async () => await Promise.reject(notCalledByAgent());
+	const refused = { settings: async () => await Promise.reject(notCalledByAgent()) };
+	const handler = input ? handlerFor(input) : { ...handlerFor({}), ...refused };
 	const { settings, json, failure } = await runCall(
 		context,
 		executionState(context).scope,
@@ -164,7 +164,7 @@ export class Supplier {
 
 	constructor(readonly context: ISupplyDataFunctions) {
 		if (!executionOf(context)) this.own = ConnectionScope.forRequest();
-		// They never call `closeFunction`.
+		// n8n's Agents never call `closeFunction`, so there each use closes its connections.
 		this.isClosed = isInN8nAgents(context);
 	}
 
@@ -222,7 +222,7 @@ export class Supplier {
 			);
 			const isToolkit = handler.kind === 'toolkit';
 			if (isInN8nAgents(context)) {
-				// They keep no log of a node, but show a thrown error as a failed call and tell the model.
+				// n8n's Agents keep no log of a node, but show a thrown error as a failed call and tell the model.
 				if (failure) throw Object.assign(failure, { message: content });
 			} else {
 				const output = toDataObject(isToolkit ? json : { response: [json] });

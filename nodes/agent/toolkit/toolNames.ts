@@ -1,3 +1,4 @@
+// The names under which a model is offered a toolkit's tools. Providers take only a few characters.
 import { createHash } from 'node:crypto';
 
 /** The toolkit's own tools. */
@@ -24,7 +25,9 @@ export function offeredNames(
 	const otherPrefixes = others.map((other) => `${prefixOf(other)}_`.toLowerCase());
 	// Where nodes "a" and "a_b" could both say "a_b_c", the longer prefix keeps it.
 	const rivals = otherPrefixes.filter((other) => other.length > prefix.length);
-	const spellings = countBy(new Set(toolNames), (tool) => tool.toLowerCase());
+	const spellings = new Map<string, number>();
+	for (const tool of new Set(toolNames))
+		spellings.set(tool.toLowerCase(), (spellings.get(tool.toLowerCase()) ?? 0) + 1);
 
 	const taken = new Set<string>();
 	const claim = (name: string | undefined, foreign: readonly string[]): string | undefined => {
@@ -86,10 +89,4 @@ function squeezed(nodeName: string, tool: string, others: readonly string[]): st
 function tagOf(...parts: Array<string | number>): string {
 	const hash = createHash('sha256').update(JSON.stringify(parts)).digest();
 	return String.fromCharCode(...hash.subarray(0, TAG_LENGTH).map((byte) => 97 + (byte % 26)));
-}
-
-function countBy(items: Iterable<string>, keyOf: (item: string) => string): Map<string, number> {
-	const counts = new Map<string, number>();
-	for (const item of items) counts.set(keyOf(item), (counts.get(keyOf(item)) ?? 0) + 1);
-	return counts;
 }
