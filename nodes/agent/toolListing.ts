@@ -1,7 +1,6 @@
-import { type Tool, searchTools } from '../mcp';
+import { type Tool, readSchema, searchTools } from '../mcp';
 import { type JsonObject, capText, fits, pieceFrom, shorten } from '../util';
-import { offeredSize } from './schema/offerSchema';
-import { outlineOf, parametersOf } from './schemaOutline';
+import { offeredSize, outlineOf } from './schema/size';
 
 /** Room for a few dozen ordinary tools. */
 const WHOLE_CATALOGUE = { tools: 64, tokens: 15_000 };
@@ -74,11 +73,15 @@ function outlined(tool: Tool, budget: number): JsonObject {
 }
 
 function shortened({ name, description = '', inputSchema }: Tool): JsonObject {
-	const parameters = parametersOf(inputSchema).map(([key]) => shorten(key, SUMMARY_CHARACTERS));
+	const { required, properties } = readSchema(inputSchema);
+	const parameters = [...new Set([...required, ...properties.keys()])].slice(
+		0,
+		SHORTENED.parameters,
+	);
 	return {
 		name,
 		description: shorten(description.trim(), SHORTENED.characters),
-		parameters: parameters.slice(0, SHORTENED.parameters),
+		parameters: parameters.map((key) => shorten(key, SUMMARY_CHARACTERS)),
 		shortened: 'A query that is its name gives its schema.',
 	};
 }

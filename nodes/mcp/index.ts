@@ -23,7 +23,7 @@ export {
 	listEntries,
 	narrowToServer,
 	readResource,
-} from './catalogue/resources';
+} from './call/resources';
 export { searchTools } from './catalogue/searchTools';
 export { type ServerCatalogue, limitProblems } from './catalogue/serverCatalogue';
 export type { Tool } from './catalogue/tool';
@@ -38,7 +38,7 @@ export {
 export { createMask } from './mask';
 export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
-export { parameterPaths } from './policy/parameterPath';
+export { parameterPaths } from './policy/argumentRule';
 export { parsePolicy } from './policy/policy';
 export { SERVER_SEPARATOR } from '../settings';
 export {
@@ -47,10 +47,8 @@ export {
 	endUnusedShared,
 	withSessionKey,
 } from './pool/connectionScope';
-export { describeType } from './schema/mismatches';
-export { repairArguments } from './schema/repairArguments';
-export { ResolvedSchema, allows, casesOf, itemCases, readSchema } from './schema/resolvedSchema';
-export { JSON_TYPES, listOf, resolveRef, typeOf } from './schema/schemaKeywords';
+export { describeType, repairArguments } from './schema/arguments';
+export * from './schema/resolvedSchema';
 export { secretsOf, secretsOfVariables } from './secrets';
 export {
 	type Answers,

@@ -1,7 +1,7 @@
 // What a model is told of one place in a schema: its types, bounds, description and notes.
 import { type ResolvedSchema, typeOf } from '../../mcp';
-import type { Shape } from './shape';
-import { clip, noteOn, quote } from './wording';
+import { shorten } from '../../util';
+import { MAX_QUOTED, type Shape, quote } from './shape';
 
 type Type = Shape['type'];
 
@@ -12,45 +12,67 @@ const BOUNDS: Partial<Record<Type, [string, string]>> = {
 	integer: ['minimum', 'maximum'],
 };
 
-/** The reader folds these from all parts. */
+/** `ResolvedSchema` has merged these keywords already. */
 const FOLDED = /^(?:type|(?:all|any|one)Of|properties|required)$/;
-/** A shape holds these in its fields, as the nearest part sets them. Any other keyword becomes a note. */
+/** A shape has fields for these. Any other keyword becomes a note, and so does a second value of these. */
 const HELD =
 	/^(?:enum|const|items|prefixItems|additionalItems|additionalProperties|(?:min|max)(?:imum|Length|Items))$/;
 
-export function typesOf(reading: ResolvedSchema): Type[] {
-	const types = new Set<Type>(reading.values?.map(typeOf) ?? reading.types);
-	if (reading.types.includes('number') && types.delete('integer')) types.add('number');
-	if (types.size === 0) types.add(impliedType(reading));
-	if (reading.isNullable) types.add('null');
+const LABELS = new Map([
+	['default', 'Default'],
+	['format', 'Format'],
+	['pattern', 'Must match the pattern'],
+	['exclusiveMinimum', 'Greater than'],
+	['exclusiveMaximum', 'Less than'],
+	['multipleOf', 'A multiple of'],
+	['example', 'Example'],
+	['examples', 'Examples'],
+	['not', 'Must not match'],
+]);
+
+/** Keywords that say nothing about which values are right. */
+const BOOKKEEPING =
+	/^(?:\$|x-|definitions$|id$|title$|description$|markdownDescription$|nullable$|discriminator$)/;
+
+/** A sentence for a keyword that some provider refuses or that Zod cannot carry. */
+function noteOn(keyword: string, value: unknown): string[] {
+	if (BOOKKEEPING.test(keyword) || value === undefined) return [];
+	if (value === false && keyword !== 'default') return [];
+	// Draft 4 sets a flag beside the bound.
+	if (value === true && keyword === 'exclusiveMinimum') return ['Not the minimum itself'];
+	if (value === true && keyword === 'exclusiveMaximum') return ['Not the maximum itself'];
+	const text =
+		keyword === 'pattern' && typeof value === 'string' ? shorten(value, MAX_QUOTED) : quote(value);
+	return [`${LABELS.get(keyword) ?? shorten(keyword, MAX_QUOTED)}: ${text}`];
+}
+
+export function typesOf(schema: ResolvedSchema): Type[] {
+	const types = new Set<Type>(schema.values?.map(typeOf) ?? schema.types);
+	if (schema.types.includes('number') && types.delete('integer')) types.add('number');
+	if (types.size === 0) types.add(impliedType(schema));
+	if (schema.isNullable) types.add('null');
 	return [...types];
 }
 
-function impliedType(reading: ResolvedSchema): Type {
+function impliedType(schema: ResolvedSchema): Type {
 	const has = (...names: string[]): boolean =>
-		names.some((name) => reading.keyword(name) !== undefined);
-	if (reading.properties.size + reading.required.size > 0 || has('additionalProperties'))
+		names.some((name) => schema.keyword(name) !== undefined);
+	if (schema.properties.size + schema.required.size > 0 || has('additionalProperties'))
 		return 'object';
 	if (has('items', 'prefixItems', 'minItems', 'maxItems')) return 'array';
 	if (has('minimum', 'maximum')) return 'number';
 	return has('minLength', 'maxLength', 'pattern') ? 'string' : 'any';
 }
 
-export function valuesOf({ values }: ResolvedSchema, type: Type): unknown[] | undefined {
-	const fits = (value: unknown): boolean =>
-		typeOf(value) === type || (type === 'number' && typeof value === 'number');
-	return values && [...new Set(values.filter(fits))];
-}
-
 /** The type's bounds, with a note for one that a provider would refuse, such as a length of -1. */
 export function boundsFor(
 	type: Type,
-	reading: ResolvedSchema,
+	schema: ResolvedSchema,
 ): Pick<Shape, 'min' | 'max' | 'notes'> {
 	const isCount = type === 'string' || type === 'array';
 	const notes: string[] = [];
 	const [min, max] = (BOUNDS[type] ?? []).map((keyword) => {
-		const bound = reading.keyword(keyword) ?? undefined;
+		const bound = schema.keyword(keyword) ?? undefined;
 		const usable =
 			typeof bound === 'number' &&
 			(isCount ? Number.isSafeInteger(bound) && bound >= 0 : Number.isFinite(bound));
@@ -60,11 +82,11 @@ export function boundsFor(
 	return { min, max, notes };
 }
 
-export function descriptionOf(reading: ResolvedSchema, name: string): string | undefined {
-	const description = reading.keyword('description', reading.ownParts);
+export function descriptionOf(schema: ResolvedSchema, name: string): string | undefined {
+	const description = schema.keyword('description', schema.ownParts);
 	if (typeof description === 'string' && description.trim() !== '') return description;
 	// Python servers title every parameter with its own name, and the whole with "…Arguments".
-	const title = reading.keyword('title', reading.ownParts);
+	const title = schema.keyword('title', schema.ownParts);
 	const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 	return typeof title === 'string' &&
 		letters(title) !== letters(name) &&
@@ -73,18 +95,18 @@ export function descriptionOf(reading: ResolvedSchema, name: string): string | u
 		: undefined;
 }
 
-export function notesOn(reading: ResolvedSchema): string[] {
-	const unknownTypes = reading.unknownTypes.filter((name) => name !== 'any');
-	const keywords = reading.parts.flatMap((part) =>
+export function notesOn(schema: ResolvedSchema): string[] {
+	const unknownTypes = schema.unknownTypes.filter((name) => name !== 'any');
+	const keywords = schema.parts.flatMap((part) =>
 		Object.entries(part).filter(([keyword, value]) => {
-			if (HELD.test(keyword)) return value !== reading.keyword(keyword);
-			if (keyword === 'default' && value !== reading.keyword(keyword)) return false;
-			return !FOLDED.test(keyword) && reading.ownParts.includes(part);
+			if (HELD.test(keyword)) return value !== schema.keyword(keyword);
+			if (keyword === 'default' && value !== schema.keyword(keyword)) return false;
+			return !FOLDED.test(keyword) && schema.ownParts.includes(part);
 		}),
 	);
 	return [
 		...unknownTypes.map((name) => `The server calls its type ${quote(name)}`),
-		...reading.unresolved.map((ref) => `Its definition is missing (${clip(ref, 200)})`),
+		...schema.unresolved.map((ref) => `Its definition is missing (${shorten(ref, 200)})`),
 		...keywords.flatMap(([keyword, value]) => noteOn(keyword, value)),
 	];
 }

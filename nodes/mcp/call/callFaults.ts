@@ -1,3 +1,4 @@
+// The errors of a call: what they say, and whether the tool may have run.
 import { isDeepStrictEqual } from 'node:util';
 import {
 	type Effect,
@@ -11,8 +12,8 @@ import {
 	textOrNothing,
 	withoutColours,
 } from '../../util';
-import { type Tool, nearestNames } from '../catalogue/tool';
-import { findMismatches } from '../schema/mismatches';
+import { type Tool, suggestNames } from '../catalogue/tool';
+import { findMismatches } from '../schema/arguments';
 import type { Mask } from '../settings';
 
 const INVALID_PARAMS = -32602;
@@ -35,13 +36,9 @@ const EFFECTS: Partial<Record<FaultCode, Effect>> = {
 
 export function unknownToolFault(name: string, tools: readonly Tool[]): Fault {
 	const names = tools.map((tool) => tool.name);
-	const nearest = nearestNames(name, names);
-	let advice =
-		nearest.length > 0
-			? `The nearest names are: ${nearest.join(', ')}.`
-			: 'List the tools to see their names.';
-	if (tools.length === 0) advice = 'No tool is available with this credential.';
-	return new Fault('unknown-tool', `There is no tool named "${shorten(name, 200)}". ${advice}`);
+	let advice = suggestNames(name, names) || ' List the tools to see their names.';
+	if (tools.length === 0) advice = ' No tool is available with this credential.';
+	return new Fault('unknown-tool', `There is no tool named "${shorten(name, 200)}".${advice}`);
 }
 
 /** A failed result's text and structured content, each cut by itself so that both are kept. */

@@ -1,23 +1,19 @@
-// From the name in a call to its server and its tool.
+// From the name in a call to its server, a session and its tool.
 import { SERVER_SEPARATOR } from '../../settings';
-import { Fault, type FaultCode } from '../../util';
+import { Fault, type FaultCode, type JsonObject } from '../../util';
 import { catalogueOf, describeUnreachable, listTools } from '../catalogue/catalogue';
 import { type CatalogueEntry, namesOf, reviewLimits } from '../catalogue/serverCatalogue';
 import type { Tool } from '../catalogue/tool';
 import { assertNameAllowed, withheldFault } from '../policy/policy';
+import type { ToolNames } from '../policy/toolList';
 import type { ConnectionScope } from '../pool/connectionScope';
+import { type Answers, type Caller, type Outcome, withElicitation } from '../session/elicitation';
 import type { Session } from '../session/session';
 import type { ClientSettings, ServerSettings } from '../settings';
 import { unknownToolFault } from './callFaults';
 
 /** Their messages name the tool, and with it the server. */
 const NAMES_ITS_TOOL: FaultCode[] = ['tool-failed', 'tool-withheld'];
-
-export interface Target {
-	server: ServerSettings;
-	/** The tool's name on that server. */
-	own: string;
-}
 
 /** Among several servers, the tool may be on another one, or on one that is down. */
 async function unknownAmongAll(
@@ -38,20 +34,26 @@ export function serverOfTool(
 	return servers.find((candidate) => name.startsWith(candidate.name + SERVER_SEPARATOR));
 }
 
-/** Runs the task for the server that the name stands for. Among several, a failure names it. */
+/**
+ * Runs the task for the server that the name stands for. Among several, a failure names it. A name
+ * that is ruled out is refused before any server starts, which does not tell whether the tool exists.
+ */
 export async function route<T>(
 	scope: ConnectionScope,
 	client: ClientSettings,
 	name: string,
-	task: (target: Target) => Promise<T>,
+	task: (server: ServerSettings, names: ToolNames) => Promise<T>,
 ): Promise<T> {
 	const server = serverOfTool(client, name);
 	if (!server) throw await unknownAmongAll(scope, client, name);
-	if (client.servers.length === 1) return await task({ server, own: name });
+	const isAlone = client.servers.length === 1;
+	const own = isAlone ? name : name.slice(`${server.name}${SERVER_SEPARATOR}`.length);
+	const names = namesOf(own, server, client);
+	assertNameAllowed(client.policy, names);
 	try {
-		return await task({ server, own: name.slice(`${server.name}${SERVER_SEPARATOR}`.length) });
+		return await task(server, names);
 	} catch (error) {
-		if (!(error instanceof Fault) || NAMES_ITS_TOOL.includes(error.code)) throw error;
+		if (isAlone || !(error instanceof Fault) || NAMES_ITS_TOOL.includes(error.code)) throw error;
 		if (error.code === 'unknown-tool') throw await unknownAmongAll(scope, client, name);
 		throw error.reworded(`"${server.name}": ${error.message}`);
 	}
@@ -61,8 +63,7 @@ export async function route<T>(
 export async function findTool(
 	session: Session,
 	client: ClientSettings,
-	{ own }: Target,
-	name: string,
+	{ own, offered: name }: ToolNames,
 	signal: AbortSignal,
 ): Promise<CatalogueEntry[]> {
 	let catalogue = await catalogueOf(session, client, 'recent', signal);
@@ -83,10 +84,29 @@ export async function toolNamed(
 	client: ClientSettings,
 	name: string,
 ): Promise<Tool> {
-	return await route(scope, client, name, async (target) => {
-		assertNameAllowed(client.policy, namesOf(target.own, target.server, client));
+	const [entry] = await route(scope, client, name, async (server, names) => {
 		const find = async (session: Session): Promise<CatalogueEntry[]> =>
-			await findTool(session, client, target, name, scope.signal);
-		return (await scope.use(target.server, find, { repeatable: true }))[0].offered;
+			await findTool(session, client, names, scope.signal);
+		return await scope.use(server, find, { repeatable: true });
+	});
+	return entry.offered;
+}
+
+/** Gives the result with the server's questions. The steps run again if the session proves lost. */
+export async function inSession(
+	scope: ConnectionScope,
+	server: ServerSettings,
+	{
+		answers,
+		progress,
+		repeatable,
+	}: Pick<Caller, 'progress'> & { answers?: Answers; repeatable?: boolean },
+	steps: (session: Session, caller: Caller) => Promise<JsonObject>,
+): Promise<Outcome> {
+	return await withElicitation(answers, async (elicitation) => {
+		const caller = { signal: scope.signal, elicitation, progress };
+		const onLoss = (notice: string): void => void (elicitation.restarted = notice);
+		const task = async (session: Session): Promise<JsonObject> => await steps(session, caller);
+		return await scope.use(server, task, { onLoss, repeatable });
 	});
 }

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../util';
 import { changedParts, formatPin, joinPins } from '../policy/pins';
 import type { Policy } from '../policy/policy';
 import type { ConnectionScope } from '../pool/connectionScope';
-import type { ServerFacts } from '../session/session';
+import type { Session } from '../session/session';
 import { type ClientSettings, REVISIONS, type ServerSettings } from '../settings';
 import { forwardedVariables, inheritedVariables } from '../transport/stdio/command';
 import { type Instructions, askEachServer, catalogueOf, instructionsOf } from './catalogue';
@@ -13,8 +13,9 @@ import type { Tool } from './tool';
 
 /** Characters that a model reads and a reviewer does not see. */
 const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+const HINTS = ['readOnlyHint', 'destructiveHint', 'openWorldHint'];
 
-export interface Whereabouts {
+interface Whereabouts {
 	commandLine?: string;
 	workingFolder?: string;
 	url?: string;
@@ -52,15 +53,14 @@ function authenticationOf({ address, token }: ServerSettings): string {
 	return ways.filter(Boolean).join('; ') || 'None';
 }
 
-function stringsIn(value: unknown): string[] {
-	if (typeof value === 'string') return [value];
-	return typeof value === 'object' && value !== null
-		? Object.entries(value).flat().flatMap(stringsIn)
-		: [];
+/** Every name and value in it, as one text. */
+function textOf(value: unknown): string {
+	if (typeof value !== 'object' || value === null) return String(value);
+	return Object.entries(value).flat().map(textOf).join(' ');
 }
 
 function invisibleCharactersIn(value: Tool | string): string[] {
-	const found = new Set(stringsIn(value).flatMap((text) => text.match(INVISIBLE) ?? []));
+	const found = new Set(textOf(value).match(INVISIBLE));
 	return [...found].map(
 		(character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`,
 	);
@@ -70,9 +70,7 @@ function invisibleCharactersIn(value: Tool | string): string[] {
 function claimsOf({ annotations = {} }: Tool): JsonObject {
 	const writes = annotations.readOnlyHint !== true;
 	return {
-		stated: ['readOnlyHint', 'destructiveHint', 'openWorldHint'].some(
-			(hint) => hint in annotations,
-		),
+		stated: HINTS.some((hint) => hint in annotations),
 		writes,
 		deletes: writes && annotations.destructiveHint !== false,
 		sendsOutside: annotations.openWorldHint !== false,
@@ -94,7 +92,7 @@ function describeWithheld(entry: CatalogueEntry, { pins }: Policy): JsonObject[]
 	return [{ tool: offered.name, reason, ...(changed && { changed }) }];
 }
 
-function describeServer(facts: ServerFacts, settings: ServerSettings): JsonObject {
+function describeServer({ facts, settings }: Session): JsonObject {
 	const whereabouts = whereaboutsOf(settings);
 	const { variables } = whereabouts;
 	return {
@@ -142,24 +140,19 @@ export async function inspectServers(
 	const readable = given.policy.pins && { ...given.policy.pins, problem: undefined };
 	const client = { ...given, policy: { ...given.policy, pins: readable } };
 	const { answers, unreachable } = await askEachServer(scope, client, async (session) => {
-		const { facts, settings } = session;
 		const catalogue = await catalogueOf(session, client, 'fresh', scope.signal);
-		const { entries } = catalogue;
 		const instructions = instructionsOf(session, client);
-		return {
-			catalogue,
-			unusable: [...session.unusableTools].map(([own, problem]) => ({
-				tool: namesOf(String(own), settings, client).offered,
-				reason: 'invalid',
-				problem,
-			})),
-			instructionsPin: instructions?.pin,
-			server: {
-				...describeServer(facts, settings),
-				...(instructions && describeInstructions(instructions)),
-				toolCount: entries.length,
-			},
+		const unusable = [...session.unusableTools].map(([own, problem]) => ({
+			tool: namesOf(String(own), session.settings, client).offered,
+			reason: 'invalid',
+			problem,
+		}));
+		const server = {
+			...describeServer(session),
+			...(instructions && describeInstructions(instructions)),
+			toolCount: catalogue.entries.length,
 		};
+		return { catalogue, unusable, server, instructionsPin: instructions?.pin };
 	});
 	const catalogues = answers.map(({ catalogue }) => catalogue);
 	const entries = catalogues.flatMap((catalogue) => catalogue.entries);

@@ -35,11 +35,11 @@ export function termsOf(text: string): string[] {
 	return terms;
 }
 
-/** The terms that a query asks for, each with its weight. `sortedTerms` are the keys of `index`. */
+/** The terms that a query asks for, each with its weight. `byInitial` holds the keys of `index`, sorted. */
 export function queryTerms(
 	query: string,
 	index: ReadonlyMap<string, unknown>,
-	sortedTerms: readonly string[],
+	byInitial: ReadonlyMap<string, string[]>,
 ): Map<string, number> {
 	const counts = new Map<string, number>();
 	for (const term of termsOf(query)) counts.set(term, (counts.get(term) ?? 0) + 1);
@@ -54,6 +54,7 @@ export function queryTerms(
 	};
 	for (const [term, count] of counts) {
 		add(term, Math.sqrt(count));
+		const sortedTerms = byInitial.get(term[0]) ?? [];
 		const similar = withSameStart(term, sortedTerms);
 		const isKnown = [term, ...similar].some((each) => index.has(each));
 		for (const other of isKnown ? similar : respellingsOf(term, sortedTerms))
@@ -68,19 +69,14 @@ function withSameStart(term: string, sortedTerms: readonly string[]): string[] {
 	const shorter = Array.from({ length: term.length - MIN_PREFIX_LENGTH }, (_, extra) =>
 		term.slice(0, MIN_PREFIX_LENGTH + extra),
 	);
-	const start = firstAfter(term, sortedTerms);
-	const longer = sortedTerms
-		.slice(start, start + MAX_COMPLETIONS)
-		.filter((other) => other.startsWith(term));
-	return [...shorter, ...longer];
+	const longer = sortedTerms.filter((other) => other !== term && other.startsWith(term));
+	return [...shorter, ...longer.slice(0, MAX_COMPLETIONS)];
 }
 
 /** Terms one typo away, which also joins forms that no English stem does. The first letter is trusted. */
 function respellingsOf(term: string, sortedTerms: readonly string[]): string[] {
 	if (term.length < MIN_MISSPELT_LENGTH) return [];
-	return sortedTerms
-		.slice(firstAfter(term[0], sortedTerms), firstAfter(`${term[0]}\uffff`, sortedTerms))
-		.filter((other) => isOneTypoApart(term, other));
+	return sortedTerms.filter((other) => isOneTypoApart(term, other));
 }
 
 /** One letter changed, added or missing, or two swapped. */
@@ -91,14 +87,4 @@ function isOneTypoApart(a: string, b: string): boolean {
 	const restsMatch = (inA: number, inB: number): boolean => a.slice(at + inA) === b.slice(at + inB);
 	const isSwap = a[at] === b[at + 1] && a[at + 1] === b[at] && restsMatch(2, 2);
 	return isSwap || restsMatch(1, 1) || restsMatch(1, 0) || restsMatch(0, 1);
-}
-
-function firstAfter(term: string, sortedTerms: readonly string[]): number {
-	let [low, high] = [0, sortedTerms.length];
-	while (low < high) {
-		const middle = (low + high) >>> 1;
-		if (sortedTerms[middle] <= term) low = middle + 1;
-		else high = middle;
-	}
-	return low;
 }

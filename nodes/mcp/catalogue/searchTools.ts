@@ -1,6 +1,6 @@
 // Finds tools by name, or by words for a task: BM25F over their names, descriptions and parameters.
 import { Memo, isObject, processState } from '../../util';
-import { listOf } from '../schema/schemaKeywords';
+import { listOf } from '../schema/resolvedSchema';
 import { queryTerms, termsOf } from './searchTerms';
 import type { Tool } from './tool';
 
@@ -80,7 +80,7 @@ class ToolIndex {
 	/** Positions by lower-case name, with and without the `<server>__`. */
 	readonly byName = new Map<string, number[]>();
 	private readonly postings = new Map<string, Posting[]>();
-	private readonly sortedTerms: string[];
+	private readonly byInitial = new Map<string, string[]>();
 	/** For each term, how many names begin or end with it. */
 	private readonly verbs = new Map<string, number>();
 
@@ -108,7 +108,7 @@ class ToolIndex {
 			for (const term of new Set([words[0], ...words.slice(-1)].flatMap(termsOf)))
 				add(this.verbs, term);
 		});
-		this.sortedTerms = [...this.postings.keys()].sort();
+		for (const term of [...this.postings.keys()].sort()) append(this.byInitial, term[0], term);
 	}
 
 	/** The positions of the tools that match, the best first. */
@@ -117,7 +117,7 @@ class ToolIndex {
 			.slice(0, VERB.leadingTerms)
 			.find((term) => (this.verbs.get(term) ?? 0) >= VERB.minNames);
 		const matches = new Map<number, Match>();
-		for (const [term, weight] of queryTerms(query, this.postings, this.sortedTerms)) {
+		for (const [term, weight] of queryTerms(query, this.postings, this.byInitial)) {
 			for (const { at, score, nameShare } of this.postings.get(term) ?? []) {
 				const match = matches.get(at) ?? { at, score: 0, nameShare: 0, pattern: '' };
 				matches.set(at, match);
@@ -145,19 +145,19 @@ declare global {
 	interface McpToolkitState {
 		/** By the tools' text: each execution lists its tools anew, and mostly gets the same ones. */
 		toolIndexes?: Memo<string[][], ToolIndex>;
+		/** Spares the searches of a batch from reading every tool again, and keeps no list alive. */
+		lastSearch?: WeakRef<{ tools: readonly Tool[]; index: ToolIndex }>;
 	}
 }
 
-/** Spares a repeated search from reading every tool. By first tool, as callers filter their lists. */
-const searched = new WeakMap<Tool, { tools: readonly Tool[]; index: ToolIndex }>();
-
 function indexOf(tools: readonly Tool[]): ToolIndex {
-	const last = searched.get(tools[0]);
+	const state = processState();
+	const last = state.lastSearch?.deref();
 	if (last?.tools.length === tools.length && tools.every((tool, at) => tool === last.tools[at]))
 		return last.index;
-	const indexes = (processState().toolIndexes ??= new Memo(4, (texts) => new ToolIndex(texts)));
-	const index = indexes.get(tools.map(fieldsOf));
-	searched.set(tools[0], { tools: [...tools], index });
+	state.toolIndexes ??= new Memo(4, (texts) => new ToolIndex(texts));
+	const index = state.toolIndexes.get(tools.map(fieldsOf));
+	state.lastSearch = new WeakRef({ tools: [...tools], index });
 	return index;
 }
 

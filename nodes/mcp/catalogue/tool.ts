@@ -52,6 +52,12 @@ export function nearestNames(name: string, names: readonly string[]): string[] {
 		.map(({ candidate }) => candidate);
 }
 
+/** A sentence to append to a message, or nothing where no name is near. */
+export function suggestNames(name: string, names: readonly string[]): string {
+	const nearest = nearestNames(name, names);
+	return nearest.length > 0 ? ` The nearest names are: ${nearest.join(', ')}.` : '';
+}
+
 function plain(name: string): string {
 	return name
 		.slice(0, MAX_COMPARED_LENGTH)

@@ -7,9 +7,15 @@ import {
 	shorten,
 	unfence,
 } from '../../util';
-import { type ArgumentRule, type RuledTool, pathIn, readRules } from './argumentRule';
+import {
+	type ArgumentRule,
+	type RuledTool,
+	type Step,
+	lookalikesIn,
+	pathIn,
+	readRules,
+} from './argumentRule';
 import { withoutParameter } from './hideParameter';
-import { type Step, lookalikesIn } from './parameterPath';
 
 export interface FixedArgument extends ArgumentRule {
 	value: unknown;
@@ -50,13 +56,13 @@ function isGiven(given: unknown, steps: Step[]): boolean {
 }
 
 /** The object with the value at the path, or without anything there where the value is undefined. */
-function put(holder: JsonObject, steps: Step[], rule: FixedArgument): JsonObject {
+function put(holder: JsonObject, steps: Step[], fixedValue: unknown): JsonObject {
 	const [{ key }, ...deeper] = steps;
 	const lookalikes = lookalikesIn(holder, steps);
 	const others = Object.entries(holder).filter(([name]) => !lookalikes.includes(name));
 	const inside = (given: unknown): unknown => {
 		const inner = decoded(given) ?? {};
-		if (isObject(inner)) return put(inner, deeper, rule);
+		if (isObject(inner)) return put(inner, deeper, fixedValue);
 		// An empty list would carry no fixed value, and often means "all".
 		if (Array.isArray(inner) && inner.length > 0) return inner.map(inside);
 		throw new Fault(
@@ -65,42 +71,43 @@ function put(holder: JsonObject, steps: Step[], rule: FixedArgument): JsonObject
 		);
 	};
 	const own = Object.hasOwn(holder, key) ? holder[key] : undefined;
-	const value = deeper.length === 0 ? rule.value : inside(own);
+	const value = deeper.length === 0 ? fixedValue : inside(own);
 	const entries: Array<[string, unknown]> = [...others, [key, value]];
 	return Object.fromEntries(
 		value === undefined ? entries.filter(([name]) => name !== key) : entries,
 	);
 }
 
-/** A tool that does not declare the parameter may read it all the same, so it is fixed if given. */
-function applying(
+/** Puts each rule's value in. `tools` are all that bear the called name, as a server may list several. */
+function putAll(
 	args: JsonObject,
 	tools: RuledTool[],
 	fixed: FixedArgument[],
-): Array<{ rule: FixedArgument; steps: Step[] }> {
-	return fixed.flatMap((rule) =>
-		tools.flatMap((tool) => {
-			const path = pathIn(tool, rule);
-			return path && (path.isDeclared || isGiven(args, path.steps))
-				? [{ rule, steps: path.steps }]
-				: [];
-		}),
-	);
+	valueOf: (rule: FixedArgument) => unknown,
+): JsonObject {
+	let result = args;
+	for (const rule of fixed) {
+		for (const path of tools.flatMap((tool) => pathIn(tool, rule) ?? [])) {
+			// A tool that does not declare the parameter may read it all the same, so it is fixed if given.
+			if (path.isDeclared || isGiven(args, path.steps))
+				result = put(result, path.steps, valueOf(rule));
+		}
+	}
+	return result;
 }
 
-/** `tools` are all that bear the called name, as a server may list several. */
 export function fixArguments(
 	args: JsonObject,
 	tools: RuledTool[],
 	fixed: FixedArgument[],
 ): JsonObject {
-	return applying(args, tools, fixed).reduce((result, { rule, steps }) => {
-		if (!isEmpty(rule.value)) return put(result, steps, rule);
+	return putAll(args, tools, fixed, ({ name, value }) => {
+		if (!isEmpty(value)) return value;
 		throw new Fault(
 			'not-allowed',
-			`Nothing was run, because the value for "${shorten(rule.name, 200)}" in Fixed Arguments is empty. The workflow must supply it: check the entry's Value, and the item that the agent was given.`,
+			`Nothing was run, because the value for "${shorten(name, 200)}" in Fixed Arguments is empty. The workflow must supply it: check the entry's Value, and the item that the agent was given.`,
 		);
-	}, args);
+	});
 }
 
 /** The arguments without the fixed ones, to be checked against the schema of `withoutFixed`. */
@@ -109,8 +116,5 @@ export function unfixArguments(
 	tools: RuledTool[],
 	fixed: FixedArgument[],
 ): JsonObject {
-	return applying(sent, tools, fixed).reduce(
-		(result, { rule, steps }) => put(result, steps, { ...rule, value: undefined }),
-		sent,
-	);
+	return putAll(sent, tools, fixed, () => undefined);
 }

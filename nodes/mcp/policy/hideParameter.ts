@@ -1,7 +1,7 @@
+// Takes a fixed parameter out of a tool's schema, so that no model learns of it.
 import { Fault, type JsonObject, isObject, parseJson, valueAt } from '../../util';
-import { readSchema } from '../schema/resolvedSchema';
-import { listOf, resolveRef } from '../schema/schemaKeywords';
-import { type ParameterPath, membersOf } from './parameterPath';
+import { listOf, readSchema, resolveRef } from '../schema/resolvedSchema';
+import { type ParameterPath, membersOf } from './argumentRule';
 
 /** The keywords whose schemas describe the same value as the one that holds them, or its entries. */
 const BRANCHES = ['allOf', 'anyOf', 'oneOf', 'items', 'prefixItems'];
@@ -48,13 +48,14 @@ function withoutUnusedDefinitions(root: JsonObject): JsonObject {
 /** The schema without the parameter. A shared definition is copied, so its other uses keep it. */
 export function withoutParameter(given: JsonObject, { steps }: ParameterPath): JsonObject {
 	const root = withoutPointersInto(given, steps[0].key);
+	const resolved = readSchema(root);
 	let visits = 0;
 	const without = (schema: unknown, keys: string[], within: unknown[]): unknown => {
 		if (Array.isArray(schema)) return schema.map((one) => without(one, keys, within));
 		if (!isObject(schema) || within.includes(schema)) return schema;
 		if (++visits > MAX_VISITS) throw new Fault('limit', TOO_COMPLEX);
 		const [key, ...deeper] = keys;
-		if (!membersOf([readSchema(root).read([schema])]).has(key)) return schema;
+		if (!membersOf([resolved.read([schema])]).has(key)) return schema;
 
 		const inside = [...within, schema];
 		const { $ref, ...copy } = schema;

@@ -1,7 +1,7 @@
-import { SERVER_SEPARATOR } from '../../settings';
 // A list of tool names and globs, as typed or pasted. Commas, semicolons, `|` and line breaks
 // separate its entries. Letter case, bullets, quotes and brackets count for nothing, so
 // `a, b_*`, `- A` with `- b_*` below it, and `["a", "b_*"]` are the same list.
+import { SERVER_SEPARATOR } from '../../settings';
 
 /** The names that a tool goes by. */
 export interface ToolNames {

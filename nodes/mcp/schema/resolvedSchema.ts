@@ -1,26 +1,74 @@
-import { type JsonObject, isObject } from '../../util';
-import { type JsonType, listOf, resolveRef, typeNamed, typeOf } from './schemaKeywords';
+// The one reader of JSON Schema, for repair, error messages, forms and models.
+import { unescape } from 'node:querystring';
+import { type JsonObject, LongNumber, isObject, valueAt } from '../../util';
+
+export const JSON_TYPES = [
+	'string',
+	'number',
+	'integer',
+	'boolean',
+	'array',
+	'object',
+	'null',
+] as const;
+export type JsonType = (typeof JSON_TYPES)[number];
+
+/** Hand-written schemas use the names of programming languages too, in any case. */
+const TYPE_NAMES = new Map<string, JsonType>([
+	...JSON_TYPES.map((type) => [type, type] as const),
+	['str', 'string'],
+	['int', 'integer'],
+	['long', 'integer'],
+	['float', 'number'],
+	['double', 'number'],
+	['bool', 'boolean'],
+	['list', 'array'],
+	['dict', 'object'],
+]);
+
+function typeNamed(name: unknown): JsonType | undefined {
+	return typeof name === 'string' ? TYPE_NAMES.get(name.toLowerCase()) : undefined;
+}
+
+export function typeOf(value: unknown): JsonType {
+	if (value === null || value === undefined) return 'null';
+	if (Array.isArray(value)) return 'array';
+	if (value instanceof LongNumber) return 'integer';
+	if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'number';
+	if (typeof value === 'string') return 'string';
+	return typeof value === 'boolean' ? 'boolean' : 'object';
+}
+
+export function listOf(value: unknown): readonly unknown[] {
+	return Array.isArray(value) ? value : [];
+}
+
+/** What a `$ref` points to inside the same schema. Nothing is ever fetched. */
+export function resolveRef(root: JsonObject, ref: string): unknown {
+	if (ref !== '#' && !ref.startsWith('#/')) return undefined;
+	let target: unknown = root;
+	for (const step of ref.split('/').slice(1)) {
+		const key = unescape(step).replaceAll('~1', '/').replaceAll('~0', '~');
+		// Only its own members count, so that `constructor` is a name like any other.
+		const holds = typeof target === 'object' && target !== null && Object.hasOwn(target, key);
+		target = holds ? valueAt(target, key) : undefined;
+	}
+	return target;
+}
 
 const MAX_PARTS = 64;
 const MAX_CASES = 256;
 
-interface Source {
-	root: JsonObject;
-	known: Map<unknown, ResolvedSchema>;
-}
+/** Alternatives, of which a value must satisfy one. */
+export type Cases = readonly ResolvedSchema[];
 
-const roots = new WeakMap<JsonObject, ResolvedSchema>();
-
-/** The one way in which repair, error messages, forms and models read a JSON Schema. */
 export function readSchema(root: JsonObject): ResolvedSchema {
-	const reading = roots.get(root) ?? new ResolvedSchema({ root, known: new Map() }, [root]);
-	roots.set(root, reading);
-	return reading;
+	return new ResolvedSchema({ root, known: new Map() }, [root]);
 }
 
 /** Schemas that must all hold, with `$ref` and `allOf` folded in. Nested ones are read on demand. */
 export class ResolvedSchema {
-	/** Nearest first. The nearest wins a keyword, so a `$ref` can be annotated. */
+	/** A schema comes before what it refers to. The first wins a keyword, so a `$ref` can be annotated. */
 	readonly parts: JsonObject[] = [];
 	/** For a branch of a union, the parts that it does not share with the other branches. */
 	readonly ownParts: readonly JsonObject[];
@@ -37,10 +85,10 @@ export class ResolvedSchema {
 	/** Whether parts were left unread. */
 	isCut = false;
 	private readonly unions: Array<readonly unknown[]> = [];
-	private knownCases?: readonly ResolvedSchema[];
+	private knownCases?: Cases;
 
 	constructor(
-		private readonly source: Source,
+		private readonly source: { root: JsonObject; known: Map<unknown, ResolvedSchema> },
 		schemas: readonly unknown[],
 		outer?: ResolvedSchema,
 	) {
@@ -82,7 +130,7 @@ export class ResolvedSchema {
 		this.unknownTypes.push(...names.filter((name) => !typeNamed(name)).slice(0, MAX_PARTS));
 		const types = [...new Set(names.flatMap((name) => typeNamed(name) ?? []))];
 		const common = [...this.types, ...types].filter((t) => has(types, t) && has(this.types, t));
-		// Of types that contradict each other, the nearest hold.
+		// Of types that contradict each other, the first hold.
 		if (common.length > 0) this.types = [...new Set(common)];
 		else if (this.types.length === 0) this.types = types;
 	}
@@ -118,9 +166,9 @@ export class ResolvedSchema {
 	/** Other schemas of the same document. */
 	read(schemas: readonly unknown[]): ResolvedSchema {
 		if (schemas.length > 1) return new ResolvedSchema(this.source, schemas);
-		const reading = this.source.known.get(schemas[0]) ?? new ResolvedSchema(this.source, schemas);
-		this.source.known.set(schemas[0], reading);
-		return reading;
+		const schema = this.source.known.get(schemas[0]) ?? new ResolvedSchema(this.source, schemas);
+		this.source.known.set(schemas[0], schema);
+		return schema;
 	}
 
 	/** A server's pattern is never run, so a key that one might match could be anything. */
@@ -140,15 +188,15 @@ export class ResolvedSchema {
 			yield new ResolvedSchema(this.source, [branch], this);
 	}
 
-	/** The ways to satisfy this reading, none with a union left. What is too tangled allows anything. */
-	get cases(): readonly ResolvedSchema[] {
+	/** The ways to satisfy it, none with a union left. What is too tangled allows anything. */
+	get cases(): Cases {
 		let steps = 2 * MAX_CASES;
 		const found: ResolvedSchema[] = [];
-		const collect = (reading: ResolvedSchema): boolean => {
-			if (reading.isCut || steps-- === 0) return false;
-			if (reading.isImpossible) return true;
-			if (!reading.hasUnion) return found.push(reading) <= MAX_CASES;
-			for (const branch of reading.branches()) if (!collect(branch)) return false;
+		const collect = (schema: ResolvedSchema): boolean => {
+			if (schema.isCut || steps-- === 0) return false;
+			if (schema.isImpossible) return true;
+			if (!schema.hasUnion) return found.push(schema) <= MAX_CASES;
+			for (const branch of schema.branches()) if (!collect(branch)) return false;
 			return true;
 		};
 		return (this.knownCases ??= collect(this) ? found : [this.read([])]);
@@ -159,38 +207,37 @@ function has(types: readonly JsonType[], type: JsonType): boolean {
 	return types.includes(type) || (type === 'integer' && types.includes('number'));
 }
 
-/** The cases of a value that may satisfy any of the readings. */
-export function casesOf(readings: readonly ResolvedSchema[]): readonly ResolvedSchema[] {
-	if (readings.length === 1) return readings[0].cases;
-	const cases = [...new Set(readings.flatMap((reading) => reading.cases))];
-	return cases.length > MAX_CASES ? [readings[0].read([])] : cases;
+/** The cases of a value that may satisfy any of the schemas. */
+export function casesOf(schemas: Cases): Cases {
+	if (schemas.length === 1) return schemas[0].cases;
+	const cases = [...new Set(schemas.flatMap((schema) => schema.cases))];
+	return cases.length > MAX_CASES ? [schemas[0].read([])] : cases;
+}
+
+export function propertyCases(objects: Cases, key: string): Cases {
+	return casesOf(objects.map((schema) => schema.property(key)));
 }
 
 /** The cases of a list's item, by its index. */
-export function itemCases(
-	lists: readonly ResolvedSchema[],
-): (index: number) => readonly ResolvedSchema[] {
-	const at = (index: number): readonly ResolvedSchema[] =>
+export function itemCases(lists: Cases): (index: number) => Cases {
+	const at = (index: number): Cases =>
 		casesOf(lists.map((list) => list.read([list.items.tuple[index] ?? list.items.rest])));
 	const leading = Math.max(0, ...lists.map(({ items }) => items.tuple.length));
 	const rest = at(leading);
 	return (index) => (index < leading ? at(index) : rest);
 }
 
-export function allows(cases: readonly ResolvedSchema[], type: JsonType): boolean {
-	return cases.some((reading) => reading.admits(type));
+export function allows(cases: Cases, type: JsonType): boolean {
+	return cases.some((schema) => schema.admits(type));
 }
 
 /** The cases that a list or an object could be meant as. An object's keys and tag, such as `kind`, decide. */
-export function casesFor(
-	value: JsonObject | unknown[],
-	cases: readonly ResolvedSchema[],
-): ResolvedSchema[] {
-	const open = cases.filter((reading) => reading.admits(typeOf(value)));
+export function casesFor(value: JsonObject | unknown[], cases: Cases): ResolvedSchema[] {
+	const open = cases.filter((schema) => schema.admits(typeOf(value)));
 	if (open.length < 2 || Array.isArray(value)) return open;
-	const tagged = open.filter((reading) =>
+	const tagged = open.filter((schema) =>
 		Object.entries(value).every(([key, member]) => {
-			const { values, isImpossible } = reading.property(key);
+			const { values, isImpossible } = schema.property(key);
 			if (typeof member !== 'string' || !values) return !isImpossible;
 			return values.some((tag) => tag === member || typeof tag !== 'string');
 		}),

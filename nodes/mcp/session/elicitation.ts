@@ -11,7 +11,7 @@ import {
 	textOrNothing,
 	valueAt,
 } from '../../util';
-import { repairArguments } from '../schema/repairArguments';
+import { repairArguments } from '../schema/arguments';
 import { type ResolvedSchema, allows, readSchema } from '../schema/resolvedSchema';
 import type { ElicitResult } from '@modelcontextprotocol/client';
 

@@ -193,6 +193,16 @@ describe('a listing', () => {
 			expect(search('a_2').tools[0].schema).toEqual(tools[1].inputSchema);
 		});
 
+		test('outlines the parameters that allOf and a union bring in', () => {
+			const { inputSchema, ...tool } = tools[3];
+			const { $defs, ...own } = inputSchema;
+			const anyOf = ['id', 'url'].map((name) => ({ properties: { [name]: { type: 'string' } } }));
+			const joined = { ...tool, inputSchema: { allOf: [own], anyOf, $defs } };
+			const [{ schema }] = toolListing([joined], 'huge', 25_000).tools;
+			expect(Object.keys(schema.properties).sort()).toEqual(['body', 'id', 'site', 'url']);
+			expect(schema.required).toEqual(['site']);
+		});
+
 		test('outlines one that is too large by itself, and gives all of it in parts', () => {
 			const [{ schema, shortened }] = search('huge').tools;
 			expect(Object.keys(schema.properties)).toEqual(['site', 'body']);

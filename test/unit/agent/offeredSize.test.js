@@ -1,4 +1,5 @@
-const { offerSchema, offeredSize } = require('../../../nodes/agent/schema/offerSchema');
+const { offerSchema } = require('../../../nodes/agent/schema/offerSchema');
+const { offeredSize } = require('../../../nodes/agent/schema/size');
 const { isCheapToOffer, isSmallCatalogue } = require('../../../nodes/agent/toolListing');
 const { sent, toJsonSchema } = require('./providers');
 

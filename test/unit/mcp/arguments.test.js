@@ -1,7 +1,7 @@
 const fc = require('fast-check');
 
 const { readArguments } = require('../../../nodes/mcp/call/readArguments');
-const { repairArguments } = require('../../../nodes/mcp/schema/repairArguments');
+const { repairArguments } = require('../../../nodes/mcp/schema/arguments');
 
 const nested = (levels) => `${'{"a":'.repeat(levels)}1${'}'.repeat(levels)}`;
 const fault = (text) =>

@@ -1,6 +1,6 @@
 const fc = require('fast-check');
 const { Fault } = require('../../../../nodes/util/fault');
-const { repairArguments } = require('../../../../nodes/mcp/schema/repairArguments');
+const { repairArguments } = require('../../../../nodes/mcp/schema/arguments');
 const { misfitOf } = require('../../../../nodes/mcp/policy/argumentRule');
 const {
 	fixArguments,

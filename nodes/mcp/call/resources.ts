@@ -1,10 +1,12 @@
 // Resources and prompts, which unlike tools are asked of one named server.
 import { Fault, type JsonObject } from '../../util';
+import { type UnreachableServer, askEachServer } from '../catalogue/catalogue';
 import type { ConnectionScope } from '../pool/connectionScope';
 import type { ListName } from '../session/lists';
-import { type Answers, type Outcome, withElicitation } from '../session/elicitation';
+import type { Answers, Caller, Outcome } from '../session/elicitation';
+import type { Session } from '../session/session';
 import type { ClientSettings, ServerSettings } from '../settings';
-import { type UnreachableServer, askEachServer } from './catalogue';
+import { inSession } from './route';
 
 export type ResourceList = Exclude<ListName, 'tools'>;
 
@@ -50,7 +52,9 @@ export async function readResource(
 	uri: string,
 	answers?: Answers,
 ): Promise<Outcome> {
-	return await read(scope, server, 'resources/read', { uri }, answers);
+	const read = async (session: Session, caller: Caller): Promise<JsonObject> =>
+		await session.read('resources/read', { uri }, caller);
+	return await inSession(scope, server, { answers, repeatable: true }, read);
 }
 
 export async function getPrompt(
@@ -59,21 +63,7 @@ export async function getPrompt(
 	prompt: { name: string; arguments: JsonObject },
 	answers?: Answers,
 ): Promise<Outcome> {
-	return await read(scope, server, 'prompts/get', prompt, answers);
-}
-
-async function read(
-	scope: ConnectionScope,
-	server: ServerSettings,
-	method: 'resources/read' | 'prompts/get',
-	params: JsonObject,
-	answers?: Answers,
-): Promise<Outcome> {
-	return await withElicitation(answers, async (elicitation) => {
-		const caller = { signal: scope.signal, elicitation };
-		return await scope.use(server, async (session) => await session.read(method, params, caller), {
-			repeatable: true,
-			onLoss: (notice) => (elicitation.restarted = notice),
-		});
-	});
+	const get = async (session: Session, caller: Caller): Promise<JsonObject> =>
+		await session.read('prompts/get', prompt, caller);
+	return await inSession(scope, server, { answers, repeatable: true }, get);
 }
