@@ -1,3 +1,4 @@
+// What the client needs to know of a credential and its servers. nodes/n8n fills it in.
 import type { LookupFunction } from 'node:net';
 import type { ServerAddress } from '../settings';
 import type { CallRecorder } from './call/callRecord';

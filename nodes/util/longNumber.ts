@@ -1,8 +1,5 @@
-import { randomUUID } from 'node:crypto';
-
 const BRAND = Symbol.for('n8n-nodes-mcp-toolkit.longNumber');
 const LONG_DIGITS = /^-?[1-9]\d{15,}$/;
-const QUOTED_DIGITS = /"-?\d{16}/;
 
 /** Whether the text spells a whole number that JavaScript would write back with other digits. */
 export function isLongNumber(text: string): boolean {
@@ -33,17 +30,4 @@ export class LongNumber {
 	toString(): string {
 		return this.digits;
 	}
-}
-
-/** JSON text in which each LongNumber stands bare. */
-export function toWireText(message: unknown): string {
-	const plain = JSON.stringify(message);
-	if (!QUOTED_DIGITS.test(plain)) return plain;
-	// Drawn after the message was written, so that no text in it can hold the marker.
-	const marker = randomUUID();
-	const marked = JSON.stringify(message, function (this: object, key: string, value: unknown) {
-		const original: unknown = Reflect.get(this, key);
-		return original instanceof LongNumber ? marker + original.digits : value;
-	});
-	return marked.replace(new RegExp(`"${marker}(-?\\d+)"`, 'g'), '$1');
 }

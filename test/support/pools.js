@@ -3,7 +3,10 @@ const { registry } = require('../../nodes/mcp/pool/connectionScope');
 
 /** Ends every connection that outlives an execution: shared, with a key, or spare. */
 async function drainPools() {
-	await Promise.all([registry().spares.drain(), registry().shared.drain()]);
+	const { spares, shared } = registry();
+	const closed = [...spares.orders.values()].map(({ spare }) => spare?.closed);
+	for (const serverId of spares.orders.keys()) spares.drop(serverId);
+	await Promise.all([...closed, shared.drain()]);
 }
 
 const knownRuns = () => [...registry().byId.keys()];

@@ -104,12 +104,6 @@ export class Spares {
 		void outsideAnyExecution(() => this.start(order, settings, isAlone));
 	}
 
-	async drain(): Promise<void> {
-		const closed = [...this.orders.values()].map(({ spare }) => spare?.closed);
-		for (const serverId of this.orders.keys()) this.drop(serverId);
-		await Promise.all(closed);
-	}
-
 	private async start(order: Order, settings: ServerSettings, isAlone: boolean): Promise<void> {
 		const spare = (order.spare = new Connection({ ...settings, sessionKey: undefined }, this.cap));
 		spare.orderedWith = settings;

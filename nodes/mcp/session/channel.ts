@@ -13,7 +13,7 @@ export class Channel implements SdkTransport {
 	readonly hasPerRequestStream: boolean;
 	/** As an older server declared them. The SDK refuses a handshake for one odd entry. */
 	capabilities?: JsonObject;
-	private phase: 'handshake' | 'legacy' | 'modern' = 'handshake';
+	phase: 'handshake' | 'legacy' | 'modern' = 'handshake';
 
 	/** @param olderCapabilities Ours, for `initialize`: older servers refuse members that they do not know. */
 	constructor(
@@ -23,10 +23,6 @@ export class Channel implements SdkTransport {
 		this.hasPerRequestStream = transport.kind === 'http';
 		transport.onmessage = (message) => this.onmessage?.(this.repair(message));
 		transport.onend = () => this.onclose?.();
-	}
-
-	endHandshake(isModern: boolean): void {
-		this.phase = isModern ? 'modern' : 'legacy';
 	}
 
 	async start(): Promise<void> {

@@ -37,12 +37,11 @@ async function createTransport(kind: TransportKind, settings: ServerSettings): P
 		const { StdioTransport } = await import('../transport/stdio/stdioTransport');
 		return new StdioTransport(address, settings.mask);
 	}
-	if (kind === 'sse')
-		return new (await import('../transport/http/sseTransport')).SseTransport(address, settings);
-	return new (await import('../transport/http/streamableTransport')).StreamableTransport(
-		address,
-		settings,
-	);
+	const Remote =
+		kind === 'sse'
+			? (await import('../transport/http/sseTransport')).SseTransport
+			: (await import('../transport/http/streamableTransport')).StreamableTransport;
+	return new Remote(address, settings);
 }
 
 function createClient({ era, revision }: Attempt, { time }: ServerSettings): Client {
@@ -95,9 +94,10 @@ async function handshake(
 			: { kind, era: 'legacy', revision, isPlain, prior: { kind: 'legacy' } };
 		negotiationCache().set(settings.settingsHash, worked);
 	}
-	channel.endHandshake(client.getProtocolEra() === 'modern');
-	const requests = new Requests(client, transport, settings, attempt.prior?.kind === 'modern');
-	return new Session(requests, channel.capabilities ?? client.getServerCapabilities() ?? {});
+	channel.phase = client.getProtocolEra() === 'modern' ? 'modern' : 'legacy';
+	const capabilities = channel.capabilities ?? client.getServerCapabilities() ?? {};
+	const isAssumed = attempt.prior?.kind === 'modern';
+	return new Session(new Requests(client, transport, settings, capabilities, isAssumed));
 }
 
 /** Each transport that it opens is added to `opened`, for the caller to close. */
@@ -137,12 +137,10 @@ export async function connect(
 			}
 		}
 		const fault = mostTelling(failed, settings);
-		const isPinned = settings.revision !== undefined && !BEFORE_ANY_REVISION.includes(fault.code);
-		throw isPinned
-			? fault.reworded(
-					`${fault.message}\nThe credential allows only revision ${settings.revision}; try Protocol Revision: Automatic.`,
-				)
-			: fault;
+		if (!settings.revision || BEFORE_ANY_REVISION.includes(fault.code)) throw fault;
+		throw fault.reworded(
+			`${fault.message}\nThe credential allows only revision ${settings.revision}; try Protocol Revision: Automatic.`,
+		);
 	} catch (error) {
 		void transport?.close();
 		throw error;

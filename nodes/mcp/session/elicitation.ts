@@ -1,19 +1,23 @@
 // Elicitation: a server's questions in mid-call. A form is accepted only where the answers that the
 // user set beforehand fill it. All else is declined, and reported with the call's outcome.
+import type { ElicitResult } from '@modelcontextprotocol/client';
 import {
 	type DeclinedQuestion,
 	Fault,
 	type JsonObject,
 	LIMITS,
+	canonicalJson,
+	describeDuration,
 	isObject,
 	objectsIn,
 	shorten,
 	textOrNothing,
 	valueAt,
+	waitAtMost,
+	withResolvers,
 } from '../../util';
 import { repairArguments } from '../schema/arguments';
 import { type ResolvedSchema, allows, readSchema } from '../schema/resolvedSchema';
-import type { ElicitResult } from '@modelcontextprotocol/client';
 
 /** What the user has set, ahead of time, for questions that a server asks in mid-call. */
 export interface Answers {
@@ -47,6 +51,7 @@ type FormValue = string | number | boolean | string[];
 const CONSENT = 'confirm';
 const MOST_REPORTED = 20;
 const PAGE_REQUIRED = -32042;
+const RELATED_TASK = 'io.modelcontextprotocol/related-task';
 const UNQUOTED_QUESTION = '(not shown, as it may be meant for another execution)';
 
 function isFormValue(value: unknown): value is FormValue {
@@ -94,40 +99,25 @@ function choicesOf(field: ResolvedSchema): unknown[] | undefined {
 	return choices.length > 0 ? choices : undefined;
 }
 
-function labelOf(field: ResolvedSchema): string | undefined {
-	const words = ['title', 'description'].flatMap(
-		(keyword) => textOrNothing(field.keyword(keyword)) ?? [],
-	);
-	return words.join(': ') || undefined;
-}
-
-function byField<T>(
-	fields: Array<[string, ResolvedSchema]>,
-	read: (field: ResolvedSchema) => T | undefined,
-): Record<string, T> | undefined {
-	const entries = fields.flatMap(([name, field]): Array<[string, T]> => {
-		const value = read(field);
-		return value === undefined ? [] : [[name, value]];
-	});
-	return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+function labelOf(field: ResolvedSchema): string {
+	const words = [field.keyword('title'), field.keyword('description')];
+	return words.filter((one) => typeof one === 'string').join(': ');
 }
 
 /** All that a person needs to answer it. */
-function reportOf({ message, url: page, requestedSchema }: JsonObject): DeclinedQuestion {
+function reportOf({ message, url, requestedSchema }: JsonObject): DeclinedQuestion {
 	const fields = isObject(requestedSchema) ? fieldsOf(requestedSchema) : [];
 	const asksConsent = isObject(requestedSchema) && fields.length === 0;
-	const [url, choices, labels] = [
-		textOrNothing(page),
-		byField(fields, choicesOf),
-		byField(fields, labelOf),
-	];
-	return {
-		question: [textOrNothing(message), url].join(' ').trim(),
+	const report: DeclinedQuestion = {
+		question: [textOrNothing(message), textOrNothing(url)].join(' ').trim(),
 		fields: asksConsent ? [CONSENT] : fields.map(([name]) => name),
-		...(choices && { choices }),
-		...(labels && { labels }),
-		...(url !== undefined && { url }),
 	};
+	const choices = fields.map(([name, field]) => [name, choicesOf(field)]).filter(([, all]) => all);
+	const labels = fields.map(([name, field]) => [name, labelOf(field)]).filter(([, label]) => label);
+	if (choices.length > 0) report.choices = Object.fromEntries(choices);
+	if (labels.length > 0) report.labels = Object.fromEntries(labels);
+	if (typeof url === 'string') report.url = url;
+	return report;
 }
 
 /** Answers from the user's values alone. `askers` are the calls that the question may belong to. */
@@ -151,23 +141,19 @@ export function answerQuestion(
 	return { action: 'decline' };
 }
 
-function adviceOn({ fields, choices = {}, url }: DeclinedQuestion): string {
-	if (fields.length === 0) return `It needs a person with a browser${url ? `, at ${url}` : '.'}`;
+function describeQuestion({ question, fields, choices = {}, url = '' }: DeclinedQuestion): string {
+	const words = question.slice(0, question.length - url.length).trim();
+	const asked = `The server asked "${shorten(words, LIMITS.quotedCharacters)}" and was declined, as the node has no answer for it.`;
+	if (fields.length === 0)
+		return `${asked} It needs a person with a browser${url ? `, at ${url}` : '.'}`;
 	const named = fields.map((name) =>
 		Object.hasOwn(choices, name) ? `${name} (one of ${JSON.stringify(choices[name])})` : name,
 	);
-	return `To answer, set ${shorten(named.join(', '), LIMITS.quotedCharacters)} under Options > Answers to Server Questions.`;
+	return `${asked} To answer, set ${shorten(named.join(', '), LIMITS.quotedCharacters)} under Options > Answers to Server Questions.`;
 }
 
 export function describeDeclined(declined: DeclinedQuestion[]): string {
-	return declined
-		.map((report) => {
-			const words = report.question
-				.slice(0, report.question.length - (report.url?.length ?? 0))
-				.trim();
-			return `The server asked "${shorten(words, LIMITS.quotedCharacters)}" and was declined, as the node has no answer for it. ${adviceOn(report)}`;
-		})
-		.join('\n');
+	return declined.map(describeQuestion).join('\n');
 }
 
 export interface Outcome {
@@ -199,5 +185,70 @@ export async function withElicitation(
 		declined.push(...pages.slice(0, MOST_REPORTED).map(reportOf));
 		if (declined.length === 0) throw error;
 		throw error.reworded(`${error.message}\n${describeDeclined(declined)}`, { declined });
+	}
+}
+
+/** Calls with equal answers, which may run together. */
+interface Group {
+	answers: string;
+	members: number;
+	turn: ReturnType<typeof withResolvers<void>>;
+}
+
+/**
+ * Before 2026-07-28, `elicitation/create` does not say which call it belongs to. So calls on one
+ * connection overlap only if they would give the same answers, and the others wait their turn.
+ */
+export class OpenCalls {
+	private readonly callers = new Set<Caller>();
+	private readonly tasks = new Map<unknown, Caller>();
+	/** In order of arrival. The first one runs. */
+	private readonly groups: Group[] = [];
+
+	constructor(private readonly timeoutMs: number) {}
+
+	async inTurn<T>(caller: Caller, call: () => Promise<T>): Promise<T> {
+		const answers = canonicalJson(caller.elicitation.answers);
+		if (this.groups.at(-1)?.answers !== answers)
+			this.groups.push({ answers, members: 0, turn: withResolvers() });
+		const group = this.groups[this.groups.length - 1];
+		group.members++;
+		try {
+			while (group !== this.groups[0]) await this.waitForTurn(group, caller);
+			this.callers.add(caller);
+			return await call();
+		} finally {
+			this.callers.delete(caller);
+			if (--group.members === 0) this.groups.splice(this.groups.indexOf(group), 1);
+			this.groups.at(0)?.turn.resolve();
+		}
+	}
+
+	/** A task's questions name it, so it needs no turn. */
+	async duringTask<T>(id: string, caller: Caller, task: () => Promise<T>): Promise<T> {
+		this.tasks.set(id, caller);
+		try {
+			return await task();
+		} finally {
+			this.tasks.delete(id);
+		}
+	}
+
+	/** A declined question is reported to every open call, and quoted only if all are of one execution. */
+	answer(question: JsonObject): ElicitResult {
+		const owner = this.tasks.get(valueAt(question, '_meta', RELATED_TASK, 'taskId'));
+		const callers = owner ? [owner] : [...this.callers];
+		const isOneScope = callers.every(({ signal }) => signal === callers[0].signal);
+		const askers = callers.map(({ elicitation }) => elicitation);
+		return answerQuestion(question, askers, { isQuotable: isOneScope });
+	}
+
+	/** An execution's own calls each have their Timeout, so only another execution's count against this one's. */
+	private async waitForTurn(group: Group, { signal }: Caller): Promise<void> {
+		await waitAtMost(this.timeoutMs, group.turn.promise, signal);
+		if (group === this.groups[0] || [...this.callers].every((open) => open.signal === signal))
+			return;
+		const reason = `The shared server was busy with another execution's call for ${describeDuration(this.timeoutMs)}, so this one was not sent. Try again, or raise Timeout in the credential.`;
+		throw new Fault('timeout', reason, undefined, { effect: 'not-run' });
 	}
 }

@@ -5,12 +5,13 @@ import {
 	type JsonObject,
 	LIMITS,
 	cancelled,
-	isObject,
 	lengthAsJson,
 	nestsDeeperThan,
 	objectsIn,
 	unlessAborted,
+	valueAt,
 } from '../../util';
+import type { Requests } from './requests';
 
 const KINDS = {
 	tools: { method: 'tools/list', capability: 'tools' },
@@ -32,14 +33,6 @@ const UNTIL_NOTIFIED_MS = 5 * 60_000;
 const LONGEST_TTL_MS = 24 * 3_600_000;
 const METHOD_NOT_FOUND = -32601;
 
-export interface ListSource {
-	fetchPage(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject>;
-	usableTools(listed: JsonObject[]): JsonObject[];
-	declared: JsonObject;
-	isModern: boolean;
-	getsNotifications: boolean;
-}
-
 interface Listing {
 	entries: JsonObject[];
 	fetchedAt: number;
@@ -59,26 +52,27 @@ function tooLong(name: ListName, limit: string): Fault {
 	);
 }
 
-/** One entry that nests too deeply loses those members, and does not cost the others. */
-function withinNesting(entry: JsonObject): JsonObject {
-	return Object.fromEntries(
-		Object.entries(entry).filter(([, value]) => !nestsDeeperThan(value, LIMITS.nesting)),
-	);
-}
-
-/** A page's entries, and about the length of their JSON. */
+/** A page's entries, and about the length of their JSON. Members that nest too deeply are dropped. */
 function measured(listed: JsonObject[]): { entries: JsonObject[]; length: number } {
 	const length = lengthAsJson(listed, LIMITS.nesting + 2);
-	return Number.isFinite(length)
-		? { entries: listed, length }
-		: measured(listed.map(withinNesting));
+	if (Number.isFinite(length)) return { entries: listed, length };
+	const isShallow = ([, value]: unknown[]): boolean => !nestsDeeperThan(value, LIMITS.nesting);
+	return measured(listed.map((one) => Object.fromEntries(Object.entries(one).filter(isShallow))));
 }
 
 export class Lists {
 	private readonly kept = new Map<ListName, Listing>();
 	private readonly fetches = new Map<ListName, Fetch>();
 
-	constructor(private readonly source: ListSource) {}
+	constructor(
+		private readonly requests: Requests,
+		private readonly usableTools: (listed: JsonObject[]) => JsonObject[],
+	) {
+		requests.listeners.add((method) => {
+			for (const name of [...this.kept.keys(), ...this.fetches.keys()])
+				if (method === `notifications/${KINDS[name].capability}/list_changed`) this.discard(name);
+		});
+	}
 
 	/** The same array comes back for as long as the list is kept. */
 	async get(name: ListName, freshness: Freshness, signal: AbortSignal): Promise<JsonObject[]> {
@@ -103,12 +97,6 @@ export class Lists {
 		}
 	}
 
-	onNotification(method: string): void {
-		for (const name of [...this.kept.keys(), ...this.fetches.keys()]) {
-			if (method === `notifications/${KINDS[name].capability}/list_changed`) this.discard(name);
-		}
-	}
-
 	discard(name: ListName): void {
 		this.kept.delete(name);
 		this.fetches.delete(name);
@@ -122,13 +110,13 @@ export class Lists {
 	}
 
 	private async fetchIfOffered(name: ListName, signal: AbortSignal): Promise<Listing> {
-		const isDeclared = Boolean(this.source.declared[KINDS[name].capability]);
+		const isDeclared = Boolean(this.requests.capabilities[KINDS[name].capability]);
 		const none = { entries: [], fetchedAt: Date.now(), ttlMs: 0 };
 		// Hand-written servers forget to declare their tools, so those are asked for anyway.
 		if (!isDeclared && name !== 'tools') return none;
 		try {
 			const listing = await this.fetchAllPages(name, signal);
-			if (name === 'tools') listing.entries = this.source.usableTools(listing.entries);
+			if (name === 'tools') listing.entries = this.usableTools(listing.entries);
 			return listing;
 		} catch (error) {
 			if (!(error instanceof Fault)) throw error;
@@ -139,14 +127,17 @@ export class Lists {
 		}
 	}
 
-	private async fetchAllPages(name: ListName, signal: AbortSignal): Promise<Listing> {
+	private async fetchAllPages(name: ListName, outer: AbortSignal): Promise<Listing> {
+		const { method } = KINDS[name];
 		const listing: Listing = { entries: [], fetchedAt: Date.now(), ttlMs: LONGEST_TTL_MS };
 		const seenPages = new Set<string>();
 		let characters = 0;
 		let cursor: string | undefined;
 		for (let pages = 0; pages < LIMITS.listPages; pages++) {
 			const params = cursor === undefined ? {} : { cursor };
-			const page = await this.source.fetchPage(KINDS[name].method, params, signal);
+			const page = await this.requests.complete(method, outer, (signal) =>
+				this.requests.send(method, params, { signal }),
+			);
 			const { entries, length } = measured(objectsIn(page[name]));
 			const next = typeof page.nextCursor === 'number' ? String(page.nextCursor) : page.nextCursor;
 			listing.ttlMs = Math.min(listing.ttlMs, this.lifetimeOf(name, page));
@@ -159,12 +150,11 @@ export class Lists {
 			characters += length + (typeof next === 'string' ? next.length : 0);
 			if (characters > LIMITS.listCharacters)
 				throw tooLong(name, `${LIMITS.listCharacters / 2 ** 20} MB`);
-			if (listing.entries.length + entries.length > LIMITS.listEntries) {
+			if (listing.entries.length + entries.length > LIMITS.listEntries)
 				throw tooLong(name, `${LIMITS.listEntries} entries`);
-			}
 			for (const entry of entries) listing.entries.push(entry);
 			// Older servers end a list with empty text. Since 2026-07-28 that is a cursor like any other.
-			if (typeof next !== 'string' || (next === '' && !this.source.isModern)) return listing;
+			if (typeof next !== 'string' || (next === '' && !this.requests.isModern)) return listing;
 			cursor = next;
 		}
 		throw tooLong(name, `${LIMITS.listPages} pages`);
@@ -172,8 +162,9 @@ export class Lists {
 
 	private lifetimeOf(name: ListName, page: JsonObject): number {
 		if (typeof page.ttlMs === 'number') return page.ttlMs;
-		const capability = this.source.declared[KINDS[name].capability];
-		const announcesChanges = isObject(capability) && capability.listChanged === true;
-		return announcesChanges && this.source.getsNotifications ? UNTIL_NOTIFIED_MS : 0;
+		const { capabilities, isModern, transport } = this.requests;
+		const announcesChanges = valueAt(capabilities, KINDS[name].capability, 'listChanged') === true;
+		// Over Streamable HTTP the stream that carries notifications is optional, and may be down.
+		return announcesChanges && !isModern && transport.kind !== 'http' ? UNTIL_NOTIFIED_MS : 0;
 	}
 }

@@ -72,9 +72,7 @@ function suggestsOtherTransport({ code, status }: Fault): boolean {
 /** The newest revision that both sides speak, where the refusal lists the server's. */
 function revisionNamedIn({ facts }: Fault): string | undefined {
 	const supported = valueAt(facts.rpc?.data, 'supported');
-	return Array.isArray(supported)
-		? REVISIONS.find((known) => supported.includes(known))
-		: undefined;
+	return REVISIONS.find((known) => Array.isArray(supported) && supported.includes(known));
 }
 
 function wentUnanswered({ era, fault: { code, status = 0 } }: FailedAttempt): boolean {

@@ -54,13 +54,13 @@ export class Requests {
 	readonly listeners = new Set<(method: string, params: JsonObject) => void>();
 	/** Resolves, with the reason, once nothing more can be sent. */
 	readonly ended: Promise<Fault>;
-	private readonly accepted = new Set<string>();
 
 	/** @param isAssumed No handshake was sent, as the server's revision was remembered. */
 	constructor(
 		readonly client: Client,
 		readonly transport: Transport,
 		readonly settings: ServerSettings,
+		readonly capabilities: JsonObject,
 		private readonly isAssumed: boolean,
 	) {
 		this.isModern = client.getProtocolEra() === 'modern';
@@ -78,7 +78,7 @@ export class Requests {
 		signal.throwIfAborted();
 		// Nothing has been sent, so the caller may use a new session.
 		if (this.transport.failure) throw new Fault('session-expired', this.transport.failure.message);
-		this.acceptResultsOf(method);
+		if (this.isModern) for (const type of RESULT_TYPES) this.client.acceptResultType(method, type);
 		try {
 			const result = await this.client.request({ method, params }, AS_SENT, {
 				signal,
@@ -95,11 +95,12 @@ export class Requests {
 		}
 	}
 
-	/** Runs the task with a signal that also ends at Timeout With Progress. */
-	async withinTotalTime<T>(
+	/** Gives the final result of an exchange, which gets a signal that also ends at Timeout With Progress. */
+	async complete(
+		method: string,
 		outer: AbortSignal,
-		task: (signal: AbortSignal) => Promise<T>,
-	): Promise<T> {
+		exchange: (signal: AbortSignal) => Promise<JsonObject>,
+	): Promise<JsonObject> {
 		outer.throwIfAborted();
 		const { ceiling } = this.settings.time;
 		const stop = new AbortController();
@@ -110,7 +111,9 @@ export class Requests {
 			stop.abort(new Fault('timeout', reason));
 		}, ceiling);
 		try {
-			return await task(stop.signal);
+			const { resultType = 'complete', ...result } = await exchange(stop.signal);
+			if (resultType === 'complete') return result;
+			throw unknownResultFault(method, resultType, this.settings);
 		} finally {
 			clearTimeout(timer);
 			outer.removeEventListener('abort', onAbort);
@@ -124,21 +127,6 @@ export class Requests {
 		clearNegotiationCache(this.settings.settingsHash);
 		return new Fault('session-expired', fault.message);
 	}
-
-	private acceptResultsOf(method: string): void {
-		if (this.accepted.has(method) || !this.isModern) return;
-		this.accepted.add(method);
-		for (const type of RESULT_TYPES) this.client.acceptResultType(method, type);
-	}
-}
-
-/** Once a server has begun a call, no later failure may pass for "it did not run". */
-export function inMidCall(error: unknown): unknown {
-	if (!(error instanceof Fault) || error.code === 'cancelled') return error;
-	if (error.code === 'server-error')
-		return error.reworded(error.message, { effect: error.facts.effect ?? 'failed' });
-	const code = error.code === 'session-expired' ? 'connection-lost' : error.code;
-	return new Fault(code, error.message, undefined, { effect: 'unknown' });
 }
 
 export function rpcFault(
@@ -165,7 +153,7 @@ export function rpcFault(
 	});
 }
 
-export function unknownResultFault(method: string, type: unknown, { mask }: ServerSettings): Fault {
+function unknownResultFault(method: string, type: unknown, { mask }: ServerSettings): Fault {
 	return new Fault(
 		'not-mcp',
 		`The server answered ${method} with a result of the type ${shorten(mask(JSON.stringify(type)), 100)}, which this package cannot read. Look for an update of the package.`,

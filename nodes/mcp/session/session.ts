@@ -4,12 +4,10 @@ import { Fault, type JsonObject, LIMITS, isObject, nestsDeeperThan, valueAt } fr
 import type { ServerSettings } from '../settings';
 import { type ParamHeaders, headersFor, paramHeadersOf } from '../transport/http/mcpHeaders';
 import type { TransportKind } from '../transport/transport';
-import type { Caller } from './elicitation';
+import { type Caller, OpenCalls } from './elicitation';
 import { Lists } from './lists';
-import { OpenCalls } from './openCalls';
-import { type Requests, isRefusal, unknownResultFault } from './requests';
-import { inRounds } from './rounds';
-import { Task } from './tasks';
+import { Task, inRounds } from './longCalls';
+import { type Requests, isRefusal } from './requests';
 import { type Topic, type Watch, watch } from './watch';
 
 const HEADER_MISMATCH = -32020;
@@ -34,15 +32,14 @@ export class Session {
 	readonly facts: ServerFacts;
 	readonly lists: Lists;
 	private readonly openCalls: OpenCalls;
-	/** By name, how the latest list says that each tool must be called. */
-	private tools = new Map<unknown, { runsAsTask: boolean; headers?: ParamHeaders }>();
+	/** The tools of the latest list that the protocol forbids to call, each with the reason. */
+	readonly unusableTools = new Map<unknown, string>();
+	/** How the latest list says that each of the others must be called. */
+	private readonly tools = new Map<unknown, { runsAsTask: boolean; mirrored?: ParamHeaders }>();
 	private isChecking = false;
 
-	constructor(
-		private readonly requests: Requests,
-		capabilities: JsonObject,
-	) {
-		const { client, transport, isModern, settings } = requests;
+	constructor(private readonly requests: Requests) {
+		const { client, transport, settings, capabilities } = requests;
 		const { name = '', version = '' } = client.getServerVersion() ?? {};
 		this.settings = settings;
 		this.facts = {
@@ -55,18 +52,7 @@ export class Session {
 			instructions: client.getInstructions(),
 		};
 		this.openCalls = new OpenCalls(settings.time.request);
-		this.lists = new Lists({
-			fetchPage: async (method, params, outer) =>
-				await requests.withinTotalTime(outer, async (signal) =>
-					this.complete(method, await requests.send(method, params, { signal })),
-				),
-			usableTools: (tools) => this.noteTools(tools),
-			declared: capabilities,
-			isModern,
-			// Over Streamable HTTP the stream that carries notifications is optional, and may be down.
-			getsNotifications: !isModern && transport.kind !== 'http',
-		});
-		requests.listeners.add((method) => this.lists.onNotification(method));
+		this.lists = new Lists(requests, (tools) => this.noteTools(tools));
 		// With a registered handler, the SDK would validate the request, and refuse Python servers' schemas.
 		client.fallbackRequestHandler = async ({ method, params = {} }) => {
 			if (method === 'elicitation/create') return this.openCalls.answer(params);
@@ -78,23 +64,14 @@ export class Session {
 		return this.requests.transport.failure === undefined;
 	}
 
-	/** The tools of the latest list that the protocol forbids to call, each with the reason. */
-	get unusableTools(): Map<unknown, string> {
-		return new Map(
-			[...this.tools].flatMap(([name, { headers }]) =>
-				typeof headers === 'string' ? [[name, headers]] : [],
-			),
-		);
-	}
-
 	async callTool(
 		{ name }: { name: string },
 		args: JsonObject,
 		caller: Caller,
 	): Promise<JsonObject> {
-		const { runsAsTask, headers: mirrored } = this.tools.get(name) ?? {};
+		const { runsAsTask, mirrored } = this.tools.get(name) ?? {};
 		const task = runsAsTask && { task: { ttl: this.settings.time.ceiling } };
-		const headers = mirrored instanceof Map ? headersFor(mirrored, args) : undefined;
+		const headers = mirrored && headersFor(mirrored, args);
 		return await this.request('tools/call', { name, arguments: args, ...task }, caller, headers);
 	}
 
@@ -108,7 +85,7 @@ export class Session {
 
 	/** Asks the server to tell of changes, and calls `onChange` whenever there may have been one. */
 	async watch(topic: Topic, onChange: () => void, signal: AbortSignal): Promise<Watch | undefined> {
-		return await watch(this.requests, this.facts.capabilities, topic, onChange, signal);
+		return await watch(this.requests, topic, onChange, signal);
 	}
 
 	/** Whether the failure came from a server that has hung, or that has changed its revision. */
@@ -132,14 +109,16 @@ export class Session {
 		const { isModern, transport } = this.requests;
 		const hasTasks =
 			!isModern && isObject(valueAt(this.facts.capabilities, 'tasks', 'requests', 'tools', 'call'));
-		this.tools = new Map();
+		this.tools.clear();
+		this.unusableTools.clear();
 		for (const tool of listed) {
 			const support = valueAt(tool, 'execution', 'taskSupport');
 			const runsAsTask = hasTasks && (support === 'required' || support === 'optional');
-			const headers = isModern && transport.kind === 'http' ? paramHeadersOf(tool) : undefined;
-			this.tools.set(tool.name, { runsAsTask, headers });
+			const mirrored = isModern && transport.kind === 'http' ? paramHeadersOf(tool) : undefined;
+			if (typeof mirrored === 'string') this.unusableTools.set(tool.name, mirrored);
+			else this.tools.set(tool.name, { runsAsTask, mirrored });
 		}
-		return listed.filter(({ name }) => typeof this.tools.get(name)?.headers !== 'string');
+		return listed.filter(({ name }) => !this.unusableTools.has(name));
 	}
 
 	/** A request during which the server may ask questions, and which it may turn into a task. */
@@ -149,32 +128,24 @@ export class Session {
 		caller: Caller,
 		headers?: Record<string, string>,
 	): Promise<JsonObject> {
-		const result = await this.requests.withinTotalTime(caller.signal, async (signal) => {
+		const { requests, openCalls } = this;
+		const result = await requests.complete(method, caller.signal, async (signal) => {
 			const how = { signal, headers, progress: caller.progress };
-			const first = this.requests.isModern
-				? await inRounds(this.requests, method, params, how, caller.elicitation).catch((error) =>
+			const first = requests.isModern
+				? await inRounds(requests, method, params, how, caller).catch((error) =>
 						this.relistOnMismatch(error),
 					)
-				: await this.openCalls.inTurn(
-						caller,
-						async () => await this.requests.send(method, params, how),
-					);
+				: await openCalls.inTurn(caller, () => requests.send(method, params, how));
 			const handle = first.resultType === 'task' ? first : params.task && first.task;
 			if (!isObject(handle) || typeof handle.taskId !== 'string') return first;
-			const task = new Task(handle.taskId, this.requests, caller, signal);
-			return await this.openCalls.duringTask(
-				handle.taskId,
-				caller,
-				async () => await task.result(handle),
-			);
+			const task = new Task(handle.taskId, requests, caller, signal);
+			return await openCalls.duringTask(handle.taskId, caller, () => task.result(handle));
 		});
-		if (nestsDeeperThan(result, LIMITS.nesting)) {
-			throw new Fault(
-				'limit',
-				`The server's reply nests deeper than the limit of ${LIMITS.nesting} levels.`,
-			);
-		}
-		return this.complete(method, result);
+		if (!nestsDeeperThan(result, LIMITS.nesting)) return result;
+		throw new Fault(
+			'limit',
+			`The server's reply nests deeper than the limit of ${LIMITS.nesting} levels.`,
+		);
 	}
 
 	/** The server ran nothing, and its tool has changed. A new session lists and checks it anew. */
@@ -184,10 +155,5 @@ export class Session {
 		throw isMismatch && this.facts.transport === 'http'
 			? new Fault('session-expired', error.message)
 			: error;
-	}
-
-	private complete(method: string, { resultType = 'complete', ...result }: JsonObject): JsonObject {
-		if (resultType === 'complete') return result;
-		throw unknownResultFault(method, resultType, this.settings);
 	}
 }

@@ -66,7 +66,6 @@ async function followStream(
 /** Lasts until the signal ends it. A session over Streamable HTTP carries one watch at a time. */
 export async function watch(
 	requests: Requests,
-	capabilities: unknown,
 	topic: Topic,
 	onChange: () => void,
 	signal: AbortSignal,
@@ -81,7 +80,7 @@ export async function watch(
 	signal.addEventListener('abort', () => requests.listeners.delete(listener), { once: true });
 
 	const path = topic.kind === 'tools' ? ['tools', 'listChanged'] : ['resources', 'subscribe'];
-	if (valueAt(capabilities, ...path) !== true) return undefined;
+	if (valueAt(requests.capabilities, ...path) !== true) return undefined;
 	if (requests.isModern) return await listen(requests, topic, signal);
 	if (topic.kind === 'resource') {
 		const subscribing = requests.send('resources/subscribe', { uri: topic.uri }, { signal });

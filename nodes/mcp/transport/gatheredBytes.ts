@@ -1,5 +1,5 @@
 /// <reference lib="es2024.arraybuffer" />
-import { LIMITS } from '../../util';
+import { LIMITS, messageTooLarge } from '../../util';
 
 const LARGE_BYTES = 1024 * 1024;
 const NEWLINE = 0x0a;
@@ -13,21 +13,20 @@ export class GatheredBytes {
 	private large?: ArrayBuffer;
 	private bytes = 0;
 
-	/** False where the message passes the limit. It is then empty. */
-	add(chunk: Buffer): boolean {
+	/** Throws where the message passes the limit. It is then empty. */
+	add(chunk: Buffer): void {
 		this.bytes += chunk.length;
 		if (this.bytes > LIMITS.messageBytes) {
 			this.clear();
-			return false;
+			throw messageTooLarge();
 		}
 		this.chunks.push(chunk);
-		if (this.bytes < LARGE_BYTES) return true;
+		if (this.bytes < LARGE_BYTES) return;
 		const large = (this.large ??= new ArrayBuffer(0, { maxByteLength: LIMITS.messageBytes }));
 		let at = large.byteLength;
 		large.resize(this.bytes);
 		const all = Buffer.from(large, 0, this.bytes);
 		for (const waiting of this.chunks.splice(0)) at += waiting.copy(all, at);
-		return true;
 	}
 
 	/** All that was added, read as UTF-8. It is then empty. */
@@ -48,23 +47,16 @@ export class GatheredBytes {
 export class LineReader {
 	private readonly line = new GatheredBytes();
 
-	constructor(
-		private readonly onLine: (line: string) => void,
-		private readonly onOverflow: () => void,
-	) {}
+	constructor(private readonly onLine: (line: string) => void) {}
 
 	push(chunk: Buffer): void {
 		let start = 0;
 		while (start < chunk.length) {
 			const newline = chunk.indexOf(NEWLINE, start);
 			const end = newline === -1 ? chunk.length : newline + 1;
-			if (!this.line.add(chunk.subarray(start, end))) return this.onOverflow();
-			if (newline !== -1) this.flush();
+			this.line.add(chunk.subarray(start, end));
+			if (newline !== -1) this.onLine(this.line.takeText());
 			start = end;
 		}
-	}
-
-	flush(): void {
-		this.onLine(this.line.takeText());
 	}
 }

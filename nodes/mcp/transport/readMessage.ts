@@ -89,20 +89,12 @@ export function readMessages(text: string): JSONRPCMessage[] {
 	return text === '' ? [] : parseValues(text).flatMap((value) => toMessage(value) ?? []);
 }
 
-function messageOnLine(line: string): JSONRPCMessage | undefined {
+/** The same for a line of a program's output, where banners and logs also end up. */
+export function readMessage(line: string): JSONRPCMessage | undefined {
+	if (!line.includes('"jsonrpc"') && !BARE_ERROR.test(line)) return undefined;
 	const [whole] = parseValues(line.trimStart());
 	if (whole !== undefined) return toMessage(whole);
 	// After other text, a request is the server's log of what it was sent.
 	const [value] = parseValues(line.slice(line.search(MESSAGE_START)));
 	return isReply(value) ? toMessage(value) : undefined;
-}
-
-/** The message on a line of a program's output, where banners and logs also end up, or the limit that it breaks. */
-export function readMessage(line: string): JSONRPCMessage | Fault | undefined {
-	if (!line.includes('"jsonrpc"') && !BARE_ERROR.test(line)) return undefined;
-	try {
-		return messageOnLine(line);
-	} catch (error) {
-		return error instanceof Fault ? error : undefined;
-	}
 }

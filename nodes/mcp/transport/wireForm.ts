@@ -1,57 +1,57 @@
 // Messages to JSON and back. A long text, such as a file, bypasses JSON's functions, which would copy it.
 import { randomUUID } from 'node:crypto';
-import { endOfString, isObject, parseJson, toWireText } from '../../util';
+import { LongNumber, endOfString, parseJson } from '../../util';
 
 const LONG_TEXT = 1024 * 1024;
 const SLICE = 32 * 1024;
 const ESCAPE_OR_CONTROL = /[^ -[\]-\uffff]/;
 const NOT_PLAIN_ASCII = /[^ !#-[\]-~]/;
 
-/** A date or a long number writes itself, whatever it holds. */
-function isWrittenByMembers(value: unknown): value is object {
-	return Array.isArray(value) || (isObject(value) && typeof value.toJSON !== 'function');
+function isWrittenApart(value: unknown): value is string | LongNumber {
+	return typeof value === 'string' ? value.length >= LONG_TEXT : value instanceof LongNumber;
 }
 
-function holdsLongText(value: unknown): boolean {
-	if (typeof value === 'string') return value.length >= LONG_TEXT;
-	return isWrittenByMembers(value) && Object.values(value).some(holdsLongText);
-}
-
-/** A copy with the marker in place of each long text, which goes into `texts` in the order of writing. */
-function setAside(value: unknown, marker: string, texts: string[]): unknown {
-	if (typeof value === 'string' && value.length >= LONG_TEXT) {
-		texts.push(value);
-		return marker;
-	}
-	if (!isWrittenByMembers(value)) return value;
-	if (Array.isArray(value)) return value.map((entry) => setAside(entry, marker, texts));
-	const members = Object.entries(value);
-	return Object.fromEntries(members.map(([key, member]) => [key, setAside(member, marker, texts)]));
+function holdsAnyApart(value: unknown): boolean {
+	if (isWrittenApart(value)) return true;
+	if (typeof value !== 'object' || value === null) return false;
+	// A date writes itself, whatever it holds.
+	if ('toJSON' in value && typeof value.toJSON === 'function') return false;
+	return Object.values(value).some(holdsAnyApart);
 }
 
 /** A character that a slice cuts in two is written as two escapes, which JSON joins again. */
-function* piecesOf(frames: string[], texts: string[]): Generator<string> {
-	for (const [index, frame] of frames.entries()) {
-		yield frame;
-		const text = texts[index] ?? '';
-		if (!NOT_PLAIN_ASCII.test(text)) yield text;
-		else
-			for (let at = 0; at < text.length; at += SLICE)
-				yield JSON.stringify(text.slice(at, at + SLICE)).slice(1, -1);
+function* piecesOf(frames: string[], values: Array<string | LongNumber>): Generator<string> {
+	yield frames[0];
+	for (const [index, value] of values.entries()) {
+		if (typeof value !== 'string') yield value.digits;
+		else if (!NOT_PLAIN_ASCII.test(value)) yield* ['"', value, '"'];
+		else {
+			yield '"';
+			for (let at = 0; at < value.length; at += SLICE)
+				yield JSON.stringify(value.slice(at, at + SLICE)).slice(1, -1);
+			yield '"';
+		}
+		yield frames[index + 1];
 	}
 }
 
-/** The message's JSON, followed by `end`. */
+/** The message's JSON, in which each LongNumber stands bare, followed by `end`. */
 export function toWire(message: object, end = ''): string | Buffer {
-	if (!holdsLongText(message)) return toWireText(message) + end;
+	if (!holdsAnyApart(message)) return JSON.stringify(message) + end;
 	const marker = randomUUID();
-	const texts: string[] = [];
-	const frames = (toWireText(setAside(message, marker, texts)) + end).split(marker);
+	const values: Array<string | LongNumber> = [];
+	const marked = JSON.stringify(message, function (this: object, key: string, value: unknown) {
+		const original: unknown = Reflect.get(this, key);
+		if (!isWrittenApart(original)) return value;
+		values.push(original);
+		return marker;
+	});
+	const frames = (marked + end).split(`"${marker}"`);
 	let size = 0;
-	for (const piece of piecesOf(frames, texts)) size += Buffer.byteLength(piece);
+	for (const piece of piecesOf(frames, values)) size += Buffer.byteLength(piece);
 	const bytes = Buffer.alloc(size);
 	let at = 0;
-	for (const piece of piecesOf(frames, texts)) at += bytes.write(piece, at);
+	for (const piece of piecesOf(frames, values)) at += bytes.write(piece, at);
 	return bytes;
 }
 

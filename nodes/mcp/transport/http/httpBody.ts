@@ -8,7 +8,7 @@ const EVENT_ENDS = ['\n\n', '\n\r\n', '\r\r'];
 const LINE_ENDS = [0x0a, 0x0d];
 /** What the parser spends on each line of an event, besides its text. */
 const BYTES_PER_LINE = 64;
-const BYTE_ORDER_MARK = '\uFEFF';
+const BYTE_ORDER_MARK = /^\uFEFF/;
 const EXCERPT_BYTES = 64 * 1024;
 const EXCERPT_WAIT_MS = 2000;
 
@@ -16,14 +16,10 @@ export function isEventStream({ headers }: HttpReply): boolean {
 	return /^text\/event-stream/i.test(String(headers['content-type']));
 }
 
-function withoutMark(text: string): string {
-	return text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
-}
-
 export async function readWhole(body: Readable): Promise<string> {
 	const whole = new GatheredBytes();
-	for await (const chunk of body) if (!whole.add(chunk)) throw messageTooLarge();
-	return withoutMark(whole.takeText());
+	for await (const chunk of body) whole.add(chunk);
+	return whole.takeText().replace(BYTE_ORDER_MARK, '');
 }
 
 /** As much of a body as is needed to explain a failure, even if the body never ends. */
@@ -76,11 +72,11 @@ export async function readEvents(
 			eventBytes = lastEnd === -1 ? eventBytes + costOf(chunk) : costOf(joined.subarray(lastEnd));
 			if (eventBytes > LIMITS.messageBytes) return messageTooLarge();
 			if (whole > 0) {
-				if (!lines.add(chunk.subarray(0, whole))) return messageTooLarge();
-				parser.feed(isFirst ? withoutMark(lines.takeText()) : lines.takeText());
+				lines.add(chunk.subarray(0, whole));
+				parser.feed(isFirst ? lines.takeText().replace(BYTE_ORDER_MARK, '') : lines.takeText());
 				isFirst = false;
 			}
-			if (!lines.add(chunk.subarray(whole))) return messageTooLarge();
+			lines.add(chunk.subarray(whole));
 			seam = joined.subarray(-2);
 		}
 	} catch (error) {

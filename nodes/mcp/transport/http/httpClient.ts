@@ -1,3 +1,4 @@
+// HTTP as n8n allows it: through its proxy and network rules, with cookies, and never to another origin.
 import { unescape } from 'node:querystring';
 import { LRUCache } from 'lru-cache';
 import { getProxyForUrl } from 'proxy-from-env';
@@ -26,10 +27,7 @@ export interface HttpRequest {
 	isRepeat?: boolean;
 }
 
-export interface HttpReply extends Pick<
-	Dispatcher.ResponseData,
-	'statusCode' | 'headers' | 'body'
-> {
+export interface HttpReply extends Dispatcher.ResponseData {
 	token?: string;
 	/** The answer is from a page that the server sent a call on to, after taking it. */
 	mayHaveRun: boolean;
@@ -108,17 +106,6 @@ function fixedHeaders({ url, headers }: RemoteAddress): Headers {
 	return fixed;
 }
 
-function proxyRoute(uri: string): Omit<Route, 'cookies'> {
-	try {
-		return { dispatcher: new ProxyAgent({ uri, proxyTunnel: false }), proxy: new URL(uri) };
-	} catch {
-		throw new Fault(
-			'unreachable',
-			"n8n's proxy setting is not a usable URL. Ask the admin of this n8n to check HTTP_PROXY, HTTPS_PROXY and ALL_PROXY.",
-		);
-	}
-}
-
 /** Sends one server's requests with its credentials, within n8n's network rules and its origin. */
 export class HttpClient {
 	private readonly routes = new Map<string, Promise<Route>>();
@@ -140,10 +127,10 @@ export class HttpClient {
 		const visited: string[] = [];
 		try {
 			for (;;) {
-				const { statusCode, headers, body } = await this.dispatch(request);
-				if (!REDIRECTS.includes(statusCode) || typeof headers.location !== 'string') {
-					return { statusCode, headers, body, token: first.token, mayHaveRun };
-				}
+				const reply = await this.dispatch(request);
+				const { statusCode, headers, body } = reply;
+				if (!REDIRECTS.includes(statusCode) || typeof headers.location !== 'string')
+					return { ...reply, token: first.token, mayHaveRun };
 				await body.dump();
 				// Only 307 and 308 promise that nothing was done, unless other requests got the same redirect.
 				const move = `${statusCode} ${request.url.href} ${headers.location}`;
@@ -207,7 +194,16 @@ export class HttpClient {
 		});
 		const cookies = new Cookies();
 		const proxy = getProxyForUrl(url.origin);
-		if (proxy !== '') return { ...proxyRoute(proxy), cookies };
-		return { dispatcher: new Agent({ connect: { lookup: network?.lookup } }), cookies };
+		if (proxy === '')
+			return { dispatcher: new Agent({ connect: { lookup: network?.lookup } }), cookies };
+		try {
+			const dispatcher = new ProxyAgent({ uri: proxy, proxyTunnel: false });
+			return { dispatcher, cookies, proxy: new URL(proxy) };
+		} catch {
+			throw new Fault(
+				'unreachable',
+				"n8n's proxy setting is not a usable URL. Ask the admin of this n8n to check HTTP_PROXY, HTTPS_PROXY and ALL_PROXY.",
+			);
+		}
 	}
 }

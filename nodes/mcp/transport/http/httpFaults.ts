@@ -10,7 +10,15 @@ const BUSY_STATUSES = [429, 503];
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 const NEVER_CONNECTED = ['EHOSTUNREACH', 'ENETUNREACH', 'EADDRNOTAVAIL', 'UND_ERR_CONNECT_TIMEOUT'];
 
-type Head = Pick<Response, 'status' | 'headers'>;
+/** An answer with a status of 300 or more. */
+export interface Refusal {
+	status: number;
+	headers: Headers;
+	body: string;
+	/** The id and the error code in the body, where it is JSON-RPC. */
+	id: unknown;
+	code: unknown;
+}
 
 function hostAndPort(url: URL): string {
 	return `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
@@ -134,7 +142,7 @@ function keyAdvice(settings: ServerSettings, wantsOAuth: boolean): string {
 		: check;
 }
 
-function authorizationAdvice(reply: Head, settings: ServerSettings): string {
+function authorizationAdvice(reply: Refusal, settings: ServerSettings): string {
 	const challenge = extractWWWAuthenticateParams(new Response(null, { headers: reply.headers }));
 	if (challenge.error === 'insufficient_scope') {
 		const scope = challenge.scope
@@ -153,7 +161,7 @@ function authorizationAdvice(reply: Head, settings: ServerSettings): string {
 	return keyAdvice(settings, challenge.resourceMetadataUrl !== undefined);
 }
 
-function statusAdvice(reply: Head, settings: ServerSettings, hasWorked: boolean): string {
+function statusAdvice(reply: Refusal, settings: ServerSettings, hasWorked: boolean): string {
 	const { status, headers } = reply;
 	if (status === 401 || status === 403) return authorizationAdvice(reply, settings);
 	if (status === 413) return 'The request is larger than the server accepts. Send less at a time.';
@@ -179,7 +187,7 @@ function rpcErrorIn(body: string): FaultFacts['rpc'] {
 }
 
 /** Retry-After holds seconds or a date. A date is read by the server's own clock, where it gives it. */
-function retryAfterMs({ status, headers }: Head): number | undefined {
+function retryAfterMs({ status, headers }: Refusal): number | undefined {
 	const wait = headers.get('retry-after')?.trim();
 	if (!wait || !BUSY_STATUSES.includes(status)) return undefined;
 	if (/^\d+(\.\d+)?$/.test(wait)) return Math.ceil(Number(wait) * 1000);
@@ -198,13 +206,8 @@ function pageText(html: string): string {
 }
 
 /** @param hasWorked The server has accepted a message at this URL, which is therefore right. */
-export function statusFault(
-	reply: Head,
-	body: string,
-	settings: ServerSettings,
-	hasWorked = false,
-): Fault {
-	const { status } = reply;
+export function statusFault(reply: Refusal, settings: ServerSettings, hasWorked: boolean): Fault {
+	const { status, body } = reply;
 	const isPage = /^\s*<(?:!doctype html|html|head|body)/i.test(body);
 	const masked = settings.mask(body);
 	const words = (isPage ? pageText(masked) : masked).replace(/\s+/g, ' ').trim();

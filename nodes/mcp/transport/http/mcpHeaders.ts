@@ -41,58 +41,48 @@ export function mirroredHeaders(request: JSONRPCRequest): Record<string, string>
 	};
 }
 
-interface Mark {
-	path: string[];
-	header: unknown;
-	type: unknown;
-	/** Whether nothing but `properties` leads to it. */
-	isPlain: boolean;
-}
+/** By a header's name, the path of the argument that it repeats. */
+export type ParamHeaders = Map<string, string[]>;
 
-/** By a header's name, the path of the argument that it repeats. Text says why the tool may not be called. */
-export type ParamHeaders = Map<string, string[]> | string;
-
-function marksIn(schema: JsonObject, path: string[], isPlain: boolean): Mark[] {
-	return Object.entries(schema).flatMap(([keyword, value]): Mark[] => {
-		if (keyword === MARK) return [{ path, header: value, type: schema.type, isPlain }];
-		if (keyword === 'properties' && isObject(value)) {
-			return Object.entries(value).flatMap(([name, member]) =>
-				isObject(member) ? marksIn(member, [...path, name], isPlain) : [],
-			);
+/** Each schema that bears the mark. It is plain where nothing but `properties` leads to it. */
+function* marksIn(
+	schema: JsonObject,
+	path: string[] = [],
+	isPlain = true,
+): Generator<{ schema: JsonObject; path: string[]; isPlain: boolean }> {
+	for (const [keyword, value] of Object.entries(schema)) {
+		if (keyword === MARK) yield { schema, path, isPlain };
+		else if (keyword === 'properties' && isObject(value)) {
+			for (const [name, member] of Object.entries(value))
+				if (isObject(member)) yield* marksIn(member, [...path, name], isPlain);
+		} else if (typeof value === 'object' && !LITERALS.includes(keyword)) {
+			const inner = SCHEMAS_BY_NAME.includes(keyword) ? Object.values(value ?? {}) : [value].flat();
+			for (const part of objectsIn(inner)) yield* marksIn(part, path, false);
 		}
-		if (typeof value !== 'object' || LITERALS.includes(keyword)) return [];
-		const inner = SCHEMAS_BY_NAME.includes(keyword) ? Object.values(value ?? {}) : [value].flat();
-		return objectsIn(inner).flatMap((part) => marksIn(part, path, false));
-	});
+	}
 }
 
-function flawOf({ path, header, type, isPlain }: Mark, taken: Set<string>): string | undefined {
-	if (!isPlain || path.length === 0) return 'is not on a plain parameter';
-	if (typeof header !== 'string' || !HEADER_NAME.test(header)) return 'is not a valid header name';
-	if (!HEADER_TYPES.includes(String(type)))
-		return 'is on a parameter that is not text, a whole number or true/false';
-	return taken.has(header.toLowerCase()) ? 'names a header twice' : undefined;
-}
-
-export function paramHeadersOf({ inputSchema }: JsonObject): ParamHeaders {
-	const mirrored = new Map<string, string[]>();
+/** Text says why the tool may not be called. */
+export function paramHeadersOf({ inputSchema }: JsonObject): ParamHeaders | string {
+	const mirrored: ParamHeaders = new Map();
 	const taken = new Set<string>();
-	for (const mark of isObject(inputSchema) ? marksIn(inputSchema, [], true) : []) {
-		const flaw = flawOf(mark, taken);
-		if (flaw) {
-			const which = shorten(`${JSON.stringify(mark.header)} at "${mark.path.join('.')}"`, 200);
-			return `The server describes it wrongly: its ${MARK} ${which} ${flaw}. Report this to the server's maker.`;
-		}
-		taken.add(String(mark.header).toLowerCase());
-		mirrored.set(`Mcp-Param-${String(mark.header)}`, mark.path);
+	for (const { schema, path, isPlain } of isObject(inputSchema) ? marksIn(inputSchema) : []) {
+		const header = schema[MARK];
+		const refuse = (flaw: string): string =>
+			`The server describes it wrongly: its ${MARK} ${shorten(`${JSON.stringify(header)} at "${path.join('.')}"`, 200)} ${flaw}. Report this to the server's maker.`;
+		if (!isPlain || path.length === 0) return refuse('is not on a plain parameter');
+		if (typeof header !== 'string' || !HEADER_NAME.test(header))
+			return refuse('is not a valid header name');
+		if (!HEADER_TYPES.includes(String(schema.type)))
+			return refuse('is on a parameter that is not text, a whole number or true/false');
+		if (taken.has(header.toLowerCase())) return refuse('names a header twice');
+		taken.add(header.toLowerCase());
+		mirrored.set(`Mcp-Param-${header}`, path);
 	}
 	return mirrored;
 }
 
-export function headersFor(
-	mirrored: Map<string, string[]>,
-	args: JsonObject,
-): Record<string, string> {
+export function headersFor(mirrored: ParamHeaders, args: JsonObject): Record<string, string> {
 	const headers = [...mirrored].flatMap(([header, path]) => {
 		const value = valueAt(args, ...path) ?? null;
 		const isPlain =

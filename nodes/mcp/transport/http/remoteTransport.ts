@@ -1,5 +1,6 @@
 // What Streamable HTTP and HTTP+SSE share: how a message is posted, and what an HTTP error means.
-// A `tools/call` is sent again only where it is shown that the server never began it.
+// A `tools/call` is sent again only where it is shown that the server never began it. HTTP 400,
+// 401 and 404 leave that open, so a second, harmless request tests it.
 import {
 	type JSONRPCMessage,
 	type JSONRPCRequest,
@@ -7,22 +8,51 @@ import {
 	type TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import type { RemoteAddress } from '../../../settings';
-import { type Effect, Fault, waitAtMost } from '../../../util';
+import { type Effect, Fault, parseJson, valueAt, waitAtMost } from '../../../util';
 import type { ServerSettings } from '../../settings';
 import { Transport } from '../transport';
 import { readMessages } from '../readMessage';
 import { toWire } from '../wireForm';
-import { readWhole } from './httpBody';
+import { readExcerpt, readWhole } from './httpBody';
 import { HttpClient, type HttpReply, type HttpRequest } from './httpClient';
-import { networkFault, sessionFault, statusFault, webPageFault } from './httpFaults';
-import { revisionOf } from './mcpHeaders';
-import { type Finding, type Refusal, SESSION_STATUSES, probe, readRefusal } from './refusal';
+import { type Refusal, networkFault, sessionFault, statusFault, webPageFault } from './httpFaults';
+import { mirroredHeaders, revisionOf } from './mcpHeaders';
 
 const CLOSE_WAIT_MS = 2000;
+const PROBE_MS = 5000;
+const SESSION_STATUSES = [400, 404];
 const AS_JSON = { 'content-type': 'application/json' };
+
+/**
+ * What came of a harmless request, sent with the same session and token as a refused one.
+ * - `admitted`: so the refusal was about that request alone, which may have been carried out.
+ * - `same`: the server turns everything away in this manner, before it does any work.
+ * - `other`: the session or token has ended, but perhaps only after the work was done.
+ */
+type Finding = 'admitted' | 'same' | 'other' | 'nothing';
 
 export function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
 	return 'method' in message && 'id' in message;
+}
+
+async function readRefusal(reply: HttpReply): Promise<Refusal> {
+	const headers = new Headers();
+	for (const name of ['www-authenticate', 'retry-after', 'date']) {
+		const value = reply.headers[name];
+		if (value !== undefined) headers.set(name, [value].flat().join(', '));
+	}
+	const body = await readExcerpt(reply.body);
+	const json = parseJson(body);
+	const [id, code] = [valueAt(json, 'id'), valueAt(json, 'error', 'code')];
+	return { status: reply.statusCode, headers, body, id, code };
+}
+
+/** All of a refusal but what differs from request to request: the method, ids and times. */
+function formOf({ status, body, id, code }: Refusal, sent: JSONRPCRequest): string {
+	const wording = body
+		.replaceAll(sent.method, '')
+		.replace(/[\w-]+/g, (word) => (/\d/.test(word) ? '0' : word));
+	return JSON.stringify([status, id === sent.id, code, wording]);
 }
 
 /** The protocol's own sign that the token was turned down before the request was read. */
@@ -75,16 +105,14 @@ export abstract class RemoteTransport extends Transport {
 
 	/** For GET, DELETE and messages that await no JSON-RPC reply. It rejects with a Fault unless the server accepts it. */
 	protected async request(request: HttpRequest): Promise<HttpReply> {
-		const reply = await this.client.send({
-			...request,
-			token: await this.settings.token?.current(),
-		});
+		const token = await this.settings.token?.current();
+		const reply = await this.client.send({ ...request, token });
 		if (reply.statusCode < 300) return reply;
 		const refusal = await readRefusal(reply);
 		if (refusal.status === 401 && (await this.renews(request, reply))) {
 			return await this.request({ ...request, isRepeat: true });
 		}
-		const fault = this.faultOf(refusal);
+		const fault = statusFault(refusal, this.settings, this.hasWorked);
 		throw refusal.status === 404 && this.hasSession ? sessionFault(fault) : fault;
 	}
 
@@ -108,11 +136,10 @@ export abstract class RemoteTransport extends Transport {
 			return reply;
 		}
 		const refusal = await readRefusal(reply);
-		const fault = this.faultOf(refusal);
+		const fault = statusFault(refusal, this.settings, this.hasWorked);
 		const after = (effect: Effect): Fault =>
 			isCall ? fault.reworded(fault.message, { effect }) : fault;
-		const ask = async (method: 'ping' | 'tools/list'): Promise<Finding> =>
-			await probe(this.client, this.probeId++, method, { request, message, refusal });
+		const ask = this.probe.bind(this, request, message, refusal);
 		if (reply.mayHaveRun) throw after('unknown');
 
 		if (refusal.status === 401) {
@@ -154,8 +181,32 @@ export abstract class RemoteTransport extends Transport {
 		return true;
 	}
 
-	private faultOf(refusal: Refusal): Fault {
-		return statusFault(refusal, refusal.body, this.settings, this.hasWorked);
+	/** Sends `method` with the session and token of a refused request, and compares the answers. */
+	private async probe(
+		request: HttpRequest,
+		message: JSONRPCRequest,
+		refusal: Refusal,
+		method: 'ping' | 'tools/list',
+	): Promise<Finding> {
+		const params = { _meta: { ...message.params?._meta, progressToken: undefined } };
+		const harmless: JSONRPCRequest = { jsonrpc: '2.0', id: this.probeId++, method, params };
+		const kept = Object.entries(request.headers).filter(
+			([name]) => !/^mcp-(name|param-)/i.test(name),
+		);
+		const headers = { ...Object.fromEntries(kept), ...mirroredHeaders(harmless) };
+		const [body, signal] = [JSON.stringify(harmless), AbortSignal.timeout(PROBE_MS)];
+		const sending = this.client.send({ ...request, headers, body, signal, isCall: false });
+		const reply = await sending.catch(() => undefined);
+		if (!reply) return 'nothing';
+		if (reply.statusCode < 300) {
+			void reply.body.dump().catch(() => {});
+			return 'admitted';
+		}
+		const answer = await readRefusal(reply);
+		if (answer.code === METHOD_NOT_FOUND) return 'admitted';
+		const statuses = refusal.status === 401 ? [401] : SESSION_STATUSES;
+		if (!statuses.includes(answer.status)) return 'nothing';
+		return formOf(answer, harmless) === formOf(refusal, message) ? 'same' : 'other';
 	}
 
 	/** 2026-07-28 gives some JSON-RPC errors a status. An older server's count only for an unknown method. */

@@ -76,17 +76,14 @@ export class StreamableTransport extends RemoteTransport {
 	private async ask(message: JSONRPCRequest, options?: TransportSendOptions): Promise<void> {
 		const { id, method } = message;
 		const stream: Stream = { id, stop: new AbortController() };
+		const { signal } = stream.stop;
 		this.unanswered.set(id, stream);
 		options?.requestSignal?.addEventListener('abort', () => this.abandon(id), { once: true });
 		if (method === 'initialize') delete this.headers['mcp-session-id'];
 		const mirrored = mirroredHeaders(message);
 		const headers = { ...options?.headers, ...this.headers, ...mirrored, accept: ACCEPT };
 		try {
-			const reply = await this.post(message, {
-				url: this.url,
-				headers,
-				signal: stream.stop.signal,
-			});
+			const reply = await this.post(message, { url: this.url, headers, signal });
 			if ('jsonrpc' in reply) return this.receive(reply, stream);
 			const [session] = method === 'initialize' ? [reply.headers['mcp-session-id']].flat() : [];
 			if (session) this.headers['mcp-session-id'] = session;
@@ -160,16 +157,11 @@ export class StreamableTransport extends RemoteTransport {
 		await sleep(Math.min(ms, REOPEN.longestMs), undefined, { ref: false });
 	}
 
-	private async open({ lastEventId, stop }: Stream): Promise<HttpReply | Fault> {
+	private async open({ lastEventId, stop: { signal } }: Stream): Promise<HttpReply | Fault> {
 		const resumption = lastEventId && { 'last-event-id': lastEventId };
 		const headers = { ...this.headers, ...resumption, accept: 'text/event-stream' };
 		try {
-			const reply = await this.request({
-				url: this.url,
-				method: 'GET',
-				headers,
-				signal: stop.signal,
-			});
+			const reply = await this.request({ url: this.url, method: 'GET', headers, signal });
 			if (isEventStream(reply)) return reply;
 			await reply.body.dump();
 			return new Fault('not-mcp', 'The server opened no event stream.');

@@ -6,8 +6,6 @@ import { basename, resolve } from 'node:path';
 import type { CommandAddress } from '../../../settings';
 import { Fault, isObject, messageOf } from '../../../util';
 
-const FORWARD_PREFIX = 'MCP_';
-
 /** What any program needs to run. The rest of n8n's environment holds its secrets. */
 const BASICS = new Set(
 	[
@@ -20,23 +18,19 @@ const BASICS = new Set(
 );
 
 /** Each look at a value is a search through the whole environment, so the names are chosen first. */
-function hostVariables(isWanted: (name: string) => boolean): Array<[string, string]> {
+function hostVariables(isWanted: (name: string) => boolean, prefix = ''): Record<string, string> {
 	const names = Object.getOwnPropertyNames(process.env).filter(isWanted);
-	return names.map((name) => [name, process.env[name] ?? '']);
+	return Object.fromEntries(names.map((one) => [one.slice(prefix.length), process.env[one] ?? '']));
 }
 
 /** n8n's `MCP_<NAME>` variables, as `<NAME>`. */
 export function forwardedVariables(): Record<string, string> {
-	return Object.fromEntries(
-		hostVariables((name) => name.startsWith(FORWARD_PREFIX) && name !== FORWARD_PREFIX).map(
-			([name, value]) => [name.slice(FORWARD_PREFIX.length), value],
-		),
-	);
+	return hostVariables((name) => /^MCP_./.test(name), 'MCP_');
 }
 
 export function inheritedVariables(): Record<string, string> {
 	const basics = hostVariables((name) => BASICS.has(name.toUpperCase()) || name.startsWith('LC_'));
-	return { ...Object.fromEntries(basics), ...forwardedVariables() };
+	return { ...basics, ...forwardedVariables() };
 }
 
 const BEYOND_NODE = /^(?:uvx?|pipx?|python[\d.]*|docker|podman|deno|bunx?|java|dotnet|go)$/;

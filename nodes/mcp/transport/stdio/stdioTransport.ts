@@ -6,7 +6,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import spawn from 'cross-spawn';
 import type { CommandAddress } from '../../../settings';
-import { Fault, messageTooLarge, waitAtMost } from '../../../util';
+import { Fault, messageOf, waitAtMost } from '../../../util';
 import { assertCommandAllowed } from '../../policy/allowedCommands';
 import type { Mask } from '../../settings';
 import { Transport } from '../transport';
@@ -77,15 +77,17 @@ export class StdioTransport extends Transport {
 
 	private watch(child: ChildProcess): void {
 		if (child.pid !== undefined) this.tree = new ProcessTree(child.pid);
-		const lines = new LineReader(
-			(line) => this.receive(line),
-			() => this.end(messageTooLarge()),
-		);
-		child.stdout?.on('data', (chunk: Buffer) => {
-			if (!this.failure) lines.push(chunk);
-		});
-		child.stdout?.on('end', () => {
-			lines.flush();
+		const lines = new LineReader((line) => this.receive(line));
+		const read = (chunk: Buffer): void => {
+			try {
+				if (!this.failure) lines.push(chunk);
+			} catch (error) {
+				this.end(error instanceof Fault ? error : new Fault('unexpected', messageOf(error)));
+			}
+		};
+		child.stdout?.on('data', read).on('end', () => {
+			// The last line may lack its end.
+			read(Buffer.from('\n'));
 			void this.endWithin(EXIT_WAIT_MS, child);
 		});
 		child.stderr?.setEncoding('utf8').on('data', (text: string) => this.stderr.add(text));
@@ -97,7 +99,6 @@ export class StdioTransport extends Transport {
 
 	private receive(line: string): void {
 		const read = readMessage(line);
-		if (read instanceof Fault) return this.end(read);
 		// An error without an id may also explain why a later request gets no answer.
 		if (!read || ('error' in read && read.id === undefined)) this.strayStdout.add(line);
 		const message = read && this.requests.address(read);

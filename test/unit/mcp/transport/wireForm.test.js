@@ -1,6 +1,6 @@
 const fc = require('fast-check');
 const { parseJson } = require('../../../../nodes/util/json');
-const { LongNumber, toWireText } = require('../../../../nodes/util/longNumber');
+const { LongNumber } = require('../../../../nodes/util/longNumber');
 const { readEvents, readWhole } = require('../../../../nodes/mcp/transport/http/httpBody');
 const { LineReader } = require('../../../../nodes/mcp/transport/gatheredBytes');
 const { fromWire, toWire } = require('../../../../nodes/mcp/transport/wireForm');
@@ -17,7 +17,7 @@ test('long texts are written and read as JSON itself does, wherever they stand',
 		fc.property(long, long, key, (first, second, name) => {
 			const others = [new Date(0), LongNumber.from('7310582946120573441'), undefined];
 			const message = { list: [first, ...others], [name]: second, none: undefined };
-			const json = toWireText(message);
+			const json = JSON.stringify(message).replace('"7310582946120573441"', '7310582946120573441');
 
 			expect(String(toWire(message, '\n')) === `${json}\n`).toBe(true);
 			expect(brief(fromWire(json))).toBe(brief(JSON.parse(json)));

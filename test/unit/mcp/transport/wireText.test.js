@@ -1,9 +1,10 @@
 const fc = require('fast-check');
 const { parseJsonKeepingDigits } = require('../../../../nodes/util/jsonText');
-const { LongNumber, toWireText } = require('../../../../nodes/util/longNumber');
+const { LongNumber } = require('../../../../nodes/util/longNumber');
 const { readEvents } = require('../../../../nodes/mcp/transport/http/httpBody');
 const { OpenRequests } = require('../../../../nodes/mcp/transport/openRequests');
 const { readMessages } = require('../../../../nodes/mcp/transport/readMessage');
+const { toWire } = require('../../../../nodes/mcp/transport/wireForm');
 
 const DIGITS = '7310582946120573441';
 const reply = (result) => `{"jsonrpc":"2.0","id":1,"result":${result}}`;
@@ -14,7 +15,7 @@ test('only a long number goes bare, and comes back as its digits, whatever text 
 	fc.assert(
 		fc.property(text, text, fc.jsonValue(), (key, words, other) => {
 			const around = (number) => [{ [key]: words }, number, words, String(JSON.stringify(other))];
-			const wire = toWireText(around(LongNumber.from(DIGITS)));
+			const wire = String(toWire(around(LongNumber.from(DIGITS))));
 
 			expect(JSON.parse(wire)).toEqual(around(Number(DIGITS)));
 			expect(parseJsonKeepingDigits(wire)).toEqual(around(DIGITS));

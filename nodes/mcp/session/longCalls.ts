@@ -1,11 +1,13 @@
-// Polls a call that the server has turned into a task, by the rules of 2025-11-25 or of the later
-// Tasks extension, until it has a result.
+// The two ways in which a call outlasts its first answer. In a multi round-trip request the server
+// answers `input_required`, and the request is sent again with the answers and its `requestState`.
+// A task is polled, by the rules of 2025-11-25 or of the later Tasks extension, until it has a result.
 import {
 	Fault,
 	type FaultCode,
 	type JsonObject,
 	LIMITS,
 	backOffMs,
+	describeDuration,
 	isObject,
 	pause,
 	shorten,
@@ -13,15 +15,91 @@ import {
 	waitAtMost,
 	withResolvers,
 } from '../../util';
-import type { Caller } from './elicitation';
-import { type Requests, inMidCall, rpcFault } from './requests';
-import { answerEach, inputRequestsIn, tooManyRounds } from './rounds';
+import { type Caller, answerQuestion } from './elicitation';
+import { type RequestSettings, type Requests, rpcFault } from './requests';
 
+const NOT_READY_MS = { firstMs: 250, longestMs: 1000 };
 const POLL_MS = { usual: 1000, least: 50, afterLosses: 30_000 };
 const MOST_LOST_POLLS = 10;
 const CANCEL_MS = 2000;
 const LOST: FaultCode[] = ['connection-lost', 'timeout', 'unreachable', 'not-mcp'];
 const ENDED = ['completed', 'failed', 'cancelled'];
+
+/** Once a server has begun a call, no later failure may pass for "it did not run". */
+function inMidCall(error: unknown): unknown {
+	if (!(error instanceof Fault) || error.code === 'cancelled') return error;
+	if (error.code === 'server-error')
+		return error.reworded(error.message, { effect: error.facts.effect ?? 'failed' });
+	const code = error.code === 'session-expired' ? 'connection-lost' : error.code;
+	return new Fault(code, error.message, undefined, { effect: 'unknown' });
+}
+
+/** Answers one round of `inputRequests`. */
+function answerRound(
+	asked: Array<[string, unknown]>,
+	round: number,
+	{ elicitation }: Caller,
+): JsonObject {
+	const reason = `The server still asked for input after the limit of ${LIMITS.inputRounds} rounds.`;
+	if (round > LIMITS.inputRounds) throw new Fault('limit', reason);
+	return Object.fromEntries(
+		asked.map(([key, request]) => {
+			if (isObject(request) && request.method === 'elicitation/create' && isObject(request.params))
+				return [key, answerQuestion(request.params, [elicitation])];
+			throw new Fault(
+				'server-error',
+				'The server asks for sampling or roots, which this client does not offer.',
+			);
+		}),
+	);
+}
+
+function inputRequestsIn({ inputRequests }: JsonObject): Array<[string, unknown]> {
+	return Object.entries(isObject(inputRequests) ? inputRequests : {});
+}
+
+/** A round that asks nothing means "not yet". Those are waited out within Timeout, as silence is. */
+export async function inRounds(
+	requests: Requests,
+	method: string,
+	params: JsonObject,
+	how: RequestSettings,
+	caller: Caller,
+): Promise<JsonObject> {
+	const timeout = requests.settings.time.request;
+	let lastProgress = Date.now();
+	const progress: RequestSettings['progress'] = (report) => {
+		lastProgress = Date.now();
+		how.progress?.(report);
+	};
+	let result = await requests.send(method, params, { ...how, progress });
+	let [rounds, polls] = [0, 0];
+	while (result.resultType === 'input_required') {
+		const asked = inputRequestsIn(result);
+		const { requestState } = result;
+		const answers: JsonObject = typeof requestState === 'string' ? { requestState } : {};
+		if (asked.length > 0) {
+			answers.inputResponses = answerRound(asked, ++rounds, caller);
+			lastProgress = Date.now();
+		} else if (typeof requestState !== 'string') {
+			// The same request again would be a second call.
+			throw new Fault('not-mcp', 'The server asked for input, but did not say which.');
+		} else if (Date.now() - lastProgress >= timeout) {
+			throw new Fault(
+				'timeout',
+				`The server was still not ready after ${describeDuration(timeout)}. If it needs longer, raise Timeout in the credential.`,
+			);
+		} else {
+			await pause(backOffMs(polls++, NOT_READY_MS), how.signal);
+		}
+		try {
+			result = await requests.send(method, { ...params, ...answers }, { ...how, progress });
+		} catch (error) {
+			throw inMidCall(error);
+		}
+	}
+	return result;
+}
 
 function isLostPoll(error: unknown): error is Fault {
 	if (!(error instanceof Fault)) return false;
@@ -58,9 +136,11 @@ export class Task {
 				await this.untilNextPoll();
 			}
 		} catch (error) {
-			const fault = inMidCall(error);
-			if (!this.hasEnded) await this.cancel();
-			throw fault;
+			const how = { signal: new AbortController().signal, timeoutMs: CANCEL_MS };
+			// It may have ended meanwhile, or the server may be gone. The first failure says more.
+			if (!this.hasEnded)
+				await this.requests.send('tasks/cancel', { taskId: this.id }, how).catch(() => {});
+			throw inMidCall(error);
 		}
 	}
 
@@ -76,12 +156,9 @@ export class Task {
 		if (state.status === 'cancelled') throw this.endedFault(state);
 		if (!this.hasEnded && state.status !== 'input_required') return undefined;
 		const { ceiling, request } = this.requests.settings.time;
+		const timeoutMs = this.hasEnded ? request : ceiling;
 		try {
-			const { _meta, ...result } = await this.ask(
-				'tasks/result',
-				{},
-				this.hasEnded ? request : ceiling,
-			);
+			const { _meta, ...result } = await this.ask('tasks/result', {}, timeoutMs);
 			return state.status === 'failed' ? { ...result, isError: true } : result;
 		} catch (error) {
 			const saysWhy = state.status === 'failed' && typeof state.statusMessage === 'string';
@@ -100,9 +177,9 @@ export class Task {
 		if (this.hasEnded) throw this.endedFault(state);
 		const asked = inputRequestsIn(state).filter(([key]) => !this.answered.has(key));
 		if (asked.length === 0) return undefined;
-		if (++this.rounds > LIMITS.inputRounds) throw tooManyRounds();
+		const inputResponses = answerRound(asked, ++this.rounds, this.caller);
 		for (const [key] of asked) this.answered.add(key);
-		await this.ask('tasks/update', { inputResponses: answerEach(asked, this.caller.elicitation) });
+		await this.ask('tasks/update', { inputResponses });
 		return undefined;
 	}
 
@@ -128,11 +205,12 @@ export class Task {
 					throw error.reworded(error.message, { effect: 'unknown' });
 				const mayRetry = !signal.aborted && !requests.transport.failure && losses < MOST_LOST_POLLS;
 				if (!mayRetry || !isLostPoll(error)) throw error;
-				const backOff = backOffMs(losses, {
-					firstMs: this.intervalMs,
-					longestMs: POLL_MS.afterLosses,
-				});
-				const ms = Math.max(this.intervalMs, backOff, error.facts.retryAfterMs ?? 0);
+				const range = { firstMs: this.intervalMs, longestMs: POLL_MS.afterLosses };
+				const ms = Math.max(
+					this.intervalMs,
+					backOffMs(losses, range),
+					error.facts.retryAfterMs ?? 0,
+				);
 				await pause(Math.min(ms, requests.settings.time.ceiling), signal);
 			}
 		}
@@ -149,11 +227,5 @@ export class Task {
 		listeners.add(listener);
 		const ms = Math.min(this.intervalMs, settings.time.ceiling);
 		await waitAtMost(ms, changed.promise, this.signal).finally(() => listeners.delete(listener));
-	}
-
-	private async cancel(): Promise<void> {
-		const how = { signal: new AbortController().signal, timeoutMs: CANCEL_MS };
-		// It may have ended meanwhile, or the server may be gone. The caller's failure says more.
-		await this.requests.send('tasks/cancel', { taskId: this.id }, how).catch(() => {});
 	}
 }
