@@ -28,47 +28,20 @@ export { searchTools } from './catalogue/searchTools';
 export { type ServerCatalogue, limitProblems } from './catalogue/serverCatalogue';
 export type { Tool } from './catalogue/tool';
 export { Follower } from './follow/follower';
-export {
-	type Subject,
-	type ToolPrints,
-	readOnce,
-	resourceSubject,
-	toolsSubject,
-} from './follow/subjects';
+export * from './follow/subjects';
 export { createMask } from './mask';
 export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/argumentRule';
 export { parsePolicy } from './policy/policy';
 export { SERVER_SEPARATOR } from '../settings';
-export {
-	ConnectionScope,
-	endSession,
-	endUnusedShared,
-	withSessionKey,
-} from './pool/connectionScope';
+export * from './pool/connectionScope';
 export { describeType, repairArguments } from './schema/arguments';
 export * from './schema/resolvedSchema';
 export { secretsOf, secretsOfVariables } from './secrets';
-export {
-	type Answers,
-	type Outcome,
-	type Progress,
-	describeDeclined,
-	withRestart,
-} from './session/elicitation';
+export * from './session/elicitation';
 export { clearNegotiationCache } from './session/negotiation';
-export {
-	type ClientSettings,
-	type Mask,
-	type NetworkRules,
-	REVISIONS,
-	SIGN_IN_AGAIN,
-	type SavedVersion,
-	type ServerSettings,
-	type TimeLimits,
-	type TokenSource,
-} from './settings';
+export * from './settings';
 export { forwardedVariables } from './transport/stdio/command';
 
 export async function announcedIssuers(url: string, network: NetworkRules): Promise<string[]> {

@@ -16,26 +16,18 @@ export function distinct<T extends Secret>(secrets: T[]): T[] {
 	return [...new Set(secrets)].filter((secret) => textOf(secret).trim() !== '');
 }
 
-interface Sought {
-	form: string;
-	wholeWord: boolean;
-	sparesNames: boolean;
-}
-
 /** Gives a function that replaces each secret, also in its escaped and encoded forms, with `***`. */
 export function createMask(secrets: Secret[]): (text: string) => string {
-	let forms: Sought[] | undefined;
+	let sought: Array<{ secret: Secret; forms: string[] }> | undefined;
 	return (text) => {
-		forms ??= distinct(secrets).flatMap((secret) =>
-			distinct(formsOf(textOf(secret)).flatMap(piecesOf)).map((form) => ({
-				form,
-				wholeWord: textOf(secret).length < LONG_SECRET,
-				sparesNames: typeof secret !== 'string',
-			})),
-		);
+		sought ??= distinct(secrets).map((secret) => ({
+			secret,
+			forms: distinct(formsOf(textOf(secret)).flatMap(piecesOf)),
+		}));
 		// All are found before any is replaced, so that overlapping secrets leave no remainder.
 		const hidden = new Uint8Array(text.length);
-		for (const sought of forms) mark(text, sought, hidden);
+		for (const { secret, forms } of sought)
+			for (const form of forms) mark(text, secret, form, hidden);
 		let masked = '';
 		let shown = 0;
 		for (let start = hidden.indexOf(1); start !== -1; start = hidden.indexOf(1, shown)) {
@@ -82,10 +74,11 @@ function piecesOf(form: string): string[] {
 	);
 }
 
-function mark(text: string, { form, wholeWord, sparesNames }: Sought, hidden: Uint8Array): void {
+function mark(text: string, secret: Secret, form: string, hidden: Uint8Array): void {
+	const wholeWord = textOf(secret).length < LONG_SECRET;
 	for (let at = text.indexOf(form); at !== -1;) {
 		const end = at + form.length;
-		const isSpared = sparesNames && isPartOfName(text, at, end);
+		const isSpared = typeof secret !== 'string' && isPartOfName(text, at, end);
 		if (!isSpared && (!wholeWord || standsAlone(text, at, end))) hidden.fill(1, at, end);
 		// The last overlapping match covers those between, which keeps a run such as "aaaa…" linear.
 		const overlap = wholeWord ? at : text.lastIndexOf(form, end - 1);

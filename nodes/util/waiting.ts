@@ -2,17 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 /** The promise's outcome, or the signal's reason if that comes first. */
 export async function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-	let onAbort = (): void => {};
-	const aborted = new Promise<never>((_resolve, reject) => {
-		onAbort = () => reject(signal.reason);
+	return await new Promise<T>((resolve, reject) => {
+		const onAbort = (): void => reject(signal.reason);
+		if (signal.aborted) onAbort();
+		else signal.addEventListener('abort', onAbort, { once: true });
+		promise.finally(() => signal.removeEventListener('abort', onAbort)).then(resolve, reject);
 	});
-	if (signal.aborted) onAbort();
-	signal.addEventListener('abort', onAbort, { once: true });
-	try {
-		return await Promise.race([aborted, promise]);
-	} finally {
-		signal.removeEventListener('abort', onAbort);
-	}
 }
 
 /** Waits for the promise to settle either way, but no longer than `ms`. Only the signal rejects it. */

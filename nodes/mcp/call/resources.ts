@@ -53,7 +53,7 @@ export async function readResource(
 	answers?: Answers,
 ): Promise<Outcome> {
 	const read = async (session: Session, caller: Caller): Promise<JsonObject> =>
-		await session.read('resources/read', { uri }, caller);
+		await session.request('resources/read', { uri }, caller);
 	return await inSession(scope, server, { answers, repeatable: true }, read);
 }
 
@@ -64,6 +64,6 @@ export async function getPrompt(
 	answers?: Answers,
 ): Promise<Outcome> {
 	const get = async (session: Session, caller: Caller): Promise<JsonObject> =>
-		await session.read('prompts/get', prompt, caller);
+		await session.request('prompts/get', prompt, caller);
 	return await inSession(scope, server, { answers, repeatable: true }, get);
 }

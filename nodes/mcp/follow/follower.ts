@@ -4,8 +4,9 @@ import type { Session } from '../session/session';
 import type { ServerSettings } from '../settings';
 import { BackOff, Pace } from './pace';
 import type { Subject } from './subjects';
+import { watch } from './watch';
 
-export interface FollowerHost<T> {
+interface FollowerHost<T> {
 	/** Gives whether the reading held a change. No two readings overlap. */
 	onReading(reading: T): Promise<boolean>;
 	/** The follower goes on trying. */
@@ -73,9 +74,9 @@ export class Follower<T> {
 		outer.throwIfAborted();
 		outer.addEventListener('abort', end);
 		try {
-			const watch = await session.watch(this.subject.topic, () => this.check(), signal);
-			if (!watch) return await this.read(session, signal);
-			void watch.lost.then((fault) => watching.abort(fault));
+			const watched = await watch(session.requests, this.subject.topic, () => this.check(), signal);
+			if (!watched) return await this.read(session, signal);
+			void watched.lost.then((fault) => watching.abort(fault));
 			for (;;) {
 				await this.read(session, signal);
 				await this.pace.due(signal, this.retryMs);

@@ -7,8 +7,8 @@ import { reasonByName } from '../policy/policy';
 import type { ConnectionScope } from '../pool/connectionScope';
 import { withElicitation } from '../session/elicitation';
 import type { Session } from '../session/session';
-import type { Topic } from '../session/watch';
 import type { ClientSettings, ServerSettings } from '../settings';
+import type { Topic } from './watch';
 
 export interface Subject<T> {
 	topic: Topic;
@@ -20,10 +20,8 @@ export function resourceSubject(uri: string): Subject<JsonObject[]> {
 	return {
 		topic: { kind: 'resource', uri },
 		async read(session, signal) {
-			const { result } = await withElicitation(
-				undefined,
-				async (elicitation) =>
-					await session.read('resources/read', { uri }, { signal, elicitation }),
+			const { result } = await withElicitation(undefined, (elicitation) =>
+				session.request('resources/read', { uri }, { signal, elicitation }),
 			);
 			return objectsIn(result.contents);
 		},
@@ -62,6 +60,7 @@ export async function readOnce<T>(
 	server: ServerSettings,
 	subject: Subject<T>,
 ): Promise<T> {
-	const read = async (session: Session): Promise<T> => await subject.read(session, scope.signal);
-	return await scope.use(server, read, { repeatable: true });
+	return await scope.use(server, (session) => subject.read(session, scope.signal), {
+		repeatable: true,
+	});
 }

@@ -65,6 +65,7 @@ interface Cap {
 /** It exists from the moment that it is asked for until its last process has ended. */
 export class Connection {
 	readonly settings: ServerSettings;
+	readonly isProgram: boolean;
 	readonly opening: Promise<Session>;
 	readonly closed: Promise<void>;
 	readonly holders = new Set<Holder>();
@@ -99,6 +100,7 @@ export class Connection {
 		mayStart?: Promise<unknown>,
 	) {
 		this.settings = settings.token ? { ...settings, ...this.tokenOfCurrentUser() } : settings;
+		this.isProgram = settings.address.kind === 'command';
 		this.record = { settingsHash: settings.settingsHash };
 		this.settingsVersion = settings.settingsVersion;
 		this.opening = this.open(mayStart);
@@ -122,10 +124,6 @@ export class Connection {
 	/** Whether it ended without being asked to. */
 	get hasDied(): boolean {
 		return this.isClosing ? this.diedBeforeClose : this.session?.isOpen === false;
-	}
-
-	get isProgram(): boolean {
-		return this.settings.address.kind === 'command';
 	}
 
 	close(): void {

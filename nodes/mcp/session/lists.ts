@@ -83,7 +83,9 @@ export class Lists {
 		}
 		// A list on its way was asked for earlier, and may be from before a change.
 		const underWay = freshness === 'fresh' ? undefined : this.fetches.get(name);
-		const fetch = underWay ?? this.startFetch(name);
+		const stop = underWay?.stop ?? new AbortController();
+		const fetch = underWay ?? { listing: this.fetchIfOffered(name, stop.signal), stop, waiters: 0 };
+		this.fetches.set(name, fetch);
 		fetch.waiters++;
 		try {
 			const listing = await unlessAborted(fetch.listing, signal);
@@ -91,7 +93,7 @@ export class Lists {
 			return listing.entries;
 		} finally {
 			const isAbandoned = --fetch.waiters === 0;
-			if (isAbandoned && signal.aborted) fetch.stop.abort(cancelled());
+			if (isAbandoned && signal.aborted) stop.abort(cancelled());
 			if ((isAbandoned || !signal.aborted) && this.fetches.get(name) === fetch)
 				this.fetches.delete(name);
 		}
@@ -100,13 +102,6 @@ export class Lists {
 	discard(name: ListName): void {
 		this.kept.delete(name);
 		this.fetches.delete(name);
-	}
-
-	private startFetch(name: ListName): Fetch {
-		const stop = new AbortController();
-		const fetch = { listing: this.fetchIfOffered(name, stop.signal), stop, waiters: 0 };
-		this.fetches.set(name, fetch);
-		return fetch;
 	}
 
 	private async fetchIfOffered(name: ListName, signal: AbortSignal): Promise<Listing> {

@@ -138,15 +138,11 @@ export function rpcFault(
 	const isQuotable = error.data && !nestsDeeperThan(error.data, LIMITS.nesting);
 	const data = isQuotable ? ` ${JSON.stringify(error.data)}` : '';
 	const words = shorten(mask(error.message + data), LIMITS.quotedCharacters);
-	const code =
-		error.code === ProtocolErrorCode.UnsupportedProtocolVersion
-			? 'unsupported-revision'
-			: 'server-error';
+	const isRevision = error.code === ProtocolErrorCode.UnsupportedProtocolVersion;
+	const code = isRevision ? 'unsupported-revision' : 'server-error';
 	// From a tool call, the code is about that tool.
 	const lacks =
-		method !== undefined &&
-		method !== 'tools/call' &&
-		error.code === ProtocolErrorCode.MethodNotFound;
+		method && method !== 'tools/call' && error.code === ProtocolErrorCode.MethodNotFound;
 	const lead = lacks ? `The server does not offer ${method}. It` : 'The server';
 	return new Fault(code, `${lead} answered with error ${error.code}: ${words}`, error.code, {
 		rpc: { code: error.code, data: error.data },

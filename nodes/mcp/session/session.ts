@@ -1,4 +1,4 @@
-// One server after the handshake: its lists, tool calls, resources and prompts, and subscriptions.
+// One server after the handshake: its lists, tool calls, resources and prompts.
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import { Fault, type JsonObject, LIMITS, isObject, nestsDeeperThan, valueAt } from '../../util';
 import type { ServerSettings } from '../settings';
@@ -8,7 +8,6 @@ import { type Caller, OpenCalls } from './elicitation';
 import { Lists } from './lists';
 import { Task, inRounds } from './longCalls';
 import { type Requests, isRefusal } from './requests';
-import { type Topic, type Watch, watch } from './watch';
 
 const HEADER_MISMATCH = -32020;
 
@@ -38,7 +37,7 @@ export class Session {
 	private readonly tools = new Map<unknown, { runsAsTask: boolean; mirrored?: ParamHeaders }>();
 	private isChecking = false;
 
-	constructor(private readonly requests: Requests) {
+	constructor(readonly requests: Requests) {
 		const { client, transport, settings, capabilities } = requests;
 		const { name = '', version = '' } = client.getServerVersion() ?? {};
 		this.settings = settings;
@@ -75,19 +74,6 @@ export class Session {
 		return await this.request('tools/call', { name, arguments: args, ...task }, caller, headers);
 	}
 
-	async read(
-		method: 'resources/read' | 'prompts/get',
-		params: JsonObject,
-		caller: Caller,
-	): Promise<JsonObject> {
-		return await this.request(method, params, caller);
-	}
-
-	/** Asks the server to tell of changes, and calls `onChange` whenever there may have been one. */
-	async watch(topic: Topic, onChange: () => void, signal: AbortSignal): Promise<Watch | undefined> {
-		return await watch(this.requests, topic, onChange, signal);
-	}
-
 	/** Whether the failure came from a server that has hung, or that has changed its revision. */
 	async provesDead(failure: unknown): Promise<boolean> {
 		if (this.isChecking || !suggestsDeadServer(failure)) return false;
@@ -122,8 +108,8 @@ export class Session {
 	}
 
 	/** A request during which the server may ask questions, and which it may turn into a task. */
-	private async request(
-		method: string,
+	async request(
+		method: 'tools/call' | 'resources/read' | 'prompts/get',
 		params: JsonObject,
 		caller: Caller,
 		headers?: Record<string, string>,

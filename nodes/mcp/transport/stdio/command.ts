@@ -4,7 +4,7 @@ import type { ChildProcess } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { CommandAddress } from '../../../settings';
-import { Fault, isObject, messageOf } from '../../../util';
+import { isObject, messageOf } from '../../../util';
 
 /** What any program needs to run. The rest of n8n's environment holds its secrets. */
 const BASICS = new Set(
@@ -57,22 +57,15 @@ const PASTED_FIELDS = {
 
 const fieldsOf = ({ isPasted }: CommandAddress) => (isPasted ? PASTED_FIELDS : OWN_FIELDS);
 
-/** Refuses what would fail with no cause given, or only after the whole Start Timeout. */
-export function assertCanStart(address: CommandAddress): void {
+/** For what would fail with no cause given, or only after the whole Start Timeout. */
+export function whyCannotStart(address: CommandAddress): string | undefined {
 	const { command, args, cwd } = address;
 	const fields = fieldsOf(address);
-	if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-		throw new Fault(
-			'start-failed',
-			`The working folder "${cwd}" does not exist where n8n runs ${IN_DOCKER}. Correct ${fields.cwd}.`,
-		);
-	}
-	if (LAUNCHER.test(basename(command)) && args.every((word) => /^(?:-y|--yes|-u)$/.test(word))) {
-		throw new Fault(
-			'start-failed',
-			`"${command}" was not told which server to run. Fill in ${fields.args} with the server's file or package, as its README shows.`,
-		);
-	}
+	if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+		return `The working folder "${cwd}" does not exist where n8n runs ${IN_DOCKER}. Correct ${fields.cwd}.`;
+	if (LAUNCHER.test(basename(command)) && args.every((word) => /^(?:-y|--yes|-u)$/.test(word)))
+		return `"${command}" was not told which server to run. Fill in ${fields.args} with the server's file or package, as its README shows.`;
+	return undefined;
 }
 
 function whyNotFound(address: CommandAddress): string {
@@ -101,18 +94,15 @@ function whyNotFound(address: CommandAddress): string {
 	return `${failure} Check the spelling of ${fields.command}. If that is right, the program is missing where n8n runs ${IN_DOCKER}.`;
 }
 
-export function startFault(error: unknown, address: CommandAddress): Fault {
+export function describeFailedStart(error: unknown, address: CommandAddress): string {
 	const code = isObject(error) ? error.code : undefined;
-	if (code === 'ENOENT') return new Fault('start-failed', whyNotFound(address));
+	if (code === 'ENOENT') return whyNotFound(address);
 	const fields = fieldsOf(address);
 	const reason =
 		code === 'EACCES'
 			? `n8n may not run it as a program. If it is a script, change ${fields.command} to node or python3, and put the script's path in ${fields.args}. Else check the file's permissions`
 			: messageOf(error);
-	return new Fault(
-		'start-failed',
-		`The command "${address.command}" could not be started: ${reason}.`,
-	);
+	return `The command "${address.command}" could not be started: ${reason}.`;
 }
 
 export function describeSlowStart(address: CommandAddress, waited: string): string {
@@ -128,18 +118,15 @@ function missingScript({ command, args, cwd = '' }: CommandAddress): string | un
 	return ['', '.js'].some((end) => existsSync(resolve(cwd, script + end))) ? undefined : script;
 }
 
-export function exitFault(
+export function describeExit(
 	{ exitCode, signalCode }: ChildProcess,
 	address: CommandAddress,
 	{ hasAnswered, lastOutput }: { hasAnswered: boolean; lastOutput: string },
-): Fault {
+): string {
 	const fields = fieldsOf(address);
 	const script = hasAnswered ? undefined : missingScript(address);
 	if (script !== undefined) {
-		return new Fault(
-			'server-exited',
-			`The file "${script}" was not found where n8n runs ${IN_DOCKER}. Correct it in ${fields.args}, and write its full path.`,
-		);
+		return `The file "${script}" was not found where n8n runs ${IN_DOCKER}. Correct it in ${fields.args}, and write its full path.`;
 	}
 	let ending = 'closed its output';
 	if (exitCode !== null) ending = `exited with code ${exitCode}`;
@@ -151,8 +138,5 @@ export function exitFault(
 		advice = 'The system does that when memory runs out: check the memory that n8n may use.';
 	}
 	const failure = hasAnswered ? 'stopped while it was in use' : 'stopped before it was ready';
-	return new Fault(
-		'server-exited',
-		`The server "${address.command}" ${failure}: it ${ending}. ${advice}${lastOutput || ' It printed nothing.'}`,
-	);
+	return `The server "${address.command}" ${failure}: it ${ending}. ${advice}${lastOutput || ' It printed nothing.'}`;
 }

@@ -14,7 +14,7 @@ import { LineReader } from '../gatheredBytes';
 import { OpenRequests } from '../openRequests';
 import { readMessage } from '../readMessage';
 import { toWire } from '../wireForm';
-import { assertCanStart, exitFault, inheritedVariables, startFault } from './command';
+import { describeExit, describeFailedStart, inheritedVariables, whyCannotStart } from './command';
 import { OutputTail } from './outputTail';
 import { ProcessTree } from './processTree';
 
@@ -44,7 +44,8 @@ export class StdioTransport extends Transport {
 		if (this.child) return;
 		const { command, args, env, cwd } = this.address;
 		assertCommandAllowed(this.address, this.mask);
-		assertCanStart(this.address);
+		const obstacle = whyCannotStart(this.address);
+		if (obstacle) throw new Fault('start-failed', obstacle);
 		try {
 			this.child = spawn(command, args, {
 				cwd,
@@ -55,7 +56,7 @@ export class StdioTransport extends Transport {
 			this.watch(this.child);
 			await once(this.child, 'spawn');
 		} catch (error) {
-			throw startFault(error, this.address);
+			throw new Fault('start-failed', describeFailedStart(error, this.address));
 		}
 	}
 
@@ -93,7 +94,9 @@ export class StdioTransport extends Transport {
 		child.stderr?.setEncoding('utf8').on('data', (text: string) => this.stderr.add(text));
 		// A write to a dead server fails, and its exit then says why.
 		child.stdin?.on('error', () => {});
-		child.on('error', (error) => this.end(startFault(error, this.address)));
+		child.on('error', (error) =>
+			this.end(new Fault('start-failed', describeFailedStart(error, this.address))),
+		);
 		child.on('exit', () => void this.endWithin(LAST_OUTPUT_WAIT_MS, child));
 	}
 
@@ -114,7 +117,7 @@ export class StdioTransport extends Transport {
 		await nextTurn();
 		if (this.failure) return;
 		const seen = { hasAnswered: this.hasAnswered, lastOutput: this.lastOutput() };
-		this.end(exitFault(child, this.address, seen));
+		this.end(new Fault('server-exited', describeExit(child, this.address, seen)));
 	}
 
 	protected async release(): Promise<void> {

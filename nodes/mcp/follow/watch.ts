@@ -1,18 +1,15 @@
 // Subscriptions to changes of the tool list or of a resource: `subscriptions/listen` from 2026-07-28
 // on, and before that `resources/subscribe` and the transport's own stream of notifications.
 import { Fault, valueAt, waitAtMost, withResolvers } from '../../util';
-import type { Requests } from './requests';
+import type { Requests } from '../session/requests';
 
 /** Some servers send the stream's headers only with its first notification. */
 const STREAM_WAIT_MS = 2000;
 
 export type Topic = { kind: 'tools' } | { kind: 'resource'; uri: string };
 
-/** Absent where the server will not notify, so that the caller must poll. */
-export interface Watch {
-	/** Resolves once notifications can no longer arrive. The caller then needs a new session. */
-	lost: Promise<Fault>;
-}
+/** `lost` resolves once notifications can no longer arrive. Without a Watch, the caller must poll. */
+type Watch = { lost: Promise<Fault> } | undefined;
 
 function streamLost(): Fault {
 	return new Fault('connection-lost', 'The server closed the stream on which it tells of changes.');
@@ -28,11 +25,7 @@ function unlessRefused(error: unknown): undefined {
 	throw error;
 }
 
-async function listen(
-	requests: Requests,
-	topic: Topic,
-	signal: AbortSignal,
-): Promise<Watch | undefined> {
+async function listen(requests: Requests, topic: Topic, signal: AbortSignal): Promise<Watch> {
 	const filter =
 		topic.kind === 'tools' ? { toolsListChanged: true } : { resourceSubscriptions: [topic.uri] };
 	const stream = await requests.client
@@ -45,10 +38,7 @@ async function listen(
 }
 
 /** A Streamable HTTP server need not offer the GET stream. */
-async function followStream(
-	{ transport, ended }: Requests,
-	onOpen: () => void,
-): Promise<Watch | undefined> {
+async function followStream({ transport, ended }: Requests, onOpen: () => void): Promise<Watch> {
 	const [reported, lost] = [withResolvers(), withResolvers<Fault>()];
 	let hasOpened = transport.notificationStream === 'open';
 	transport.onnotificationstream = (state) => {
@@ -69,7 +59,7 @@ export async function watch(
 	topic: Topic,
 	onChange: () => void,
 	signal: AbortSignal,
-): Promise<Watch | undefined> {
+): Promise<Watch> {
 	signal.throwIfAborted();
 	// A notification may name a part of the resource, or spell its URI in another way, so any counts.
 	const awaited = topic.kind === 'tools' ? 'tools/list_changed' : 'resources/updated';
