@@ -93,7 +93,7 @@ async function send(
 		withArgumentHint(fault, withoutFixed(entry, fixed), unfixArguments(args, namesakes, fixed));
 	let result: JsonObject;
 	try {
-		result = await session.callTool(entry.definition, args, caller);
+		result = await session.callTool(entry.definition.name, args, caller);
 	} catch (error) {
 		if (!(error instanceof Fault)) throw error;
 		// The refusal may come from a schema that has changed unannounced.

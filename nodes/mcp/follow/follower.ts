@@ -55,7 +55,9 @@ export class Follower<T> {
 			const scope = (this.scope = new ConnectionScope());
 			const failure = await this.follow(scope).catch((error: unknown) => error);
 			await scope.end();
-			if (!signal.aborted) await pause(this.fail(failure), signal).catch(() => {});
+			if (signal.aborted) return;
+			this.host.onFailure(failure);
+			await pause(this.backOff.noteFailure(failure), signal).catch(() => {});
 		}
 	}
 
@@ -97,13 +99,8 @@ export class Follower<T> {
 		} catch (error) {
 			// A resource may be gone for a while, and a new connection would not bring it back.
 			if (!(error instanceof Fault) || error.code !== 'server-error') throw error;
-			this.retryMs = this.fail(error);
+			this.host.onFailure(error);
+			this.retryMs = this.backOff.noteFailure(error);
 		}
-	}
-
-	/** Gives how long to wait. */
-	private fail(error: unknown): number {
-		this.host.onFailure(error);
-		return this.backOff.noteFailure(error);
 	}
 }

@@ -1,5 +1,6 @@
 // One connection to a server, and the scopes that have used it. Its pool decides when it ends.
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { once } from 'node:events';
 import { Fault, cancelled } from '../../util';
 import type { Session } from '../session/session';
 import type { ServerSettings } from '../settings';
@@ -104,8 +105,10 @@ export class Connection {
 		this.record = { settingsHash: settings.settingsHash };
 		this.settingsVersion = settings.settingsVersion;
 		this.opening = this.open(mayStart);
-		this.closed = new Promise((resolve) => {
-			this.signal.addEventListener('abort', () => resolve(this.shutDown()));
+		this.closed = once(this.signal, 'abort').then(async () => {
+			await this.opening.catch(() => {});
+			await this.closeTransports();
+			cap.release(this);
 		});
 	}
 
@@ -168,12 +171,6 @@ export class Connection {
 	/** Those of failed attempts too, each of which may have left a process. */
 	private async closeTransports(): Promise<void> {
 		await Promise.all(this.transports.splice(0).map((transport) => transport.close()));
-	}
-
-	private async shutDown(): Promise<void> {
-		await this.opening.catch(() => {});
-		await this.closeTransports();
-		this.cap.release(this);
 	}
 
 	/**

@@ -175,13 +175,10 @@ export function withSessionKey(client: ClientSettings, key: string | undefined):
 /** Ends the key's connections, whatever their values, once their calls finish. Gives whether it had any. */
 export function endSession({ servers }: ClientSettings): boolean {
 	const { shared, lostState } = registry();
-	const ended = servers.flatMap(({ serverId, sessionKey }) => {
-		if (sessionKey === undefined) return [];
-		lostState.forgetKey(serverId, sessionKey);
-		return shared.all.filter(
-			(one) => one.sessionKey === sessionKey && one.settings.serverId === serverId,
-		);
-	});
+	for (const server of servers) lostState.forgetKey(server);
+	const ended = shared.all.filter(({ sessionKey: key, settings }) =>
+		servers.some((one) => key && one.sessionKey === key && one.serverId === settings.serverId),
+	);
 	for (const connection of ended) shared.retire(connection, 'stopped');
 	return ended.length > 0;
 }
@@ -189,10 +186,7 @@ export function endSession({ servers }: ClientSettings): boolean {
 /** For a trigger that stops: a shared connection that no execution has used holds nobody's state. */
 export function endUnusedShared(servers: ServerSettings[]): void {
 	const { shared } = registry();
-	for (const one of shared.all) {
-		const isTriggers = servers.some(
-			({ settingsHash }) => settingsHash === one.settings.settingsHash,
-		);
-		if (isTriggers && one.isIdle && !one.hasServedExecution) shared.retire(one, 'stopped');
-	}
+	const hashes = servers.map(({ settingsHash }) => settingsHash);
+	for (const one of shared.all.filter(({ settings }) => hashes.includes(settings.settingsHash)))
+		if (one.isIdle && !one.hasServedExecution) shared.retire(one, 'stopped');
 }

@@ -1,6 +1,6 @@
 // Remembers whose earlier calls went to a server that has since ended, so that they can be told.
 import { LRUCache } from 'lru-cache';
-import { MODERN_REVISION } from '../settings';
+import { MODERN_REVISION, type ServerSettings } from '../settings';
 import type { Connection, EndReason } from './connection';
 import { MAX_PROCESSES } from './processCap';
 
@@ -43,7 +43,7 @@ export class LostState {
 		return `The server was started afresh, because ${CAUSES[reason]}. Its state is gone: it no longer has anything from earlier calls, such as a login or an open page.`;
 	}
 
-	forgetKey(serverId: string, sessionKey: string): void {
+	forgetKey({ serverId, sessionKey }: ServerSettings): void {
 		this.keys.delete(serverId + sessionKey);
 	}
 

@@ -1,6 +1,6 @@
 // Elicitation: a server's questions in mid-call. A form is accepted only where the answers that the
 // user set beforehand fill it. All else is declined, and reported with the call's outcome.
-import type { ElicitResult } from '@modelcontextprotocol/client';
+import type { ElicitResult, Progress as Report } from '@modelcontextprotocol/client';
 import {
 	type DeclinedQuestion,
 	Fault,
@@ -32,11 +32,8 @@ export interface Elicitation {
 	restarted?: string;
 }
 
-export interface Progress {
-	progress?: number;
-	total?: number;
-	message?: string;
-}
+/** A task reports a message alone. */
+export type Progress = Partial<Report>;
 
 /** Whoever makes a call: it can stop the call, answers its questions and is told of its progress. */
 export interface Caller {

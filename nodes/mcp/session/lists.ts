@@ -45,10 +45,11 @@ interface Fetch {
 	waiters: number;
 }
 
-function tooLong(name: ListName, limit: string): Fault {
-	return new Fault(
+function assertWithin(name: ListName, size: number, limit: number, unit: string): void {
+	if (size <= limit) return;
+	throw new Fault(
 		'limit',
-		`The server's list of ${name} goes past the limit of ${limit}. Report this to the server's maker.`,
+		`The server's list of ${name} goes past the limit of ${limit} ${unit}. Report this to the server's maker.`,
 	);
 }
 
@@ -128,7 +129,8 @@ export class Lists {
 		const seenPages = new Set<string>();
 		let characters = 0;
 		let cursor: string | undefined;
-		for (let pages = 0; pages < LIMITS.listPages; pages++) {
+		for (let pages = 1; ; pages++) {
+			assertWithin(name, pages, LIMITS.listPages, 'pages');
 			const params = cursor === undefined ? {} : { cursor };
 			const page = await this.requests.complete(method, outer, (signal) =>
 				this.requests.send(method, params, { signal }),
@@ -143,16 +145,13 @@ export class Lists {
 			if (seenPages.has(key)) return listing;
 			seenPages.add(key);
 			characters += length + (typeof next === 'string' ? next.length : 0);
-			if (characters > LIMITS.listCharacters)
-				throw tooLong(name, `${LIMITS.listCharacters / 2 ** 20} MB`);
-			if (listing.entries.length + entries.length > LIMITS.listEntries)
-				throw tooLong(name, `${LIMITS.listEntries} entries`);
+			assertWithin(name, characters / 2 ** 20, LIMITS.listCharacters / 2 ** 20, 'MB');
+			assertWithin(name, listing.entries.length + entries.length, LIMITS.listEntries, 'entries');
 			for (const entry of entries) listing.entries.push(entry);
 			// Older servers end a list with empty text. Since 2026-07-28 that is a cursor like any other.
 			if (typeof next !== 'string' || (next === '' && !this.requests.isModern)) return listing;
 			cursor = next;
 		}
-		throw tooLong(name, `${LIMITS.listPages} pages`);
 	}
 
 	private lifetimeOf(name: ListName, page: JsonObject): number {

@@ -34,12 +34,9 @@ function inMidCall(error: unknown): unknown {
 	return new Fault(code, error.message, undefined, { effect: 'unknown' });
 }
 
-/** Answers one round of `inputRequests`. */
-function answerRound(
-	asked: Array<[string, unknown]>,
-	round: number,
-	{ elicitation }: Caller,
-): JsonObject {
+type InputRequests = Array<[string, unknown]>;
+
+function answerRound(asked: InputRequests, round: number, { elicitation }: Caller): JsonObject {
 	const reason = `The server still asked for input after the limit of ${LIMITS.inputRounds} rounds.`;
 	if (round > LIMITS.inputRounds) throw new Fault('limit', reason);
 	return Object.fromEntries(
@@ -54,7 +51,7 @@ function answerRound(
 	);
 }
 
-function inputRequestsIn({ inputRequests }: JsonObject): Array<[string, unknown]> {
+function inputRequestsIn({ inputRequests }: JsonObject): InputRequests {
 	return Object.entries(isObject(inputRequests) ? inputRequests : {});
 }
 

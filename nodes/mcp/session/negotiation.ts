@@ -18,7 +18,6 @@ export interface Attempt {
 	prior?: PriorDiscovery;
 	/** Set where the same attempt has failed once, for a reason that may have passed. */
 	isRepeat?: boolean;
-	/** Made on a guess: its failure says nothing about the server. */
 	isGuess?: boolean;
 }
 
@@ -119,11 +118,9 @@ function keyOf({ kind, era, revision, isPlain = false, isRepeat = false }: Attem
 	return [kind, era, revision, isPlain, isRepeat].join();
 }
 
-function withoutGuesses(failed: FailedAttempt[]): FailedAttempt[] {
-	return failed.filter(
-		({ isGuess, fault }) =>
-			!isGuess || revisionNamedIn(fault) !== undefined || fault.status === 429,
-	);
+/** A failed guess says nothing about the server, unless it names a revision or a rate limit. */
+function isTelling({ isGuess, fault }: FailedAttempt): boolean {
+	return !isGuess || revisionNamedIn(fault) !== undefined || fault.status === 429;
 }
 
 /** What to try after these failures, if anything. */
@@ -131,7 +128,7 @@ export function nextAttempt(
 	failed: FailedAttempt[],
 	settings: ServerSettings,
 ): Attempt | undefined {
-	const telling = withoutGuesses(failed);
+	const telling = failed.filter(isTelling);
 	const last = telling[telling.length - 1];
 	// Another attempt would only add to the requests that the server has had too many of.
 	if (last.fault.status === 429) return undefined;
@@ -141,7 +138,7 @@ export function nextAttempt(
 
 /** The failure to report: that of the transport the user chose, unless the other says more. */
 export function mostTelling(all: FailedAttempt[], { address }: ServerSettings): Fault {
-	const failed = withoutGuesses(all);
+	const failed = all.filter(isTelling);
 	const last = failed[failed.length - 1];
 	const isMismatch = suggestsOtherTransport(last.fault);
 	// A server that refused the probe for lack of rights may refuse the old handshake for its age.

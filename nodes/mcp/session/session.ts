@@ -63,11 +63,7 @@ export class Session {
 		return this.requests.transport.failure === undefined;
 	}
 
-	async callTool(
-		{ name }: { name: string },
-		args: JsonObject,
-		caller: Caller,
-	): Promise<JsonObject> {
+	async callTool(name: string, args: JsonObject, caller: Caller): Promise<JsonObject> {
 		const { runsAsTask, mirrored } = this.tools.get(name) ?? {};
 		const task = runsAsTask && { task: { ttl: this.settings.time.ceiling } };
 		const headers = mirrored && headersFor(mirrored, args);

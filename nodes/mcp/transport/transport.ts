@@ -23,7 +23,7 @@ export abstract class Transport {
 	private closing?: Promise<void>;
 
 	/** Starting a transport that has been started does nothing. */
-	abstract start(): Promise<void>;
+	async start(): Promise<void> {}
 	abstract send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void>;
 	setProtocolVersion?(version: string): void;
 	/** What the server last printed, as a paragraph to append to a message. */

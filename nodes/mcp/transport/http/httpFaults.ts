@@ -36,10 +36,8 @@ function unreachableReason(code: string, url: URL, detail: string): string | und
 		return `The host name "${url.hostname}" was not found. Check its spelling; in Docker, both containers must be on one network.`;
 	}
 	if (code.includes('SELF_SIGNED') || code.startsWith('UNABLE_TO_')) {
-		const untrusted = code.includes('SELF_SIGNED')
-			? 'is self-signed'
-			: 'is self-signed or comes from an unknown authority';
-		return `The certificate of ${host} ${untrusted}. To trust it, start n8n with NODE_EXTRA_CA_CERTS set to the path of that certificate (PEM).`;
+		const orElse = code.includes('SELF_SIGNED') ? '' : ' or comes from an unknown authority';
+		return `The certificate of ${host} is self-signed${orElse}. To trust it, start n8n with NODE_EXTRA_CA_CERTS set to the path of that certificate (PEM).`;
 	}
 	if (code.includes('CERT')) {
 		return `The certificate of ${host} is not valid (${detail}). Ask the server's owner to correct it.`;

@@ -10,8 +10,8 @@ import {
 import type { RemoteAddress } from '../../../settings';
 import { type Effect, Fault, parseJson, valueAt, waitAtMost } from '../../../util';
 import type { ServerSettings } from '../../settings';
-import { Transport } from '../transport';
 import { readMessages } from '../readMessage';
+import { Transport } from '../transport';
 import { toWire } from '../wireForm';
 import { readExcerpt, readWhole } from './httpBody';
 import { HttpClient, type HttpReply, type HttpRequest } from './httpClient';
@@ -96,10 +96,7 @@ export abstract class RemoteTransport extends Transport {
 		this.headers['mcp-protocol-version'] = version;
 	}
 
-	protected abstract deliver(
-		message: JSONRPCMessage,
-		options?: TransportSendOptions,
-	): Promise<void>;
+	protected abstract deliver(...args: Parameters<Transport['send']>): Promise<void>;
 
 	protected async endSession(): Promise<void> {}
 

@@ -20,7 +20,7 @@ export class SseTransport extends RemoteTransport {
 		return this.hasWorked;
 	}
 
-	async start(): Promise<void> {
+	override async start(): Promise<void> {
 		if (this.endpoint) return;
 		const headers = { accept: 'text/event-stream', 'cache-control': 'no-cache' };
 		const reply = await this.request({ url: this.url, method: 'GET', headers });

@@ -49,8 +49,6 @@ export class StreamableTransport extends RemoteTransport {
 		return 'mcp-session-id' in this.headers;
 	}
 
-	async start(): Promise<void> {}
-
 	protected async deliver(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
 		if (isRequest(message)) return await this.ask(message, options);
 		const { method, params } = 'method' in message ? message : { method: '', params: undefined };
@@ -89,7 +87,8 @@ export class StreamableTransport extends RemoteTransport {
 			if (session) this.headers['mcp-session-id'] = session;
 
 			if (NO_BODY_STATUSES.includes(reply.statusCode)) return await reply.body.dump();
-			if (isEventStream(reply)) return void this.awaitReply(reply, stream, options);
+			if (isEventStream(reply))
+				return void this.awaitReply(reply, stream, options?.onRequestStreamEnd);
 			const text = await this.readText(reply);
 			const messages = readMessages(text);
 			if (messages.length === 0) throw foreignAnswerFault(this.url, text, this.settings);
@@ -101,11 +100,7 @@ export class StreamableTransport extends RemoteTransport {
 	}
 
 	/** Reads a streamed reply, resumes it as often as it is cut, and fails it when that cannot be. */
-	private async awaitReply(
-		reply: HttpReply,
-		stream: Stream,
-		options?: TransportSendOptions,
-	): Promise<void> {
+	private async awaitReply(reply: HttpReply, stream: Stream, onCut?: () => void): Promise<void> {
 		const isWanted = (): boolean => this.unanswered.has(stream.id) && !this.failure;
 		let fault = await this.read(reply, stream);
 		let failures = 0;
@@ -118,7 +113,7 @@ export class StreamableTransport extends RemoteTransport {
 		}
 		if (!isWanted()) return;
 		this.abandon(stream.id);
-		if (options?.onRequestStreamEnd) return options.onRequestStreamEnd();
+		if (onCut) return onCut();
 		// The SDK hands an error's data to the caller untouched, so the Fault travels there.
 		const data = fault ?? cutOffFault(this.url);
 		const error = { code: INTERNAL_ERROR, message: data.message, data };

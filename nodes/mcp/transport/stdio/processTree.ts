@@ -88,9 +88,11 @@ export class ProcessTree {
 	/** As of the last look at the process table, which only Linux offers. */
 	private members: number[] = [];
 	private readonly watch?: NodeJS.Timeout;
+	private readonly taskkillArguments: string[];
 
 	constructor(private readonly rootPid: number) {
 		this.groups = new Set([rootPid]);
+		this.taskkillArguments = ['/pid', String(rootPid), '/t', '/f'];
 		processes().trees.add(this);
 		if (process.platform !== 'linux') return;
 		// Once its parent has crashed, a detached child cannot be traced, so it is noted beforehand.
@@ -117,10 +119,6 @@ export class ProcessTree {
 			return void spawnSync('taskkill', this.taskkillArguments, HIDDEN);
 		this.findDetachedGroups(table);
 		this.signal('SIGKILL');
-	}
-
-	private get taskkillArguments(): string[] {
-		return ['/pid', String(this.rootPid), '/t', '/f'];
 	}
 
 	/** A last SIGKILL is for a process that began while the table was being read. */

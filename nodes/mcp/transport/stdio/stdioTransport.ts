@@ -3,25 +3,62 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import spawn from 'cross-spawn';
 import type { CommandAddress } from '../../../settings';
-import { Fault, messageOf, waitAtMost } from '../../../util';
+import { Fault, LIMITS, messageOf, waitAtMost } from '../../../util';
 import { assertCommandAllowed } from '../../policy/allowedCommands';
 import type { Mask } from '../../settings';
-import { Transport } from '../transport';
 import { LineReader } from '../gatheredBytes';
 import { OpenRequests } from '../openRequests';
 import { readMessage } from '../readMessage';
+import { Transport } from '../transport';
 import { toWire } from '../wireForm';
 import { describeExit, describeFailedStart, inheritedVariables, whyCannotStart } from './command';
-import { OutputTail } from './outputTail';
 import { ProcessTree } from './processTree';
 
 /** A grandchild can hold the pipes open after the server has gone. */
 const LAST_OUTPUT_WAIT_MS = 250;
 /** An interpreter closes its output some time before it exits, and the exit code says more. */
 const EXIT_WAIT_MS = 2000;
+const QUOTED_LINES = 25;
+/** The cause may have been printed just before the latest call was sent. */
+const FEWEST_LINES = 3;
+
+/** Stack frames would push the line that names the cause out of sight. */
+function tellingLines(text: string): string[] {
+	return text.split(/[\r\n]+/).filter((line) => line.trim() !== '' && !/^\s+at /.test(line));
+}
+
+/** The end of what a program printed beside the protocol. */
+class OutputTail {
+	private text = '';
+	private wasCut = false;
+	private linesSinceCall = Infinity;
+
+	/** What was printed during earlier calls would bury the cause of this one's failure. */
+	markCall(): void {
+		this.linesSinceCall = 0;
+	}
+
+	add(text: string): void {
+		this.text += text;
+		if (this.linesSinceCall < QUOTED_LINES) this.linesSinceCall += tellingLines(text).length;
+		if (this.text.length > LIMITS.keptOutputBytes) {
+			this.text = this.text.slice(-LIMITS.keptOutputBytes);
+			this.wasCut = true;
+		}
+	}
+
+	/** Masks before it cuts, since half a secret cannot be recognised. */
+	quote(mask: Mask): string {
+		const masked = mask(stripVTControlCharacters(this.text));
+		const lines = tellingLines(this.wasCut ? masked.replace(/^\S+(?=\s+\S)/, '') : masked);
+		const count = Math.min(QUOTED_LINES, Math.max(FEWEST_LINES, this.linesSinceCall));
+		return lines.slice(-count).join('\n').slice(-LIMITS.quotedCharacters);
+	}
+}
 
 export class StdioTransport extends Transport {
 	readonly kind = 'command';
@@ -39,7 +76,7 @@ export class StdioTransport extends Transport {
 		super();
 	}
 
-	async start(): Promise<void> {
+	override async start(): Promise<void> {
 		if (this.failure) throw this.failure;
 		if (this.child) return;
 		const { command, args, env, cwd } = this.address;
