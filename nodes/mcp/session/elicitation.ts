@@ -130,10 +130,8 @@ export function answerQuestion(
 	if (content) return { action: 'accept', content };
 
 	const whole = reportOf(request);
-	const report: DeclinedQuestion = {
-		...(isQuotable ? whole : { question: UNQUOTED_QUESTION, fields: whole.fields }),
-		...(askers.length > 1 && { mayBeForAnotherCall: true }),
-	};
+	const report = isQuotable ? whole : { question: UNQUOTED_QUESTION, fields: whole.fields };
+	if (askers.length > 1) report.mayBeForAnotherCall = true;
 	for (const { declined } of askers) if (declined.length < MOST_REPORTED) declined.push(report);
 	return { action: 'decline' };
 }

@@ -37,26 +37,18 @@ export class GatheredBytes {
 		return text;
 	}
 
+	/** Adds the chunk, and takes each line that it ends. */
+	*takeLines(chunk: Buffer): Generator<string> {
+		let start = 0;
+		for (let end; (end = chunk.indexOf(NEWLINE, start) + 1) > 0; start = end) {
+			this.add(chunk.subarray(start, end));
+			yield this.takeText();
+		}
+		if (start < chunk.length) this.add(chunk.subarray(start));
+	}
+
 	private clear(): void {
 		this.large?.resize(0);
 		[this.large, this.chunks, this.bytes] = [undefined, [], 0];
-	}
-}
-
-/** Cuts a byte stream into lines, joining each line's chunks once. */
-export class LineReader {
-	private readonly line = new GatheredBytes();
-
-	constructor(private readonly onLine: (line: string) => void) {}
-
-	push(chunk: Buffer): void {
-		let start = 0;
-		while (start < chunk.length) {
-			const newline = chunk.indexOf(NEWLINE, start);
-			const end = newline === -1 ? chunk.length : newline + 1;
-			this.line.add(chunk.subarray(start, end));
-			if (newline !== -1) this.onLine(this.line.takeText());
-			start = end;
-		}
 	}
 }

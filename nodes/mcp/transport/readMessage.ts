@@ -14,12 +14,6 @@ const BARE_ERROR = /^\s*\{\s?"id":\s?null,\s?"error":\s?\{/;
 /** Results with one of these hold schemas, in which a long number is a bound and no ID. */
 const DESCRIPTIONS = ['tools', 'inputRequests', 'capabilities'];
 
-function withoutNulls(members: JsonObject): JsonObject {
-	return Object.fromEntries(
-		Object.entries(members).filter(([, value]) => (value ?? null) !== null),
-	);
-}
-
 function readError(error: unknown): JsonObject {
 	const { code, message, data }: JsonObject = isObject(error) ? error : { message: error };
 	return {
@@ -78,7 +72,8 @@ function toMessage(value: unknown): JSONRPCMessage | undefined {
 	// The SDK's parser would first try a result as a request and as a notification, which is slow.
 	if ('result' in members && isJSONRPCResultResponse(members)) return members;
 	try {
-		return parseJSONRPCMessage(withoutNulls(members));
+		const given = Object.entries(members).filter(([, member]) => (member ?? null) !== null);
+		return parseJSONRPCMessage(Object.fromEntries(given));
 	} catch {
 		return undefined;
 	}

@@ -3,7 +3,7 @@ jest.mock('node:timers/promises', () => ({
 	setTimeout: (ms) => new Promise((resolve) => setTimeout(resolve, Math.ceil(ms))),
 }));
 
-const { BackOff, Pace } = require('../../../nodes/mcp/follow/pace');
+const { BackOff, Pace } = require('../../../nodes/mcp/follow/follower');
 const { Fault } = require('../../../nodes/util/fault');
 const {
 	MOST_REMEMBERED,

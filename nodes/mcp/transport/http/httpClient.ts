@@ -157,7 +157,10 @@ export class HttpClient {
 
 	private async dispatch(request: HttpRequest): Promise<Dispatcher.ResponseData> {
 		const { url, method, body, signal, token } = request;
-		const { dispatcher, cookies, proxy } = await this.route(url);
+		if (this.isClosed) throw new Fault('connection-lost', 'The connection has been closed.');
+		const route = this.routes.get(url.origin) ?? this.openRoute(url);
+		this.routes.set(url.origin, route);
+		const { dispatcher, cookies, proxy } = await route;
 		const headers = { ...this.fixedHeaders, ...request.headers };
 		if (token !== undefined) headers.authorization = `Bearer ${token}`;
 		const cookie = cookies.header(headers.cookie);
@@ -176,14 +179,6 @@ export class HttpClient {
 			const reason = `n8n's proxy refused to connect to ${url.host} (${messageOf(error)}). Ask the admin of this n8n to allow it there, or to add it to NO_PROXY.`;
 			throw new Fault('unreachable', reason);
 		}
-	}
-
-	private async route(url: URL): Promise<Route> {
-		if (this.isClosed) throw new Fault('connection-lost', 'The connection has been closed.');
-		const { origin } = url;
-		const route = this.routes.get(origin) ?? this.openRoute(url);
-		this.routes.set(origin, route);
-		return await route;
 	}
 
 	private async openRoute(url: URL): Promise<Route> {

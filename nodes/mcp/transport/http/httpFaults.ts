@@ -1,7 +1,7 @@
 // Network errors and HTTP statuses to Faults, whose messages say what to check or change.
 import { STATUS_CODES } from 'node:http';
 import { ProtocolErrorCode, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
-import { Fault, type FaultFacts, isObject, messageOf, parseJson, shorten } from '../../../util';
+import { Fault, type FaultFacts, isObject, messageOf, shorten, valueAt } from '../../../util';
 import { SIGN_IN_AGAIN, type ServerSettings } from '../../settings';
 import { WEB_PAGE_STATUS } from '../transport';
 
@@ -15,6 +15,7 @@ export interface Refusal {
 	status: number;
 	headers: Headers;
 	body: string;
+	json: unknown;
 	/** The id and the error code in the body, where it is JSON-RPC. */
 	id: unknown;
 	code: unknown;
@@ -176,12 +177,10 @@ function statusAdvice(reply: Refusal, settings: ServerSettings, hasWorked: boole
 		: 'Check the URL and the headers.';
 }
 
-function rpcErrorIn(body: string): FaultFacts['rpc'] {
-	const json = parseJson(body);
-	if (!isObject(json) || !isObject(json.error) || typeof json.error.code !== 'number') return;
+function rpcErrorIn({ json, code }: Refusal): FaultFacts['rpc'] {
 	// Many web APIs also answer with `error.code`.
-	if (!('jsonrpc' in json) && json.error.code >= 0) return;
-	return { code: json.error.code, data: json.error.data };
+	if (typeof code !== 'number' || (code >= 0 && valueAt(json, 'jsonrpc') === undefined)) return;
+	return { code, data: valueAt(json, 'error', 'data') };
 }
 
 /** Retry-After holds seconds or a date. A date is read by the server's own clock, where it gives it. */
@@ -212,7 +211,7 @@ export function statusFault(reply: Refusal, settings: ServerSettings, hasWorked:
 	const start = shorten(words, QUOTED_BODY_CHARACTERS);
 	const page = isPage ? ' with a web page, not as an MCP server' : '';
 	const answer = `The server answered HTTP ${status} (${STATUS_CODES[status] ?? 'unknown status'})${page}${start ? `: ${start}` : '.'}`;
-	const facts = { rpc: rpcErrorIn(body), retryAfterMs: retryAfterMs(reply) };
+	const facts = { rpc: rpcErrorIn(reply), retryAfterMs: retryAfterMs(reply) };
 	const refusesRevision = facts.rpc?.code === ProtocolErrorCode.UnsupportedProtocolVersion;
 	if (refusesRevision && !BUSY_STATUSES.includes(status)) {
 		return new Fault('unsupported-revision', answer, status, facts);

@@ -83,11 +83,11 @@ export function paramHeadersOf({ inputSchema }: JsonObject): ParamHeaders | stri
 }
 
 export function headersFor(mirrored: ParamHeaders, args: JsonObject): Record<string, string> {
-	const headers = [...mirrored].flatMap(([header, path]) => {
+	const headers: Record<string, string> = {};
+	for (const [header, path] of mirrored) {
 		const value = valueAt(args, ...path) ?? null;
-		const isPlain =
-			value !== null && !isObject(value) && !Array.isArray(value) && typeof value !== 'function';
-		return isPlain ? [[header, encodeHeaderValue(String(value))]] : [];
-	});
-	return Object.fromEntries(headers);
+		if (value !== null && !isObject(value) && !Array.isArray(value) && typeof value !== 'function')
+			headers[header] = encodeHeaderValue(String(value));
+	}
+	return headers;
 }

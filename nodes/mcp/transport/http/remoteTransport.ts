@@ -44,7 +44,7 @@ async function readRefusal(reply: HttpReply): Promise<Refusal> {
 	const body = await readExcerpt(reply.body);
 	const json = parseJson(body);
 	const [id, code] = [valueAt(json, 'id'), valueAt(json, 'error', 'code')];
-	return { status: reply.statusCode, headers, body, id, code };
+	return { status: reply.statusCode, headers, body, json, id, code };
 }
 
 /** All of a refusal but what differs from request to request: the method, ids and times. */

@@ -10,7 +10,7 @@ import type { CommandAddress } from '../../../settings';
 import { Fault, LIMITS, messageOf, waitAtMost } from '../../../util';
 import { assertCommandAllowed } from '../../policy/allowedCommands';
 import type { Mask } from '../../settings';
-import { LineReader } from '../gatheredBytes';
+import { GatheredBytes } from '../gatheredBytes';
 import { OpenRequests } from '../openRequests';
 import { readMessage } from '../readMessage';
 import { Transport } from '../transport';
@@ -115,10 +115,10 @@ export class StdioTransport extends Transport {
 
 	private watch(child: ChildProcess): void {
 		if (child.pid !== undefined) this.tree = new ProcessTree(child.pid);
-		const lines = new LineReader((line) => this.receive(line));
+		const bytes = new GatheredBytes();
 		const read = (chunk: Buffer): void => {
 			try {
-				if (!this.failure) lines.push(chunk);
+				if (!this.failure) for (const line of bytes.takeLines(chunk)) this.receive(line);
 			} catch (error) {
 				this.end(error instanceof Fault ? error : new Fault('unexpected', messageOf(error)));
 			}

@@ -2,7 +2,7 @@ const fc = require('fast-check');
 const { parseJson } = require('../../../../nodes/util/json');
 const { LongNumber } = require('../../../../nodes/util/longNumber');
 const { readEvents, readWhole } = require('../../../../nodes/mcp/transport/http/httpBody');
-const { LineReader } = require('../../../../nodes/mcp/transport/gatheredBytes');
+const { GatheredBytes } = require('../../../../nodes/mcp/transport/gatheredBytes');
 const { fromWire, toWire } = require('../../../../nodes/mcp/transport/wireForm');
 
 const LONG = 'A'.repeat(2 ** 20);
@@ -48,9 +48,10 @@ test('large messages in a row come whole from chunks that cut their characters',
 		for (let at = 0; at < bytes.length; at += 65_537) yield bytes.subarray(at, at + 65_537);
 	}
 	const read = [];
-	const lines = new LineReader((line) => read.push(line.trimEnd()));
+	const bytes = new GatheredBytes();
 
-	for (const chunk of chunksOf(`${texts.join('\n')}\n`)) lines.push(chunk);
+	for (const chunk of chunksOf(`${texts.join('\n')}\n`))
+		for (const line of bytes.takeLines(chunk)) read.push(line.trimEnd());
 	const events = texts.map((text) => `data: ${text}\n\n`).join('');
 	await readEvents(chunksOf(`\uFEFF${events}`), ({ data }) => read.push(data));
 	read.push(await readWhole(chunksOf(`\uFEFF${texts[0]}`)));
