@@ -71,24 +71,18 @@ function jsonFilesIn(folder: string): string[] {
 function nextSteps(imports: Array<[flags: string, file: MovedFile]>, keepIds: boolean): string[] {
 	const credentials = imports.filter(([, { entries }]) => !entries.every(isWorkflow));
 	const workflows = imports.filter(([, { entries }]) => entries.some(isWorkflow));
-	const forCredentials = [
-		...credentials.map(([flags]) => `Import with: n8n import:credentials ${flags}`),
-		keepIds
-			? 'That replaces the old credentials, so move every workflow that uses them.'
-			: "That adds them beside the old ones. They belong to n8n's owner unless you add --projectId.",
-	];
-	const forWorkflows = [
-		...workflows.map(
-			([flags]) => `Import the credentials first, then: n8n import:workflow ${flags}`,
-		),
+	const lines = credentials.map(([flags]) => `Import with: n8n import:credentials ${flags}`);
+	const effect = keepIds
+		? 'That replaces the old credentials, so move every workflow that uses them.'
+		: "That adds them beside the old ones. They belong to n8n's owner unless you add --projectId.";
+	if (credentials.length > 0) lines.push(effect);
+	if (workflows.length === 0) return lines;
+	return lines.concat(
+		workflows.map(([flags]) => `Import the credentials first, then: n8n import:workflow ${flags}`),
 		'That replaces the workflows of the same IDs. Publish them again afterwards.',
 		'Moved nodes have Execute Once on, as the old node handled only the first item.',
 		'A tool that reports an error now fails its node, where it used to give "isError": true.',
-	];
-	return [
-		...(credentials.length > 0 ? forCredentials : []),
-		...(workflows.length > 0 ? forWorkflows : []),
-	];
+	);
 }
 
 /** Reads everything before it writes anything, and gives the lines to print. */

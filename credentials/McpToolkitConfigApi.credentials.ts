@@ -18,6 +18,7 @@ export class McpToolkitConfigApi implements ICredentialType {
 		[
 			// Not masked: n8n restores masked JSON by position, so deleting one argument would shift the rest.
 			...watchedSettings(
+				'Write ${API_KEY} in its place, and enter it under Variables with the name API_KEY.',
 				textField('Configuration', 'config', {
 					typeOptions: { rows: 10 },
 					required: true,
@@ -26,7 +27,6 @@ export class McpToolkitConfigApi implements ICredentialType {
 					description:
 						'The settings for Claude, Cursor, VS Code or Codex, or a "claude mcp add" line, with one server or several',
 				}),
-				'Write ${API_KEY} in its place, and enter it under Variables with the name API_KEY.',
 			),
 			...secretListFields(
 				VARIABLES,

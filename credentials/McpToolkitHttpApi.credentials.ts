@@ -1,5 +1,6 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { icon, remoteFields, timeoutField } from './fields';
+import { icon, timeoutField } from './fields';
+import { remoteFields } from './secretFields';
 
 export class McpToolkitHttpApi implements ICredentialType {
 	name = 'mcpToolkitHttpApi';

@@ -1,6 +1,6 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { commonFields, icon, textField, timeoutField } from './fields';
-import { editorOnlyField, watched } from './readableKeys';
+import { commonFields, editorOnlyField, icon, textField, timeoutField } from './fields';
+import { watched } from './readableKeys';
 
 export class McpToolkitOAuth2Api implements ICredentialType {
 	name = 'mcpToolkitOAuth2Api';

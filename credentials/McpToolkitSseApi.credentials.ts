@@ -1,6 +1,7 @@
 import type { ICredentialType, INodeProperties } from 'n8n-workflow';
-import { icon, remoteFields, textField, timeoutField } from './fields';
+import { icon, textField, timeoutField } from './fields';
 import { watched } from './readableKeys';
+import { remoteFields } from './secretFields';
 
 export class McpToolkitSseApi implements ICredentialType {
 	name = 'mcpToolkitSseApi';

@@ -4,9 +4,6 @@ import { icon, programFields, programTimeFields, textField } from './fields';
 import { watchedSettings } from './readableKeys';
 import { secretListFields } from './secretFields';
 
-const HOW_TO_HIDE =
-	'Write ${API_KEY} in its place, and enter it under Environment Variables with the name API_KEY.';
-
 export class McpToolkitStdioApi implements ICredentialType {
 	name = 'mcpToolkitStdioApi';
 
@@ -20,6 +17,7 @@ export class McpToolkitStdioApi implements ICredentialType {
 		"This runs a program on the n8n machine with n8n's own rights: it can read n8n's files and reach its network. Only enter a server that you trust.",
 		[
 			...watchedSettings(
+				'Write ${API_KEY} in its place, and enter it under Environment Variables with the name API_KEY.',
 				textField('Command', 'command', {
 					required: true,
 					placeholder: 'e.g. npx',
@@ -27,9 +25,6 @@ export class McpToolkitStdioApi implements ICredentialType {
 					description:
 						'A program, or a whole command line. ~, | and $NAME have no special meaning here.',
 				}),
-				HOW_TO_HIDE,
-			),
-			...watchedSettings(
 				textField('Arguments', 'args', {
 					typeOptions: { rows: 2 },
 					placeholder: 'e.g. -y @modelcontextprotocol/server-memory',
@@ -37,7 +32,6 @@ export class McpToolkitStdioApi implements ICredentialType {
 					description:
 						'As on a command line, as a JSON list, or one per line. Put quotes around an argument that has spaces.',
 				}),
-				HOW_TO_HIDE,
 			),
 			...secretListFields(
 				ENVIRONMENT,

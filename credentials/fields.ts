@@ -1,10 +1,7 @@
 // The fields that several kinds of credential share. Their names are saved, so none may change.
 import type { Icon, INodeProperties } from 'n8n-workflow';
 import { REVISIONS } from '../nodes/mcp';
-import { HEADERS } from '../nodes/settings';
 import { DEFAULT_TIME } from '../nodes/util';
-import { editorOnlyField, watched, withExpressionNotice } from './readableKeys';
-import { HIDDEN_HINT, secretListFields } from './secretFields';
 
 export const icon: Icon = {
 	light: 'file:../icons/mcpClient.svg',
@@ -15,7 +12,7 @@ export const icon: Icon = {
  * An expression such as $('Webhook') has no value outside a run. n8n then leaves such a field out
  * in place of failing, and nodes/n8n/credentials/unresolved.ts says what to do.
  */
-function withLateExpressions(fields: INodeProperties[]): INodeProperties[] {
+export function withLateExpressions(fields: INodeProperties[]): INodeProperties[] {
 	return fields.map((field) => ({
 		...field,
 		typeOptions: { ...field.typeOptions, ignoreCredentialExpressionResolveError: true },
@@ -30,9 +27,22 @@ export function textField(
 	return { displayName, name, type: 'string', default: '', ...more };
 }
 
-function notice(name: string, displayName: string): INodeProperties {
+export function notice(name: string, displayName: string): INodeProperties {
 	return { displayName, name, type: 'notice', default: '' };
 }
+
+/**
+ * The editor gives this a value, and n8n's server never does. It keeps the notices' patterns from
+ * running at each use, where n8n would fail the run if a busy machine took 250 ms over one.
+ */
+export const editorOnlyField: INodeProperties = {
+	displayName: 'In the Editor',
+	name: 'inEditor',
+	type: 'collection',
+	options: [],
+	default: {},
+	displayOptions: { show: { '@tool': [true] } },
+};
 
 /** All fields of a credential that may start a program. `rights` says what such a program can do. */
 export function programFields(
@@ -48,50 +58,9 @@ export function programFields(
 	]);
 }
 
-/** All fields of a credential with a URL, which is saved under `name`. */
-export function remoteFields(
-	name: string,
-	placeholder: string,
-	...rare: INodeProperties[]
-): INodeProperties[] {
-	return withLateExpressions([
-		editorOnlyField,
-		...watched(
-			textField('URL', name, {
-				required: true,
-				placeholder,
-				hint: "The server's address. It stays readable: if it holds a key, write ${KEY} in the key's place.",
-				description: 'In Docker, localhost is the n8n container itself',
-			}),
-			'Write ${KEY} in its place, and enter it in the hidden field that then appears.',
-		),
-		textField('Key in URL', 'urlKey', {
-			typeOptions: { password: true },
-			hint: `Takes the place of \${…} in URL. ${HIDDEN_HINT}`,
-			displayOptions: { show: { [name]: [{ _cnd: { includes: '${' } }] } },
-		}),
-		...withExpressionNotice(
-			textField('Bearer Token', 'bearerToken', {
-				typeOptions: { password: true },
-				hint: `The token or API key, if the server asks for "Authorization: Bearer …". ${HIDDEN_HINT}`,
-			}),
-		),
-		...secretListFields(
-			HEADERS,
-			'For a server that wants its key under another name, such as X-API-Key',
-		),
-		...commonFields(...rare, ...domainFields),
-	]);
-}
-
-function timeField(
-	displayName: string,
-	name: string,
-	ms: number,
-	description: string,
-): INodeProperties {
+function timeField(label: string, name: string, ms: number, description: string): INodeProperties {
 	return {
-		displayName: `${displayName} (Milliseconds)`,
+		displayName: `${label} (Milliseconds)`,
 		name,
 		type: 'number',
 		typeOptions: { minValue: 1 },
@@ -101,12 +70,9 @@ function timeField(
 }
 
 export function timeoutField(name: string): INodeProperties {
-	return timeField(
-		'Timeout',
-		name,
-		DEFAULT_TIME.request,
-		'How long to wait for a reply. Each progress report from the server starts the wait again.',
-	);
+	const description =
+		'How long to wait for a reply. Each progress report from the server starts the wait again.';
+	return timeField('Timeout', name, DEFAULT_TIME.request, description);
 }
 
 export const programTimeFields = [

@@ -1,6 +1,7 @@
 // n8n can hide a field only as a whole, and shows no message from a test that passes. So a key in a
 // field that must stay readable is met with a notice, which appears as soon as it is pasted.
 import type { INodeProperties } from 'n8n-workflow';
+import { editorOnlyField, notice } from './fields';
 
 /** n8n takes a pattern without flags. */
 const anyCase = (words: string): string =>
@@ -34,19 +35,6 @@ const SETS_A_VALUE = [
 	`(?:^|[\\s"'“])(?:-e|--env|-H|--header)["'”]?,?[\\s=]{1,40}${QUOTE}[\\w-]{1,100}[:=] ?${QUOTE}${VALUE}`,
 ];
 
-/**
- * The editor gives this a value, and n8n's server never does. It keeps the patterns from running at
- * each use of the credential, where n8n would fail the run if a busy machine took 250 ms over one.
- */
-export const editorOnlyField: INodeProperties = {
-	displayName: 'In the Editor',
-	name: 'inEditor',
-	type: 'collection',
-	options: [],
-	default: {},
-	displayOptions: { show: { '@tool': [true] } },
-};
-
 const holdsAny = (signs: string[]): string => `^(?=[^]*?(?:${signs.join('|')}))`;
 const holdsNone = (signs: string[]): string => `^(?![^]*?(?:${signs.join('|')}))`;
 
@@ -58,10 +46,7 @@ function noticeOn(
 	displayName: string,
 ): INodeProperties {
 	return {
-		displayName,
-		name: `${field.name}${kind}Notice`,
-		type: 'notice',
-		default: '',
+		...notice(`${field.name}${kind}Notice`, displayName),
 		displayOptions: {
 			show: { [editorOnlyField.name]: [{ _cnd: { exists: true } }], ...field.displayOptions?.show },
 			// As `hide`, because `show` lets every expression through.
@@ -90,11 +75,11 @@ export function watched(field: INodeProperties, remedy: string): INodeProperties
 	return [warning(field, 'Key', [holdsNone(SIGNS_OF_A_KEY)], text), ...withExpressionNotice(field)];
 }
 
-/** For a field that can also set variables and headers. */
-export function watchedSettings(field: INodeProperties, remedy: string): INodeProperties[] {
+/** For fields that can also set variables and headers. */
+export function watchedSettings(remedy: string, ...fields: INodeProperties[]): INodeProperties[] {
 	const text = `sets a variable or header, whose value stays readable to everyone who can open this credential. Is that value a secret? ${remedy}`;
 	const hiddenBy = [holdsNone(SETS_A_VALUE), holdsAny(SIGNS_OF_A_KEY)];
-	return [warning(field, 'Value', hiddenBy, text), ...watched(field, remedy)];
+	return fields.flatMap((one) => [warning(one, 'Value', hiddenBy, text), ...watched(one, remedy)]);
 }
 
 export function watchedName(field: INodeProperties): INodeProperties[] {

@@ -1,12 +1,55 @@
-// The fields of a list of named secrets, as nodes/settings/secretRows.ts reads them.
+// The fields that hold secrets: a token, a URL's key, and rows as nodes/settings reads them.
 import type { INodeProperties } from 'n8n-workflow';
-import { ROW_NUMBERS, type SecretList } from '../nodes/settings';
-import { watchedName, withExpressionNotice } from './readableKeys';
+import { HEADERS, ROW_NUMBERS, type SecretList } from '../nodes/settings';
+import {
+	commonFields,
+	domainFields,
+	editorOnlyField,
+	textField,
+	withLateExpressions,
+} from './fields';
+import { watched, watchedName, withExpressionNotice } from './readableKeys';
 
 /** The editor gets the last of these in place of a hidden field that is empty. */
 const EMPTY = ['', '{}', '__n8n_EMPTY_VALUE_7b1af746-3729-4c60-9b9b-e08eb29e58da'];
 
-export const HIDDEN_HINT = 'Hidden once saved. To change it, enter the whole new value.';
+const HIDDEN_HINT = 'Hidden once saved. To change it, enter the whole new value.';
+
+/** All fields of a credential with a URL, which is saved under `name`. */
+export function remoteFields(
+	name: string,
+	placeholder: string,
+	...rare: INodeProperties[]
+): INodeProperties[] {
+	return withLateExpressions([
+		editorOnlyField,
+		...watched(
+			textField('URL', name, {
+				required: true,
+				placeholder,
+				hint: "The server's address. It stays readable: if it holds a key, write ${KEY} in the key's place.",
+				description: 'In Docker, localhost is the n8n container itself',
+			}),
+			'Write ${KEY} in its place, and enter it in the hidden field that then appears.',
+		),
+		textField('Key in URL', 'urlKey', {
+			typeOptions: { password: true },
+			hint: `Takes the place of \${…} in URL. ${HIDDEN_HINT}`,
+			displayOptions: { show: { [name]: [{ _cnd: { includes: '${' } }] } },
+		}),
+		...withExpressionNotice(
+			textField('Bearer Token', 'bearerToken', {
+				typeOptions: { password: true },
+				hint: `The token or API key, if the server asks for "Authorization: Bearer …". ${HIDDEN_HINT}`,
+			}),
+		),
+		...secretListFields(
+			HEADERS,
+			'For a server that wants its key under another name, such as X-API-Key',
+		),
+		...commonFields(...rare, ...domainFields),
+	]);
+}
 
 /**
  * Each row is a pair of plain fields, since n8n restores a hidden value by its field's name. In one

@@ -60,20 +60,13 @@ function entryOf(table: JsonObject, where: string): JsonObject {
 		throw invalid(`${where}: write variables and headers as { NAME = "value" }.`);
 	};
 	const variable = (name: unknown): string => `\${${String(name)}}`;
-	const fromVariables = (names: Array<[string, unknown]>): JsonObject =>
-		Object.fromEntries(names.map(([name, source]) => [name, variable(source)]));
-
 	const token = bearer_token_env_var === undefined ? bearer_token : variable(bearer_token_env_var);
 	const forwarded = Array.isArray(env_vars) ? env_vars : [];
-	const env = {
-		...fromVariables(forwarded.map((name) => [String(name), name])),
-		...tableOf(entry.env),
-	};
-	const headers = {
-		...tableOf(entry.headers),
-		...tableOf(http_headers),
-		...fromVariables(Object.entries(tableOf(env_http_headers))),
-	};
+	const inherited = forwarded.map((name) => [String(name), variable(name)]);
+	const env = { ...Object.fromEntries(inherited), ...tableOf(entry.env) };
+	const headers = { ...tableOf(entry.headers), ...tableOf(http_headers) };
+	for (const [name, source] of Object.entries(tableOf(env_http_headers)))
+		headers[name] = variable(source);
 	const values = [...Object.values(env), ...Object.values(headers), entry.args].flat();
 	// 1.10 and 2026-01-01 have been read as a number and a date, and cannot be given back as typed.
 	if (values.some((value) => typeof value === 'number' || value instanceof Date)) {

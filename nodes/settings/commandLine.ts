@@ -81,9 +81,8 @@ export function argumentsOf(node: JsonNode, field: string): string[] {
 function argumentsOnLine(line: string, field: string, number: number): string[] {
 	if (/^#\s/.test(line)) return [];
 	if (/^-\s/.test(line)) return [unquote(line.slice(1).trim())];
-	const hasWords = /^[-–—]+[\w-]*\w\s|\s--?[A-Za-z]|(?:^|[\s=])["'“‘]/.test(
-		line.replace(/^-+/, '-'),
-	);
+	const option = line.replace(/^-+/, '-');
+	const hasWords = /^[-–—]+[\w-]*\w\s|\s--?[A-Za-z]|(?:^|[\s=])["'“‘]/.test(option);
 	return hasWords && !/^[{[]/.test(line) ? splitWords(line, field, number) : [line];
 }
 

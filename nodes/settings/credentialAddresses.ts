@@ -85,10 +85,8 @@ function urlIn(typed: unknown, field: string, data: JsonObject): string {
 
 function commandAddress(data: JsonObject): ServerAddress {
 	const env = variablesIn(ENVIRONMENT, data);
-	const cwd =
-		asText(data.cwd)
-			.trim()
-			.replace(/^(["'])(.*)\1$/, '$2') || undefined;
+	const folder = asText(data.cwd).trim();
+	const cwd = folder.replace(/^(["'])(.*)\1$/, '$2') || undefined;
 	const { command, args } = parseCommandLine(asText(data.command), asText(data.args), cwd);
 	const address = { kind: 'command' as const, command, args, env, cwd };
 	const filled = { ...address, args: fillArguments(address) };

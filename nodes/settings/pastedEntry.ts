@@ -36,7 +36,8 @@ export function readEntry(entry: JsonNode, label: string, fill: Fill): ServerAdd
 		throw invalid(`${label}, line ${node.line} has both "command" and "url". Remove one of them.`);
 	}
 	if (command && (!url || kind === 'command')) return readCommand(node, command, label, fill);
-	if (url) return readRemote(node, url, kind, label, fill);
+	const remote = url && readRemote(node, url, label, fill);
+	if (remote) return kind === 'http' || kind === 'sse' ? { ...remote, kind } : remote;
 	throw invalid(
 		`${label}, line ${node.line} has neither "command" nor "url". Copy the whole entry from the server's README.`,
 	);
@@ -98,13 +99,7 @@ function readCommand(entry: JsonNode, given: JsonNode, label: string, fill: Fill
 	return { kind: 'command', ...toCommandLine(filled, field), env, ...(cwd ? { cwd } : {}) };
 }
 
-function readRemote(
-	entry: JsonNode,
-	given: JsonNode,
-	kind: string | undefined,
-	label: string,
-	fill: Fill,
-): RemoteAddress {
+function readRemote(entry: JsonNode, given: JsonNode, label: string, fill: Fill): RemoteAddress {
 	const where = `${label}, line ${given.line}`;
 	const url = parseUrl(fill(given.text, where), `${where}: the URL`);
 	const holders = [childOf(entry, 'requestInit'), childOf(entry, 'requestOptions'), entry];
@@ -113,7 +108,6 @@ function readRemote(
 	const headers = holders
 		.map((holder) => toHeaders(readValues(childOf(holder, 'headers'), label, fill)))
 		.reduce(mergeHeaders, value ? toHeaders([{ name: 'Authorization', value, where: label }]) : {});
-	if (kind === 'http' || kind === 'sse') return { kind, url, headers };
 	const isSse = given !== childOf(entry, 'httpUrl') && /\/sse\/?$/.test(new URL(url).pathname);
 	return { kind: isSse ? 'sse' : 'http', url, headers };
 }

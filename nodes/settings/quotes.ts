@@ -1,20 +1,13 @@
 // Quotes and brackets in typed text, and the splitting of a line outside them.
 import { invalid, lineAt } from './text';
 
-/** Each opening quote with the marks that may close it. Word processors curl them either way. */
-const CLOSERS = new Map([
-	['"', '"'],
-	["'", "'"],
-	['“', '”“"'],
-	['”', '”“"'],
-	['„', '”“"'],
-	['‘', "’‘'"],
-	['’', "’‘'"],
-]);
 const WINDOWS_PATH = /^(?:[A-Za-z]:\\|\\\\\w|\.{1,2}\\)/;
 
-export function closersOf(character: string): string | undefined {
-	return CLOSERS.get(character);
+/** The marks that may close an opening quote. Word processors curl them either way. */
+export function closersOf(mark: string): string | undefined {
+	if (mark === '“' || mark === '”' || mark === '„') return '”“"';
+	if (mark === '‘' || mark === '’') return "’‘'";
+	return mark === '"' || mark === "'" ? mark : undefined;
 }
 
 /** Takes away one pair of quotes, when it holds the whole text. */

@@ -80,13 +80,9 @@ function splitLine(typed: string): string[] {
 	// "NAME = " and "NAME: " also occur in plain text, so they split only a line that starts so.
 	const signs = ['=', NEXT_VARIABLE.exec(line)?.[1]];
 	const pieces = splitAtGaps(line, (after, before, gap) => {
-		if (!signs.includes(NEXT_VARIABLE.exec(after)?.[1] ?? '') || UNFINISHED.test(before))
-			return false;
-		return !(
-			gap[0] === ',' &&
-			LDAP_PART.test(after) &&
-			LDAP_PART.test(before.replace(NEXT_VARIABLE, ''))
-		);
+		if (!signs.includes(NEXT_VARIABLE.exec(after)?.[1] ?? '')) return false;
+		const isLdap = LDAP_PART.test(after) && LDAP_PART.test(before.replace(NEXT_VARIABLE, ''));
+		return !(gap[0] === ',' && isLdap) && !UNFINISHED.test(before);
 	});
 	const separator = line === typed ? /;$|\s(?:\\|&&)$/ : /\s-$/;
 	return pieces.map((piece, at) => (at < pieces.length - 1 ? piece.replace(separator, '') : piece));

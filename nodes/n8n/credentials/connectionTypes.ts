@@ -1,3 +1,4 @@
+// The choices of a node's Connection Type, each with its credential.
 import type { INodeCredentialDescription, INodeProperties } from 'n8n-workflow';
 
 export const CONNECTION_TYPES = [
@@ -45,14 +46,12 @@ function shownFor(value: ConnectionType['value']): INodeCredentialDescription['d
 	return { hide: { connectionType: others } };
 }
 
-export const nodeCredentials: INodeCredentialDescription[] = CONNECTION_TYPES.map(
-	({ value, credential }) => ({
-		name: credential,
-		required: true,
-		testedBy: 'testConnection',
-		displayOptions: shownFor(value),
-	}),
-);
+export const nodeCredentials: INodeCredentialDescription[] = CONNECTION_TYPES.map((type) => ({
+	name: type.credential,
+	required: true,
+	testedBy: 'testConnection',
+	displayOptions: shownFor(type.value),
+}));
 
 /** The second entry marks where the editor puts the credential: after the choice that decides its type. */
 export const connectionFields: INodeProperties[] = [

@@ -6,9 +6,10 @@ import { type ServerAddress, mergeHeaders, parseHeaders, parseUrl } from '../../
 import { Fault, type JsonObject, asText } from '../../util';
 import type { EgressFilter } from '../hostModules';
 
+const notAllowed = (message: string): Fault => new Fault('not-allowed', message);
+
 function blockedFault(host: string): Fault {
-	return new Fault(
-		'not-allowed',
+	return notAllowed(
 		`n8n's SSRF protection does not allow requests to ${host}. Ask the admin of this n8n to add it to N8N_SSRF_ALLOWED_HOSTNAMES or N8N_SSRF_ALLOWED_IP_RANGES.`,
 	);
 }
@@ -17,16 +18,14 @@ function assertDomainAllowed(url: URL, data: JsonObject): void {
 	if (data.allowedHttpRequestDomains !== 'domains') return;
 	const allowedDomains = asText(data.allowedDomains).trim();
 	if (allowedDomains !== '' && isDomainAllowed({ url: url.href, allowedDomains })) return;
-	throw new Fault(
-		'not-allowed',
+	throw notAllowed(
 		`The domain ${url.hostname} is not among the credential's Allowed Domains (${allowedDomains || 'none listed'}). Add it there, or correct the URL.`,
 	);
 }
 
 async function assertEgressAllowed(url: URL, filter?: EgressFilter): Promise<void> {
 	if (!filter && /^(true|1)$/i.test(process.env.N8N_SSRF_PROTECTION_ENABLED ?? '')) {
-		throw new Fault(
-			'not-allowed',
+		throw notAllowed(
 			'SSRF protection is turned on, but this version of n8n does not let a community node apply it, so no request was sent. Update n8n.',
 		);
 	}
@@ -68,15 +67,13 @@ export function applyOverrides(
 	if (address.kind === 'command') return { address, withoutSecrets: false };
 	const headers = parseHeaders(overrides.headers, 'Headers Override');
 	if (Object.keys(headers).some((name) => name.toLowerCase() === 'host')) {
-		throw new Fault(
-			'not-allowed',
+		throw notAllowed(
 			"Headers Override may not set Host, as that could lead the credential's secrets to another site. Set it in the credential.",
 		);
 	}
 	const url = overrides.uri.trim() === '' ? address.url : parseUrl(overrides.uri, 'URI Override');
 	if (url !== address.url && data.allowedHttpRequestDomains === 'none') {
-		throw new Fault(
-			'not-allowed',
+		throw notAllowed(
 			'The credential allows only its own URL. Empty URI Override, or change Allowed HTTP Request Domains in the credential.',
 		);
 	}

@@ -33,6 +33,7 @@ declare global {
 	}
 }
 
+const TOKEN_NAMES = ['access_token', 'refresh_token', 'id_token'];
 const REMEMBER_ISSUERS_MS = 300_000;
 const TEMPORARY_ERRORS: unknown[] = ['temporarily_unavailable', 'server_error', 'slow_down'];
 
@@ -133,9 +134,7 @@ export class OAuthToken implements TokenSource {
 
 	private adopt(data: JsonObject): void {
 		this.stored = data;
-		const tokens = ['access_token', 'refresh_token', 'id_token'].map((name) =>
-			tokenText(data, name),
-		);
+		const tokens = TOKEN_NAMES.map((name) => tokenText(data, name));
 		for (const secret of [...tokens, textOrNothing(data.clientSecret)])
 			if (secret) this.secrets.add(secret);
 		this.maskSecrets = undefined;

@@ -1,4 +1,5 @@
 // The credential's test: it connects to each server, and checks the limits against its tools.
+// The credential's test: it connects to each server, and checks the limits against its tools.
 import type { ICredentialsDecrypted, INodeCredentialTestResult } from 'n8n-workflow';
 import {
 	type ClientSettings,
@@ -28,11 +29,9 @@ interface Finding {
 /** Shows how the settings were read, so that a wrong split is seen at once. */
 function describeSettings(server: ServerSettings): string {
 	const { commandLine, url, variables = [], headers = [] } = whereaboutsOf(server);
-	const parts = [
-		commandLine === undefined ? `URL: ${url}` : `Command line: ${commandLine}`,
-		...(variables.length > 0 ? [`Variables: ${variables.join(', ')}`] : []),
-		...(headers.length > 0 ? [`Headers: ${headers.join(', ')}`] : []),
-	];
+	const parts = [commandLine === undefined ? `URL: ${url}` : `Command line: ${commandLine}`];
+	if (variables.length > 0) parts.push(`Variables: ${variables.join(', ')}`);
+	if (headers.length > 0) parts.push(`Headers: ${headers.join(', ')}`);
 	return `[${parts.join(' | ')}]`;
 }
 
@@ -73,19 +72,15 @@ export async function testConnection(
 		const findings = await inOwnScope((scope) =>
 			Promise.all(client.servers.map((server) => testServer(scope, client, server))),
 		);
-		const problems = await limitProblems(
-			client,
-			findings.flatMap(({ catalogue }) => catalogue ?? []),
-		);
+		const catalogues = findings.flatMap(({ catalogue }) => catalogue ?? []);
+		const problems = await limitProblems(client, catalogues);
 		const failed = findings.filter(({ catalogue }) => !catalogue).map(({ text }) => text);
 		let lines = findings.map(({ text }) => text);
 		if (failed.length > 0) {
 			// n8n shows the message as one paragraph, so the servers that work are only named, and last.
-			const working = client.servers.flatMap(({ name }, at) =>
-				findings[at].catalogue ? `"${name}"` : [],
-			);
-			const ready =
-				working.length > 0 ? [`Connected, and ready to use: ${working.join(', ')}.`] : [];
+			const working = client.servers.filter((_, at) => findings[at].catalogue);
+			const names = working.map(({ name }) => `"${name}"`).join(', ');
+			const ready = names ? [`Connected, and ready to use: ${names}.`] : [];
 			lines = [...failed, ...ready, ...problems];
 		} else if (problems.length > 0) lines = [LIMITS_LEAD, ...problems, ...lines];
 		// n8n shows the text of a failed test only, so a limit that does not hold has to fail it.

@@ -6,6 +6,7 @@ import { McpToolkitSseApi } from '../../../credentials/McpToolkitSseApi.credenti
 import { McpToolkitStdioApi } from '../../../credentials/McpToolkitStdioApi.credentials';
 import { invalid } from '../../settings';
 import { type JsonObject, messageOf } from '../../util';
+import type { CredentialSource } from './clientSettings';
 import type { ConnectionType } from './connectionTypes';
 
 const FIELDS = new Map(
@@ -23,6 +24,7 @@ const ADVICE = {
 	list: 'Type the name here ("By Name"), or put a fixed value in the credential while you choose from the list.',
 	run: 'This node reads its credential before there is any item, so enter a fixed value there.',
 };
+type Occasion = keyof typeof ADVICE;
 
 /** n8n fills in every field that is shown, and leaves out only one whose expression has failed. */
 function unresolvedFields({ credential }: ConnectionType, data: JsonObject): INodeProperties[] {
@@ -36,28 +38,20 @@ function unresolvedFields({ credential }: ConnectionType, data: JsonObject): INo
 	return missing.filter((field) => NodeHelpers.displayParameter(values, field, null, null));
 }
 
-function describeUnresolved(fields: INodeProperties[], where: keyof typeof ADVICE): string {
+function describeUnresolved(fields: INodeProperties[], where: Occasion): string {
 	const labels = [...new Set(fields.map(({ displayName }) => displayName))].join(' and ');
 	return `The expression in the credential's ${labels} works only while a workflow runs, or has a mistake. ${ADVICE[where]}`;
 }
 
 /** A list that was asked for without a field has most likely failed for that reason. */
-export function explainListFailure(
-	type: ConnectionType,
-	data: JsonObject,
-	error: unknown,
-): unknown {
+export function explainListFailure({ type, data }: CredentialSource, error: unknown): unknown {
 	const fields = unresolvedFields(type, data);
 	if (fields.length === 0) return error;
 	return invalid(`${describeUnresolved(fields, 'list')}\nWithout it: ${messageOf(error)}`);
 }
 
 /** Only the editor's lists may go on without a field: for a call, a missing limit would be no limit. */
-export function assertResolved(
-	type: ConnectionType,
-	data: JsonObject,
-	where: keyof typeof ADVICE,
-): void {
+export function assertResolved(type: ConnectionType, data: JsonObject, where: Occasion): void {
 	const fields = unresolvedFields(type, data);
 	const isNeeded = ({ name }: INodeProperties): boolean =>
 		where !== 'list' || NAMES_THE_SERVER.test(name);

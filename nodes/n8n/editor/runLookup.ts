@@ -31,7 +31,7 @@ export async function runLookup<T>(
 		known = client;
 		return await inOwnScope(async (scope) => await task({ scope, client, parameter }));
 	} catch (error) {
-		const failure = source ? explainListFailure(source.type, source.data, error) : error;
+		const failure = source ? explainListFailure(source, error) : error;
 		throw toNodeError(context.getNode(), failure, 0, known?.mask);
 	}
 }
