@@ -164,7 +164,7 @@ describe.each(['Agent 2', 'Agent 3', 'sub-agent 3'])('the MCP Client as a tool o
 	});
 });
 
-test('in version 1, a tool node still reads from $json what it asks of the model', async () => {
+test('in version 1 too, $json holds the item and nothing that the model wrote', async () => {
 	const tool = mcpClientTool(
 		'Run',
 		shop.credential(FIELDS),
@@ -178,7 +178,7 @@ test('in version 1, a tool node still reads from $json what it asks of the model
 
 	await runUnder('Agent 3', [tool], [call('Run', { ...FORGED, word: 'hi' })], { items });
 
-	expect(shop.sent()).toEqual([['t1', 'echo', { a: 'hi', b: 'hi', c: 'C1' }]]);
+	expect(shop.sent()).toEqual([['t1', 'echo', { a: 'hi', c: 'C1' }]]);
 });
 
 test.each(['Agent 2', 'Agent 3'])(
