@@ -21,7 +21,6 @@ import { mirroredHeaders, revisionOf } from './mcpHeaders';
 const CLOSE_WAIT_MS = 2000;
 const PROBE_MS = 5000;
 const SESSION_STATUSES = [400, 404];
-const AS_JSON = { 'content-type': 'application/json' };
 
 /**
  * What came of a harmless request, sent with the same session and token as a refused one.
@@ -119,7 +118,7 @@ export abstract class RemoteTransport extends Transport {
 		target: Pick<HttpRequest, 'url' | 'headers' | 'signal' | 'isRepeat'>,
 	): Promise<HttpReply | JSONRPCMessage> {
 		const { url, signal, isRepeat } = target;
-		const headers = Object.assign({}, target.headers, AS_JSON);
+		const headers = Object.assign({}, target.headers, { 'content-type': 'application/json' });
 		const body = toWire(message);
 		if (!isRequest(message))
 			return await this.request({ url, method: 'POST', headers, body, signal, isRepeat });
