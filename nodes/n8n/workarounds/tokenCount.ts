@@ -1,7 +1,7 @@
 // Before each request, n8n counts the prompt's tokens in a time that grows with the square of each
 // run of letters, marks or spaces, and serves nobody meanwhile. It only estimates the count of a
 // prompt in which one character stands 1,000 times in a row. That costs a model about ten tokens.
-// Retired when n8n counts the tokens of any text in linear time.
+// Seen in n8n 2.41. Retired when n8n counts the tokens of any text in linear time.
 import type { JsonObject } from '../../util';
 
 const BLANKS = ' '.repeat(1000);
