@@ -137,7 +137,7 @@ export default tseslint.config(
 		files: [
 			'nodes/{util,settings,mcp,n8n,data,agent}/**/*.ts',
 			'nodes/McpToolkitTrigger/*.ts',
-			'nodes/McpClient/{batch,toolCall}/*.ts',
+			'nodes/McpClient/{batch,operations}/*.ts',
 		],
 		// These layers also serve credential tests, which have no node to build n8n's errors from.
 		// They throw Faults, which nodes/n8n/errors.ts converts.

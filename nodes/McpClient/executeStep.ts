@@ -22,7 +22,7 @@ import { Batch, BatchStopped } from './batch/batch';
 import { Reporter } from './batch/reporter';
 import { chosenOperation } from './operations';
 import { executeToolInStep } from './operations/executeToolInStep';
-import { WAIT_SECONDS } from './options';
+import { DEFAULT_WAIT_SECONDS, MOST_WAIT_SECONDS } from './options';
 
 /** n8n 1 sends an error item out as a success if it has any key but `error` and `message`. */
 function errorJson(cause: unknown, output: unknown, mask?: Mask): JsonObject {
@@ -42,7 +42,7 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const numberOption = (name: string, fallback: number, least: number, most: number): number =>
 		numberWithin(context.getNodeParameter(`options.${name}`, 0, null), fallback, least, most);
 	const concurrency = numberOption('concurrency', 1, 1, LIMITS.concurrency);
-	const wait = numberOption('maxRateLimitWait', WAIT_SECONDS.default, 0, WAIT_SECONDS.most);
+	const wait = numberOption('maxRateLimitWait', DEFAULT_WAIT_SECONDS, 0, MOST_WAIT_SECONDS);
 	const reporter = new Reporter(context);
 	const batch = new Batch(scope, reporter, 1000 * wait);
 	const shared = { context, scope, batch, reporter, entered: node.parameters };

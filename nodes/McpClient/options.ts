@@ -5,7 +5,8 @@ import { shownWhen } from '../n8n/editor/pickers';
 import { sessionKeyOption } from '../n8n/sessionKey';
 import { LIMITS } from '../util';
 
-export const WAIT_SECONDS = { default: 300, most: LIMITS.rateLimitWaitMs / 1000 };
+export const DEFAULT_WAIT_SECONDS = 300;
+export const MOST_WAIT_SECONDS = LIMITS.rateLimitWaitMs / 1000;
 
 const READS_AND_CALLS = ['executeTool', 'getPrompt', 'readResource'];
 const LISTS = ['listPrompts', 'listResources', 'listResourceTemplates', 'listTools'];
@@ -57,8 +58,8 @@ export const optionsField: INodeProperties = {
 			displayName: 'Max Wait for Rate Limit (Seconds)',
 			name: 'maxRateLimitWait',
 			type: 'number',
-			typeOptions: { minValue: 0, maxValue: WAIT_SECONDS.most },
-			default: WAIT_SECONDS.default,
+			typeOptions: { minValue: 0, maxValue: MOST_WAIT_SECONDS },
+			default: DEFAULT_WAIT_SECONDS,
 			displayOptions: { show: { ...asking, '/connectionType': REMOTE } },
 			description:
 				'How long to wait in one stretch while the server answers "too many requests" (HTTP 429). 0 fails at once.',
