@@ -146,7 +146,12 @@ test('of the headers that 0.1.0 saved, one is changed, one removed and the rest 
 	});
 	expect(lastHeaders(server)).not.toHaveProperty('x-a');
 
-	await dialog.fill({ headers: '', headerChanges: '', headerName1: '' });
+	// Each of these fields goes away once it is empty.
+	for (const name of ['headers', 'headerChanges']) {
+		await editor.input(name).fill('');
+		await editor.parameter(name).waitFor({ state: 'hidden' });
+	}
+	await dialog.fill({ headerName1: '' });
 	expect(await dialog.saveAndTest()).toBe('OK');
 	await dialog.open(credential);
 	expect(lastHeaders(server)).not.toHaveProperty('x-b');
