@@ -1,5 +1,6 @@
 // The node as a step of a workflow. As an agent's tool it runs agentTool/supplyTool.ts.
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { chosenReadAs } from '../data/readAsField';
 import type { Row } from '../data/rows';
 import type { Mask } from '../mcp';
 import { readCallOptions } from '../n8n/callOptions';
@@ -64,7 +65,8 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 			const options = isObject(given) ? given : {};
 			const { answers } = readCallOptions(options);
 			const splitField = String(options.splitField ?? '').trim();
-			const request = { ...shared, item, client, parameter, options, answers, splitField };
+			const reading = { splitField, readAs: chosenReadAs(options.readAs) };
+			const request = { ...shared, ...reading, item, client, parameter, options, answers };
 			const output = (await inStep(request)).map(toItem);
 			batch.succeeded(item, output);
 			return output;

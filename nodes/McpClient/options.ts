@@ -1,5 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { toolNodeOptions } from '../agent/options';
+import { readAsField } from '../data/readAsField';
 import { answerOptions } from '../n8n/callOptions';
 import { shownWhen } from '../n8n/editor/pickers';
 import { sessionKeyOption } from '../n8n/sessionKey';
@@ -15,6 +16,7 @@ const REMOTE = ['http', 'sse', 'oauth', 'config'];
 
 const calling = { '@tool': [false], '/operation': ['executeTool'] };
 const asking = { '@tool': [false], '/operation': [...READS_AND_CALLS, ...LISTS] };
+const givingRows = { show: { ...calling, '/operation': GIVE_ROWS, '/output': ['data'] } };
 
 export const optionsField: INodeProperties = {
 	displayName: 'Options',
@@ -64,6 +66,7 @@ export const optionsField: INodeProperties = {
 			description:
 				'How long to wait in one stretch while the server answers "too many requests" (HTTP 429). 0 fails at once.',
 		},
+		{ ...readAsField, displayOptions: givingRows },
 		{
 			displayName: 'Retries',
 			name: 'retries',
@@ -80,7 +83,7 @@ export const optionsField: INodeProperties = {
 			type: 'string',
 			default: '',
 			placeholder: 'e.g. data.rows',
-			displayOptions: { show: { ...calling, '/operation': GIVE_ROWS, '/output': ['data'] } },
+			displayOptions: givingRows,
 			description:
 				'Gives one item for each entry of a list inside the result. Enter the name of that list, with dots between the levels.',
 		},

@@ -11,6 +11,7 @@ import {
 } from '../util';
 import { withoutFileData } from './binary';
 import { opened } from './fieldPath';
+import type { ReadAs } from './readAsField';
 
 const HEADING_CHARACTERS = 300;
 const JSON_START = /^(?:[[{"\d-]|(?:true|false|null)$)/;
@@ -21,6 +22,8 @@ export interface ResultData {
 	value: unknown;
 	/** Lines beside the data, such as "Found 3 rows:", which are no rows themselves. */
 	headings: string[];
+	/** What a block beside a list of rows says of that list, such as `{ total: 25, offset: 0 }`. */
+	facts?: JsonObject;
 }
 
 /** Hand-written servers send one block, or bare text, in place of a list of blocks. */
@@ -58,9 +61,10 @@ function isHeading(text: string): boolean {
 }
 
 /** Text blocks as data. Of several, each is a row, or a list of rows. */
-export function dataOfTexts(given: string[]): ResultData {
+export function dataOfTexts(given: string[], readAs: ReadAs = 'auto'): ResultData {
 	const texts = given.filter((text) => text.trim() !== '');
 	if (texts.length === 0) return { value: undefined, headings: [] };
+	if (readAs === 'text') return { value: { text: texts.join('\n') }, headings: [] };
 	const values = texts.map(readJson);
 	const headings = texts.filter((_text, index) => values[index] === undefined);
 	const rows = values.filter((value) => value !== undefined);
@@ -84,19 +88,19 @@ function unwrapped(structured: unknown): unknown {
 }
 
 /** A tool's structured content, else its text read as JSON, else `{ text }`. Files are left out. */
-export function dataOf(result: JsonObject): ResultData {
+export function dataOf(result: JsonObject, readAs: ReadAs = 'auto'): ResultData {
 	const blocks = blocksOf(result);
-	const { value, headings } = readData(result, blocks);
-	return { value: withoutFileData(value, blocks), headings };
+	const data = readData(result, blocks, readAs);
+	return { ...data, value: withoutFileData(data.value, blocks) };
 }
 
-function readData(result: JsonObject, blocks: JsonObject[]): ResultData {
+function readData(result: JsonObject, blocks: JsonObject[], readAs: ReadAs): ResultData {
 	const { structuredContent } = result;
 	const texts = blocks.flatMap(({ text }) => textOrNothing(text) ?? []);
 	const isBlank = isObject(structuredContent) && Object.keys(structuredContent).length === 0;
 	if (structuredContent !== undefined && structuredContent !== null && !isBlank)
 		return { value: unwrapped(structuredContent), headings: [] };
-	if (blocks.length > 0) return dataOfTexts(texts);
+	if (blocks.length > 0) return dataOfTexts(texts, readAs);
 	// A server that follows no shape at all still said something.
 	const rest = Object.entries(result).filter(([key]) => !PROTOCOL_KEYS.includes(key));
 	return { value: rest.length > 0 ? Object.fromEntries(rest) : undefined, headings: [] };

@@ -4,6 +4,7 @@ import type { ClientSettings } from '../mcp';
 import { Fault, type JsonObject, isObject, shorten } from '../util';
 import { type StoredFiles, asBinaryData } from './binary';
 import { keysOf, opened, pathsWhere, valuesAt } from './fieldPath';
+import type { ReadAs } from './readAsField';
 import { type ResultData, plainTextOf } from './resultData';
 
 /** What the user is told besides the items. */
@@ -20,6 +21,7 @@ export interface ResultRequest {
 	item: number;
 	client: ClientSettings;
 	splitField: string;
+	readAs: ReadAs;
 	reporter: Feedback;
 }
 

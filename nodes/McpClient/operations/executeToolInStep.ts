@@ -184,7 +184,9 @@ async function toRows(
 	checkAnswered(request, outcome);
 	const { result, data } = outcome;
 	const blocks = blocksOf(result);
-	const rows = wantsData(request) ? dataRows(request, data ?? dataOf(result)) : [{ result }];
+	const rows = wantsData(request)
+		? dataRows(request, data ?? dataOf(result, request.readAs))
+		: [{ result }];
 	const stored = [await storeFiles(request.context.helpers, blocks)];
 	const notes = notesOf(outcome);
 	const links = linksIn(blocks);

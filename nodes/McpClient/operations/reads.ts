@@ -149,8 +149,9 @@ export const readResource: Operation = {
 		checkAnswered(request, outcome);
 		const { result } = outcome;
 		const contents = objectsIn(result.contents);
+		const texts = contents.flatMap(({ text }) => textOrNothing(text) ?? []);
 		const rows = wantsData(request)
-			? dataRows(request, dataOfTexts(contents.flatMap(({ text }) => textOrNothing(text) ?? [])))
+			? dataRows(request, dataOfTexts(texts, request.readAs))
 			: [{ resource: result }];
 		const stored = await storeFiles(request.context.helpers, contents);
 		return withExtras(request, rows, [stored], notesOf(outcome));
