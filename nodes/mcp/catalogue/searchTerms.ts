@@ -35,12 +35,18 @@ export function termsOf(text: string): string[] {
 	return terms;
 }
 
-/** The terms that a query asks for, each with its weight. `byInitial` holds the keys of `index`, sorted. */
+export interface AskedTerm {
+	weight: number;
+	/** The query's own terms that it stands for. */
+	askedAs: string[];
+}
+
+/** The terms that a query asks for. `byInitial` holds the keys of `index`, sorted. */
 export function queryTerms(
 	query: string,
 	index: ReadonlyMap<string, unknown>,
 	byInitial: ReadonlyMap<string, string[]>,
-): Map<string, number> {
+): Map<string, AskedTerm> {
 	const counts = new Map<string, number>();
 	for (const term of termsOf(query)) counts.set(term, (counts.get(term) ?? 0) + 1);
 	// "mind map" also asks for "mindmap".
@@ -48,11 +54,13 @@ export function queryTerms(
 	for (const term of words.slice(1).flatMap((word, at) => termsOf(words[at] + word)))
 		if (index.has(term) && !counts.has(term)) counts.set(term, 1);
 
-	const weights = new Map<string, number>();
-	const add = (term: string, weight: number): void => {
-		if (index.has(term)) weights.set(term, (weights.get(term) ?? 0) + weight);
-	};
+	const asked = new Map<string, AskedTerm>();
 	for (const [term, count] of counts) {
+		const add = (found: string, more: number): void => {
+			const { weight = 0, askedAs = [] } = asked.get(found) ?? {};
+			if (index.has(found))
+				asked.set(found, { weight: weight + more, askedAs: [...askedAs, term] });
+		};
 		add(term, Math.sqrt(count));
 		const sortedTerms = byInitial.get(term[0]) ?? [];
 		const similar = withSameStart(term, sortedTerms);
@@ -60,7 +68,7 @@ export function queryTerms(
 		for (const other of isKnown ? similar : respellingsOf(term, sortedTerms))
 			add(other, Math.sqrt(count) * SIMILAR_WEIGHT);
 	}
-	return weights;
+	return asked;
 }
 
 /** Shorter and longer terms with the same beginning, so that "repo" and "repository" meet. */

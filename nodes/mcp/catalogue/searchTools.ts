@@ -32,12 +32,12 @@ interface Posting {
 
 /** One query in one tool. */
 interface Match extends Posting {
-	/** Equal for tools that hold the same terms of the query, its verb aside, and the same in their names. */
-	pattern: string;
+	/** Equal for tools that answer the same terms of the query, its verb aside, and the same in their names. */
+	pattern: bigint;
 	isNamedWithVerb?: boolean;
 }
 
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+function append<K, T>(lists: Map<K, T[]>, key: K, item: T): void {
 	if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
@@ -117,14 +117,20 @@ class ToolIndex {
 			.slice(0, VERB.leadingTerms)
 			.find((term) => (this.verbs.get(term) ?? 0) >= VERB.minNames);
 		const matches = new Map<number, Match>();
-		for (const [term, weight] of queryTerms(query, this.postings, this.byInitial)) {
+		const asked = queryTerms(query, this.postings, this.byInitial);
+		const own = [...new Set([...asked.values()].flatMap(({ askedAs }) => askedAs))];
+		for (const [term, { weight, askedAs }] of asked) {
+			// Two bits for each of the query's terms: the tool holds it, and its name does.
+			const held = askedAs
+				.filter((one) => one !== verb)
+				.reduce((bits, one) => bits | (1n << BigInt(2 * own.indexOf(one))), 0n);
 			for (const { at, score, nameShare } of this.postings.get(term) ?? []) {
-				const match = matches.get(at) ?? { at, score: 0, nameShare: 0, pattern: '' };
+				const match = matches.get(at) ?? { at, score: 0, nameShare: 0, pattern: 0n };
 				matches.set(at, match);
 				match.score += weight * score;
 				match.nameShare += Math.min(weight, 1) * nameShare;
 				if (term === verb) match.isNamedWithVerb = nameShare > 0;
-				else match.pattern += term + (nameShare > 0 ? '!' : ' ');
+				match.pattern |= nameShare > 0 ? held | (held << 1n) : held;
 			}
 		}
 		for (const match of matches.values()) match.score *= 1 + NAME_BONUS * match.nameShare;
@@ -133,7 +139,7 @@ class ToolIndex {
 
 		// A verb is too common to score much, yet it tells create_task from delete_task. So tools that
 		// otherwise match alike trade places among themselves, and those named with the verb lead.
-		const alike = new Map<string, number[]>();
+		const alike = new Map<bigint, number[]>();
 		const leading = ranked.filter((match) => match.isNamedWithVerb);
 		for (const { pattern, at } of [...new Set([...leading, ...ranked])].reverse())
 			append(alike, pattern, at);

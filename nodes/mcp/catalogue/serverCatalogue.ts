@@ -5,7 +5,7 @@ import { unreadableLimits } from '../policy/argumentLimits';
 import type { ArgumentRule, RuledTool } from '../policy/argumentRule';
 import { type FixedArgument, withoutFixed } from '../policy/fixedArguments';
 import { type Reason, assertNoProse, reasonByName, reasonByPin } from '../policy/policy';
-import { assertLimitsFit, limitWarnings } from '../policy/review';
+import { assertLimitsFit, limitWarnings } from '../policy/restrictions';
 import type { ToolNames } from '../policy/toolList';
 import type { ClientSettings, ServerSettings } from '../settings';
 import { type Tool, readTool } from './tool';

@@ -75,6 +75,14 @@ test.each([
 		expect(names(query, list)[0]).toBe(nameOf('create', 'todo-task'));
 });
 
+test('tools match alike whichever longer forms of the query’s words they hold', () => {
+	const list = ['todo-task', 'mail', 'event', 'folder'].flatMap((noun) => [
+		tool(`create-${noun}`, `Makes one. Takes a todolist. ${'Creates a createddate. '.repeat(9)}`),
+		tool(`delete-${noun}`, `Delete a ${noun} by its todoid or taskid.`),
+	]);
+	expect(names('create a todo task', list)[0]).toBe('create-todo-task');
+});
+
 test('the verb of a query lifts no tool over one that matches its other words better', () => {
 	const list = [
 		...['invoice', 'mail', 'event', 'page'].map((noun) => tool(`get_${noun}`, 'Reads one.')),
