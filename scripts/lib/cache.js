@@ -17,6 +17,7 @@ const OLD_N8N_VERSION = '1.123.81';
 const NODE_MAJOR = 26;
 const OLD_NODE_MAJOR = 24;
 const FASTMCP_VERSION = '3.1.0';
+const PYTHON_VERSION = '3.12';
 
 /** Servers from npm. Where they are omitted, the optional packages are drivers for other services. */
 const NPM_SERVERS = {
@@ -185,6 +186,33 @@ async function ensureNpmServer({ name, version, flags }, node) {
 }
 
 /**
+ * Gives the program of a server from PyPI, and installs it on first use.
+ * @param {{ name: string, version: string, beside?: string[] }} server `beside` pins what it needs
+ */
+async function ensurePypiServer({ name, version, beside = [] }) {
+	const python = await ensureCondaProgram({
+		folder: `python-${PYTHON_VERSION}`,
+		spec: `python=${PYTHON_VERSION}`,
+		program: 'python',
+		advice: `The tests need conda-forge's Python ${PYTHON_VERSION} in ${CACHE}/python-${PYTHON_VERSION}.`,
+	});
+	const folder = path.join(CACHE, `${name}-${version}`);
+	const marker = path.join(folder, 'complete');
+	const install = async () => {
+		await run(python, ['-m', 'venv', '--clear', folder]);
+		const wanted = ['--only-binary=:all:', `${name}==${version}`, ...beside];
+		await run(path.join(folder, 'bin/pip'), ['install', ...wanted]);
+		fs.writeFileSync(marker, '');
+	};
+	await makeOnce(
+		folder,
+		() => fs.existsSync(marker),
+		() => step(`Installing ${name} ${version} into ${folder}`, install),
+	);
+	return path.join(folder, 'bin', name);
+}
+
+/**
  * Installs the servers of other makers that the tests run.
  * @returns {Promise<Record<string, string>>} `node`, `python`, and each server's script
  */
@@ -211,5 +239,8 @@ module.exports = {
 	OLD_N8N_VERSION,
 	ensureCondaProgram,
 	ensureN8n,
+	ensureNode,
+	ensureNpmServer,
+	ensurePypiServer,
 	ensureRealServers,
 };
