@@ -1,5 +1,11 @@
 // Installs what the tests need ahead of them, in the order named, and prints where each thing is as JSON.
-const { OLD_N8N_VERSION, ensureN8n, ensureRealServers } = require('./lib/cache');
+const {
+	OLD_N8N_VERSION,
+	ensureMongodb,
+	ensureN8n,
+	ensureObsidian,
+	ensureRealServers,
+} = require('./lib/cache');
 const { ensureChromium } = require('./lib/chromium');
 const { ensureEmptyDatabase } = require('./lib/n8n-database');
 const { runScript } = require('./lib/run');
@@ -7,6 +13,8 @@ const { runScript } = require('./lib/run');
 /** @type {Record<string, () => unknown>} */
 const INSTALLERS = {
 	servers: ensureRealServers,
+	mongodb: ensureMongodb,
+	obsidian: ensureObsidian,
 	chromium: ensureChromium,
 	n8n: () => ensureEmptyDatabase().then(() => ensureN8n()),
 	n8n1: () => ensureN8n(OLD_N8N_VERSION),

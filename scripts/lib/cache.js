@@ -66,6 +66,26 @@ async function ensureNode(major = NODE_MAJOR) {
 	});
 }
 
+/** MongoDB, and the script of an MCP server for it. */
+async function ensureMongodb() {
+	const node = await ensureNode();
+	const mongod = await ensureCondaProgram({
+		folder: 'mongodb-8.3.7',
+		spec: 'mongodb=8.3.7',
+		program: 'mongod',
+		advice: `The tests need conda-forge's mongodb 8.3.7 in ${CACHE}/mongodb-8.3.7.`,
+	});
+	const server = await ensureNpmServer({ name: 'mcp-mongo-server', version: '3.0.1' }, node);
+	return { node, mongod, server };
+}
+
+/** Two versions of one server, which name their tools differently. */
+async function ensureObsidian() {
+	const node = await ensureNode();
+	const install = (version = '') => ensureNpmServer({ name: 'obsidian-mcp', version }, node);
+	return { node, before: await install('1.0.6'), after: await install('2.0.1') };
+}
+
 /** @param {string} node */
 const pathWith = (node) => [path.dirname(node), process.env.PATH].join(path.delimiter);
 
@@ -238,7 +258,9 @@ module.exports = {
 	N8N_VERSION,
 	OLD_N8N_VERSION,
 	ensureCondaProgram,
+	ensureMongodb,
 	ensureN8n,
+	ensureObsidian,
 	ensureNode,
 	ensureNpmServer,
 	ensurePypiServer,
