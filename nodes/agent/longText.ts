@@ -6,8 +6,8 @@ export const PIECE_TOKENS = 2000;
 const END_SHARE = 0.2;
 const SEARCH = { length: 200, around: 200, counted: 10_000 };
 
-/** The start, the end, the size and the id. */
-export function startAndEnd(text: string, maxTokens: number, id: string, reader: string): string {
+/** The start, the end, and the size. */
+export function startAndEnd(text: string, maxTokens: number, reader: string): string {
 	const start = sliceWhole(text, 0, fittingLength(text, maxTokens * (1 - END_SHARE)));
 	const endTokens = Math.floor(maxTokens * END_SHARE);
 	const reversed = text
@@ -16,7 +16,7 @@ export function startAndEnd(text: string, maxTokens: number, id: string, reader:
 		.reverse();
 	const end = sliceWhole(text, text.length - fittingLength(reversed.join(''), endTokens));
 	const missing = text.length - start.length - end.length;
-	return `${start}\n[Cut here: ${missing} of this result's ${text.length} characters are left out. Its result_id is ${id}. Do not run the tool again: call ${reader} with a search, or with offset ${start.length} to read on.]\n${end}`;
+	return `${start}\n[Cut here: ${missing} of this result's ${text.length} characters are left out. Do not run the tool again: call ${reader} with a search, or with offset ${start.length} to read on.]\n${end}`;
 }
 
 export function readFrom(text: string, offset: number, maxTokens: number): string {

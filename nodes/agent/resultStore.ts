@@ -1,11 +1,13 @@
-// Long results and links, kept in memory for the execution that got them.
+// The results that a model knows by name, and their links, kept in memory for their execution.
+import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { blocksOf, dataOf } from '../data/resultData';
+import type { Answers, ServerSettings } from '../mcp';
 import { type Conversation, isOpenTo } from '../n8n/conversation';
-import { type ExecutionContext, executionNotes, executionState } from '../n8n/executionState';
-import { nodeOf } from '../n8n/host';
-import { Fault, type JsonObject, capText, fits, objectsIn, processState, shorten } from '../util';
-import { startAndEnd } from './longText';
+import { type ExecutionContext, executionState } from '../n8n/executionState';
+import { Fault, type JsonObject, processState, shorten, textOrNothing, valueAt } from '../util';
 
+export const RESULT_PREFIX = 'n8n-result:';
 /** In characters. Past the first an execution's least recently used results go, past the second whole executions'. */
 export const STORE_LIMITS = { execution: 64_000_000, process: 256_000_000 };
 /** What an entry costs beside its text. */
@@ -13,108 +15,117 @@ const ENTRY_CHARACTERS = 500;
 /** An execution that waits may never resume, and then its end is never announced. */
 const UNUSED_MS = 3_600_000;
 
-interface StoredResult {
-	owner: Conversation;
-	/** Absent for a link that has not been read yet. */
-	text?: string;
-	/** For a link, the tool whose result gave it. */
-	tool?: string;
+/** All of it is text, which takes far less memory than parsed data, and which nobody can change. */
+export interface StoredResult {
+	/** As a model reads it, with notes in place of base64. Absent for a link that is still unread. */
+	shown?: string;
+	/** As the server wrote them. */
+	texts: string[];
+	/** The data as JSON, where it is not read from the texts. */
+	json?: string;
+	/** For a link: where it is read. */
+	link?: { server: ServerSettings; answers?: Answers };
 }
 
-type Results = LRUCache<string, StoredResult>;
+type Results = LRUCache<string, StoredResult & { owner: Conversation }>;
 
 declare global {
 	interface McpToolkitState {
 		/** By execution id, as an execution that resumes after a wait may have a new ExecutionState. */
-		results?: LRUCache<string, Results>;
+		namedResults?: LRUCache<string, Results>;
 	}
 	interface McpToolkitExecutionMembers {
 		dropsResults?: boolean;
 	}
 }
 
-/** One node's results in one conversation. */
+/**
+ * By chance and not by count. A chat's memory holds the names of earlier executions, and under
+ * AI Agent 2 only not knowing a name keeps one item's model from another's data.
+ */
+export function newId(): string {
+	return randomBytes(5).toString('hex');
+}
+
+/** Apart from the names, so that no server's link can take the place of a result. */
+export function linkKey(uri: unknown): string {
+	return `link:${String(uri)}`;
+}
+
+function textsIn(result: JsonObject): string[] {
+	return blocksOf(result).flatMap(
+		({ text, resource }) => textOrNothing(text ?? valueAt(resource, 'text')) ?? [],
+	);
+}
+
+/** What is kept of a tool's result, which the model reads as `shown`. */
+export function storedFormOf(result: JsonObject, shown: string): StoredResult {
+	const texts = textsIn(result);
+	const isInTexts = texts.length > 0 && result.structuredContent === undefined;
+	return { shown, texts, json: isInTexts ? undefined : JSON.stringify(dataOf(result).value) };
+}
+
+/** As Output: Data reads it, before any split. Each call gives a copy of its own. */
+export function dataIn({ texts, json }: StoredResult): unknown {
+	return json === undefined ? dataOf({ content: texts }).value : JSON.parse(json);
+}
+
+export function textIn({ texts, json = '' }: StoredResult): string {
+	return texts.length > 0 ? texts.join('\n') : json;
+}
+
+/** The results of one conversation, whichever node got them. */
 export class ResultStore {
-	private readonly byExecution = (processState().results ??= new LRUCache<string, Results>({
+	private readonly byExecution = (processState().namedResults ??= new LRUCache<string, Results>({
 		maxSize: STORE_LIMITS.process,
 		ttl: UNUSED_MS,
 		ttlAutopurge: true,
 	}));
 	private readonly executionId: string;
 	private readonly ended: AbortSignal;
-	private readonly nodeName: string;
 
-	/** @param reader The name of the tool that reads them. */
 	constructor(
-		private readonly context: ExecutionContext,
+		context: ExecutionContext,
 		private readonly owner: Conversation,
-		readonly reader: string,
 	) {
 		const { id = '', scope, members } = executionState(context);
 		this.executionId = id;
 		this.ended = scope.signal;
-		this.nodeName = nodeOf(context).name;
 		// From here on the execution's results end with this state, those from before a wait too.
 		const { byExecution } = this;
 		if (!members.dropsResults) this.ended.addEventListener('abort', () => byExecution.delete(id));
 		members.dropsResults = true;
 	}
 
-	/** The text, or its start and end where it is too long. */
-	present(text: string, maxTokens: number): string {
-		if (fits(text, maxTokens)) return text;
-		const id = `r${this.count() + 1}`;
-		if (!this.put(id, { text })) return capText(text, maxTokens);
-		// The count outlasts a restart, so that an id never comes to mean another result.
-		executionNotes(this.context, 'results')[`node:${this.nodeName}`] = this.count() + 1;
-		return startAndEnd(text, maxTokens, id, this.reader);
-	}
-
-	/** The result, with each of its links made readable. */
-	withLinks(result: JsonObject, tool: string): JsonObject {
-		const isLink = ({ type, uri }: JsonObject): boolean =>
-			type === 'resource_link' && typeof uri === 'string';
-		if (!objectsIn(result.content).some(isLink)) return result;
-		const read = `Give the uri to ${this.reader} as result_id`;
-		const content = objectsIn(result.content).map((block) =>
-			isLink(block) && this.put(String(block.uri), { tool }) ? { ...block, read } : block,
+	/** Gives its name, or undefined for a result that is over the limit by itself. */
+	add(result: StoredResult, name = RESULT_PREFIX + newId()): string | undefined {
+		const { shown = '', texts, json = '' } = result;
+		const size = [name, shown, ...[...texts, json].filter((text) => text !== shown)].reduce(
+			(sum, { length }) => sum + length,
+			ENTRY_CHARACTERS,
 		);
-		return { ...result, content };
-	}
-
-	/** False for an entry that is over the limit by itself. */
-	put(id: string, entry: Omit<StoredResult, 'owner'>): boolean {
-		const key = this.keyOf(id, this.owner.item);
-		const size = key.length + (entry.text?.length ?? 0) + ENTRY_CHARACTERS;
-		if (size > STORE_LIMITS.execution || this.ended.aborted) return false;
+		if (size > STORE_LIMITS.execution || this.ended.aborted) return undefined;
 		const results: Results =
 			this.byExecution.get(this.executionId) ?? new LRUCache({ maxSize: STORE_LIMITS.execution });
-		this.markUsed(results.set(key, { ...entry, owner: this.owner }, { size }));
-		return true;
+		const { owner } = this;
+		this.markUsed(results.set(JSON.stringify([owner.item, name]), { ...result, owner }, { size }));
+		return name;
 	}
 
-	get(id: string): StoredResult {
+	/** @param name A result's name, with or without its prefix, or a link's URI. */
+	get(name: string): StoredResult {
 		const results = this.byExecution.get(this.executionId);
 		if (results) this.markUsed(results);
-		const entry = [this.owner.item, undefined]
-			.map((item) => results?.get(this.keyOf(id, item)))
+		const keys = name.startsWith(RESULT_PREFIX) ? [name] : [RESULT_PREFIX + name, linkKey(name)];
+		const entry = keys
+			.flatMap((key) => [this.owner.item, undefined].map((item) => JSON.stringify([item, key])))
+			.map((key) => results?.get(key))
 			.find((found) => found && isOpenTo(found.owner, this.owner));
 		if (entry) return entry;
-		const number = Number(/^r([1-9]\d*)$/.exec(id)?.[1]);
 		throw new Fault(
 			'invalid-arguments',
-			number <= this.count()
-				? `The result ${id} has been dropped, or was another item's. Long results are kept up to ${STORE_LIMITS.execution / 1e6} million characters in all, and not through a restart or an hour without use. Run the tool again if that is harmless, and ask for less.`
-				: `There is no result "${shorten(id, 200)}" in this run. Give the result_id of a result that was cut, such as r1, or the uri of a resource_link that a tool of "${this.nodeName}" gave. Nothing else can be read.`,
+			`There is no result "${shorten(name, 200)}" in this run. Give the whole ${RESULT_PREFIX} name, or the uri of a resource_link, from a reply to the present message. Nothing else can be read. Results are kept up to ${STORE_LIMITS.execution / 1e6} million characters in all, and not through a restart or an hour without use. Run the tool again if that is harmless.`,
 		);
-	}
-
-	private count(): number {
-		return Number(executionNotes(this.context, 'results')[`node:${this.nodeName}`] ?? 0);
-	}
-
-	private keyOf(id: string, item: number | undefined): string {
-		return JSON.stringify([this.nodeName, item, id]);
 	}
 
 	/** The cache takes a value's size and starts its timer only when the value is new to it. */

@@ -14,9 +14,16 @@ import {
 	type NodeOperationError,
 	type SupplyData,
 } from 'n8n-workflow';
-import { type ClientSettings, ConnectionScope, type Outcome, callTool } from '../mcp';
+import {
+	type ClientSettings,
+	ConnectionScope,
+	type Outcome,
+	callTool,
+	describeDeclined,
+} from '../mcp';
 import { type CallOptions, readCallOptions } from '../n8n/callOptions';
 import { CallAttempt } from '../n8n/callRecorder';
+import { conversationOf } from '../n8n/conversation';
 import { failureForModel, toNodeError } from '../n8n/errors';
 import {
 	type ExecutionContext,
@@ -36,6 +43,8 @@ import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject, isObject, shorten } from
 import { AgentFiles } from './agentFiles';
 import { fitText } from './fitResult';
 import { reportOtherCalls } from './otherCalls';
+import { withResults } from './resultNames';
+import { ResultStore } from './resultStore';
 import type { Keep } from './withoutBase64';
 
 /** The MCP Server Trigger marks a result that starts with these words as an error. */
@@ -49,6 +58,8 @@ export interface AgentSettings extends CallOptions {
 	scope: ConnectionScope;
 	client: ClientSettings;
 	files: AgentFiles;
+	/** Absent outside an execution, where nothing outlasts a call. */
+	results?: ResultStore;
 }
 
 /** A node's part in one call. */
@@ -82,20 +93,33 @@ export async function readSettings(
 	const options = item.parameter('options');
 	const files = new AgentFiles(context, item, options);
 	const { scope } = executionState(context);
-	return { ...readCallOptions(options), context, scope, client: await item.client(), files };
+	const conversation = conversationOf(context);
+	const results = conversation && new ResultStore(context, conversation);
+	const client = await item.client();
+	return { ...readCallOptions(options), context, scope, client, files, results };
 }
 
 /** Calls a server's tool with a model's arguments. `render` shapes the result, whose files get names. */
 export async function callForModel<T>(
-	{ scope, client, files, answers }: AgentSettings,
+	settings: AgentSettings,
 	call: Omit<Parameters<typeof callTool>[2], 'answers'>,
 	render: (result: JsonObject, keep: Keep) => T,
 ): Promise<{ outcome: Outcome; rendered: T }> {
-	const send = async (args: JsonObject): Promise<Outcome> =>
-		await callTool(scope, client, { ...call, args, answers });
+	const { scope, client, files, answers } = settings;
+	// Results go in after files, so that the name of a file in a server's data stays text.
+	const send = async (named: JsonObject): Promise<Outcome> => {
+		const args = await withResults(settings, call.name, named);
+		return await callTool(scope, client, { ...call, args, answers });
+	};
 	const outcome = await files.sending(client, call, send);
 	const result = await files.namingTexts(outcome.result);
 	return { outcome, rendered: await files.naming((keep) => render(result, keep)) };
+}
+
+/** The text, with what else the model should know of the call. */
+export function withNotes(text: string, { declined, restarted }: Outcome): string {
+	const notes = [declined.length > 0 && describeDeclined(declined), restarted];
+	return [text, ...notes.filter(Boolean)].join('\n');
 }
 
 /** A failure is returned for the model to read: AI Agent 2 turns a thrown one into an empty reply. */

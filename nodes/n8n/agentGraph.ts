@@ -28,10 +28,25 @@ export function toolNodeNames(context: object): string[] {
 	return names.filter((name) => toolConsumers(context, name).length > 0);
 }
 
-/** The agent that is asking for tools. n8n's Agents are no node, and have no name. */
+/** The node that asks for tools or, where the engine runs a call, the one that the call came from. */
+function callerOf(context: object): string {
+	const host = readHost(context);
+	return ifPresent(host.parentNode)?.name ?? ifPresent(host.ownRun)?.source?.node ?? '';
+}
+
+export function isBehindReview(context: object): boolean {
+	return isReviewNode(context, callerOf(context));
+}
+
+/** The agent that is asking for tools, or for a call. n8n's Agents are no node, and have no name. */
 export function askingAgent(context: object): string {
-	const parent = ifPresent(readHost(context).parentNode)?.name ?? '';
-	return isReviewNode(context, parent) ? (toolConsumers(context, parent)[0] ?? parent) : parent;
+	const caller = callerOf(context);
+	return isBehindReview(context) ? (toolConsumers(context, caller)[0] ?? caller) : caller;
+}
+
+/** Whether the asking agent gets another node's tools only through a review. */
+export function isReviewedTool(context: object, name: string): boolean {
+	return !toolConsumers(context, name).includes(askingAgent(context));
 }
 
 /** An agent with an output parser offers its model one more tool, for the answer. */

@@ -4,10 +4,9 @@ import {
 	type Tool,
 	describeUnreachable,
 	readArguments,
-	readResource,
 	serverOfTool,
 } from '../../mcp';
-import { Fault, type JsonObject, asText, fits, objectsIn, shorten } from '../../util';
+import { Fault, type JsonObject, asText, shorten } from '../../util';
 import {
 	MAX_DESCRIPTION,
 	type Offer,
@@ -18,14 +17,12 @@ import {
 	withInstructions,
 	withinDescriptionLimit,
 } from '../descriptions';
-import { wholeText } from '../fitResult';
-import { PIECE_TOKENS, readFrom, searchIn } from '../longText';
-import type { ResultStore } from '../resultStore';
 import { REPLAYED_KEY } from '../runtime';
 import { offerSchema } from '../schema/offerSchema';
 import { REPLY_TOKENS, isCheapToOffer, toolListing } from '../toolListing';
+import { resultOffers } from './readResult';
 import { READER, SEARCH_PAIR, offeredNames } from './toolNames';
-import { type Toolkit, callChosen, listChosen, listChosenDespitePins, withNotes } from './toolkit';
+import { type Toolkit, replyOf, listChosen, listChosenDespitePins } from './toolkit';
 
 export interface RunnableOffer extends Offer {
 	/** The server's tool behind it. Absent for the toolkit's own. */
@@ -82,7 +79,7 @@ async function callByName(toolkit: Toolkit, input: JsonObject): Promise<string> 
 			"Nothing was run. Give the tool's name in tool_name, and all its arguments in tool_parameters.",
 		);
 	}
-	return await callChosen(toolkit, name.trim(), readArguments(parameters));
+	return await replyOf(toolkit, name.trim(), readArguments(parameters));
 }
 
 /** Names that show what is worth searching for: evenly spaced in the alphabet, as many as fit. */
@@ -153,62 +150,6 @@ function searchPair(toolkit: Toolkit, tools: readonly Tool[], notes = ''): Runna
 	];
 }
 
-const READ_SCHEMA = {
-	type: 'object',
-	properties: {
-		result_id: { type: 'string', description: "Such as r1, or a link's uri" },
-		search: { type: 'string', description: 'Plain text to find' },
-		offset: { type: 'integer', description: 'Or the character to read on from' },
-	},
-	required: ['result_id'],
-};
-
-function offsetIn(value: unknown): number {
-	const offset = Number(value ?? 0);
-	if (Number.isSafeInteger(offset) && offset >= 0) return offset;
-	throw new Fault('invalid-arguments', 'Give offset as a whole number of characters, from 0 on.');
-}
-
-/** A link is read from the server whose tool gave it, and never over the web. */
-async function readLink(toolkit: Toolkit, uri: string, tool = ''): Promise<string> {
-	const server = serverOfTool(toolkit.client, tool);
-	if (!server) throw new Fault('unknown-tool', 'The server that gave this link is gone.');
-	const outcome = await readResource(toolkit.scope, server, uri, toolkit.answers);
-	const content = objectsIn(outcome.result.contents).map((resource) =>
-		typeof resource.text === 'string'
-			? { type: 'text', text: resource.text }
-			: { type: 'resource', resource },
-	);
-	const text = await toolkit.files.naming((keep) => wholeText({ content }, keep));
-	return withNotes(text, outcome);
-}
-
-async function read(toolkit: Toolkit, results: ResultStore, args: JsonObject): Promise<string> {
-	const id = asText(args.result_id ?? args.uri).trim();
-	const offset = offsetIn(args.offset);
-	const words = asText(args.search);
-	const entry = results.get(id);
-	const text = entry.text ?? (await readLink(toolkit, id, entry.tool));
-	if (entry.text === undefined) results.put(id, { text, tool: entry.tool });
-
-	const maxTokens = Math.min(PIECE_TOKENS, toolkit.maxResultTokens);
-	if (words.trim() !== '') return searchIn(text, words, offset, maxTokens);
-	return offset === 0 && fits(text, maxTokens / 2) ? text : readFrom(text, offset, maxTokens);
-}
-
-function readResultOffer(toolkit: Toolkit): RunnableOffer[] {
-	const { results } = toolkit;
-	if (!results) return [];
-	return [
-		{
-			name: results.reader,
-			description: `Searches or reads on in a result of ${labelOf(toolkit.nodeName)} that was cut, without running its tool again. Also reads a resource_link.`,
-			inputSchema: READ_SCHEMA,
-			answer: async (call, args) => await read(call, results, args),
-		},
-	];
-}
-
 /** A name that had to be respelled, such as a Chinese one, may have lost its meaning. */
 function descriptionFor({ name, title, description }: Tool, offeredName: string): string {
 	const text = description || title;
@@ -218,7 +159,7 @@ function descriptionFor({ name, title, description }: Tool, offeredName: string)
 
 function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
 	// The pair's names are always kept free, so a name means the same whichever way tools are offered.
-	const own = toolkit.results ? [...SEARCH_PAIR, READER] : SEARCH_PAIR;
+	const own = toolkit.reader ? [...SEARCH_PAIR, READER] : SEARCH_PAIR;
 	const names = offeredNames(
 		toolkit.nodeName,
 		[...own, ...tools.map(({ name }) => name)],
@@ -232,7 +173,7 @@ function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
 		inputSchema: tool.inputSchema,
 		answer: async (call, args) => {
 			const { restore } = offerSchema(tool.inputSchema, toolkit.takesUnions);
-			return await callChosen(call, tool.name, restore(args));
+			return await replyOf(call, tool.name, restore(args));
 		},
 	}));
 }
@@ -243,9 +184,9 @@ export function offersFor(
 	{ tools, instructions }: Pick<Catalogue, 'tools' | 'instructions'>,
 	{ room, inputFiles }: { room: number; inputFiles?: string },
 ): RunnableOffer[] {
-	if (tools.length === 0) return [];
 	const { exposure, client } = toolkit;
-	const reader = readResultOffer(toolkit);
+	const reader = toolkit.reader?.isOwn ? resultOffers(toolkit) : [];
+	if (tools.length === 0) return toolkit.reader?.isShared ? reader : [];
 	const hasRoom = tools.length <= Math.max(room - reader.length, SEARCH_PAIR.length);
 	const isBySearch =
 		exposure === 'search' || (exposure !== 'all' && !(hasRoom && isCheapToOffer(tools)));
@@ -270,7 +211,7 @@ export function offersFor(
 export async function findOffer(toolkit: Toolkit, name: string): Promise<RunnableOffer> {
 	const named = (offers: RunnableOffer[]): RunnableOffer | undefined =>
 		offers.find((offer) => offer.name === name);
-	const own = named([...searchPair(toolkit, []), ...readResultOffer(toolkit)]);
+	const own = named([...searchPair(toolkit, []), ...resultOffers(toolkit)]);
 	if (own) return own;
 	const { tools, unreachable } = await listChosen(toolkit);
 	const offer =

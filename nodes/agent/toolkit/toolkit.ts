@@ -6,22 +6,22 @@ import {
 	type Tool,
 	askEachServer,
 	catalogueOf,
-	describeDeclined,
 	listTools,
 	unknownToolFault,
 } from '../../mcp';
 import { toolNodeNames } from '../../n8n/agentGraph';
-import { conversationOf } from '../../n8n/conversation';
 import type { ExecutionContext } from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
 import { nodeOf } from '../../n8n/host';
 import { isOn } from '../../n8n/versionDefaults';
 import { Fault, type JsonObject, capText, isObject } from '../../util';
+import { present } from '../firstLook';
 import { wholeText } from '../fitResult';
-import { ResultStore } from '../resultStore';
-import { type AgentSettings, callForModel, readSettings } from '../runtime';
+import { storedFormOf } from '../resultStore';
+import { type AgentSettings, callForModel, readSettings, withNotes } from '../runtime';
 import { takesUnions } from '../schema/takesUnions';
-import { READER, offeredNames } from './toolNames';
+import type { Keep } from '../withoutBase64';
+import { type Reader, chooseReader, withLinks } from './readResult';
 
 export interface Toolkit extends AgentSettings {
 	nodeName: string;
@@ -34,7 +34,7 @@ export interface Toolkit extends AgentSettings {
 	/** Whether the model can be offered several types in one place. */
 	takesUnions: boolean;
 	/** Absent where the option is off, and outside an execution, where nothing outlasts a call. */
-	results?: ResultStore;
+	reader?: Reader;
 }
 
 interface ToolChoice {
@@ -83,10 +83,10 @@ export async function readToolkit(context: ExecutionContext, itemIndex: number):
 	const options = parameter('options');
 	const { name: nodeName, typeVersion } = nodeOf(context);
 	const toolNodes = toolNodeNames(context);
-	const [reader] = offeredNames(nodeName, [READER], toolNodes);
-	const conversation = isOn(options, 'readLongResults', typeVersion) && conversationOf(context);
+	const settings = await readSettings(context, item);
+	const readsOn = settings.results && isOn(options, 'readLongResults', typeVersion);
 	return {
-		...(await readSettings(context, item)),
+		...settings,
 		nodeName,
 		toolNodeNames: toolNodes,
 		choice: readChoice(parameter),
@@ -94,7 +94,7 @@ export async function readToolkit(context: ExecutionContext, itemIndex: number):
 		skipUnreachable: isObject(options) && options.skipUnreachable === true,
 		givesInstructions: isOn(options, 'serverInstructions', typeVersion),
 		takesUnions: takesUnions(context, nodeName),
-		results: conversation ? new ResultStore(context, conversation, reader) : undefined,
+		reader: readsOn ? chooseReader(context) : undefined,
 	};
 }
 
@@ -123,32 +123,35 @@ export async function listChosenDespitePins({ scope, client, choice }: Toolkit):
 	);
 }
 
-/** The text, with what else the model should know of the call. */
-export function withNotes(text: string, { declined, restarted }: Outcome): string {
-	const notes = [declined.length > 0 && describeDeclined(declined), restarted];
-	return [text, ...notes.filter(Boolean)].join('\n');
-}
-
-/** Calls a tool that the node's choice lets through, and gives its result as the model gets it. */
-export async function callChosen(
+/** Calls a tool that the node's choice lets through. `render` gets as much of its result as a model may. */
+export async function callChosen<T>(
 	toolkit: Toolkit,
-	name: string,
-	args: JsonObject,
-): Promise<string> {
-	const { choice, results, maxResultTokens } = toolkit;
+	{ name, args }: { name: string; args: JsonObject },
+	render: (result: JsonObject, keep: Keep) => T,
+): Promise<{ outcome: Outcome; rendered: T }> {
+	const { choice } = toolkit;
 	const unknownTool = async (): Promise<Fault> =>
 		unknownToolFault(name, (await listChosen(toolkit)).tools);
 	if (chosenTools([{ name, inputSchema: {} }], choice).length === 0) throw await unknownTool();
 	try {
-		const { outcome, rendered } = await callForModel(toolkit, { name, args }, (result, keep) =>
-			wholeText(results?.withLinks(result, name) ?? result, keep),
-		);
-		const text = results?.present(rendered, maxResultTokens) ?? capText(rendered, maxResultTokens);
-		return withNotes(text, outcome);
+		return await callForModel(toolkit, { name, args }, render);
 	} catch (error) {
 		// The names that it suggests may be of tools that this node leaves out.
 		const suggestsOthers =
 			choice.names.length > 0 && error instanceof Fault && error.code === 'unknown-tool';
 		throw suggestsOthers ? await unknownTool() : error;
 	}
+}
+
+/** The same, as the model's reply. */
+export async function replyOf(toolkit: Toolkit, name: string, args: JsonObject): Promise<string> {
+	const { results, reader, maxResultTokens } = toolkit;
+	const { outcome, rendered } = await callChosen(toolkit, { name, args }, (result, keep) => ({
+		result,
+		text: wholeText(withLinks(toolkit, result, name), keep),
+	}));
+	const { result, text } = rendered;
+	if (!results || !reader) return withNotes(capText(text, maxResultTokens), outcome);
+	const limits = { reader: reader.name, maxResultTokens };
+	return withNotes(present(results, storedFormOf(result, text), limits), outcome);
 }
