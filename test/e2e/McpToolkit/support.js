@@ -39,9 +39,15 @@ async function runAgent(...args) {
 	return { model, execution };
 }
 
-/** A toolkit's answer as text, without the item that Agent 3 wraps it in. */
-function answerIn(result) {
-	if (!result.startsWith('[{"')) return result;
+/** The first name in a reply, as a model would take it from there. */
+const resultNameIn = (reply) => /n8n-result:\w+/.exec(reply)[0];
+const fileNameIn = (reply) => /n8n-file:\w+/.exec(reply)[0];
+const withoutName = (reply) => reply.replace(/(?:\n|\\+n)\[This result: n8n-result:\w+\]/g, '');
+
+/** A toolkit's answer as text, without its name and the item that Agent 3 wraps it in. */
+function answerIn(reply) {
+	const result = withoutName(reply);
+	if (!/^\[\{"(?:response|output|error)"/.test(result)) return result;
 	const [{ response, output, error }] = JSON.parse(result);
 	const answer = response ?? output ?? error;
 	return typeof answer === 'string' ? answer : JSON.stringify(answer);
@@ -56,8 +62,11 @@ module.exports = {
 	answers,
 	callByName,
 	fileCredential,
+	fileNameIn,
 	offeredNames,
+	resultNameIn,
 	runAgent,
 	startAgent,
 	startAgentServer,
+	withoutName,
 };
