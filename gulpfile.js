@@ -39,9 +39,20 @@ const bundleNodes = () =>
 
 const bundleCommand = () => bundle(Object.values(bin), false);
 
+/** A script's thread starts from a file of its own, beside the code that starts it. */
+async function bundleScriptWorker() {
+	const { build } = await import('rolldown');
+	await build({
+		input: 'nodes/agent/scripts/worker.ts',
+		platform: 'node',
+		external: /quickjs/,
+		output: { file: path.join(OUT_DIR, 'lib/scriptWorker.js'), format: 'cjs', strict: true },
+	});
+}
+
 function copyIconsAndMetadata() {
 	const globs = ['icons/*.svg', 'nodes/**/*.json'];
 	return src(globs, { base: '.', encoding: false }).pipe(dest(OUT_DIR));
 }
 
-exports.build = series(clean, bundleNodes, bundleCommand, copyIconsAndMetadata);
+exports.build = series(clean, bundleNodes, bundleCommand, bundleScriptWorker, copyIconsAndMetadata);

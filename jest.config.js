@@ -5,6 +5,7 @@ const project = (name, extra = {}) => ({
 	testEnvironment: '<rootDir>/test/support/environment.js',
 	testMatch: [`<rootDir>/test/${name}/**/*.test.js`],
 	modulePathIgnorePatterns: ['<rootDir>/dist/'],
+	moduleNameMapper: { '^\\./scriptWorker\\.js$': '<rootDir>/test/support/scriptWorker.js' },
 	transform: { '\\.ts$': ['ts-jest', { diagnostics: false }] },
 	setupFiles: ['<rootDir>/test/support/quick-starts.js'],
 	setupFilesAfterEnv: ['<rootDir>/test/support/after-each-file.js'],
