@@ -30,7 +30,7 @@ export class McpToolkitConfigApi implements ICredentialType {
 			),
 			...secretListFields(
 				VARIABLES,
-				'Your keys, kept hidden. One named API_KEY fills in ${API_KEY} or &lt;YOUR_API_KEY&gt; above. Choose how many you need.',
+				'Your keys, kept hidden. One named API_KEY sets API_KEY above, or fills in ${API_KEY} or &lt;YOUR_API_KEY&gt;.',
 			),
 		],
 		[...programTimeFields, ...domainFields],

@@ -74,7 +74,9 @@ export function secretListFields(list: SecretList, hint: string): INodePropertie
 
 /** n8n does not save a field that is not shown, so emptying a name also discards its secret. */
 function rowFields({ key, rowLabel }: SecretList, number: number): INodeProperties[] {
-	const show = { [`${key}Count`]: ROW_NUMBERS.slice(number - 1).map(String) };
+	// The editor saves the count as text, and a script may save it as a number.
+	const counts = ROW_NUMBERS.slice(number - 1);
+	const show = { [`${key}Count`]: [...counts.map(String), ...counts] };
 	return [
 		...watchedName({
 			displayName: `${rowLabel} ${number} Name`,

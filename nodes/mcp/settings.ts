@@ -76,7 +76,7 @@ export interface ClientSettings {
 	limits: ArgumentLimit[];
 	/** From the node, where a model makes the calls. */
 	fixed: FixedArgument[];
-	/** For each pasted setting that promises safety and is not obeyed, a sentence that says so. */
+	/** For each pasted setting or Variable that has no effect, a sentence that says so. */
 	unobeyed: string[];
 	/** Absent where no tool is called, as in a credential test. */
 	recorder?: CallRecorder;

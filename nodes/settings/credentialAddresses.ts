@@ -7,7 +7,7 @@ import { parseCommandLine } from './commandLine';
 import { toHeaders } from './headers';
 import { toEnvironment } from './namedValues';
 import { type NamedServer, parsePastedConfig } from './pastedConfig';
-import { fillArguments, fillPlaceholders, refusePlaceholder } from './placeholders';
+import { escaperFor, fillArguments, refusePlaceholder } from './placeholders';
 import { ENVIRONMENT, HEADERS, type SecretList, VARIABLES, rowsOf, secretIn } from './secretRows';
 import { invalid } from './text';
 import { withTextList } from './textLists';
@@ -78,7 +78,7 @@ function urlIn(typed: unknown, field: string, data: JsonObject): string {
 	}
 	if (reference && !key)
 		throw invalid(`${field} uses ${reference}. Enter its value in Key in URL.`);
-	const url = text.replaceAll(URL_KEY, () => key);
+	const url = text.replaceAll(URL_KEY, (_, offset: number) => escaperFor(text)(key, offset));
 	refusePlaceholder(url.trim(), field);
 	return parseUrl(url, field);
 }
@@ -89,8 +89,7 @@ function commandAddress(data: JsonObject): ServerAddress {
 	const cwd = folder.replace(/^(["'])(.*)\1$/, '$2') || undefined;
 	const { command, args } = parseCommandLine(asText(data.command), asText(data.args), cwd);
 	const address = { kind: 'command' as const, command, args, env, cwd };
-	const filled = { ...address, args: fillArguments(address) };
-	return fillPlaceholders(filled, env, 'Arguments', ENVIRONMENT.label);
+	return { ...address, args: fillArguments(address) };
 }
 
 function sseAddress(data: JsonObject): ServerAddress {
@@ -102,22 +101,17 @@ function sseAddress(data: JsonObject): ServerAddress {
 	return { ...address, messagesUrl: urlIn(absolute, 'Messages URL', data) };
 }
 
-function pastedAddresses(data: JsonObject): NamedAddress[] {
-	const variables = configVariables(data);
-	return parsePastedConfig(asText(data.config), variables).map((server) => {
-		const field = `Configuration, server "${server.name}"`;
-		const address = fillPlaceholders(server.address, variables, field, VARIABLES.label);
-		if (address.kind === 'command') address.isPasted = true;
-		return { ...server, address };
-	});
-}
-
 /** `value` is that of the node's Connection Type. */
 export function credentialAddresses(
 	{ value }: { value: string },
 	data: JsonObject,
+	warn?: (warning: string) => void,
 ): NamedAddress[] {
-	if (value === 'config') return pastedAddresses(data);
+	if (value === 'config') {
+		const servers = parsePastedConfig(asText(data.config), configVariables(data), warn);
+		for (const { address } of servers) if (address.kind === 'command') address.isPasted = true;
+		return servers;
+	}
 	if (value === 'cmd') return [{ address: commandAddress(data) }];
 	if (value === 'sse') return [{ address: sseAddress(data) }];
 	const isOAuth = value === 'oauth';

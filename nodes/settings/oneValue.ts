@@ -8,7 +8,7 @@ import { splitArguments } from './commandLine';
 import { parseHeaders } from './headers';
 import { spellsPlaceholder } from './placeholders';
 import { splitWords } from './quotes';
-import { invalid } from './text';
+import { inJsonString, invalid } from './text';
 import { parseHeaderList, parseVariableList } from './textLists';
 
 /** A field's typed text and the values of its expressions, still apart. */
@@ -69,11 +69,6 @@ function isName(node: Node): boolean {
 
 function nameOf(node: Node | undefined): string {
 	return node?.parent?.type === 'property' ? String(node.parent.children?.[0].value) : '';
-}
-
-/** A value that its expression has escaped already stays as it is. */
-function inJsonString(value: string): string {
-	return typeof parseJson(`"${value}"`) === 'string' ? value : JSON.stringify(value).slice(1, -1);
 }
 
 function asJson(template: Template, nodes: Node[], { fillsLists = false } = {}): string {

@@ -1,14 +1,16 @@
 // The Configuration field: Codex's TOML, "mcp add" lines, or JSON with any prose and fences around it.
 //   {"mcpServers": {"notes": …}}    {"servers": …}    {"mcp": {"notes": …}}    {"context_servers": …}
-//   "notes": {"command": …}    [{"name": "notes", "url": …}]    {"command": …}
+//   "notes": {"command": …}    [{"name": "notes", "url": …}]    {"command": …}    a registry's server.json
 import { parseJson } from '../util';
 import { readAddCommands } from './addCommands';
 import type { ServerAddress } from './address';
 import { readCodexToml } from './codexToml';
 import { type JsonNode, childOf, itemsOf, parseLooseJson } from './looseJson';
 import { type PastedLimits, isEntry, pastedLimitsOf, readEntry } from './pastedEntry';
-import { createFill } from './placeholders';
+import { PastedVariables, SERVER_SEPARATOR, ownVariableName } from './pastedVariables';
+import { asVariableName } from './placeholders';
 import { findPairs } from './quotes';
+import { isRegistryEntry, readRegistryEntry } from './registryEntry';
 import { ADD_COMMAND, TOML_TABLE, cleanField, invalid, lineAt, startsWithKey } from './text';
 
 export interface NamedServer {
@@ -19,24 +21,25 @@ export interface NamedServer {
 
 type Entry = [name: string, node: JsonNode];
 
-/** With several servers, a tool is named `<server>__<tool>`. */
-export const SERVER_SEPARATOR = '__';
 const FIELD = 'Configuration';
 const UNNAMED = 'server';
 const MAX_SERVERS = 100;
 /** Also with an editor's prefix, as in "amp.mcpServers". */
 const SERVER_LIST = /(?:^|\.)(?:mcp[_-]?servers|servers|context_servers)$/i;
+/** A manifest's addresses of this kind are no servers. */
+const ABOUT_A_PROJECT = /^(?:repository|author|bugs|funding)$/;
 const JSON_ENTRY = /(?:command|url|uri|servers)["'“”’]?\s*:\s*["'“”„‘[{]/i;
 const FENCE_ON_ITS_LINE = /^[ \t]*(?:```+|~~~+)(?=[ \t]*(?:[\w-]+[ \t]*)?$)/m;
 const KEY = /["'“”]\s*:|\b(?:command|url):/;
-const SERVER_KEY = /(?:command|url|Url|Servers|servers)["'“”]?\s*:/;
+const SERVER_KEY = /(?:command|url|Url|Servers|servers|packages)["'“”]?\s*:/;
 const JSON_START =
 	/^[ \t\u00A0]*(?:\[\s*\{|["'“][^"'“”\n]*["'”]\s*:)|\{\s*(?:["'“”„‘}]|\/[/*]|\.{3}|\w+:|#)/m;
 
 /** Reads the servers in a block from a README or a desktop client, in the order they are written. */
 export function parsePastedConfig(
 	config: string,
-	variables: Record<string, string>,
+	values: Record<string, string>,
+	warn: (warning: string) => void = () => {},
 ): NamedServer[] {
 	const typed = cleanField(config, FIELD);
 	// An export or an expression may deliver the block as one JSON string.
@@ -51,14 +54,38 @@ export function parsePastedConfig(
 	}
 	const enabled = entries.filter(([, node]) => !isDisabled(node));
 	checkChoice(enabled);
-	const fill = createFill(variables, new Map(roots.flatMap(inputDefaults)));
-	return enabled.map(([name, node]) => {
-		const label = `${FIELD}, server "${name}"`;
-		if (node.type !== 'object') {
-			throw invalid(`${label}, line ${node.line} must be an object with "command" or "url".`);
-		}
-		return { name, address: readEntry(node, label, fill), limits: pastedLimitsOf(node) };
-	});
+	const variables = new PastedVariables(values);
+	const defaults = new Map(roots.flatMap(inputDefaults));
+	const servers = enabled
+		.map(([name, node]) => {
+			const label = `${FIELD}, server "${name}"`;
+			if (node.type !== 'object') {
+				throw invalid(`${label}, line ${node.line} must be an object with "command" or "url".`);
+			}
+			const fill = variables.references(name, defaults);
+			return { name, address: readEntry(node, label, fill), limits: pastedLimitsOf(node) };
+		})
+		.map((one) => ({
+			...one,
+			address: variables.fill(one.name, one.address, entries.length === 1),
+		}));
+	// A disabled server keeps its Variables for when it is turned on again.
+	const disabled = entries.flatMap(([name, node]) => (isDisabled(node) ? [name, node.text] : []));
+	for (const { name } of variables.unused()) {
+		const word = asVariableName(name.split(SERVER_SEPARATOR)[0]);
+		if (!asVariableName(disabled.join()).includes(word)) warn(describeUnused(name, servers));
+	}
+	return servers;
+}
+
+function describeUnused(variable: string, servers: NamedServer[]): string {
+	const local = servers.find(({ address }) => address.kind === 'command');
+	const asHeader =
+		servers.length > 1 ? ownVariableName(servers[0].name, 'Authorization') : 'Authorization';
+	const rename = local
+		? `To give it to one server, put that server's name before it, as in ${ownVariableName(local.name, variable)}.`
+		: `If it is a token, name it ${asHeader}, and write "Bearer" and a space before its value.`;
+	return `No server uses the Variable ${variable}. ${rename} Or write \${${variable}} in ${FIELD} where it belongs, or empty its name.`;
 }
 
 /** A README often gives one server in several notations, of which the first of these counts. */
@@ -110,6 +137,7 @@ function withoutProse(block: string): string[] {
 }
 
 function findEntries(node: JsonNode): Entry[] {
+	if (isRegistryEntry(node) && !holdsServer(node)) return [readRegistryEntry(node, FIELD)];
 	if (node.type === 'array') return itemsOf(node).some(holdsServer) ? listed(node) : [];
 	const lists = node.entries.filter(([key, value]) => SERVER_LIST.test(key) && !holdsServer(value));
 	if (lists.length > 0) {
@@ -121,10 +149,11 @@ function findEntries(node: JsonNode): Entry[] {
 	// A wrapper, such as "mcp", stands among an editor's other settings, and these are no servers.
 	const wrapper = childOf(node, 'mcp');
 	if (wrapper && !holdsServer(wrapper)) return findEntries(wrapper);
-	if (node.entries.some(([, value]) => holdsServer(value))) {
-		return listed(node).filter(([, value]) => value.type === 'object');
-	}
-	return node.entries.flatMap(([, value]) => (value.type === 'object' ? findEntries(value) : []));
+	const members = listed(node).filter(
+		([name, value]) => value.type === 'object' && !ABOUT_A_PROJECT.test(name),
+	);
+	if (members.some(([, value]) => holdsServer(value))) return members;
+	return members.flatMap(([, value]) => findEntries(value));
 }
 
 /** A server added after the list's closing brace would otherwise go missing without a word. */

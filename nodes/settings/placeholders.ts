@@ -1,24 +1,49 @@
 // Text that a credential's hidden variables take the place of.
 //   References     ${NAME}  ${env:NAME}  ${input:name}  ${NAME:-default}  ${{ secrets.NAME }}  {env:NAME}  $NAME
-//   Placeholders   <YOUR_API_KEY>  {{API_KEY}}  [YOUR_TOKEN]  your-token-here  ***
-import type { CommandAddress, ServerAddress } from './address';
-import { MAX_FIELD_LENGTH, cleanField, invalid } from './text';
+//   Placeholders   <YOUR_API_KEY>  {{API_KEY}}  [YOUR_TOKEN]  your-token-here  xoxb-your-token  ntn_****  ***
+import { parseJson } from '../util';
+import type { CommandAddress } from './address';
+import { MAX_FIELD_LENGTH, cleanField, inJsonString, invalid } from './text';
 
 const REFERENCE =
 	/\$\{(?:(?:env|input|localEnv):)?([\w.-]+)(?::-([^{}]*))?\}|\$\{\{ ?(?:secrets|inputs)\.([\w-]+) ?\}\}|\{env:(\w+)\}|(?<![\w$])\$([A-Z_][A-Z\d_]+)\b/g;
 
 export type Fill = (text: string, where: string, fallback?: Map<string, string>) => string;
 
+/** Lets API_KEY answer `${input:api-key}`. */
+export function asVariableName(name: string): string {
+	return name.toUpperCase().replace(/[^\p{L}\p{N}]/gu, '_');
+}
+
+/** Gives the function that writes a value so that it arrives whole from its place in `text`. */
+export function escaperFor(text: string): (value: string, offset: number) => string {
+	const isJson = /^\s*\{\s*"/.test(text) && parseJson(text) !== undefined;
+	// What is percent-encoded already was copied from a URL, and stays.
+	const encode = (value: string, marks: RegExp): string =>
+		Buffer.from(value).toString().replace(marks, encodeURIComponent);
+	return (value, offset) => {
+		if (/^[\w.-]*$/.test(value)) return value;
+		const url = /:\/\/([^\s"']*)$/.exec(text.slice(Math.max(0, offset - 500), offset))?.[1] ?? '';
+		const isLogin = /^[^/:@]+:$/.test(url) && /^[^/\s]*@/.test(text.slice(offset, offset + 200));
+		if (isLogin || /\?(?:.*&)?[^&=]+=[^&]*$/.test(url))
+			return encode(value, /%(?![\da-f]{2})|[^%]/giu);
+		if (/^[^?]*\/[^?]*$/.test(url) && !/^[^?#]*\?\w+=/.test(value)) return encode(value, /[#? ]/g);
+		return isJson ? inJsonString(value) : value;
+	};
+}
+
 /** Gives the function that replaces references. What it puts in is never expanded again. */
-export function createFill(variables: Record<string, string>, defaults: Map<string, string>): Fill {
-	const exact = new Map(Object.entries(variables));
-	const loose = new Map([...exact].map(([name, value]) => [asVariableName(name), value]));
-	let added = 0;
-	return (text, where, fallback) =>
-		text.replace(REFERENCE, (typed: string, ...groups: Array<string | undefined>) => {
-			const [braced, preset, secret, env, bare] = groups;
+export function createFill(
+	lookUp: (name: string) => string | undefined,
+	defaults: Map<string, string>,
+	added: { length: number },
+): Fill {
+	return (text, where, fallback) => {
+		const escape = escaperFor(text);
+		return text.replace(REFERENCE, (typed: string, ...groups: Array<string | undefined>) => {
+			const [braced, preset, secret, env, bare, offset] = groups;
 			const name = braced ?? secret ?? env ?? bare ?? '';
-			const given = exact.get(name) ?? loose.get(asVariableName(name)) ?? fallback?.get(name);
+			const given = lookUp(name) ?? fallback?.get(name);
 			const value = given === '' ? (preset ?? '') : (given ?? preset ?? defaults.get(name));
 			if (value === undefined) {
 				// Without braces it may as well be part of a password, or of a script for the server.
@@ -27,14 +52,15 @@ export function createFill(variables: Record<string, string>, defaults: Map<stri
 					`${where} uses ${typed}, but the Variables field has no ${name}. Under Variables, add one named ${asVariableName(name)} with your own value.`,
 				);
 			}
-			added += value.length;
-			if (added > 10 * MAX_FIELD_LENGTH) {
+			added.length += value.length;
+			if (added.length > 10 * MAX_FIELD_LENGTH) {
 				throw invalid(
 					`${where}: the variables add more than the limit of 10,000,000 characters. Use fewer or shorter ones.`,
 				);
 			}
-			return value;
+			return escape(value, Number(offset));
 		});
+	};
 }
 
 /** A shell would run a value that stands in its script, and it reads the variable itself. */
@@ -44,45 +70,65 @@ const SHELL = /(?:^|[\\/])(?:(?:ba|z|da|a)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;
 export function fillsItself(words: string[], index: number, env: Record<string, string>): boolean {
 	if (words[index - 1] !== '--header') return false;
 	const name = /\$\{(\w+)\}/.exec(words[index])?.[1] ?? '';
-	return Object.hasOwn(env, name) && words.some((word) => /^mcp-remote(?:@|$)/.test(word));
+	const isSet = Object.hasOwn(env, name) || Object.hasOwn(process.env, `MCP_${name}`);
+	return isSet && words.some((word) => /^mcp-remote(?:@|$)/.test(word));
 }
 
-/** Fills in `${NAME}` from the program's variables. One that it may inherit from n8n stays. */
+/** Fills Arguments from the program's variables. A name in lower case may be the server's own template. */
 export function fillArguments({ command, args, env }: CommandAddress): string[] {
 	const words = [command, ...args];
-	if (words.some((word) => SHELL.test(word))) return args;
-	const fill = (typed: string, name: string): string => {
-		if (Object.hasOwn(env, name)) return env[name];
-		if (Object.hasOwn(process.env, name) || !/KEY|TOKEN|SECRET|PASSW/.test(name)) return typed;
-		throw invalid(
-			`Arguments uses ${typed}, but there is no such variable. Under Environment Variables, add one named ${name}.`,
+	const known = new Map(Object.entries(env).map(([name, value]) => [asVariableName(name), value]));
+	const missing = (what: string, name: string): Error =>
+		invalid(
+			`Arguments ${what}. Under Environment Variables, add one named ${name} with your own value: it is filled in, and stays hidden.`,
 		);
-	};
-	return args.map((word, at) =>
-		fillsItself(words, at + 1, env) ? word : word.replace(/\$\{([\w.-]+)\}/g, fill),
-	);
-}
-
-/** Lets API_KEY answer `${input:api-key}`. */
-function asVariableName(name: string): string {
-	return name.toUpperCase().replace(/[. -]/g, '_');
+	const hasShell = words.some((word) => SHELL.test(word));
+	return args.map((word, at) => {
+		const bare = /^([$%])([A-Z]+_[A-Z\d_]+)%?$/.exec(word)?.[2];
+		if (bare && !hasShell)
+			throw invalid(`Arguments uses ${word}, but no shell runs. Write \${${bare}}.`);
+		const escape = escaperFor(word);
+		const fill = (typed: string, name: string, offset: number): string => {
+			if (Object.hasOwn(env, name)) return escape(env[name], offset);
+			if (!/[A-Z]/.test(name)) return typed;
+			throw missing(`uses ${typed}, but there is no such variable`, name);
+		};
+		const isLeft = hasShell || fillsItself(words, at + 1, env);
+		const filled = isLeft ? word : word.replace(/\$\{(?:env:)?([\w.-]+)\}/g, fill);
+		return replacePlaceholders(filled, (typed, names) => {
+			const value = names.map((name) => known.get(name)).find(Boolean);
+			if (value === undefined) throw missing(`still holds the placeholder ${typed}`, names[0]);
+			return value;
+		});
+	});
 }
 
 /** It has no digits, so a message can quote it without giving away a key typed between the brackets. */
 const SHAPE =
-	/<[a-z][a-z_ -]{1,60}>|\{\{ ?[a-z][a-z_ -]{1,60}\}\}|[[{]your[a-z_ -]{1,60}[\]}]|your[_ -][a-z_ -]{0,50}(?:key|token|secret|password|here)/;
+	/<[a-z][a-z_ -]{1,60}>|\{\{ ?[a-z][a-z_ -]{1,60}\}\}|[[{]your[a-z_ -]{1,60}[\]}]|(?:[a-z]{2,10}[_-])?your[_ -][a-z_ -]{0,50}(?:key|token|secret|password|here)|(?:[a-z]{2,10}[_-]){1,2}(?:\*{3,60}|x{4,60}|\.{3})/;
 const PLACEHOLDER = new RegExp(
-	`^\\*{3}$|(?<=^|[=:/]|Bearer |Basic )(?:${SHAPE.source})(?=$|[/&@:?])`,
+	`^\\*{3}$|<your[a-z_ -]{1,60}>|(?<=^|[=:/"']|(?:Bearer|Basic|Token|Key|Bot) )(?:${SHAPE.source})(?=$|[/&@:?;"'\\\\])`,
 	'gi',
 );
 const FILLED_IN = new RegExp(`\\$\\{[\\w:.-]+\\}|\\*{3}|${SHAPE.source}`, 'gi');
 /** Tells <YOUR_API_KEY> from markup or a template that a server is meant to get: <br>, {{file_name}}. */
-const ASKS_FOR_VALUE = [/\*|your|key|token|secret|passw|^<.*(?:path|_)/i, /[A-Z]_[A-Z]/];
+const ASKS_FOR_VALUE = [/\*|xxxx|\.{3}|your|key|token|secret|passw|^<.*(?:path|_)/i, /[A-Z]_[A-Z]/];
 
 const asksForValue = (typed: string): boolean => ASKS_FOR_VALUE.some((sign) => sign.test(typed));
 
-function replacePlaceholders(text: string, replace: (placeholder: string) => string): string {
-	return text.replace(PLACEHOLDER, (typed) => (asksForValue(typed) ? replace(typed) : typed));
+/** `replace` also gets the names of the variables that may fill the placeholder, the plainest first. */
+export function replacePlaceholders(
+	text: string,
+	replace: (typed: string, names: string[]) => string,
+): string {
+	const escape = escaperFor(text);
+	return text.replace(PLACEHOLDER, (typed: string, offset: number) => {
+		if (!asksForValue(typed)) return typed;
+		const isBlank = /(?:\*|xxxx|\.)$/i.test(typed);
+		const whole = isBlank ? 'API_KEY' : asVariableName(typed.replace(/[<>{}[\]]/g, '').trim());
+		const short = whole.replace(/^(?:[A-Z]+_)?YOUR_|_HERE$/g, '');
+		return escape(replace(typed, [short, whole]), offset);
+	});
 }
 
 /** Whether `values`, put between the `typed` pieces, spell any part of what a secret replaces. */
@@ -113,35 +159,4 @@ export function refusePlaceholder(value: string, where: string): void {
 	// There are no variables to fill a reference from.
 	const reference = /^(?:Bearer |Basic )?(\$\{[A-Za-z_:-]{1,60}\})$/.exec(value)?.[1];
 	if (reference) refuse(reference);
-}
-
-/**
- * Fills each placeholder from the variable that is named like it, or like the entry it stands in. So a
- * README's text can stay as it is, while the key is in a hidden field.
- */
-export function fillPlaceholders(
-	address: ServerAddress,
-	variables: Record<string, string>,
-	field: string,
-	listLabel: string,
-): ServerAddress {
-	const known = new Map(Object.entries(variables).map(([name, v]) => [asVariableName(name), v]));
-	const fill = (text: string, entry?: string): string =>
-		replacePlaceholders(text, (typed) => {
-			const whole = asVariableName(typed.replace(/[<>{}[\]*]/g, '').trim()) || 'API_KEY';
-			const short = whole.replace(/^YOUR_|_HERE$/g, '');
-			const names = [entry ?? short, short, whole];
-			const value = names.map((name) => known.get(asVariableName(name))).find(Boolean);
-			if (value !== undefined) return value;
-			throw invalid(
-				`${field} still holds the placeholder ${typed}. Under ${listLabel}, add one named ${names[0]} with your own value: it is filled in, and stays hidden.`,
-			);
-		});
-	const fillAll = (values: Record<string, string>, byName: boolean): Record<string, string> =>
-		Object.fromEntries(
-			Object.entries(values).map(([name, value]) => [name, fill(value, byName ? name : undefined)]),
-		);
-	return address.kind === 'command'
-		? { ...address, args: address.args.map((word) => fill(word)), env: fillAll(address.env, true) }
-		: { ...address, url: fill(address.url), headers: fillAll(address.headers, false) };
 }

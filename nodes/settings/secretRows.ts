@@ -21,7 +21,9 @@ export const ENVIRONMENT = { ...VARIABLES, key: 'environment', label: 'Environme
 
 /** What n8n puts into the editor in place of a saved secret. */
 const MASK = '__n8n_BLANK_VALUE_e5362baf-c777-4d57-a609-6eaf1f9e87f6';
-const FURTHER_ENTRY = /\n[ \t]*(?:export )?(?:[A-Za-z_][\w-]*=|[A-Z_][A-Z\d_]* = ?)[^=\s]/;
+/** A lone value and then an entry, as copied from a .env file. A file of settings opens otherwise. */
+const FURTHER_ENTRY =
+	/^[^\s[{#;<=][^\s=]*=*\s*\n[ \t]*(?:export )?(?:[A-Za-z_][\w-]*=|[A-Z_][A-Z\d_]* = ?)[^=\s]/;
 
 /** Without the invisible marks that copying adds. */
 const asCopied = (field: unknown): string => asText(field).replace(/[\uFEFF\u200B\u2060]/g, '');
@@ -66,7 +68,10 @@ export function rowsOf({ key, rowLabel }: SecretList, data: JsonObject): NamedVa
 		const twin = rows.find((row) => row.name === name)?.where;
 		if (twin) throw invalid(`${twin} and ${where} have the same name. Empty one of the two names.`);
 		const firstName = /^(?:export )?"?([\w.-]+)"? ?[=:](?!\/\/)/.exec(value)?.[1];
-		if (firstName?.toLowerCase() === name.toLowerCase() || FURTHER_ENTRY.test(value)) {
+		// A connection string may open with the variable's own name: Server=db;Database=shop
+		const opensList = /^[\w ]+=[^;\s]*[; ] ?[A-Za-z][\w ]{0,40}=[^=]/.test(value);
+		const repeatsName = firstName?.toLowerCase() === name.toLowerCase() && !opensList;
+		if (repeatsName || FURTHER_ENTRY.test(value)) {
 			throw invalid(
 				`${where} Value holds a name as well. Enter one value alone, without "NAME=", and give each further entry a row of its own.`,
 			);

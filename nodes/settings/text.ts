@@ -1,5 +1,5 @@
 // What every reader of a field shares: cleaning pasted text, its lines, and signs of another field's text.
-import { Fault } from '../util';
+import { Fault, parseJson } from '../util';
 
 export const MAX_FIELD_LENGTH = 1_000_000;
 export const ADD_COMMAND = /(?:claude|codex|gemini)[^\S\n]+mcp[^\S\n]+add\s/;
@@ -25,6 +25,11 @@ export function cleanField(text: string, field: string): string {
 /** Text from a web page often has no-break spaces. */
 export function withPlainSpaces(text: string): string {
 	return text.replace(/[\u00A0\u202F]/g, ' ');
+}
+
+/** A value that is escaped already stays as it is. */
+export function inJsonString(value: string): string {
+	return typeof parseJson(`"${value}"`) === 'string' ? value : JSON.stringify(value).slice(1, -1);
 }
 
 export function linesOf(text: string): Line[] {

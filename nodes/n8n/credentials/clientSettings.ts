@@ -82,7 +82,8 @@ function describeUnobeyed({ name, limits }: NamedAddress): string[] {
 
 function parseSettings(source: CredentialSource, overrides: Overrides): ClientSettings {
 	const { type, id, data, hasExpression, savedVersion, egressFilter, tokenStore } = source;
-	const entered = credentialAddresses(type, data);
+	const unobeyed: string[] = [];
+	const entered = credentialAddresses(type, data, (warning) => unobeyed.push(warning));
 	const aimed = entered.map(({ name, address }) => ({
 		name,
 		...applyOverrides(address, overrides, data),
@@ -126,7 +127,7 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 		new Map(entered.flatMap(({ name = '', limits }) => (limits ? [[name, limits]] : []))),
 	);
 	const limits = parseArgumentLimits(argumentLimits, serverNames);
-	const unobeyed = entered.flatMap(describeUnobeyed);
+	unobeyed.push(...entered.flatMap(describeUnobeyed));
 	return { servers, policy, limits, fixed: [], unobeyed, mask };
 }
 

@@ -18,7 +18,7 @@ import { clientSettings } from './clientSettings';
 import { CONNECTION_TYPES } from './connectionTypes';
 import { assertResolved } from './unresolved';
 
-const LIMITS_LEAD = 'The connection works, but a limit does not do what it seems to.';
+const LIMITS_LEAD = 'The connection works, but a setting does not do what it seems to.';
 
 interface Finding {
 	text: string;

@@ -1,8 +1,8 @@
 const fc = require('fast-check');
 const { parsePastedConfig } = require('../../../nodes/settings/pastedConfig');
-const { SAVED_FORMS, anyText, expectSettingsOrFault, refusal } = require('./support');
+const { SAVED_FORMS, anyText, expectSettingsOrFault, refusal, namedIn } = require('./support');
 
-const read = (text) => parsePastedConfig(text, { TOKEN: 't1', ORG: '7' });
+const read = (text) => parsePastedConfig(text, namedIn(text, { TOKEN: 't1', ORG: '7' }));
 const addressOf = (text) => {
 	const servers = read(text);
 	expect(servers.map(({ name }) => name)).toEqual(['notes']);
@@ -115,4 +115,37 @@ test('any damage gives servers or a fault', () => {
 		.tuple(fc.constantFrom(ADD, TOML), fc.nat(TOML.length), anyText)
 		.map(([text, at, damage]) => text.slice(0, at) + damage + text.slice(at));
 	expectSettingsOrFault(damaged, read, (servers) => expect(servers.length).toBeGreaterThan(0));
+});
+
+describe("a registry's server.json", () => {
+	const repository = { url: 'https://code.test/notes' };
+	const npm = {
+		registryType: 'npm',
+		identifier: '@acme/notes',
+		version: '1.2.0',
+		packageArguments: [
+			{ type: 'named', name: '--org', isRequired: true },
+			{ type: 'named', name: '--debug' },
+			{ type: 'positional', default: '/data' },
+		],
+		environmentVariables: [{ name: 'TOKEN', isRequired: true }, { name: 'PROXY' }],
+	};
+	const server = { name: 'io.example/notes', repository, packages: [{ registryType: 'oci' }, npm] };
+
+	test.each([server, { server, _meta: {} }])(
+		'gives its package, and never its repository',
+		(json) => {
+			const args = ['-y', '@acme/notes@1.2.0', '--org', '7', '/data'];
+			expect(read(JSON.stringify(json))).toEqual([
+				{ name: 'notes', address: { kind: 'command', command: 'npx', args, env: { TOKEN: 't1' } } },
+			]);
+		},
+	);
+
+	test.each([
+		[{ ...server, packages: [{ registryType: 'oci' }] }, /has no remote, and no npm or PyPI/],
+		[{ name: 'notes', repository }, /names no server/],
+	])('with nothing to run is refused', (json, words) => {
+		expect(() => read(JSON.stringify(json))).toThrow(words);
+	});
 });

@@ -1,4 +1,5 @@
 const { parsePastedConfig } = require('../../../nodes/settings/pastedConfig');
+const { namedIn } = require('./support');
 
 const VARIABLES = { API_KEY: 'k1', workspaceFolder: '/srv' };
 const URL = 'https://notes.test/mcp';
@@ -22,8 +23,8 @@ test('reads named entries between square brackets, as some Zed samples have them
 test.each([
 	[
 		'Claude Desktop',
-		inList({ command: 'npx', args: ['-y', 'notes'], env: { KEY: '<your key>' } }),
-		{ ...NPX, env: { KEY: '<your key>' } },
+		inList({ command: 'npx', args: ['-y', 'notes'], env: { KEY: '<your api key>' } }),
+		{ ...NPX, env: { KEY: 'k1' } },
 	],
 	[
 		'Claude Code, with a default',
@@ -198,9 +199,12 @@ test.each([
 ])('reads the shape of %s', (_shape, config, address) => {
 	const text = JSON.stringify(config, null, 2);
 	const expected = [{ name: 'notes', address }];
-	expect(parsePastedConfig(text, VARIABLES)).toEqual(expected);
-	expect(parsePastedConfig(text.slice(1, -1), VARIABLES)).toEqual(expected);
+	expect(parsePastedConfig(text, namedIn(text, VARIABLES))).toEqual(expected);
+	expect(parsePastedConfig(text.slice(1, -1), namedIn(text, VARIABLES))).toEqual(expected);
 	expect(
-		parsePastedConfig(`### Setup\n\nAdd this:\n\n\`\`\`json\n${text}\n\`\`\``, VARIABLES),
+		parsePastedConfig(
+			`### Setup\n\nAdd this:\n\n\`\`\`json\n${text}\n\`\`\``,
+			namedIn(text, VARIABLES),
+		),
 	).toEqual(expected);
 });

@@ -76,4 +76,19 @@ const SAVED_FORMS = [
 	['curly quotes', (text) => text.replace(/"([^"]*)"/g, '“$1”')],
 ];
 
-module.exports = { SAVED_FORMS, SEEDED, anyText, expectSettingsOrFault, refusal, visibleText };
+/** Those of the variables that the text names, as any other would go to its only server. */
+function namedIn(text, variables) {
+	const plain = (name) => name.toUpperCase().replace(/[ -]/g, '_');
+	const isNamed = ([name]) => plain(text).includes(plain(name));
+	return Object.fromEntries(Object.entries(variables).filter(isNamed));
+}
+
+module.exports = {
+	namedIn,
+	SAVED_FORMS,
+	SEEDED,
+	anyText,
+	expectSettingsOrFault,
+	refusal,
+	visibleText,
+};

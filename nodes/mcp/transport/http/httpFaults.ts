@@ -1,6 +1,7 @@
 // Network errors and HTTP statuses to Faults, whose messages say what to check or change.
 import { STATUS_CODES } from 'node:http';
 import { ProtocolErrorCode, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
+import { ownVariableName } from '../../../settings';
 import { Fault, type FaultFacts, isObject, messageOf, shorten, valueAt } from '../../../util';
 import { SIGN_IN_AGAIN, type ServerSettings } from '../../settings';
 import { WEB_PAGE_STATUS } from '../transport';
@@ -119,7 +120,8 @@ export function redirectFault(from: URL, to: URL): Fault {
 }
 
 function whereKeyGoes({ name }: ServerSettings): string {
-	return `the credential, under ${name === undefined ? 'Bearer Token or Headers' : 'Variables or Configuration'}`;
+	if (name === undefined) return 'the credential, under Bearer Token or Headers';
+	return `the credential, under Variables: name one ${ownVariableName(name, 'Authorization')}, and write "Bearer" and a space before the token. A key for another header goes under that header's name, as in ${ownVariableName(name, 'X-API-Key')}`;
 }
 
 function keyAdvice(settings: ServerSettings, wantsOAuth: boolean): string {
@@ -129,7 +131,7 @@ function keyAdvice(settings: ServerSettings, wantsOAuth: boolean): string {
 		const remedy =
 			name === undefined
 				? 'enter the token in Bearer Token, and remove that header'
-				: 'write "Bearer" and a space before it in Configuration';
+				: 'write "Bearer" and a space before it';
 		return `The server turned the token down, and the Authorization header has no "Bearer" before it. In the credential, ${remedy}.`;
 	}
 	const check =

@@ -1,0 +1,149 @@
+// Where a pasted configuration's Variables go. Each is used where its name says:
+//   API_KEY          ${API_KEY} in any server; an entry of "env" or "headers", or a placeholder, of
+//                    that name in one server; else the environment of the only server
+//   notes__API_KEY   the same, in the server "notes" alone
+// A key never goes to a second server, unless ${API_KEY} is written there.
+import type { ServerAddress } from './address';
+import { mergeHeaders, toHeaders } from './headers';
+import { type Fill, asVariableName, createFill, replacePlaceholders } from './placeholders';
+import { invalid } from './text';
+
+/** With several servers, a tool is named `<server>__<tool>`, and a Variable may be named likewise. */
+export const SERVER_SEPARATOR = '__';
+const HEADER_NAME = /^authorization$|^[a-z\d]+(?:-[a-z\d]+)+$/i;
+/** Such as `Bearer `, `postgres:` or `{`. A value that opens as its entry does is the whole entry. */
+const OPENING = /^\{(?=\s*")|^[a-z+]+[ :]/i;
+
+type Values = Record<string, string>;
+
+interface Variable {
+	name: string;
+	value: string;
+	/** The servers that write it as a reference. */
+	referredBy: Set<string>;
+	/** The server that got it in any other way. */
+	takenBy?: string;
+}
+
+export function ownVariableName(server: string, name: string): string {
+	return server.replace(/[^\p{L}\p{N}_-]/gu, '_') + SERVER_SEPARATOR + name;
+}
+
+export class PastedVariables {
+	private readonly all: Variable[];
+	private readonly byName: Map<string, Variable>;
+	private readonly fromReferences = new Set<string>();
+	private readonly added = { length: 0 };
+
+	constructor(values: Values) {
+		this.all = Object.entries(values).map(([name, value]) => ({
+			name,
+			value,
+			referredBy: new Set(),
+		}));
+		const loose = this.all.map((one) => [asVariableName(one.name), one] as const);
+		this.byName = new Map([...loose, ...this.all.map((one) => [one.name, one] as const)]);
+	}
+
+	private find(server: string, name: string): Variable | undefined {
+		const names = [ownVariableName(server, name), name].flatMap((one) => [
+			one,
+			asVariableName(one),
+		]);
+		return names.map((one) => this.byName.get(one)).find(Boolean);
+	}
+
+	references(server: string, defaults: Map<string, string>): Fill {
+		const lookUp = (name: string): string | undefined => {
+			const variable = this.find(server, name);
+			variable?.referredBy.add(server);
+			return variable?.value;
+		};
+		const fill = createFill(lookUp, defaults, this.added);
+		return (text, ...rest) => {
+			const filled = fill(text, ...rest);
+			if (filled !== text) this.fromReferences.add(server + filled.trim());
+			return filled;
+		};
+	}
+
+	private take(server: string, variable: Variable, name: string): string {
+		const other = [variable.takenBy, ...variable.referredBy].find((one) => one && one !== server);
+		if (other !== undefined && !variable.referredBy.has(server)) {
+			const own = [other, server].map((one) => ownVariableName(one, name)).join(' and ');
+			throw invalid(
+				`The Variable ${variable.name} fits both "${other}" and "${server}", and one server's key must not reach another. Under Variables, give each its own: ${own}. To share one value, write \${${variable.name}} in both in Configuration.`,
+			);
+		}
+		variable.takenBy = server;
+		return variable.value;
+	}
+
+	private filled(server: string, text: string, isAlone: boolean, entry: string[] = []): string {
+		return replacePlaceholders(text, (typed, names) => {
+			const name = [...entry, ...names].find((one) => this.find(server, one)?.value);
+			const variable = name && this.find(server, name);
+			if (variable) return this.take(server, variable, name);
+			const [plain] = typed === text ? [...entry, ...names] : names;
+			throw invalid(
+				`Configuration, server "${server}" still holds the placeholder ${typed}. Under Variables, add one named ${isAlone ? plain : ownVariableName(server, plain)} with your own value: it is filled in, and stays hidden.`,
+			);
+		});
+	}
+
+	private entry(server: string, name: string, text: string, isAlone: boolean): string {
+		const variable = this.find(server, name);
+		let placeholders = 0;
+		replacePlaceholders(text, () => String(placeholders++));
+		// A value that a reference gave stays, and so does one typed beside another server's reference.
+		const isOthers = variable?.referredBy.size && !variable.referredBy.has(server);
+		const isSettled = this.fromReferences.has(server + text.trim()) || (isOthers && text !== '');
+		const opening = OPENING.exec(text)?.[0].toLowerCase();
+		const isWhole = opening !== undefined && variable?.value.toLowerCase().startsWith(opening);
+		if (variable?.value && (placeholders === 0 ? !isSettled : placeholders > 1 || isWhole))
+			return this.take(server, variable, name);
+		return this.filled(server, text, isAlone, [name]);
+	}
+
+	/** Call it for each server once all references are filled. `isAlone`: the block names no other. */
+	fill(server: string, address: ServerAddress, isAlone: boolean): ServerAddress {
+		const text = (typed: string): string => this.filled(server, typed, isAlone);
+		const entries = (values: Values): Values =>
+			Object.fromEntries(
+				Object.entries(values).map(([name, typed]) => [
+					name,
+					this.entry(server, name, typed, isAlone),
+				]),
+			);
+		if (address.kind === 'command') {
+			const [args, env] = [address.args.map(text), entries(address.env)];
+			const added = this.leftFor(server, isAlone, (name) => !Object.hasOwn(env, name));
+			return { ...address, args, env: { ...env, ...added } };
+		}
+		const [url, own] = [text(address.url), entries(address.headers)];
+		const isSet = (name: string): boolean =>
+			Object.keys(own).some((one) => asVariableName(one) === asVariableName(name));
+		const added = this.leftFor(server, isAlone, (name) => HEADER_NAME.test(name) && !isSet(name));
+		const rows = Object.entries(mergeHeaders(own, added));
+		const headers = toHeaders(rows.map(([name, value]) => ({ name, value, where: 'Variables' })));
+		return { ...address, url, headers };
+	}
+
+	private leftFor(server: string, isAlone: boolean, fits: (name: string) => boolean): Values {
+		const prefix = asVariableName(ownVariableName(server, ''));
+		const added: Array<[string, string]> = [];
+		for (const variable of this.unused()) {
+			const isOwn = asVariableName(variable.name).startsWith(prefix);
+			const name = variable.name.slice(isOwn ? prefix.length : 0);
+			if ((isOwn || isAlone) && name !== '' && fits(name))
+				added.push([name, this.take(server, variable, name)]);
+		}
+		return Object.fromEntries(added);
+	}
+
+	unused(): Variable[] {
+		return this.all.filter(
+			({ value, referredBy, takenBy }) => value !== '' && !takenBy && referredBy.size === 0,
+		);
+	}
+}
