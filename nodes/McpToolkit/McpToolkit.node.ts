@@ -14,7 +14,7 @@ import { credentialTest } from '../n8n/credentials/credentialTest';
 import { noModelHintField } from '../n8n/editor/pickers';
 import { sessionKeyOption } from '../n8n/sessionKey';
 import { letChatCatchUp } from '../n8n/workarounds/chatPoll';
-import { choiceFields, fixedArgumentsField, loadOptions } from './fields';
+import { choiceFields, fixedArgumentsField, loadOptions, toolNotesField } from './fields';
 
 // eslint-disable-next-line @n8n/community-nodes/node-usable-as-tool -- It is a tool node already.
 export class McpToolkit implements INodeType {
@@ -39,6 +39,7 @@ export class McpToolkit implements INodeType {
 			noModelHintField,
 			...choiceFields,
 			fixedArgumentsField,
+			toolNotesField,
 			{
 				displayName: 'How to Offer Tools',
 				name: 'exposure',
@@ -48,7 +49,8 @@ export class McpToolkit implements INodeType {
 					{
 						name: 'Automatic',
 						value: 'auto',
-						description: 'Each tool by itself for up to a few dozen, and by search for more',
+						description:
+							'Each tool by itself while the agent has up to a few dozen, and by search for more',
 					},
 					{
 						name: 'Each Tool by Itself',

@@ -108,6 +108,54 @@ export const fixedArgumentsField: INodeProperties = {
 	],
 };
 
+export const toolNotesField: INodeProperties = {
+	displayName: 'Tool Notes',
+	name: 'toolNotes',
+	type: 'fixedCollection',
+	typeOptions: { multipleValues: true },
+	placeholder: 'Add Tool Note',
+	default: {},
+	description: 'Your own words for a tool, and which fields of its results the model gets',
+	options: [
+		{
+			displayName: 'Tool Note',
+			name: 'values',
+			values: [
+				{
+					displayName: 'Tool',
+					name: 'tools',
+					type: 'options',
+					typeOptions: { ...fromServer, loadOptionsMethod: 'getToolsToNote' },
+					default: '',
+					description: 'An expression can give several names, or patterns with *',
+				},
+				{
+					displayName: 'Note',
+					name: 'note',
+					type: 'string',
+					typeOptions: { rows: 2 },
+					default: '',
+					placeholder: 'e.g. Amounts are in cents',
+					description: "The model reads this after the tool's description",
+				},
+				{
+					displayName: 'Fields to Keep',
+					name: 'keepFields',
+					type: 'string',
+					default: '',
+					placeholder: 'e.g. number, title, labels.name',
+					description:
+						'Nothing else of a result reaches the model or its scripts. Put a dot between a list or an object and a field in it. Empty keeps all.',
+				},
+			],
+		},
+	],
+};
+
+async function getToolsToNote(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	return [{ name: 'Every Tool', value: '' }, ...(await getTools.call(this))];
+}
+
 async function getToolsToFix(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
 	return [{ name: 'Every Tool That Has the Parameter', value: '' }, ...(await getTools.call(this))];
 }
@@ -125,4 +173,4 @@ async function getParametersToFix(this: ILoadOptionsFunctions): Promise<INodePro
 		.map((path) => ({ name: path, value: path }));
 }
 
-export const loadOptions = { getTools, getToolsToFix, getParametersToFix };
+export const loadOptions = { getTools, getToolsToNote, getToolsToFix, getParametersToFix };

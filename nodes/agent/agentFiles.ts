@@ -10,6 +10,7 @@ import { type ExecutionContext, executionNotes, executionOf } from '../n8n/execu
 import type { CallItem } from '../n8n/expressions/callItem';
 import { withoutPadding } from '../n8n/workarounds/tokenCount';
 import { Fault, type JsonObject, isObject, objectsIn, parseJson, shorten } from '../util';
+import { newId } from './resultStore';
 import { type Cut, FILE_PREFIX, type Keep, NOTE, sizeOf, unescaped } from './withoutBase64';
 
 /** For one conversation. Past either, data is left out and gets no name. */
@@ -21,7 +22,10 @@ const IN_TEXT = new RegExp(`${NOTE.source}|(?<=base64,)${FILE_PREFIX}([\\w-]+)`,
 
 /** A file that a tool returned in this execution. The bytes are in n8n's binary data store. */
 export interface FileRecord {
+	/** Its binary property in Get Agent Files, such as `f1`. */
 	name: string;
+	/** A model knows it by the name with this after it, which no other execution's file has. */
+	tag?: string;
 	owner: Conversation;
 	binary: IBinaryData;
 	/** Of the data as the server wrote it, so that the same data keeps its name. */
@@ -40,6 +44,10 @@ function isRecords(value: unknown): value is FileRecord[] {
 export function fileRecords(context: object): FileRecord[] {
 	const notes = executionNotes(context, 'files');
 	return isRecords(notes.list) ? notes.list : (notes.list = new Array<FileRecord>());
+}
+
+function nameOf({ name, tag = '' }: FileRecord): string {
+	return name + tag;
 }
 
 function hashOf(cut: Cut): string {
@@ -99,16 +107,15 @@ export class AgentFiles {
 
 	/** A returned file's record, or a binary property of the agent's item. */
 	private find(name: string): { binary: IBinaryData; record?: FileRecord } {
-		const record = this.records().find((known) => known.name === name);
+		const record = this.records().find((known) => nameOf(known) === name);
 		if (record) return { binary: record.binary, record };
 		const binary = this.namesOnItem().includes(name) && this.item.data().binary?.[name];
 		if (binary) return { binary };
-		const names = [...this.namesOnItem(), ...this.records().map((record) => record.name)];
-		const known = names.slice(-LISTED_NAMES).map((one) => FILE_PREFIX + one);
-		const advice =
-			known.length > 0
-				? `The known files are: ${known.join(', ')}.`
-				: 'No tool has returned a file in this run, and the input holds none.';
+		// Where the call's item is not known, the files may be another item's.
+		const returned = this.conversation?.item === undefined ? [] : this.records().map(nameOf);
+		const known = [...this.namesOnItem(), ...returned].slice(-LISTED_NAMES);
+		const list = known.map((one) => FILE_PREFIX + one).join(', ');
+		const advice = `A file ends with the message in which a tool returned it, so make it again if it is from an earlier one.${list && ` The known files are: ${list}.`}`;
 		throw new Fault(
 			'invalid-arguments',
 			`Nothing was run, because there is no file ${FILE_PREFIX}${shorten(name, 200)} in this run. ${advice}`,
@@ -191,11 +198,11 @@ export class AgentFiles {
 			const bytes = known.reduce((sum, one) => sum + one.size, size);
 			const stored = known.length < KEPT.files && bytes <= KEPT.bytes && (await this.store(cut));
 			if (!stored) return undefined;
-			record = { name: this.freeName(owner), owner, hash, size, ...stored };
+			record = { name: this.freeName(owner), tag: `_${newId()}`, owner, hash, size, ...stored };
 			fileRecords(this.context).push(record);
 		}
 		this.returned[record.name] = record.binary;
-		return record.name;
+		return nameOf(record);
 	}
 
 	private async store(cut: Cut): Promise<Pick<FileRecord, 'binary' | 'inText'> | undefined> {

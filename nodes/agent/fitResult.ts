@@ -7,12 +7,14 @@ import {
 	capText,
 	fits,
 	isObject,
+	lengthAsJson,
 	nestsDeeperThan,
 	objectsIn,
 	parseJson,
 	textOrNothing,
 } from '../util';
 import { type Keep, withoutBase64 } from './withoutBase64';
+import { HUGE_TEXT } from './withoutIndentation';
 
 /** Servers wrap the value that they also send as text, as in `{ result: [item, item] }`. */
 const WRAPPING_LEVELS = 2;
@@ -71,11 +73,12 @@ function lean(result: JsonObject, keep?: Keep): LeanResult {
 	// A server that follows no shape at all still said something.
 	const structured =
 		structuredContent ?? (blocks.length === 0 && Object.keys(rest).length > 0 ? rest : undefined);
-	return {
-		content: objectsIn(withoutBase64(blocks, keep)),
-		structuredContent:
-			structured === undefined ? undefined : withoutBase64(withoutCopies(structured, blocks), keep),
-	};
+	const shown = objectsIn(withoutBase64(blocks, keep));
+	// Comparing two huge values would stall n8n, and the model gets only the start of either.
+	const isHuge = (value: unknown): boolean => lengthAsJson(value, LIMITS.nesting) > HUGE_TEXT;
+	if (structured === undefined || (isHuge(shown) && isHuge(structured))) return { content: shown };
+	const added = withoutCopies(structured, blocks);
+	return { content: shown, structuredContent: withoutBase64(added, keep) };
 }
 
 function asPlainText({ content, structuredContent }: LeanResult): string {

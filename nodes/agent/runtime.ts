@@ -60,6 +60,8 @@ export interface AgentSettings extends CallOptions {
 	files: AgentFiles;
 	/** Absent outside an execution, where nothing outlasts a call. */
 	results?: ResultStore;
+	/** A toolkit's Tool Notes, whose Fields to Keep hold before anything of a result is kept or shown. */
+	notes?: { narrowed(result: JsonObject, tool: string): JsonObject };
 }
 
 /** A node's part in one call. */
@@ -112,8 +114,12 @@ export async function callForModel<T>(
 		return await callTool(scope, client, { ...call, args, answers });
 	};
 	const outcome = await files.sending(client, call, send);
-	const result = await files.namingTexts(outcome.result);
-	return { outcome, rendered: await files.naming((keep) => render(result, keep)) };
+	const kept = settings.notes?.narrowed(outcome.result, call.name) ?? outcome.result;
+	const result = await files.namingTexts(kept);
+	return {
+		outcome: { ...outcome, result: kept },
+		rendered: await files.naming((keep) => render(result, keep)),
+	};
 }
 
 /** The text, with what else the model should know of the call. */

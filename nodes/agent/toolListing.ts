@@ -4,7 +4,10 @@ import { offeredSize, outlineOf } from './schema/size';
 
 /** Room for a few dozen ordinary tools. */
 const WHOLE_CATALOGUE = { tools: 64, tokens: 15_000 };
-const CHARACTERS_IN_TOKEN = 4;
+/** The same, for all of an agent's toolkits together. */
+export const CATALOGUE_CHARACTERS = WHOLE_CATALOGUE.tokens * 4;
+/** What a provider's format and n8n add to each tool. */
+const WRAPPING_CHARACTERS = 150;
 export const REPLY_TOKENS = 4000;
 /** A tool that is asked for by name gets a little more, and the reply stays under 20,000 characters. */
 const NAMED_TOKENS = 4600;
@@ -27,12 +30,14 @@ export function isSmallCatalogue(tools: readonly Tool[], maxTokens = Infinity): 
 	);
 }
 
-/** The same for tools that are each offered by themselves, where a reference is written out at each use. */
-export function isCheapToOffer(tools: readonly Tool[]): boolean {
-	let room = WHOLE_CATALOGUE.tokens * CHARACTERS_IN_TOKEN;
-	const takesRoom = ({ name, description = '', inputSchema }: Tool): boolean =>
-		(room -= name.length + description.length + offeredSize(inputSchema)) >= 0;
-	return isSmallCatalogue(tools) && tools.every(takesRoom);
+/** The characters of a tool that is offered by itself, where a reference is written out at each use. */
+export function costOf({ name, description = '', inputSchema }: Tool): number {
+	return name.length + description.length + offeredSize(inputSchema) + WRAPPING_CHARACTERS;
+}
+
+export function isCheapToOffer(tools: readonly Tool[], characters = CATALOGUE_CHARACTERS): boolean {
+	let room = characters;
+	return isSmallCatalogue(tools) && tools.every((tool) => (room -= costOf(tool)) >= 0);
 }
 
 function leadingThatFit<T>(entries: T[], maxTokens: number): T[] {

@@ -14,7 +14,7 @@ export type Keep = (cut: Cut) => string | undefined;
 export const FILE_PREFIX = 'n8n-file:';
 /** Finds what `noteOf` writes. */
 export const NOTE =
-	/\[about (\d+) bytes of binary data left out(?:; send it on as n8n-file:(f\d+))?\]/;
+	/\[about (\d+) bytes of binary data left out(?:; send it on as n8n-file:(f\w+))?\]/;
 
 export function sizeOf({ block }: Cut): number {
 	return Math.round((block.data.length * 3) / 4);

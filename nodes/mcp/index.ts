@@ -25,7 +25,7 @@ export {
 	readResource,
 } from './call/resources';
 export { searchTools } from './catalogue/searchTools';
-export { type ServerCatalogue, limitProblems } from './catalogue/serverCatalogue';
+export { type ServerCatalogue, limitProblems, namesOf } from './catalogue/serverCatalogue';
 export type { Tool } from './catalogue/tool';
 export { Follower } from './follow/follower';
 export * from './follow/subjects';
@@ -34,6 +34,7 @@ export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/argumentRule';
 export { parsePolicy } from './policy/policy';
+export { ToolList, type ToolNames } from './policy/toolList';
 export { SERVER_SEPARATOR } from '../settings';
 export * from './pool/connectionScope';
 export { describeType, repairArguments } from './schema/arguments';

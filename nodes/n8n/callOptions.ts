@@ -21,11 +21,13 @@ export const answerOptions: INodeProperties[] = [
 	},
 ];
 
+const LEAST_RESULT_TOKENS = 100;
+
 export const resultLimitOption: INodeProperties = {
 	displayName: 'Max Result Size (Tokens)',
 	name: 'maxResultTokens',
 	type: 'number',
-	typeOptions: { minValue: 100 },
+	typeOptions: { minValue: LEAST_RESULT_TOKENS },
 	default: DEFAULT_RESULT_TOKENS,
 	description: 'About how much of a result the model gets. The model is told what was cut.',
 };
@@ -48,10 +50,11 @@ export function readCallOptions(value: unknown): CallOptions {
 	const options = isObject(value) ? value : {};
 	const values = readObjectField(options.answers, 'Answers to Server Questions');
 	const acceptDefaults = options.acceptDefaults === true;
+	const tokens = Math.ceil(Number(options.maxResultTokens));
 	return {
 		answers:
 			acceptDefaults || Object.keys(values).length > 0 ? { values, acceptDefaults } : undefined,
-		maxResultTokens:
-			Number(options.maxResultTokens) > 0 ? Number(options.maxResultTokens) : DEFAULT_RESULT_TOKENS,
+		// Only the editor holds a field to its minimum. With less, not one character may fit a reply.
+		maxResultTokens: tokens > 0 ? Math.max(tokens, LEAST_RESULT_TOKENS) : DEFAULT_RESULT_TOKENS,
 	};
 }

@@ -21,6 +21,7 @@ import {
 } from '../../agent/runtime';
 import { offerSchema } from '../../agent/schema/offerSchema';
 import { takesUnions } from '../../agent/schema/takesUnions';
+import { withoutIndentation } from '../../agent/withoutIndentation';
 import { type Tool, toolNamed } from '../../mcp';
 import { toolNodeNames, toolsBeside } from '../../n8n/agentGraph';
 import { chosenTool, toolFormCheck } from '../../n8n/editor/argumentInput';
@@ -146,7 +147,7 @@ async function executeTool(request: AgentRequest): Promise<JsonObject> {
 	const { outcome, rendered } = await callForModel(
 		request,
 		{ name, args, validateArguments: toolFormCheck(request) },
-		(result, keep) => fitResult(result, request.maxResultTokens, keep),
+		(result, keep) => fitResult(withoutIndentation(result, args), request.maxResultTokens, keep),
 	);
 	return { result: rendered, ...notesOf(outcome) };
 }

@@ -7,6 +7,7 @@ import {
 	serverOfTool,
 } from '../../mcp';
 import { Fault, type JsonObject, asText, shorten } from '../../util';
+import { describeInputFiles } from '../agentFiles';
 import {
 	MAX_DESCRIPTION,
 	type Offer,
@@ -19,10 +20,11 @@ import {
 } from '../descriptions';
 import { REPLAYED_KEY } from '../runtime';
 import { offerSchema } from '../schema/offerSchema';
-import { REPLY_TOKENS, isCheapToOffer, toolListing } from '../toolListing';
+import { REPLY_TOKENS, costOf, isCheapToOffer, toolListing } from '../toolListing';
+import { isSearchedBy, needingSearch, reviewedBeside, roomFor, suppliedTo } from './neighbours';
 import { resultOffers } from './readResult';
 import { READER, SEARCH_PAIR, offeredNames } from './toolNames';
-import { type Toolkit, replyOf, listChosen, listChosenDespitePins } from './toolkit';
+import { type Chosen, type Toolkit, replyOf, listChosen, listChosenDespitePins } from './toolkit';
 
 export interface RunnableOffer extends Offer {
 	/** The server's tool behind it. Absent for the toolkit's own. */
@@ -58,15 +60,17 @@ const CALL_SCHEMA = {
 	required: ['tool_name', 'tool_parameters'],
 };
 
-async function search(toolkit: Toolkit, { query }: JsonObject): Promise<JsonObject> {
-	const { tools, unreachable } = await listChosen(toolkit);
+function found({ maxResultTokens }: Toolkit, tools: Tool[], { query }: JsonObject): JsonObject {
 	const words = asText(query).trim();
 	// Without a query, a few dozen tools would come whole.
 	const room = words === '' ? REPLY_TOKENS : Infinity;
-	return {
-		...toolListing(tools, words, Math.min(room, toolkit.maxResultTokens)),
-		...(unreachable.length > 0 && { unreachableServers: unreachable }),
-	};
+	return toolListing(tools, words, Math.min(room, maxResultTokens));
+}
+
+async function search(toolkit: Toolkit, args: JsonObject): Promise<JsonObject> {
+	const { tools, unreachable } = await listChosen(toolkit);
+	const lost = unreachable.length > 0 && { unreachableServers: unreachable };
+	return { ...found(toolkit, tools, args), ...lost };
 }
 
 async function callByName(toolkit: Toolkit, input: JsonObject): Promise<string> {
@@ -126,28 +130,44 @@ async function searchOrCall(
 	);
 }
 
+function searchForName(searcher: string, reviewed: string, toolNodeNames: string[]): string {
+	return offeredNames(searcher, [`search_${reviewed}`], toolNodeNames)[0];
+}
+
+/** The search of a toolkit behind review, which this one offers in its place. */
+function searchFor({ nodeName, toolNodeNames }: Toolkit, reviewed: string): RunnableOffer {
+	const [, callName] = offeredNames(reviewed, SEARCH_PAIR, toolNodeNames);
+	return {
+		name: searchForName(nodeName, reviewed, toolNodeNames),
+		description: `Finds the tools of ${labelOf(reviewed)}, which need approval, and gives their argument schemas. Search before you decide that a task cannot be done, then run a tool with ${callName}.`,
+		inputSchema: SEARCH_SCHEMA,
+		async answer(toolkit, args) {
+			const tools = suppliedTo(toolkit.context).get(reviewed)?.searched;
+			return tools ? found(toolkit, tools, args) : 'You are offered each of those tools by itself.';
+		},
+	};
+}
+
 function searchPair(toolkit: Toolkit, tools: readonly Tool[], notes = ''): RunnableOffer[] {
-	const [searchName, callName] = offeredNames(toolkit.nodeName, SEARCH_PAIR, toolkit.toolNodeNames);
-	const label = labelOf(toolkit.nodeName);
+	const { context, nodeName, toolNodeNames, reader } = toolkit;
+	const [searchName, callName] = offeredNames(nodeName, SEARCH_PAIR, toolNodeNames);
+	const label = labelOf(nodeName);
+	const searcher =
+		reader && !reader.isOwn && isSearchedBy(context, reader.nodeName) && reader.nodeName;
+	const call = {
+		name: callName,
+		description: `Runs one tool of ${label}. Get its name and schema from ${searcher ? searchForName(searcher, nodeName, toolNodeNames) : searchName} first.`,
+		inputSchema: CALL_SCHEMA,
+		answer: callByName,
+	};
+	if (searcher) return [call];
 	const lead = `Finds tools among the ${tools.length} of ${label}, and gives their argument schemas. Search before you decide that a task cannot be done, then run a tool with ${callName}. The tools include: `;
 	const room = Math.min(
 		MAX_DESCRIPTION - POINTER_CHARACTERS - lead.length,
 		Math.max(SAMPLE.least, SAMPLE.withInstructions - notes.length),
 	);
-	return [
-		{
-			name: searchName,
-			description: lead + sampleOf(tools, room),
-			inputSchema: SEARCH_SCHEMA,
-			answer: search,
-		},
-		{
-			name: callName,
-			description: `Runs one tool of ${label}. Get its name and schema from ${searchName} first.`,
-			inputSchema: CALL_SCHEMA,
-			answer: callByName,
-		},
-	];
+	const description = lead + sampleOf(tools, room);
+	return [{ name: searchName, description, inputSchema: SEARCH_SCHEMA, answer: search }, call];
 }
 
 /** A name that had to be respelled, such as a Chinese one, may have lost its meaning. */
@@ -178,32 +198,51 @@ function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
 	}));
 }
 
-/** @param room How many tools the agent can still take. */
-export function offersFor(
+/** What the agent gets from this toolkit, within what its other tools leave. */
+export function offersFor(toolkit: Toolkit, catalogue: Chosen): RunnableOffer[] {
+	const { context, nodeName, exposure, reader } = toolkit;
+	const { tools, allowed } = catalogue;
+	const room = roomFor(context);
+	const searchesFor = reader?.isOwn ? needingSearch(context, () => !isCheapToOffer(allowed)) : [];
+	const forAll = [
+		...searchesFor.map((reviewed) => searchFor(toolkit, reviewed)),
+		...(reader?.isOwn && (tools.length > 0 || reader.isShared) ? resultOffers(toolkit) : []),
+	];
+	const isAffordable = (): boolean =>
+		tools.length <= Math.max(room.count - forAll.length, SEARCH_PAIR.length) &&
+		isCheapToOffer(tools, room.characters);
+	const isBySearch = exposure === 'search' || (exposure !== 'all' && !isAffordable());
+	const instructions = catalogue.instructions.filter(({ pin }) => !room.givenPins.includes(pin));
+	const own = tools.length > 0 ? ownOffers(toolkit, { tools, instructions }, isBySearch) : [];
+	const offers = [...own, ...forAll];
+	suppliedTo(context).set(nodeName, {
+		count: offers.length,
+		characters: offers.reduce((sum, offer) => sum + costOf(offer), 0),
+		pins: instructions.map(({ pin }) => pin),
+		searched: isBySearch ? tools : undefined,
+		searchesFor,
+	});
+	return offers;
+}
+
+function ownOffers(
 	toolkit: Toolkit,
 	{ tools, instructions }: Pick<Catalogue, 'tools' | 'instructions'>,
-	{ room, inputFiles }: { room: number; inputFiles?: string },
+	isBySearch: boolean,
 ): RunnableOffer[] {
-	const { exposure, client } = toolkit;
-	const reader = toolkit.reader?.isOwn ? resultOffers(toolkit) : [];
-	if (tools.length === 0) return toolkit.reader?.isShared ? reader : [];
-	const hasRoom = tools.length <= Math.max(room - reader.length, SEARCH_PAIR.length);
-	const isBySearch =
-		exposure === 'search' || (exposure !== 'all' && !(hasRoom && isCheapToOffer(tools)));
+	const { client, context } = toolkit;
 	const notes = instructions.map(quoteInstructions);
-	let offers = [
-		...(isBySearch
-			? searchPair(toolkit, tools, notes.join(''))
-			: eachTool(toolkit, tools).map(withinDescriptionLimit)),
-		...reader,
-	];
+	let offers = isBySearch
+		? searchPair(toolkit, tools, notes.join(''))
+		: eachTool(toolkit, tools).map(withinDescriptionLimit);
 	for (const [at, { server }] of instructions.entries()) {
 		const isOfServer = ({ tool }: RunnableOffer): boolean =>
 			tool === undefined || server === undefined || serverOfTool(client, tool)?.name === server;
 		offers = withInstructions(offers, notes[at], isOfServer);
 	}
+	const inputFiles = describeInputFiles(context);
 	return inputFiles
-		? withInstructions(offers, inputFiles, ({ name }) => !isBySearch || name !== offers[0].name)
+		? withInstructions(offers, inputFiles, ({ answer }) => answer !== search)
 		: offers;
 }
 
@@ -211,7 +250,8 @@ export function offersFor(
 export async function findOffer(toolkit: Toolkit, name: string): Promise<RunnableOffer> {
 	const named = (offers: RunnableOffer[]): RunnableOffer | undefined =>
 		offers.find((offer) => offer.name === name);
-	const own = named([...searchPair(toolkit, []), ...resultOffers(toolkit)]);
+	const searches = reviewedBeside(toolkit.context).map((node) => searchFor(toolkit, node.name));
+	const own = named([...searchPair(toolkit, []), ...searches, ...resultOffers(toolkit)]);
 	if (own) return own;
 	const { tools, unreachable } = await listChosen(toolkit);
 	const offer =

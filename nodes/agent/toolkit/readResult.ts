@@ -23,7 +23,9 @@ import type { Toolkit } from './toolkit';
 export interface Reader {
 	/** The name under which the agent is offered the tool. */
 	name: string;
-	/** Whether this toolkit is the one that offers it. */
+	/** The toolkit that offers it. */
+	nodeName: string;
+	/** Whether that is this one. */
 	isOwn: boolean;
 	/** Whether other toolkits' results depend on it too. */
 	isShared: boolean;
@@ -42,7 +44,7 @@ export function chooseReader(context: ExecutionContext): Reader {
 	};
 	const [chosen] = [own, ...others].sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1));
 	const [name] = offeredNames(chosen.name, [READER], toolNodeNames(context));
-	return { name, isOwn: chosen === own, isShared: others.length > 0 };
+	return { name, nodeName: chosen.name, isOwn: chosen === own, isShared: others.length > 0 };
 }
 
 /** The result, with each of its links made readable: from the server whose tool gave it, never over the web. */

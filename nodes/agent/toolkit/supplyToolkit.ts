@@ -7,31 +7,17 @@ import {
 	type SupplyData,
 } from 'n8n-workflow';
 import { type Catalogue, readArguments, serverOfTool } from '../../mcp';
-import { askingAgent, hasAnswerTool, isTriedInEditor, toolsBeside } from '../../n8n/agentGraph';
+import { isTriedInEditor } from '../../n8n/agentGraph';
 import { isNewWarning } from '../../n8n/callRecorder';
 import { toNodeError } from '../../n8n/errors';
-import { executionState } from '../../n8n/executionState';
 import { asHostToolkit } from '../../n8n/hostModules';
 import { toDataObject } from '../../n8n/items';
-import { type WorkflowNode, nodeOf } from '../../n8n/host';
+import { nodeOf } from '../../n8n/host';
 import { type JsonObject, valueAt } from '../../util';
-import { describeInputFiles } from '../agentFiles';
 import { Supplier, executeCall, isInN8nAgents, notCalledByAgent } from '../runtime';
 import { offerSchema } from '../schema/offerSchema';
 import { type RunnableOffer, findOffer, offersFor, searchOrCallOffer } from './offers';
-import { type Toolkit, listChosen, readToolkit } from './toolkit';
-
-/** The most that OpenAI takes in one request. */
-const MAX_TOOLS = 128;
-/** What to leave for a toolkit that has yet to be asked: its own three tools, or a full set. */
-const UNASKED = { canSearch: 3, eachByItself: 65 };
-
-declare global {
-	interface McpToolkitExecutionMembers {
-		/** By agent and toolkit: how many tools it gave, and the pins of the instructions among them. */
-		supplied?: Map<string, { count: number; pins: string[] }>;
-	}
-}
+import { type Chosen, type Toolkit, listChosen, readToolkit } from './toolkit';
 
 /** Adds a run that is no call to the execution's log. */
 function log(
@@ -66,36 +52,6 @@ function reportLoss(context: ISupplyDataFunctions, message: string): void {
 	log(context, 'List tools', toNodeError(node, message, 0));
 }
 
-function expectedCount({ parameters: { exposure, include, includeTools } }: WorkflowNode): number {
-	if (exposure !== 'all') return UNASKED.canSearch;
-	const isListed = include === 'selected' && Array.isArray(includeTools);
-	return isListed ? includeTools.length + 1 : UNASKED.eachByItself;
-}
-
-/** n8n asks an agent's toolkits one after another. They share its room, and repeat no instructions. */
-function offersBesideOthers(
-	context: ISupplyDataFunctions,
-	toolkit: Toolkit,
-	catalogue: Catalogue,
-): RunnableOffer[] {
-	const { name, type } = nodeOf(context);
-	const supplied = (executionState(context).members.supplied ??= new Map());
-	const keyOf = (node: string): string => JSON.stringify([askingAgent(context), node]);
-	let room = MAX_TOOLS - Number(hasAnswerTool(context));
-	const givenPins: string[] = [];
-	for (const other of toolsBeside(context, name)) {
-		const known = supplied.get(keyOf(other.name));
-		room -= known?.count ?? (other.type === type ? expectedCount(other) : 1);
-		givenPins.push(...(known?.pins ?? []));
-	}
-	const { tools } = catalogue;
-	const instructions = catalogue.instructions.filter(({ pin }) => !givenPins.includes(pin));
-	const inputFiles = describeInputFiles(context);
-	const offers = offersFor(toolkit, { tools, instructions }, { room, inputFiles });
-	supplied.set(keyOf(name), { count: offers.length, pins: instructions.map(({ pin }) => pin) });
-	return offers;
-}
-
 /** Execute step has no model to choose a call, so the node's output is what a model is offered. */
 function showOffers(context: ISupplyDataFunctions, offers: RunnableOffer[]): void {
 	const action =
@@ -111,7 +67,7 @@ function showOffers(context: ISupplyDataFunctions, offers: RunnableOffer[]): voi
 }
 
 /** The chosen tools, with the instructions of the servers that they are on. */
-async function catalogueToOffer(supplier: Supplier, toolkit: Toolkit): Promise<Catalogue> {
+async function catalogueToOffer(supplier: Supplier, toolkit: Toolkit): Promise<Chosen> {
 	const { skipUnreachable, givesInstructions: withInstructions, client } = toolkit;
 	const catalogue = await supplier.withScope(
 		async (scope) => await listChosen({ ...toolkit, scope }, { skipUnreachable, withInstructions }),
@@ -161,7 +117,7 @@ export async function supplyToolkit(
 		const toolkit = (known = await readToolkit(context, itemIndex));
 		const catalogue = await catalogueToOffer(supplier, toolkit);
 		for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, loss);
-		const offers = offersBesideOthers(context, toolkit, catalogue);
+		const offers = offersFor(toolkit, catalogue);
 		if (isTriedInEditor(context)) showOffers(context, offers);
 		return asHostToolkit(offers.map((offer) => asTool(supplier, offer, toolkit)));
 	};

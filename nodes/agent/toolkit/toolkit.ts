@@ -21,13 +21,16 @@ import { storedFormOf } from '../resultStore';
 import { type AgentSettings, callForModel, readSettings, withNotes } from '../runtime';
 import { takesUnions } from '../schema/takesUnions';
 import type { Keep } from '../withoutBase64';
+import { withoutIndentation } from '../withoutIndentation';
 import { type Reader, chooseReader, withLinks } from './readResult';
+import { ToolNotes } from './toolNotes';
 
 export interface Toolkit extends AgentSettings {
 	nodeName: string;
 	/** The workflow's tool nodes, whose tools' names must differ from this one's. */
 	toolNodeNames: string[];
 	choice: ToolChoice;
+	notes: ToolNotes;
 	exposure: unknown;
 	skipUnreachable: boolean;
 	givesInstructions: boolean;
@@ -35,6 +38,11 @@ export interface Toolkit extends AgentSettings {
 	takesUnions: boolean;
 	/** Absent where the option is off, and outside an execution, where nothing outlasts a call. */
 	reader?: Reader;
+}
+
+export interface Chosen extends Catalogue {
+	/** All that the credential lets through, whatever the node chooses. */
+	allowed: Tool[];
 }
 
 interface ToolChoice {
@@ -90,6 +98,7 @@ export async function readToolkit(context: ExecutionContext, itemIndex: number):
 		nodeName,
 		toolNodeNames: toolNodes,
 		choice: readChoice(parameter),
+		notes: new ToolNotes(parameter('toolNotes'), settings.client),
 		exposure: parameter('exposure'),
 		skipUnreachable: isObject(options) && options.skipUnreachable === true,
 		givesInstructions: isOn(options, 'serverInstructions', typeVersion),
@@ -100,11 +109,13 @@ export async function readToolkit(context: ExecutionContext, itemIndex: number):
 
 /** The tools that both the credential and the node let through. */
 export async function listChosen(
-	{ scope, client, choice }: Toolkit,
+	{ scope, client, choice, notes }: Toolkit,
 	options: { skipUnreachable?: boolean; withInstructions?: boolean } = {},
-): Promise<Catalogue> {
+): Promise<Chosen> {
 	const catalogue = await listTools(scope, client, { ...options, freshness: 'recent' });
-	return { ...catalogue, tools: chosenTools(catalogue.tools, choice) };
+	notes.assertFit(catalogue);
+	const tools = notes.described(chosenTools(catalogue.tools, choice));
+	return { ...catalogue, tools, allowed: catalogue.tools };
 }
 
 /** The same, with the tools that only their pins hold back. A call of one is refused with the reason. */
@@ -133,6 +144,7 @@ export async function callChosen<T>(
 	const unknownTool = async (): Promise<Fault> =>
 		unknownToolFault(name, (await listChosen(toolkit)).tools);
 	if (chosenTools([{ name, inputSchema: {} }], choice).length === 0) throw await unknownTool();
+	if (toolkit.notes.keepsFields) await listChosen(toolkit);
 	try {
 		return await callForModel(toolkit, { name, args }, render);
 	} catch (error) {
@@ -148,7 +160,7 @@ export async function replyOf(toolkit: Toolkit, name: string, args: JsonObject):
 	const { results, reader, maxResultTokens } = toolkit;
 	const { outcome, rendered } = await callChosen(toolkit, { name, args }, (result, keep) => ({
 		result,
-		text: wholeText(withLinks(toolkit, result, name), keep),
+		text: wholeText(withLinks(toolkit, withoutIndentation(result, args), name), keep),
 	}));
 	const { result, text } = rendered;
 	if (!results || !reader) return withNotes(capText(text, maxResultTokens), outcome);

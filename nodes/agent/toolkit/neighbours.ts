@@ -1,0 +1,104 @@
+// n8n asks an agent's toolkits one after another. They share one budget, repeat no instructions, and
+// one outside human review searches for those behind it, as a search needs no approval.
+import type { Tool } from '../../mcp';
+import {
+	askingAgent,
+	hasAnswerTool,
+	isBehindReview,
+	isReviewedTool,
+	toolsBeside,
+} from '../../n8n/agentGraph';
+import { type ExecutionContext, executionState } from '../../n8n/executionState';
+import { type WorkflowNode, nodeOf } from '../../n8n/host';
+import { CATALOGUE_CHARACTERS } from '../toolListing';
+
+/** The most that OpenAI takes in one request. */
+const MAX_TOOLS = 128;
+/** What to leave for a toolkit that has yet to be asked: its own tools, or a full set. */
+const UNASKED = { canSearch: 4, eachByItself: 66 };
+/** About what a toolkit costs by search. Tools that cost less are never offered that way. */
+const SEARCH_CHARACTERS = 2000;
+
+/** What a toolkit has given an agent. */
+export interface Supplied {
+	count: number;
+	characters: number;
+	/** Of the instructions among its tools. */
+	pins: string[];
+	/** Its server's tools, where they are offered by search. */
+	searched?: Tool[];
+	/** The toolkits behind review that it searches for. */
+	searchesFor: string[];
+}
+
+declare global {
+	interface McpToolkitExecutionMembers {
+		/** By agent, and then by toolkit. */
+		supplied?: Map<string, Map<string, Supplied>>;
+	}
+}
+
+export function suppliedTo(context: ExecutionContext): Map<string, Supplied> {
+	const byAgent = (executionState(context).members.supplied ??= new Map());
+	const agent = askingAgent(context);
+	return byAgent.get(agent) ?? byAgent.set(agent, new Map()).get(agent);
+}
+
+function expectedCount({ parameters: { exposure, include, includeTools } }: WorkflowNode): number {
+	if (exposure !== 'all') return UNASKED.canSearch;
+	const isListed = include === 'selected' && Array.isArray(includeTools);
+	return isListed ? includeTools.length + 2 : UNASKED.eachByItself;
+}
+
+/** What the agent's other tools leave for this toolkit's. */
+export interface Room {
+	count: number;
+	characters: number;
+	givenPins: string[];
+}
+
+export function roomFor(context: ExecutionContext): Room {
+	const { name, type } = nodeOf(context);
+	let count = MAX_TOOLS - Number(hasAnswerTool(context));
+	let characters = CATALOGUE_CHARACTERS;
+	const givenPins: string[] = [];
+	for (const other of toolsBeside(context, name)) {
+		const known = suppliedTo(context).get(other.name);
+		const isToolkit = other.type === type;
+		count -= known?.count ?? (isToolkit ? expectedCount(other) : 1);
+		characters -= known?.characters ?? (isToolkit ? SEARCH_CHARACTERS : 0);
+		givenPins.push(...(known?.pins ?? []));
+	}
+	return { count, characters: Math.max(characters, SEARCH_CHARACTERS), givenPins };
+}
+
+/** The asking agent's other toolkits that are behind review. None for one that is there itself. */
+export function reviewedBeside(context: ExecutionContext): WorkflowNode[] {
+	const { name, type } = nodeOf(context);
+	if (isBehindReview(context)) return [];
+	return toolsBeside(context, name).filter(
+		(other) => other.type === type && isReviewedTool(context, other.name),
+	);
+}
+
+/**
+ * Those of them that need a search. Until one has been asked, its settings tell.
+ * @param isLargeServer Whether this toolkit's server, which they mostly share, has too many tools to offer.
+ */
+export function needingSearch(context: ExecutionContext, isLargeServer: () => boolean): string[] {
+	return reviewedBeside(context)
+		.filter(({ name, parameters: { exposure, include } }) => {
+			const known = suppliedTo(context).get(name);
+			if (known) return known.searched !== undefined;
+			return (
+				exposure === 'search' || (exposure !== 'all' && include !== 'selected' && isLargeServer())
+			);
+		})
+		.map(({ name }) => name);
+}
+
+/** Whether the other toolkit, which is outside review, searches for this one or will when it is asked. */
+export function isSearchedBy(context: ExecutionContext, other: string): boolean {
+	if (!isBehindReview(context) || isReviewedTool(context, other)) return false;
+	return suppliedTo(context).get(other)?.searchesFor.includes(nodeOf(context).name) ?? true;
+}
