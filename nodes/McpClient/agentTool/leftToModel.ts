@@ -7,8 +7,10 @@ import { takesUnions } from '../../agent/schema/takesUnions';
 import { type Tool, listOf, readArguments, readSchema, toolNamed } from '../../mcp';
 import { TOOL_INPUT, enteredArguments } from '../../n8n/editor/argumentInput';
 import { decodeText } from '../../n8n/editor/inertText';
+import type { ExecutionContext } from '../../n8n/executionState';
+import type { CallItem } from '../../n8n/expressions/callItem';
 import { dependsOnItem, expressionsIn, readsModel } from '../../n8n/expressions/expressionText';
-import { need, nodeOf, readHost } from '../../n8n/host';
+import { ifPresent, need, nodeOf, readHost } from '../../n8n/host';
 import { Fault, type JsonObject, isObject, valueAt } from '../../util';
 import type { AgentRequest } from '../operations/operation';
 
@@ -16,6 +18,23 @@ const KEY = /^[\w-]{1,64}$/;
 const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`/gs;
 /** The editor's button writes a comment before the call. */
 const BARE_CALL = /^=\s*\{\{\s*(?:\/\*[^*]*\*\/\s*)?\$fromAI\s*\([^()]*\)\s*\}\}\s*$/i;
+
+const ITEM_FIELD =
+	/(?:\$json|\$input\.(?:item|first\(\))\.json)\s*(?:\??\.\s*(\w+)|(?:\?\.)?\[\s*["'`]([\w-]+))/g;
+
+/** n8n's own tool nodes find a model's arguments in `$json`. Here such a value would be dropped in silence. */
+export function refuseArgumentsInJson(context: ExecutionContext, item: CallItem): void {
+	const given = ifPresent(readHost(context).modelArguments) ?? {};
+	const key = expressionsIn(nodeOf(context).parameters)
+		.flatMap(({ text }) => [...text.matchAll(ITEM_FIELD)].map((match) => match[1] ?? match[2]))
+		.filter((name) => name !== REPLAYED_KEY && Object.hasOwn(given, name))
+		.find((name) => !item.possible().some(({ json }) => Object.hasOwn(json, name)));
+	if (key === undefined) return;
+	throw new Fault(
+		'invalid-settings',
+		`Nothing was run, because the node reads "${key}" from $json, which holds the agent's item and not the model's arguments. Write $fromAI('${key}') there.`,
+	);
+}
 
 export function asksIn(value: unknown): FromAIArgument[] {
 	const asks: FromAIArgument[] = [];

@@ -34,7 +34,14 @@ import { type WorkflowNode, nodeOf } from '../../n8n/host';
 import { Fault, type JsonObject, textOrNothing } from '../../util';
 import { chosenOperation } from '../operations';
 import { type AgentRequest, type Operation, detached, notesOf } from '../operations/operation';
-import { argumentsFor, asksIn, isFixedToOneTool, leftToModel, schemaForModel } from './leftToModel';
+import {
+	argumentsFor,
+	asksIn,
+	isFixedToOneTool,
+	leftToModel,
+	refuseArgumentsInJson,
+	schemaForModel,
+} from './leftToModel';
 
 declare global {
 	interface McpToolkitExecutionMembers {
@@ -171,6 +178,7 @@ function handlerFor(context: ExecutionContext): Handler<AgentSettings> {
 		async settings() {
 			// Get Agent Files has no credential, whose lack would hide the cause.
 			forAgent();
+			if (nodeOf(context).typeVersion === 1) refuseArgumentsInJson(context, item);
 			return await readSettings(context, item);
 		},
 		async answer(settings) {

@@ -131,7 +131,7 @@ async function searchOrCall(
 }
 
 function searchForName(searcher: string, reviewed: string, toolNodeNames: string[]): string {
-	return offeredNames(searcher, [`search_${reviewed}`], toolNodeNames)[0];
+	return offeredNames(searcher, [`search_reviewed_${reviewed}`], toolNodeNames)[0];
 }
 
 /** The search of a toolkit behind review, which this one offers in its place. */

@@ -30,6 +30,7 @@ const RULES = new Map<string, FieldRule>(
 		includeTools: names('Selected Tools'),
 		excludeTools: optional(names('Excluded Tools')),
 		fixedArguments: names('Fixed Arguments'),
+		toolNotes: optional(limit('Tool Notes')),
 		'options.sessionKey': { ...limit('Session Key'), join: unlessMissing(ONE_VALUE.value) },
 		'options.answers': { label: 'Answers', join: ONE_VALUE.json },
 		command: { label: 'Command', join: ONE_VALUE.command },

@@ -171,7 +171,7 @@ test('in version 1 too, $json holds the item and nothing that the model wrote', 
 		{
 			operation: 'executeTool',
 			toolName: 'echo',
-			toolParameters: "={{ { a: $fromAI('word'), b: $json.word, c: $json.customer } }}",
+			toolParameters: "={{ { a: $fromAI('word'), c: $json.customer } }}",
 		},
 		{ typeVersion: 1 },
 	);
@@ -179,6 +179,20 @@ test('in version 1 too, $json holds the item and nothing that the model wrote', 
 	await runUnder('Agent 3', [tool], [call('Run', { ...FORGED, word: 'hi' })], { items });
 
 	expect(shop.sent()).toEqual([['t1', 'echo', { a: 'hi', c: 'C1' }]]);
+});
+
+test.each([
+	['Agent 2', '$json.word'],
+	['Agent 3', "$json['word']"],
+])("under %s, version 1's %s is an error that names $fromAI", async (caller, read) => {
+	const toolParameters = `={{ { a: $fromAI('word'), b: ${read} } }}`;
+	const parameters = { operation: 'executeTool', toolName: 'echo', toolParameters };
+	const tool = mcpClientTool('Run', shop.credential(FIELDS), parameters, { typeVersion: 1 });
+
+	const { model } = await runUnder(caller, [tool], [call('Run', { word: 'hi' })], { items });
+
+	expect(shop.sent()).toEqual([]);
+	expect(model.results()[0]).toContain("Write $fromAI('word')");
 });
 
 test.each(['Agent 2', 'Agent 3'])(
@@ -204,7 +218,10 @@ test.each(['Agent 2', 'Agent 3'])(
 
 test('a limit sees the file that a model names, and not its name', async () => {
 	const values = [{ name: 'message', rule: 'matches', value: 'n8n-file:.*' }];
-	const script = [call('Kit_media'), call('Kit_echo', { message: 'n8n-file:f1' })];
+	const script = [
+		call('Kit_media'),
+		({ results }) => call('Kit_echo', { message: fileNameIn(results[0]) }),
+	];
 
 	const { model } = await runUnder(
 		'Agent 3',
