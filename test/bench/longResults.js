@@ -33,7 +33,8 @@ async function measure() {
 	const secretIn = ({ body }) => /run-\d+/.exec(JSON.stringify(body.messages[0]))[0];
 	const model = await startModel([
 		(request) => call('Kit_get_log', { secret: secretIn(request) }),
-		call('Kit_read_result', { result_id: 'r1', search: 'FATAL' }),
+		({ results }) =>
+			call('Kit_read_result', { result_id: /n8n-result:\w+/.exec(results[0])[0], search: 'FATAL' }),
 		({ results }) => /run-\d+/.exec(results[1])?.[0] ?? results[1],
 	]);
 	const tools = [mcpToolkit('Kit', credential, { options: { maxResultTokens: 500 } })];

@@ -4,6 +4,7 @@ const agents = require('../saved/node-version-2/agents.json');
 const { startModel } = require('../support/model');
 const { sharedN8n } = require('../support/n8n');
 const { AGENT_VERSIONS, agent, chain } = require('../support/workflows');
+const { withoutName } = require('./McpToolkit/support');
 
 let samples;
 
@@ -13,6 +14,12 @@ beforeAll(async () => {
 
 const withoutProse = (value) =>
 	JSON.parse(JSON.stringify(value), (key, member) => (key === 'description' ? undefined : member));
+
+/** Without the tools for results, which an agent gets once and not from each toolkit. */
+const ofServers = (offers) =>
+	Object.fromEntries(
+		Object.entries(offers).filter(([name]) => !/_(?:read_result|run_script)$/.test(name)),
+	);
 
 async function replay({ nodes, items, calls, then = [] }, version) {
 	const model = await startModel(calls);
@@ -30,8 +37,8 @@ describe.each(AGENT_VERSIONS)('AI Agent %s', (version) => {
 		async (sample) => {
 			const { execution, offered, model } = await replay(sample, version);
 
-			expect(offered).toEqual(sample.offers);
-			expect(model.results()).toEqual(
+			expect(ofServers(offered)).toEqual(ofServers(sample.offers));
+			expect(model.results().map(withoutName)).toEqual(
 				sample.calls.map(({ mentions, gives }) =>
 					mentions ? expect.stringContaining(mentions) : gives[version],
 				),

@@ -41,6 +41,8 @@ describe('reading on', () => {
 
 describe('the results that are kept', () => {
 	const third = 'x'.repeat(STORE_LIMITS.execution / 3);
+	const stored = { shown: third, texts: [third] };
+	const name = 'n8n-result:1';
 	const stops = [];
 	/** `stop` ends the execution. */
 	function storeOf(id, stop = new AbortController()) {
@@ -52,42 +54,41 @@ describe('the results that are kept', () => {
 			getExecutionCancelSignal: () => stop.signal,
 		};
 		stops.push(stop);
-		return new ResultStore(context, owner, 'Kit_read_result');
+		return new ResultStore(context, owner);
 	}
 	afterEach(() => stops.splice(0).forEach((stop) => stop.abort()));
 
 	test('past the limit of an execution, the one used longest ago is dropped, and the model is told', () => {
 		const results = storeOf('one');
 
-		results.present(third, 100);
-		results.present(third, 100);
-		results.get('r1');
-		expect(results.present(third, 100)).toContain('result_id is r3');
+		const [first, second] = [results.add(stored), results.add(stored)];
+		results.get(first);
+		const last = results.add(stored);
 
-		expect(['r1', 'r3'].map((id) => results.get(id).text === third)).toEqual([true, true]);
-		expect(() => results.get('r2')).toThrow(/r2 has been dropped.*64 million characters/);
+		expect([first, last].map((name) => results.get(name).shown === third)).toEqual([true, true]);
+		expect(() => results.get(second)).toThrow(/There is no result.*64 million characters/);
 	});
 
 	test('past the limit of the process, the execution that was used longest ago gives way', () => {
 		const count = Math.floor(STORE_LIMITS.process / third.length);
 		const stores = Array.from({ length: count }, (_, at) => {
 			const store = storeOf(`execution ${at}`);
-			store.put('r1', { text: third });
+			store.add(stored, name);
 			return store;
 		});
 
-		expect(() => stores[0].get('r1')).toThrow('There is no result');
-		expect(stores.slice(1).every((store) => store.get('r1').text === third)).toBe(true);
+		expect(() => stores[0].get(name)).toThrow('There is no result');
+		expect(stores.slice(1).every((store) => store.get(name).shown === third)).toBe(true);
 	});
 
 	test('they end with their execution', () => {
 		const stop = new AbortController();
-		storeOf('one', stop).put('r1', { text: 'kept' });
-		expect(storeOf('one').get('r1').text).toBe('kept');
+		storeOf('one', stop).add({ shown: 'kept', texts: [] }, name);
+		expect(storeOf('one').get(name).shown).toBe('kept');
 
 		stop.abort();
 
-		expect(() => storeOf('one').get('r1')).toThrow('There is no result');
+		expect(() => storeOf('one').get(name)).toThrow('There is no result');
 	});
 });
 

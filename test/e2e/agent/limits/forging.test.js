@@ -1,4 +1,5 @@
 // A model names another customer, another token and a wider policy, in every way that it can.
+const { fileNameIn } = require('../../McpToolkit/support');
 const { headerRows } = require('../../../support/credentials');
 const { call, startModel } = require('../../../support/model');
 const { sharedN8n } = require('../../../support/n8n');

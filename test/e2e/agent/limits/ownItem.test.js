@@ -96,14 +96,17 @@ const customersSeenBy = (model, number) => {
 };
 
 test("no item's model gets another's results, from n8n's history or by their id", async () => {
+	const names = new Set();
 	const read = (result_id) => call('Kit_read_result', { result_id, search: 'Paid' });
-	const script = [call('Kit_statement'), ...['r1', 'r2', 'r3'].map(read)];
+	const readAll = ({ results }) => [...names.add(/n8n-result:\w+/.exec(results[0])[0])].map(read);
+	const script = [call('Kit_statement'), readAll, readAll];
 
 	const { model } = await runUnder('Agent 3', [toolkit()], script, {
 		items,
 		parameters,
 	});
 
+	expect(names.size).toBe(3);
 	expect([1, 2, 3].map((number) => customersSeenBy(model, number))).toEqual([
 		['C1'],
 		['C2'],

@@ -9,7 +9,7 @@ const { listen } = require('../../../support/plainServer');
 const { playwrightServer } = require('../../../support/realServers');
 const { packageCredential } = require('../../../support/servers');
 const { node } = require('../../../support/workflows');
-const { answerIn, answers, runAgent } = require('../../McpToolkit/support');
+const { answerIn, answers, fileNameIn, runAgent } = require('../../McpToolkit/support');
 const {
 	AGENTS,
 	download,
@@ -23,7 +23,6 @@ const {
 
 ensureChromium();
 
-const nameIn = (result) => /n8n-file:f\d+/.exec(result)[0];
 const noise = (bytes) => createHash('shake256', { outputLength: bytes }).update('noise').digest();
 
 const WAYS = {
@@ -56,7 +55,7 @@ describe.each(AGENTS)('%s', (caller) => {
 			[
 				call('Browser_browser_navigate', { url: page.origin }),
 				call('Browser_browser_take_screenshot', { type: 'png' }),
-				({ results }) => call('Archive_upload', { content: nameIn(results[1]) }),
+				({ results }) => call('Archive_upload', { content: fileNameIn(results[1]) }),
 			],
 			{ after: [getFiles()] },
 		);
@@ -122,7 +121,7 @@ describe.each(AGENTS)('%s', (caller) => {
 			const [hash, , unknown] = model.results();
 			expect(JSON.stringify(model.tools())).toMatch(/n8n-file:data \(\\"invoice\.pdf/);
 			expect(hash).toContain(hashOf(bytes));
-			expect(unknown).toContain('The known files are: n8n-file:data, n8n-file:f1.');
+			expect(unknown).toContain('The known files are: n8n-file:data, n8n-file:f1_');
 			expect(server.calls().map(({ name }) => name)).toEqual(['upload', 'draw']);
 		});
 	});
@@ -132,7 +131,7 @@ describe('an agent with several items', () => {
 	const items = [{ owner: 'ann' }, { owner: 'bob' }];
 	const script = [
 		(request) => call('Kit_draw', { owner: ownerIn(request) }),
-		({ results }) => call('Kit_upload', { content: nameIn(results[0]) }),
+		({ results }) => call('Kit_upload', { content: fileNameIn(results[0]) }),
 		({ results }) => answerIn(results[1]),
 	];
 	const run = async (caller) =>

@@ -3,10 +3,17 @@ const { call, startModel } = require('../../../support/model');
 const { sharedN8n } = require('../../../support/n8n');
 const { waitFor } = require('../../../support/processes');
 const { agent, chain } = require('../../../support/workflows');
-const { CALLERS, answerIn, answers, runAgent } = require('../../McpToolkit/support');
+const {
+	CALLERS,
+	answerIn,
+	answers,
+	fileNameIn,
+	resultNameIn,
+	runAgent,
+} = require('../../McpToolkit/support');
 const { AGENTS, BY_OWNER, ownerIn, startModelServer, toolNode, toolkit } = require('./support');
 
-const read = (args) => call('Kit_read_result', { result_id: 'r1', ...args });
+const read = (result_id, args) => call('Kit_read_result', { result_id, ...args });
 
 test.each(Object.keys(CALLERS))(
 	'%s finds one line in the middle of 2 MB, with one call to the server',
@@ -21,10 +28,10 @@ test.each(Object.keys(CALLERS))(
 			[
 				call('Kit_get_log', { secret: '4711' }),
 				({ results }) => [
-					read({ search: 'fatal' }),
-					read({ search: 'INFO' }),
-					read({ offset: offsetIn(results) }),
-					read({ result_id: 'r2' }),
+					read(resultNameIn(results[0]), { search: 'fatal' }),
+					read(resultNameIn(results[0]), { search: 'INFO' }),
+					read(resultNameIn(results[0]), { offset: offsetIn(results) }),
+					read('r2'),
 				],
 			],
 		);
@@ -34,7 +41,8 @@ test.each(Object.keys(CALLERS))(
 		expect(log.length).toBeGreaterThan(2e6);
 		expect(first.startsWith(log.slice(0, offset))).toBe(true);
 		expect(first.endsWith(log.slice(-1000))).toBe(true);
-		expect(first).toContain(`${log.length} characters are left out. Its result_id is r1`);
+		expect(first).toContain(`${log.length} characters are left out`);
+		expect(first.length).toBeLessThan(8500);
 		expect(first).not.toContain('FATAL');
 		expect(found).toContain('\nFATAL the vault code is 4711\n');
 		expect(many).toMatch(/^\[More than 10000 matches.*search again with offset \d+/s);
@@ -54,7 +62,7 @@ describe.each(AGENTS)('%s', (caller) => {
 			[toolkit('Kit', server.credential)],
 			[
 				call('Kit_link', { uri: 'fixture://greeting' }),
-				['greeting', 'notes/first'].map((path) => read({ result_id: `fixture://${path}` })),
+				['greeting', 'notes/first'].map((path) => read(`fixture://${path}`)),
 			],
 		);
 
@@ -69,10 +77,11 @@ describe.each(AGENTS)('%s', (caller) => {
 
 	test("cannot reach another execution's results, links or files on a shared connection", async () => {
 		const server = await startModelServer({ fields: { reuse: 'shared' } });
-		const tries = [
-			read({ search: 'FATAL' }),
-			read({ result_id: 'fixture://greeting' }),
-			call('Kit_upload', { content: 'n8n-file:f1' }),
+		let tries;
+		const triesAfter = ([log, , picture]) => [
+			read(resultNameIn(log), { search: 'FATAL' }),
+			read('fixture://greeting'),
+			call('Kit_upload', { content: fileNameIn(picture) }),
 		];
 		const makes = [
 			call('Kit_get_log', { secret: 'of-ann' }),
@@ -85,6 +94,7 @@ describe.each(AGENTS)('%s', (caller) => {
 			(request) => (ownerIn(request) === 'ann' ? makes : call('Kit_counter')),
 			async (request) => {
 				if (ownerIn(request) !== 'ann') return tries;
+				tries = triesAfter(request.results);
 				annWaits = true;
 				await waitFor('the other execution', () => seen.bob);
 				return tries;
@@ -105,8 +115,8 @@ describe.each(AGENTS)('%s', (caller) => {
 		await ann.finished();
 		await workflow.run([{ owner: 'later' }]);
 
-		const refusals = ['no result "r1"', 'no result "fixture:', 'no file n8n-file:f1'].map((text) =>
-			expect.stringContaining(text),
+		const refusals = ['no result "n8n-result:', 'no result "fixture:', 'no file n8n-file:f1'].map(
+			(text) => expect.stringContaining(text),
 		);
 		expect(seen).toEqual({
 			ann: [
