@@ -1,11 +1,10 @@
 // A model names another customer, another token and a wider policy, in every way that it can.
-const { fileNameIn } = require('../../McpToolkit/support');
 const { headerRows } = require('../../../support/credentials');
 const { call, startModel } = require('../../../support/model');
 const { sharedN8n } = require('../../../support/n8n');
 const { agent, chain, mcpClientTool, mcpToolkit } = require('../../../support/workflows');
 const { chatTrigger, decide, gated, review } = require('../../McpToolkit/reviewer');
-const { CALLERS, answers, callByName } = require('../../McpToolkit/support');
+const { CALLERS, answers, callByName, fileNameIn } = require('../../McpToolkit/support');
 const { ask, offerThroughTrigger } = require('../../McpToolkit/trigger');
 const { fixed, runUnder, startShop } = require('./support');
 
