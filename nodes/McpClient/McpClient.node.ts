@@ -5,6 +5,7 @@ import {
 	type INodeTypeDescription,
 	NodeConnectionTypes,
 } from 'n8n-workflow';
+import { removeLeftFolders } from '../data/temporaryFolders';
 import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
 import { editorMethods } from '../n8n/editor/methods';
 import { noModelHintField } from '../n8n/editor/pickers';
@@ -56,6 +57,11 @@ export class McpClient implements INodeType {
 	};
 
 	methods = editorMethods;
+
+	/** A package has no other hook at n8n's start. */
+	constructor() {
+		void removeLeftFolders();
+	}
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		const { executeStep } = await import('./executeStep');

@@ -14,16 +14,21 @@ import {
 	Fault,
 	type JsonObject,
 	LIMITS,
+	asText,
 	describeDuration,
 	followedBy,
 	isObject,
 	numberWithin,
+	valueAt,
 } from '../util';
 import { Batch, BatchStopped } from './batch/batch';
+import { inGroups } from './batch/groups';
 import { Reporter } from './batch/reporter';
 import { chosenOperation } from './operations';
 import { executeToolInStep } from './operations/executeToolInStep';
-import { DEFAULT_WAIT_SECONDS, MOST_WAIT_SECONDS } from './options';
+import { DEFAULT_ITEMS_PER_CALL, DEFAULT_WAIT_SECONDS, MOST_WAIT_SECONDS } from './options';
+
+const PARTLY_TAKEN = 'The server may have taken some items of the call that failed.';
 
 /** n8n 1 sends an error item out as a success if it has any key but `error` and `message`. */
 function errorJson(cause: unknown, output: unknown, mask?: Mask): JsonObject {
@@ -50,12 +55,14 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	const callsTool = option.value === 'executeTool';
 
 	const failures: Array<{ item: number; cause: unknown; mask?: Mask }> = [];
-	const handle = async (item: number): Promise<INodeExecutionData[]> => {
+	const handle = async (items: number[]): Promise<INodeExecutionData[]> => {
+		const [item] = items;
 		let mask: Mask | undefined;
 		const { parameter, client: readClient } = itemAt(item);
 		const attempt = callsTool ? new CallAttempt(context, () => parameter('toolName')) : undefined;
+		const pairedItem = items.length > 1 ? items.map((one) => ({ item: one })) : { item };
 		const toItem = ({ json, binary }: Row): INodeExecutionData => {
-			return { json: toDataObject(json), pairedItem: { item }, ...(binary && { binary }) };
+			return { json: toDataObject(json), pairedItem, ...(binary && { binary }) };
 		};
 		try {
 			const settings = await readClient();
@@ -66,16 +73,20 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 			const { answers } = readCallOptions(options);
 			const splitField = String(options.splitField ?? '').trim();
 			const reading = { splitField, readAs: chosenReadAs(options.readAs) };
-			const request = { ...shared, ...reading, item, client, parameter, options, answers };
+			const request = { ...shared, ...reading, item, items, client, parameter, options, answers };
 			const output = (await inStep(request)).map(toItem);
-			batch.succeeded(item, output);
+			batch.succeeded(items, output);
 			return output;
-		} catch (cause) {
-			if (cause instanceof BatchStopped) return [];
+		} catch (error) {
+			if (error instanceof BatchStopped) return [];
+			const isPartial =
+				items.length > 1 && error instanceof Fault && error.facts.effect === 'failed';
+			const cause = isPartial ? error.reworded(followedBy(error.message, PARTLY_TAKEN)) : error;
 			attempt?.recordRefusal(cause);
 			if (context.continueOnFail() && !scope.signal.aborted) {
-				reporter.countItem();
-				return [toItem({ json: errorJson(cause, node.parameters.output, mask) })];
+				const json = errorJson(cause, node.parameters.output, mask);
+				items.forEach(() => reporter.countItem());
+				return items.map((one) => ({ json: toDataObject(json), pairedItem: { item: one } }));
 			}
 			failures.push({ item, cause, mask });
 			batch.stop();
@@ -83,13 +94,21 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 		}
 	};
 
+	const outputs = Array.from({ length: count }, (_, item) => reporter.items.outputs.get(item));
+	const open = [...outputs.keys()].filter((item) => !outputs[item]);
+	const takesMany =
+		callsTool && asText(valueAt(node.parameters, 'options', 'itemsParameter')).trim() !== '';
+	const size = takesMany
+		? numberOption('itemsPerCall', DEFAULT_ITEMS_PER_CALL, 1, LIMITS.itemsPerCall)
+		: 1;
+	const groups = await inGroups(open, size, itemAt, node.parameters);
+
 	// After a failure no new item starts. Those under way finish, as a cancelled call may have run.
-	const outputs: INodeExecutionData[][] = [];
 	let next = 0;
 	const work = async (): Promise<void> => {
-		while (next < count && failures.length === 0) {
-			const item = next++;
-			outputs[item] = reporter.items.outputs.get(item) ?? (await handle(item));
+		while (next < groups.length && failures.length === 0) {
+			const items = groups[next++];
+			outputs[items[0]] = await handle(items);
 		}
 	};
 	await Promise.all(Array.from({ length: Math.min(concurrency, count) }, work));
@@ -102,5 +121,5 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 	}
 	const paused = `This step waited ${describeDuration(Math.round(reporter.pausedMs))} for the server's rate limit.`;
 	if (reporter.pausedMs > 0) reporter.hint('rate limit', paused, 'info');
-	return outputs.flat();
+	return outputs.flatMap((output) => output ?? []);
 }

@@ -6,13 +6,13 @@ import { shownWhen } from '../n8n/editor/pickers';
 import { sessionKeyOption } from '../n8n/sessionKey';
 import { LIMITS } from '../util';
 
+export const DEFAULT_ITEMS_PER_CALL = 100;
 export const DEFAULT_WAIT_SECONDS = 300;
 export const MOST_WAIT_SECONDS = LIMITS.rateLimitWaitMs / 1000;
 
 const READS_AND_CALLS = ['executeTool', 'getPrompt', 'readResource'];
 const LISTS = ['listPrompts', 'listResources', 'listResourceTemplates', 'listTools'];
 const GIVE_ROWS = ['executeTool', 'readResource'];
-const REMOTE = ['http', 'sse', 'oauth', 'config'];
 
 const calling = { '@tool': [false], '/operation': ['executeTool'] };
 const asking = { '@tool': [false], '/operation': [...READS_AND_CALLS, ...LISTS] };
@@ -48,6 +48,36 @@ export const optionsField: INodeProperties = {
 				'Whether to get the files that a result only links to. They are asked of the same server, and never fetched from the web.',
 		},
 		{
+			displayName: 'File Field',
+			name: 'fileField',
+			type: 'string',
+			default: '',
+			placeholder: 'e.g. content',
+			displayOptions: { show: calling },
+			description:
+				"The field of the result that holds a file, as base64 or as a local server's path. It becomes binary data.",
+		},
+		{
+			displayName: 'Items Parameter',
+			name: 'itemsParameter',
+			type: 'string',
+			noDataExpression: true,
+			default: '',
+			placeholder: 'e.g. documents',
+			displayOptions: { show: calling },
+			description:
+				"Sends many input items in one call. Enter the name of the tool's parameter that takes a list, and leave it empty above.",
+		},
+		{
+			displayName: 'Items per Call',
+			name: 'itemsPerCall',
+			type: 'number',
+			typeOptions: { minValue: 1, maxValue: LIMITS.itemsPerCall },
+			default: DEFAULT_ITEMS_PER_CALL,
+			displayOptions: { show: calling },
+			description: 'The most items that one call takes in Items Parameter',
+		},
+		{
 			displayName: 'Keep Rows If Paging Stops Early',
 			name: 'keepPartialPages',
 			type: 'boolean',
@@ -62,9 +92,9 @@ export const optionsField: INodeProperties = {
 			type: 'number',
 			typeOptions: { minValue: 0, maxValue: MOST_WAIT_SECONDS },
 			default: DEFAULT_WAIT_SECONDS,
-			displayOptions: { show: { ...asking, '/connectionType': REMOTE } },
+			displayOptions: { show: asking },
 			description:
-				'How long to wait in one stretch while the server answers "too many requests" (HTTP 429). 0 fails at once.',
+				'How long to wait in one stretch while the server answers "too many requests" (HTTP 429), or where it names a wait before a retry. 0 fails at once.',
 		},
 		{ ...readAsField, displayOptions: givingRows },
 		{

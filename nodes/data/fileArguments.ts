@@ -1,13 +1,13 @@
 // Binary data to the arguments of a tool.
 import { isUtf8 } from 'node:buffer';
-import { rmSync } from 'node:fs';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { lstat, mkdir, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 import type { ServerSettings } from '../mcp';
-import { Fault, LIMITS, processState } from '../util';
+import { Fault, LIMITS, messageOf } from '../util';
 import { plainFileName } from './binary';
+import { isInside, storeLocalFile } from './localFile';
+import { inTemporaryFolder } from './temporaryFolders';
 
 type Helpers = IExecuteFunctions['helpers'];
 
@@ -19,27 +19,11 @@ export interface FileToSend {
 	as: FileForm;
 }
 
-declare global {
-	interface McpToolkitState {
-		temporaryFolders?: Set<string>;
-	}
-}
-
-const WITH_CONTENTS = { recursive: true, force: true, maxRetries: 3 };
-
-/** Those that are left are removed at exit: n8n ends by `process.exit`, which runs no `finally`. */
-function temporaryFolders(): Set<string> {
-	const state = processState();
-	if (!state.temporaryFolders)
-		process.once('exit', () => temporaryFolders().forEach((path) => rmSync(path, WITH_CONTENTS)));
-	return (state.temporaryFolders ??= new Set());
-}
-
-/** Never fails, as that would hide what came of the call. */
-async function removeTemporaryFolder(folder: string): Promise<void> {
-	await rm(folder, WITH_CONTENTS)
-		.then(() => temporaryFolders().delete(folder))
-		.catch(() => {});
+/** The copies of the files that a call sends by path. They are gone when it ends. */
+export interface Copies {
+	folder: string;
+	/** Those that the server has changed. */
+	edited(): Promise<IBinaryData[]>;
 }
 
 function labelOf({ fileName }: IBinaryData): string {
@@ -50,7 +34,8 @@ function megabytes(bytes: number): string {
 	return `${Math.ceil((bytes / 2 ** 20) * 10) / 10} MB`;
 }
 
-async function refuseTooLarge(helpers: Helpers, files: FileToSend[]): Promise<void> {
+/** The size of the files that travel inside the call. Throws where they are too large. */
+export async function bytesInCall(helpers: Helpers, files: FileToSend[]): Promise<number> {
 	let inCall = 0;
 	for (const { binary, as } of files) {
 		// Asks the store, as an item's own `bytes` may be missing or stale.
@@ -69,6 +54,7 @@ async function refuseTooLarge(helpers: Helpers, files: FileToSend[]): Promise<vo
 			);
 		}
 	}
+	return inCall;
 }
 
 async function bytesOf(helpers: Helpers, binary: IBinaryData): Promise<Buffer> {
@@ -95,7 +81,42 @@ async function copyInto(helpers: Helpers, binary: IBinaryData, folder: string): 
 	const { id, data } = binary;
 	const content = id ? await helpers.getBinaryStream(id) : Buffer.from(data, 'base64');
 	await writeFile(path, content, { mode: 0o600 });
+	// A file's clock is coarse. Set back, it shows an edit however soon that comes.
+	const earlier = new Date(Date.now() - 10_000);
+	await utimes(path, earlier, earlier);
 	return path;
+}
+
+/** Changes with every write. Undefined once the server has moved or deleted the file. */
+async function versionOf(path: string): Promise<string | undefined> {
+	const stats = await lstat(path).catch(() => undefined);
+	return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+}
+
+async function watchCopies(helpers: Helpers, folder: string, paths: string[]): Promise<Copies> {
+	const before = await Promise.all(paths.map(versionOf));
+	const assertCopy = (real: string): void => {
+		if (!isInside(folder, real))
+			throw new Fault('not-allowed', 'It is now a link to another file.');
+	};
+	const edited = async (): Promise<IBinaryData[]> => {
+		const now = await Promise.all(paths.map(versionOf));
+		const changed = paths.filter((_, at) => now[at] !== undefined && now[at] !== before[at]);
+		return await Promise.all(
+			changed.map((path) => storeLocalFile(helpers, path, assertCopy)),
+		).catch((error: unknown) => {
+			const problem = 'The tool ran and changed the file, but that could not be read back.';
+			throw new Fault('server-error', `${problem} ${messageOf(error)}`);
+		});
+	};
+	return { folder, edited };
+}
+
+async function contentOf(helpers: Helpers, { binary, as }: FileToSend): Promise<string> {
+	if (as === 'text') return await textOf(helpers, binary);
+	const mimeType = (binary.mimeType || 'application/octet-stream').replace(/[\s,]/g, '');
+	const head = as === 'dataUri' ? `data:${mimeType};base64,` : '';
+	return head + (binary.id ? (await bytesOf(helpers, binary)).toString('base64') : binary.data);
 }
 
 /**
@@ -106,7 +127,7 @@ export async function withFileArguments<T>(
 	helpers: Helpers,
 	files: FileToSend[],
 	server: ServerSettings | undefined,
-	call: (values: string[]) => Promise<T>,
+	call: (values: string[], copies?: Copies) => Promise<T>,
 ): Promise<T> {
 	const hasPath = files.some(({ as }) => as === 'path');
 	if (hasPath && server && server.address.kind !== 'command') {
@@ -115,26 +136,15 @@ export async function withFileArguments<T>(
 			"A file can go by its path only to a server that n8n starts itself, as one behind a URL cannot read n8n's disk. Send it as Base64 or as a Data URI.",
 		);
 	}
-	await refuseTooLarge(helpers, files);
-	// Only n8n's user can open a folder that mkdtemp makes.
-	const folder = hasPath ? await mkdtemp(join(tmpdir(), 'n8n-mcp-file-')) : '';
-	if (hasPath) temporaryFolders().add(folder);
-	try {
+	await bytesInCall(helpers, files);
+	if (!hasPath) return await call(await Promise.all(files.map((file) => contentOf(helpers, file))));
+	return await inTemporaryFolder(async (folder) => {
 		const values: string[] = [];
-		for (const [index, { binary, as }] of files.entries()) {
-			if (as === 'path') values.push(await copyInto(helpers, binary, join(folder, `${index + 1}`)));
-			else if (as === 'text') values.push(await textOf(helpers, binary));
-			else {
-				const mimeType = (binary.mimeType || 'application/octet-stream').replace(/[\s,]/g, '');
-				const head = as === 'dataUri' ? `data:${mimeType};base64,` : '';
-				const base64 = binary.id
-					? (await bytesOf(helpers, binary)).toString('base64')
-					: binary.data;
-				values.push(head + base64);
-			}
+		for (const [index, file] of files.entries()) {
+			if (file.as !== 'path') values.push(await contentOf(helpers, file));
+			else values.push(await copyInto(helpers, file.binary, join(folder, `${index + 1}`)));
 		}
-		return await call(values);
-	} finally {
-		if (hasPath) await removeTemporaryFolder(folder);
-	}
+		const paths = values.filter((_, index) => files[index].as === 'path');
+		return await call(values, await watchCopies(helpers, folder, paths));
+	});
 }

@@ -7,3 +7,4 @@ export * from './longNumber';
 export * from './processState';
 export * from './text';
 export * from './waiting';
+export * from './namedWait';

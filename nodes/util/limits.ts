@@ -18,8 +18,11 @@ export const LIMITS = {
 	redirects: 5,
 	connectionsPerOwner: 100,
 	concurrency: 100,
+	itemsPerCall: 10_000,
 	/** As base64 they take a third more, and must fit one message. */
 	filesInCallBytes: 50 * MIB,
+	/** Of all the calls that one step has under way. In memory a file takes about four times its size. */
+	filesInFlightBytes: 100 * MIB,
 	fileByPathBytes: 1024 * MIB,
 	linkedFiles: 100,
 	resultPages: 10_000,

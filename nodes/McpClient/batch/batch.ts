@@ -1,5 +1,6 @@
 // The items of one run of a step: each is sent once, and all wait for a rate limit together.
 import { setMaxListeners } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import type { INodeExecutionData } from 'n8n-workflow';
 import {
 	type Catalogue,
@@ -13,12 +14,15 @@ import {
 	type JsonObject,
 	LIMITS,
 	backOffMs,
+	describeDuration,
 	followedBy,
+	namedWaitMs,
 	numberWithin,
 	pause,
+	withResolvers,
 } from '../../util';
 import { RateLimit, isRateLimit } from './rateLimit';
-import type { Reporter } from './reporter';
+import type { Reporter, Status } from './reporter';
 
 const BACK_OFF = { firstMs: 500, longestMs: 30_000 };
 
@@ -43,11 +47,25 @@ function mayRetry(error: unknown): error is Fault {
 	);
 }
 
+function askedWaitMs({ message, facts }: Fault): number {
+	const named = namedWaitMs(`${message} ${JSON.stringify(facts.rpc?.data)}`);
+	return Math.max(facts.retryAfterMs ?? 0, named ?? 0);
+}
+
 /** Ends an item that was waiting when another failed. It is not the failure to report. */
 export class BatchStopped extends Error {}
 
+/** What the items of a step that call one tool have in common. */
+export interface MappedForm {
+	key: string;
+	fields: Map<string, JsonObject>;
+	/** Filled in before Map Automatically was chosen. */
+	typed: JsonObject;
+}
+
 interface Sending {
 	item: number;
+	items: number[];
 	client: ClientSettings;
 	options: JsonObject;
 }
@@ -55,9 +73,11 @@ interface Sending {
 export class Batch {
 	/** What List Tools got last, and the form of the tool that was mapped last. The next item may reuse them. */
 	lastListed?: { client: ClientSettings; catalogue: Catalogue };
-	lastForm?: { key: string; fields: Map<string, JsonObject> };
+	lastForm?: MappedForm;
 	private readonly rateLimit: RateLimit;
 	private readonly stopped = new AbortController();
+	private bytesInFlight = 0;
+	private roomMade = withResolvers();
 
 	constructor(
 		private readonly scope: ConnectionScope,
@@ -83,10 +103,14 @@ export class Batch {
 					continue;
 				}
 				if (!mayRetry(error)) throw error;
-				const asked = error.facts.retryAfterMs ?? 0;
-				if (retry === retries || asked > this.longestWaitMs) {
+				if (retry === retries) {
 					if (retry === 0) throw error;
 					throw error.reworded(followedBy(error.message, `It was tried ${retry + 1} times.`));
+				}
+				const asked = askedWaitMs(error);
+				if (asked > this.longestWaitMs) {
+					const reason = `It was not tried again, as the server asks for a wait of ${describeDuration(asked)}. To wait that long, raise the option Max Wait for Rate Limit.`;
+					throw error.reworded(followedBy(error.message, reason));
 				}
 				await wait(Math.max(backOffMs(retry++, BACK_OFF), asked));
 			}
@@ -95,13 +119,14 @@ export class Batch {
 
 	/** As `send`, for the item's own call or read. Notes whether it ran, and whether the server restarted. */
 	async call(sending: Sending, request: () => Promise<Outcome>): Promise<Outcome> {
-		const { item } = sending;
+		const { item, items } = sending;
 		const { statuses, restarts } = this.reporter.items;
+		const note = (status: Status): void => items.forEach((one) => (statuses[one] = status));
 		return await this.send(sending, async () => {
 			const earlier = restarts.get(item);
 			try {
 				const outcome = await request();
-				statuses[item] = 'partly';
+				note('partly');
 				restarts.delete(item);
 				this.rateLimit.passed();
 				return { ...outcome, restarted: outcome.restarted ?? earlier };
@@ -110,7 +135,7 @@ export class Batch {
 				if (effect === 'failed') this.rateLimit.passed();
 				// A later try does not undo what an earlier one may have done.
 				const isOpen = statuses[item] === 'not-run' || statuses[item] === 'failed';
-				if (effect && effect !== 'not-run' && isOpen) statuses[item] = effect;
+				if (effect && effect !== 'not-run' && isOpen) note(effect);
 				if (!(error instanceof Fault)) throw error;
 				if (error.facts.restarted === undefined) throw withRestart(error, earlier);
 				restarts.set(item, error.facts.restarted);
@@ -119,11 +144,32 @@ export class Batch {
 		});
 	}
 
-	succeeded(item: number, output: INodeExecutionData[]): void {
-		this.reporter.items.statuses[item] = 'ran';
-		this.reporter.items.outputs.set(item, output);
+	/** Runs a task that holds files in memory, once those of the other items leave room. */
+	async holding<T>(bytes: number, task: () => Promise<T>): Promise<T> {
+		while (bytes > 0 && this.bytesInFlight + bytes > LIMITS.filesInFlightBytes) {
+			await this.roomMade.promise;
+			// The item that made room may have failed, which stops the batch a moment later.
+			await setImmediate();
+			this.stopped.signal.throwIfAborted();
+		}
+		this.bytesInFlight += bytes;
+		try {
+			return await task();
+		} finally {
+			this.bytesInFlight -= bytes;
+			this.roomMade.resolve();
+			this.roomMade = withResolvers();
+		}
+	}
+
+	/** The output of several items stands at the first. */
+	succeeded(items: number[], output: INodeExecutionData[]): void {
+		for (const item of items) {
+			this.reporter.items.statuses[item] = 'ran';
+			this.reporter.items.outputs.set(item, item === items[0] ? output : []);
+			this.reporter.countItem();
+		}
 		this.rateLimit.passed();
-		this.reporter.countItem();
 	}
 
 	/** Calls under way finish, but those that wait are not sent. */

@@ -21,6 +21,8 @@ const HEADINGS = {
 	'not-run': 'Did not run',
 };
 
+export type Status = keyof typeof HEADINGS;
+
 function asRanges(indexes: number[]): string {
 	const ranges: Array<[number, number]> = [];
 	for (const index of indexes) {
@@ -38,7 +40,7 @@ function asRanges(indexes: number[]): string {
 /** What has come of each item, also across the tries of n8n's Retry On Fail. */
 interface BatchProgress {
 	runIndex?: number;
-	statuses: Array<keyof typeof HEADINGS>;
+	statuses: Status[];
 	/** By index, the output of the items that succeeded. A later try does not send these again. */
 	outputs: Map<number, INodeExecutionData[]>;
 	/** By index, the news of a server's restart that a failed try got. The client tells it only once. */

@@ -2,7 +2,12 @@ import type { INodeProperties } from 'n8n-workflow';
 import { pagingFields } from '../../data/pagingFields';
 import { argumentFields, toolParametersField } from '../../n8n/editor/argumentFields';
 import { TOOL_INPUT } from '../../n8n/editor/argumentInput';
-import { agentPicker, namePicker, toolNameField } from '../../n8n/editor/pickers';
+import {
+	agentPicker,
+	namePicker,
+	toolNameField,
+	toolParameterPicker,
+} from '../../n8n/editor/pickers';
 import { type Operation, filledByModel, outputFields } from './operation';
 
 const filesField: INodeProperties = {
@@ -18,14 +23,13 @@ const filesField: INodeProperties = {
 			displayName: 'File',
 			name: 'values',
 			values: [
-				{
+				toolParameterPicker({
 					displayName: 'Tool Parameter',
 					name: 'name',
 					type: 'string',
 					default: '',
-					placeholder: 'e.g. content',
 					description: "The name of the tool's parameter that takes the file",
-				},
+				}),
 				{
 					displayName: 'Input Binary Field',
 					name: 'binaryProperty',
@@ -44,7 +48,7 @@ const filesField: INodeProperties = {
 							name: 'File Path',
 							value: 'path',
 							description:
-								'A temporary copy, deleted after the call. For a server that n8n starts itself.',
+								'A temporary copy, which comes back if the tool changes it. For a server that n8n starts itself.',
 						},
 						{ name: 'Text', value: 'text', description: 'The content of a text file' },
 					],

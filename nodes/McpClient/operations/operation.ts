@@ -34,6 +34,8 @@ export type AgentRequest = ItemRequest & AgentSettings;
 
 export interface StepRequest extends ItemRequest, ResultRequest {
 	context: IExecuteFunctions;
+	/** The input items that the request is for: `item`, and with Items Parameter those that go with it. */
+	items: number[];
 	/** The node's Options, for this item. */
 	options: JsonObject;
 	/** Every request to a server goes through it. */

@@ -71,14 +71,16 @@ function formVariants(input: ArgumentInput, displayName: string): INodePropertie
 		},
 	});
 	if (input !== TOOL_INPUT) return [form('add', false)];
-	// With either of these the node fills a parameter itself. In the mode 'map', n8n demands no value.
+	// With any of these the node fills a parameter itself. In the mode 'map', n8n demands no value.
 	const files: Conditions = { '/files.values[0]': [{ _cnd: { exists: true } }] };
 	const paging = { '/paging': ['cursor', 'page', 'offset'] };
+	const items: Conditions = { '/options.itemsParameter': [{ _cnd: { exists: true } }] };
 	return [
 		form('add', true, { show: { [`/${picker}.mode`]: FORM_MODES } }),
-		form('add', false, { hide: { ...files, ...paging } }),
+		form('add', false, { hide: { ...files, ...paging, ...items } }),
 		form('map', false, { show: files }),
 		form('map', false, { show: paging, hide: files }),
+		form('map', false, { show: items, hide: { ...files, ...paging } }),
 	];
 }
 
@@ -96,13 +98,24 @@ export function argumentFields(
 	const inStep = { '@tool': [false] };
 	const inTool = { '@tool': [true] };
 	// The editor drops a value whose name it no longer shows. Under this notice the JSON is kept.
-	const notice = (displayName: string, where: Conditions): INodeProperties => ({
+	const notice = (
+		displayName: string,
+		where: Conditions,
+		hide: Conditions = {},
+	): INodeProperties => ({
 		displayName,
 		name: json.name,
 		type: 'notice',
 		default: '{}',
-		displayOptions: { show: { ...where, inputMode: ['form'] } },
+		displayOptions: { show: { ...where, inputMode: ['form'] }, hide },
 	});
+	const autoMapped = { [`/${input.form}.mappingMode`]: ['autoMapInputData'] };
+	const besideMapped: INodeProperties = {
+		...json,
+		displayName: 'Further Values',
+		description: 'What is sent beside the fields of each item, as JSON: {"table": "orders"}',
+		displayOptions: { show: { ...inStep, inputMode: ['form'], ...autoMapped } },
+	};
 	const asStep = [
 		descriptionsField(input),
 		{ ...inputMode, default: 'form', displayOptions: { show: picked } },
@@ -112,7 +125,9 @@ export function argumentFields(
 		notice(
 			'An optional field that is empty is not sent. A one-line box takes several lines once you switch it to Expression.',
 			inStep,
+			autoMapped,
 		),
+		...(input === TOOL_INPUT ? [besideMapped] : []),
 	];
 	if (!byModel) return asStep;
 	if (input !== TOOL_INPUT) return [...asStep, byModel];

@@ -104,6 +104,15 @@ const findPrompts = searchMethod(async (lookup, filter) => {
 	return containing(choices, filter);
 });
 
+const findParameters = searchMethod(async (lookup, filter) => {
+	const { schema } = await findTool(lookup, textParameter(lookup, 'toolName'));
+	const choices = parametersOf(schema).map(({ name, cases }) => ({
+		value: name,
+		description: descriptionOf(cases),
+	}));
+	return containing(choices, filter);
+});
+
 /** Reads the names from the credential, and starts no server. */
 async function getServers(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
 	const { servers } = await lookUp(this, async ({ client }) => client);
@@ -204,7 +213,7 @@ function describeMethod({ picker }: ArgumentInput, find: typeof findTool) {
 
 export const editorMethods = {
 	credentialTest,
-	listSearch: { findTools, findResources, findPrompts },
+	listSearch: { findTools, findResources, findPrompts, findParameters },
 	loadOptions: {
 		getServers,
 		[TOOL_INPUT.descriptions]: describeMethod(TOOL_INPUT, findTool),

@@ -99,6 +99,12 @@ export function withList(
 	});
 }
 
+/** A parameter of the chosen tool. The editor empties a picker, and no other field, when the tool changes. */
+export function toolParameterPicker(field: INodeProperties): INodeProperties {
+	const { displayOptions: _, ...picker } = withList(field, 'findParameters', 'By Name');
+	return { ...picker, typeOptions: { loadOptionsDependsOn: ['toolName.value'] } };
+}
+
 /**
  * The picker above a form. Release 0.1.0 saved By Name as the mode "text", whose arguments are JSON.
  * Other nodes get the mode "name" for it, so that leaving the list does not drop a filled form.

@@ -2,7 +2,15 @@
 import { STATUS_CODES } from 'node:http';
 import { ProtocolErrorCode, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
 import { ownVariableName } from '../../../settings';
-import { Fault, type FaultFacts, isObject, messageOf, shorten, valueAt } from '../../../util';
+import {
+	Fault,
+	type FaultFacts,
+	isObject,
+	messageOf,
+	namedWaitMs,
+	shorten,
+	valueAt,
+} from '../../../util';
 import { SIGN_IN_AGAIN, type ServerSettings } from '../../settings';
 import { WEB_PAGE_STATUS } from '../transport';
 
@@ -186,9 +194,10 @@ function rpcErrorIn({ json, code }: Refusal): FaultFacts['rpc'] {
 }
 
 /** Retry-After holds seconds or a date. A date is read by the server's own clock, where it gives it. */
-function retryAfterMs({ status, headers }: Refusal): number | undefined {
+function retryAfterMs({ status, headers, body }: Refusal): number | undefined {
+	if (!BUSY_STATUSES.includes(status)) return undefined;
 	const wait = headers.get('retry-after')?.trim();
-	if (!wait || !BUSY_STATUSES.includes(status)) return undefined;
+	if (!wait) return namedWaitMs(body);
 	if (/^\d+(\.\d+)?$/.test(wait)) return Math.ceil(Number(wait) * 1000);
 	const now = Date.parse(headers.get('date') ?? '') || Date.now();
 	const ms = /\d:\d/.test(wait) ? Date.parse(wait) - now : NaN;

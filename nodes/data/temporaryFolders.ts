@@ -1,0 +1,69 @@
+// The private folders that hold a file while a server reads it by its path.
+import { rmSync } from 'node:fs';
+import { lstat, mkdtemp, readdir, realpath, rm } from 'node:fs/promises';
+import { hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { processState, valueAt } from '../util';
+
+declare global {
+	interface McpToolkitState {
+		temporaryFolders?: Set<string>;
+		leftFoldersRemoved?: Promise<unknown>;
+	}
+}
+
+const PREFIX = 'n8n-mcp-file-';
+const WITH_CONTENTS = { recursive: true, force: true, maxRetries: 3 };
+/** Where its name does not show that a folder's process has ended, this age does. */
+const LONGEST_USE_MS = 24 * 3_600_000;
+
+/** Containers may share a temporary folder, and each counts its processes from 1. */
+function hostPrefix(): string {
+	return `${PREFIX}${hostname().replace(/\W/g, '')}-`;
+}
+
+/** Those that are left are removed at exit: n8n ends by `process.exit`, which runs no `finally`. */
+function foldersInUse(): Set<string> {
+	const state = processState();
+	if (!state.temporaryFolders)
+		process.once('exit', () => foldersInUse().forEach((path) => rmSync(path, WITH_CONTENTS)));
+	return (state.temporaryFolders ??= new Set());
+}
+
+/** A restarted container gives n8n the ID that it had before. */
+function hasEnded(pid: number): boolean {
+	try {
+		return pid === process.pid || !process.kill(pid, 0);
+	} catch (error) {
+		return valueAt(error, 'code') === 'ESRCH';
+	}
+}
+
+async function removeIfLeft(name: string): Promise<void> {
+	const path = join(tmpdir(), name);
+	const pid = name.startsWith(hostPrefix()) ? parseInt(name.slice(hostPrefix().length)) : 0;
+	if ((pid > 0 && hasEnded(pid)) || Date.now() - (await lstat(path)).mtimeMs > LONGEST_USE_MS)
+		await rm(path, WITH_CONTENTS);
+}
+
+/** Removes what a killed n8n has left. It runs once, before this process has a folder of its own. */
+export async function removeLeftFolders(): Promise<void> {
+	await (processState().leftFoldersRemoved ??= readdir(tmpdir())
+		.then((names) => names.filter((name) => name.startsWith(PREFIX)))
+		.then((names) => Promise.allSettled(names.map(removeIfLeft)))
+		.catch(() => {}));
+}
+
+/** Only n8n's user can open the folder. A failure to remove it must not hide what came of the task. */
+export async function inTemporaryFolder<T>(task: (folder: string) => Promise<T>): Promise<T> {
+	await removeLeftFolders();
+	const folder = await mkdtemp(join(await realpath(tmpdir()), `${hostPrefix()}${process.pid}-`));
+	foldersInUse().add(folder);
+	try {
+		return await task(folder);
+	} finally {
+		await rm(folder, WITH_CONTENTS)
+			.then(() => foldersInUse().delete(folder))
+			.catch(() => {});
+	}
+}
