@@ -12,9 +12,9 @@ function callStep(credential, toolName, parameters, settings) {
 }
 
 /** `answer(args)` gives what a method of `startScripted` gives. `sent` has each call's arguments. */
-async function startWorkTool(answer, { properties = {}, methods = {} } = {}) {
+async function startWorkTool(answer, { properties, required, methods = {} } = {}) {
 	const sent = [];
-	const tools = [tool('work', { inputSchema: { type: 'object', properties } })];
+	const tools = [tool('work', { inputSchema: { type: 'object', properties, required } })];
 	const server = await startScripted({
 		...methods,
 		'tools/list': (...request) => methods['tools/list']?.(...request) ?? { tools },

@@ -146,7 +146,7 @@ export class Batch {
 
 	/** Runs a task that holds files in memory, once those of the other items leave room. */
 	async holding<T>(bytes: number, task: () => Promise<T>): Promise<T> {
-		while (bytes > 0 && this.bytesInFlight + bytes > LIMITS.filesInFlightBytes) {
+		while (this.bytesInFlight + bytes > LIMITS.filesInFlightBytes) {
 			await this.roomMade.promise;
 			// The item that made room may have failed, which stops the batch a moment later.
 			await setImmediate();

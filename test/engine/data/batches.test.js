@@ -120,6 +120,38 @@ test('Retries repeats only the item that failed, and never one that may have run
 	]);
 });
 
+describe('a wait that the server names in words', () => {
+	const failing = (words) => () => ({ ...text(words), isError: true });
+
+	test.each([
+		['an error as JSON', failing({ retry_after: 1.2 })],
+		["an error's data", () => rpcError(-32000, { retryAfterMs: 1200 })],
+		[
+			'the body of HTTP 429',
+			() => ({ ...httpStatus(429), error: { message: 'Retry after 1.2 s' } }),
+		],
+	])('is kept, in %s', async (_, refuse) => {
+		const answers = inTurn(refuse());
+		const server = await startWorkTool(() => answers() ?? text('ok'));
+
+		const { json } = await run(chain(server.step({ options: { retries: 1 } })));
+
+		const [first, second] = server.received('tools/call');
+		expect(json('Call')).toEqual([{ text: 'ok' }]);
+		expect(second.at - first.at).toBeGreaterThanOrEqual(1190);
+	});
+
+	test.each([
+		[0, /Retry after 2 hours\.$/],
+		[3, /not tried again.*Max Wait for Rate Limit/],
+	])('causes no further try, with %i Retries', async (retries, message) => {
+		const { error, sent } = await runBatch(failing('Retry after 2 hours.'), 1, { retries });
+
+		expect(error.message).toMatch(message);
+		expect(sent).toEqual([0]);
+	});
+});
+
 test('a batch that stops says which items ran', async () => {
 	const odd = { 30: failure, 31: httpStatus(502) };
 	let release;

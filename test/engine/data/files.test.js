@@ -1,10 +1,12 @@
 const fs = require('node:fs');
 const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { LIMITS } = require('../../../nodes/util');
 const { run, start } = require('../../support/engine');
 const { listen } = require('../../support/plainServer');
 const { waitFor } = require('../../support/processes');
 const { rpcError, text } = require('../../support/scriptedServer');
-const { callStep, hintsOf, startWorkTool } = require('../../support/workTool');
+const { AUTO_MAP, callStep, startWorkTool } = require('../../support/workTool');
 const { startServer } = require('../../support/servers');
 const { chain } = require('../../support/workflows');
 
@@ -105,13 +107,65 @@ describe('files in', () => {
 		]);
 	});
 
-	test('a parameter that the tool does not list gets a warning', async () => {
-		const server = await startWorkTool(() => text('ok'), { properties: { content: {} } });
-		const hintsFor = async (name) =>
-			hintsOf(await run(chain(server.step(files({ name }))), { binary: [{ data: note }] }));
+	const string = { type: 'string' };
+	const listed = {
+		content: string,
+		count: { type: 'integer' },
+		mail: { type: 'object', properties: { to: string } },
+	};
+	async function sendTo(properties, name, parameters) {
+		const server = await startWorkTool(() => text('ok'), { properties });
+		const step = server.step({ ...parameters, ...files({ name }) });
+		const { error } = await run(chain(step), {
+			items: [{ content: 'own' }],
+			binary: [{ data: note }],
+		});
+		return error ? [error.message, ...server.sent] : server.sent;
+	}
 
-		expect(await hintsFor('file')).toEqual([expect.stringMatching(/no parameter.*: content/)]);
-		expect(await hintsFor('content.body')).toEqual([]);
+	test.each([
+		[listed, 'file', '{}', /names "file".*no such parameter.*one of: content\./],
+		[listed, 'mail.file', '{}', /no such parameter/],
+		[listed, 'content.body', '{}', /no such parameter/],
+		[listed, 'count', '{}', /no such parameter that takes text/],
+		[{}, 'content', '{}', /no such parameter/],
+		[listed, 'content', '{"content": "Hello"}', /also has a value/],
+		[listed, 'mail.to', '{"mail": {"to": "Kim"}}', /also has a value/],
+	])(
+		'a file that was meant for another tool is not sent (%#)',
+		async (properties, name, toolParameters, message) => {
+			expect(await sendTo(properties, name, { toolParameters })).toEqual([
+				expect.stringMatching(message),
+			]);
+		},
+	);
+
+	test.each([
+		['content', { toolParameters: '{"content": ""}' }],
+		['content', AUTO_MAP],
+		[{ __rl: true, mode: 'list', value: 'content' }, {}],
+	])('%j takes the file beside %j', async (name, parameters) => {
+		expect(await sendTo(listed, name, parameters)).toEqual([{ content: note.data }]);
+	});
+
+	test('large files wait for each other, whatever the Concurrency', async () => {
+		const open = { now: 0, most: 0 };
+		const server = await startWorkTool(async () => {
+			open.most = Math.max(open.most, ++open.now);
+			await waitFor('a second call', () => open.most > 1);
+			await sleep(100);
+			open.now--;
+			return text('ok');
+		});
+		const step = server.step({ ...files({ name: 'a' }), options: { concurrency: 16 } });
+		const limits = jest.replaceProperty(LIMITS, 'filesInFlightBytes', 20);
+
+		const { json } = await run(chain(step), {
+			items: Array(6).fill({}),
+			binary: Array(6).fill({ data: note }),
+		}).finally(() => limits.restore());
+
+		expect([json('Call').length, open.most]).toEqual([6, 2]);
 	});
 
 	const large = { ...note, data: 'AAAA'.repeat(9 * 2 ** 20) };
@@ -129,6 +183,30 @@ describe('files in', () => {
 
 		expect(error.message).toMatch(message);
 		expect(server.received('initialize')).toEqual([]);
+	});
+
+	test('a file that the server has changed or made beside it comes back', async () => {
+		const { credential } = await startServer({ tools: require.resolve('../../servers/fileTools') });
+		const parameters = {
+			toolParameters: '={{ $json }}',
+			options: { fileField: '={{ $json.then === "convert" ? "text" : "" }}' },
+			...files({ name: 'path', as: 'path' }),
+		};
+		const step = callStep(credential, 'open_file', parameters, {
+			onError: 'continueRegularOutput',
+		});
+		const items = ['answer', 'edit', 'replace', 'convert', 'link'].map((then) => ({ then }));
+
+		const execution = await run(chain(step), { items, binary: items.map(() => ({ data: note })) });
+
+		expect(execution.items('Call').map(filesOf)).toEqual([
+			[],
+			[['data', 'Q1 März.txt', base64('grüße')]],
+			[['data', 'Q1 März.txt', base64('new')]],
+			[['data', 'Q1 März.txt.html', base64('<p>Grüße')]],
+			[],
+		]);
+		expect(execution.json('Call')[4].error).toContain('a link to another file');
 	});
 
 	test('by a private path, which is gone however the call ends', async () => {
