@@ -51,7 +51,7 @@ function nameOf({ name, tag = '' }: FileRecord): string {
 }
 
 function hashOf(cut: Cut): string {
-	const hash = createHash('sha256').update(cut.inText ? 'text' : 'file');
+	const hash = createHash('sha256').update(cut.inText ? 'text' : `file ${cut.block.name}`);
 	return hash.update(cut.inText?.spelling ?? cut.block.data).digest('base64url');
 }
 

@@ -39,6 +39,15 @@ const readLongResultsOption: INodeProperties = {
 		'Whether the model gets one more tool, to search or read on in a result that is over Max Result Size. Otherwise the rest is lost.',
 };
 
+const scriptCallsOption: INodeProperties = {
+	displayName: 'Let Scripts Call Tools',
+	name: 'scriptCalls',
+	type: 'boolean',
+	default: false,
+	description:
+		"Whether a script that the model writes may call this node's tools, such as once for each row. Every limit applies to those calls. It has no effect behind human review.",
+};
+
 function inTool(option: INodeProperties, show: IDisplayOptions['show'] = {}): INodeProperties {
 	return { ...option, displayOptions: { show: { '@tool': [true], ...show } } };
 }
@@ -53,5 +62,6 @@ export const toolkitOptions: INodeProperties[] = [
 	...withVersionDefaults(instructionsOption),
 	resultLimitOption,
 	...withVersionDefaults(readLongResultsOption),
+	scriptCallsOption,
 	sendFilesAsOption,
 ];

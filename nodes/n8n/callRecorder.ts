@@ -102,6 +102,7 @@ export function callRecorder(
 	// Kept, as a poll's counts are its own. It reads its credential anew, and so gets a new recorder.
 	let counts: JsonObject | undefined;
 	return {
+		maxCalls: Number(maxCalls) || undefined,
 		spend() {
 			const budget = Number(maxCalls ?? 0);
 			if (budget === 0) return;

@@ -20,10 +20,12 @@ import {
 } from '../descriptions';
 import { REPLAYED_KEY } from '../runtime';
 import { offerSchema } from '../schema/offerSchema';
+import type { FindTool } from '../scripts/scriptCalls';
+import { scriptOffers } from '../scripts/scriptOffer';
 import { REPLY_TOKENS, costOf, isCheapToOffer, toolListing } from '../toolListing';
 import { isSearchedBy, needingSearch, reviewedBeside, roomFor, suppliedTo } from './neighbours';
 import { resultOffers } from './readResult';
-import { READER, SEARCH_PAIR, offeredNames } from './toolNames';
+import { READER, SCRIPT, SEARCH_PAIR, offeredNames } from './toolNames';
 import { type Chosen, type Toolkit, replyOf, listChosen, listChosenDespitePins } from './toolkit';
 
 export interface RunnableOffer extends Offer {
@@ -179,7 +181,9 @@ function descriptionFor({ name, title, description }: Tool, offeredName: string)
 
 function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
 	// The pair's names are always kept free, so a name means the same whichever way tools are offered.
-	const own = toolkit.reader ? [...SEARCH_PAIR, READER] : SEARCH_PAIR;
+	const own = [...SEARCH_PAIR];
+	if (toolkit.reader) own.push(READER);
+	if (toolkit.reader || toolkit.scriptCalls) own.push(SCRIPT);
 	const names = offeredNames(
 		toolkit.nodeName,
 		[...own, ...tools.map(({ name }) => name)],
@@ -198,15 +202,30 @@ function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
 	}));
 }
 
+/** A script may name a tool as the model is offered it, or as the server does. */
+const toolOfScript: FindTool = async (toolkit, name, args) => {
+	const { tools } = await listChosen(toolkit);
+	const offer = eachTool(toolkit, tools).find((one) => one.name === name);
+	if (!offer?.tool) return { name, args };
+	if (offer.tool !== name && tools.some((tool) => tool.name === name))
+		throw new Fault('unknown-tool', `Nothing was run, because "${name}" could mean two tools.`);
+	const { restore } = offerSchema(offer.inputSchema, toolkit.takesUnions);
+	return { name: offer.tool, args: restore(args) };
+};
+
 /** What the agent gets from this toolkit, within what its other tools leave. */
 export function offersFor(toolkit: Toolkit, catalogue: Chosen): RunnableOffer[] {
-	const { context, nodeName, exposure, reader } = toolkit;
+	const { context, nodeName, exposure, reader, scriptCalls } = toolkit;
 	const { tools, allowed } = catalogue;
 	const room = roomFor(context);
 	const searchesFor = reader?.isOwn ? needingSearch(context, () => !isCheapToOffer(allowed)) : [];
+	const offersReader = reader?.isOwn && (tools.length > 0 || reader.isShared);
 	const forAll = [
 		...searchesFor.map((reviewed) => searchFor(toolkit, reviewed)),
-		...(reader?.isOwn && (tools.length > 0 || reader.isShared) ? resultOffers(toolkit) : []),
+		...(offersReader ? resultOffers(toolkit) : []),
+		...(offersReader || (scriptCalls && tools.length > 0)
+			? scriptOffers(toolkit, toolOfScript)
+			: []),
 	];
 	const isAffordable = (): boolean =>
 		tools.length <= Math.max(room.count - forAll.length, SEARCH_PAIR.length) &&
@@ -251,7 +270,12 @@ export async function findOffer(toolkit: Toolkit, name: string): Promise<Runnabl
 	const named = (offers: RunnableOffer[]): RunnableOffer | undefined =>
 		offers.find((offer) => offer.name === name);
 	const searches = reviewedBeside(toolkit.context).map((node) => searchFor(toolkit, node.name));
-	const own = named([...searchPair(toolkit, []), ...searches, ...resultOffers(toolkit)]);
+	const own = named([
+		...searchPair(toolkit, []),
+		...searches,
+		...resultOffers(toolkit),
+		...scriptOffers(toolkit, toolOfScript),
+	]);
 	if (own) return own;
 	const { tools, unreachable } = await listChosen(toolkit);
 	const offer =

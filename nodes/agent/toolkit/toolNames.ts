@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 /** The toolkit's own tools. */
 export const SEARCH_PAIR = ['search_tools', 'call_tool'];
 export const READER = 'read_result';
+export const SCRIPT = 'run_script';
 
 const MAX_LENGTH = 64;
 const MAX_PREFIX_LENGTH = 32;

@@ -9,7 +9,7 @@ import {
 	listTools,
 	unknownToolFault,
 } from '../../mcp';
-import { toolNodeNames } from '../../n8n/agentGraph';
+import { isBehindReview, toolNodeNames } from '../../n8n/agentGraph';
 import type { ExecutionContext } from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
 import { nodeOf } from '../../n8n/host';
@@ -38,6 +38,8 @@ export interface Toolkit extends AgentSettings {
 	takesUnions: boolean;
 	/** Absent where the option is off, and outside an execution, where nothing outlasts a call. */
 	reader?: Reader;
+	/** Never behind human review, where a reviewer would approve code and not the calls. */
+	scriptCalls: boolean;
 }
 
 export interface Chosen extends Catalogue {
@@ -104,6 +106,7 @@ export async function readToolkit(context: ExecutionContext, itemIndex: number):
 		givesInstructions: isOn(options, 'serverInstructions', typeVersion),
 		takesUnions: takesUnions(context, nodeName),
 		reader: readsOn ? chooseReader(context) : undefined,
+		scriptCalls: isObject(options) && options.scriptCalls === true && !isBehindReview(context),
 	};
 }
 

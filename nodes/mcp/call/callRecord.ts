@@ -10,6 +10,8 @@ export interface CallRecord {
 	/** As sent, or as far as they had been prepared when the call was refused. Not masked. */
 	args?: JsonObject;
 	wasSent?: boolean;
+	/** Made by a model's script, and not by the model. */
+	isScripted?: boolean;
 	/** The code of its fault. */
 	reason?: string;
 	mask?: (text: string) => string;
@@ -17,6 +19,8 @@ export interface CallRecord {
 
 /** Counts and logs an execution's calls. */
 export interface CallRecorder {
+	/** The whole budget, where there is one. */
+	maxCalls?: number;
 	/** Takes one call from the budget, or throws. */
 	spend(): void;
 	record(call: CallRecord): void;

@@ -8,18 +8,23 @@ import { valueAt } from '../../util';
 import { ifPresent, readHost } from '../host';
 
 /**
- * The log shows a call as the model made it. Where the server got something else, that is added as a
- * second input item: in the output the model would read it, and n8n itself reads only the first.
+ * The log shows a call as the model made it. Where the server got something else, or a script made the
+ * call, that is a further input item: in the output the model would read it, and n8n reads only the first.
  */
-export function showAsSent(context: object, { tool, args, mask, wasSent }: CallRecord): void {
+export function showAsSent(context: object, call: CallRecord): void {
+	const { tool, args, mask, wasSent, isScripted, outcome } = call;
 	if (!wasSent || !args || !mask) return;
 	const run = ifPresent(readHost(context).ownRun);
 	const isShown = ([key, value]: [string, unknown]): boolean =>
 		isDeepStrictEqual(run?.input?.[key], value);
-	if (!run?.input || Object.entries(args).every(isShown)) return;
-	const asked = valueAt(run.task, 'inputOverride', 'ai_tool', 0, 0);
-	const sent = { json: { sentToServer: { tool, arguments: argumentsForLog(args, mask) } } };
-	run.task.inputOverride = { ai_tool: [[asked, sent]] };
+	if (!run?.input || (!isScripted && Object.entries(args).every(isShown))) return;
+	const shown = [valueAt(run.task, 'inputOverride', 'ai_tool', 0)].flat();
+	const sentToServer = {
+		tool,
+		arguments: argumentsForLog(args, mask),
+		...(isScripted && { outcome }),
+	};
+	run.task.inputOverride = { ai_tool: [[...shown, { json: { sentToServer } }]] };
 }
 
 /** Throwing would show it too, but ends the execution on n8n 1.x, and streams the error to a chat. */
