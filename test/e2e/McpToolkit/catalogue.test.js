@@ -69,9 +69,9 @@ testWithRealTools('offered each by itself, all tools keep their parameters', asy
 	);
 
 	const names = offeredNames(model);
-	expect(new Set(names.map((name) => name.toLowerCase())).size).toBe(tools.length + 1);
-	expect(names.at(-1)).toBe('Kit_read_result');
-	const ofServer = model.tools().slice(0, -1);
+	expect(new Set(names.map((name) => name.toLowerCase())).size).toBe(tools.length + 2);
+	expect(names.slice(-2)).toEqual(['Kit_read_result', 'Kit_run_script']);
+	const ofServer = model.tools().slice(0, -2);
 	ofServer.forEach(({ name, parameters }, at) => {
 		const { properties = {}, required = [] } = tools[at].inputSchema;
 		expect(name).toMatch(/^[a-zA-Z_][\w-]{0,63}$/);
@@ -92,6 +92,7 @@ test('four dozen ordinary tools are offered whole', async () => {
 	expect(offeredNames(model)).toEqual([
 		...madeUpTools(48).map(({ name }) => `Kit_${name}`),
 		'Kit_read_result',
+		'Kit_run_script',
 	]);
 });
 
@@ -114,7 +115,7 @@ test('a call keeps its meaning when the catalogue changes under it', async () =>
 		expect.stringContaining('"Kit_job_0" is not available now, and was not run'),
 		'{"ran":"job_150","with":{}}',
 	]);
-	expect(model.requests.map(({ tools }) => tools.length)).toEqual([4, 3, 3]);
+	expect(model.requests.map(({ tools }) => tools.length)).toEqual([5, 4, 4]);
 });
 
 test("a server's own call_tool is not taken for the toolkit's", async () => {

@@ -53,6 +53,7 @@ describe('the choice of tools', () => {
 			'Few_add',
 			'Few_counter',
 			'Few_read_result',
+			'Few_run_script',
 		]);
 		expect(names).not.toContain('Rest_add');
 		expect(answers(model)).toEqual(['1', '2']);
@@ -133,7 +134,7 @@ describe.each(AGENTS)('a stopped server under %s', (caller) => {
 		]);
 
 		expect(execution.status).toBe('success');
-		expect(offeredNames(model)).toEqual(['Up_counter', 'Up_read_result']);
+		expect(offeredNames(model)).toEqual(['Up_counter', 'Up_read_result', 'Up_run_script']);
 		expect(answers(model)).toEqual(['1', '2']);
 		expect(errorsOf(execution, 'Down')).toEqual([
 			expect.stringMatching(new RegExp(`went on without.*${stopped.port}`, 's')),

@@ -46,6 +46,7 @@ test('Automatic counts shared definitions as they would be offered', async () =>
 		'Sheet_search_tools',
 		'Sheet_call_tool',
 		'Sheet_read_result',
+		'Sheet_run_script',
 	]);
 	expect(JSON.stringify(model.tools()).length).toBeLessThan(4500);
 });

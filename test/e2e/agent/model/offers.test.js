@@ -70,6 +70,7 @@ describe("the server's instructions", () => {
 			'Old_read',
 			'Pinned_read',
 			'Pinned_read_result',
+			'Pinned_run_script',
 		]);
 		expect(without.model.results()[0]).toContain('Does read');
 		expect(timesIn(without.model.requests[1], RULE)).toBe(0);

@@ -99,6 +99,7 @@ describe.each(AGENT_VERSIONS)('under AI Agent %s', (version) => {
 			expect(model.tools().map(({ name }) => name)).toEqual([
 				...names.map(() => expect.stringMatching(/read_file$/)),
 				'Kit_read_result',
+				'Kit_run_script',
 			]);
 			expect(server.calls()).toEqual(['read_file', 'read_file']);
 		});
