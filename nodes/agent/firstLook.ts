@@ -1,99 +1,90 @@
 // What a model that can read on gets of a result: all of it, or past Max Result Size a first look.
 import { outerPaths, valuesAt } from '../data/fieldPath';
-import { plainTextOf } from '../data/resultData';
-import { capText, fits, isObject, objectsIn, shorten } from '../util';
+import type { ResultData } from '../data/resultData';
+import { LIMITS, capText, fits, lengthAsJson, objectsIn, shorten } from '../util';
 import { PIECE_TOKENS, startAndEnd } from './longText';
 import { labelled } from './resultNames';
-import { type ResultStore, type StoredResult, dataIn } from './resultStore';
+import { type ResultStore, type StoredResult, readStored } from './resultStore';
 import { withoutBase64 } from './withoutBase64';
 
-const FIELDS = { rows: 1000, characters: 1500 };
-/** Of the text before the data and after it, where a server may mark the data as untrusted. */
-const AROUND_CHARACTERS = 400;
-const OTHER_VALUES_CHARACTERS = 600;
+const ROWS_FOR_FIELDS = 1000;
+/** For each of the fields, the values beside the rows, and the words before and after the data. */
+const PART_CHARACTERS = 1000;
 
-/** The data itself where it is a list, else the longest list in it. */
+/** The list that makes up most of the data. */
 function tableIn(data: unknown): { path: string; rows: unknown[] } | undefined {
 	if (Array.isArray(data)) return { path: '', rows: data };
-	if (plainTextOf(data) !== undefined) return undefined;
-	return outerPaths(data, (value) => Array.isArray(value) && value.length > 1)
+	// A list's first row stands for the others, as measuring all would take long.
+	const sizeOf = (rows: unknown[]): number => rows.length * lengthAsJson(rows[0], LIMITS.nesting);
+	const [table] = outerPaths(data, (value) => Array.isArray(value) && value.length > 1)
 		.map((path) => ({ path, rows: valuesAt(data, path).find(Array.isArray) ?? [] }))
-		.sort((a, b) => b.rows.length - a.rows.length)[0];
+		.sort((a, b) => sizeOf(b.rows) - sizeOf(a.rows));
+	return table && sizeOf(table.rows) > withoutLists(data).length ? table : undefined;
 }
 
-function wordsAround(text: string): [before: string, after: string] {
-	const end = Math.max(text.lastIndexOf('}'), text.lastIndexOf(']'));
-	const parts = [
-		text.slice(0, Math.max(0, text.search(/[[{]/))),
-		end < 0 ? '' : text.slice(end + 1),
-	];
-	const [before, after] = parts.map((part) => shorten(part.trim(), AROUND_CHARACTERS));
-	return [before, after];
-}
-
-/** Such as a total or the cursor of the next page. */
-function valuesBeside(data: unknown, rows: unknown[]): string {
-	if (!isObject(data)) return '';
-	const json = JSON.stringify(data, (_, value) =>
-		Array.isArray(value) && (value === rows || value.length > 100)
+/** Such as a total, or the cursor of the next page. */
+function withoutLists(data: unknown): string {
+	const counted = (_: string, value: unknown): unknown =>
+		Array.isArray(value) && JSON.stringify(value.slice(0, 50)).length > 200
 			? `[${value.length} entries]`
-			: value,
-	);
-	return `\nAround the rows: ${shorten(String(withoutBase64(json)), OTHER_VALUES_CHARACTERS)}`;
+			: value;
+	return JSON.stringify(data, counted);
 }
 
-/** Undefined where the data holds no rows, or not one fits. */
+/** A server may mark its data as untrusted there. */
+function wordsAround(text: string): string[] {
+	const end = Math.max(text.lastIndexOf('}'), text.lastIndexOf(']'));
+	const before = text.slice(0, Math.max(0, text.search(/[[{]/)));
+	return [before, end < 0 ? '' : text.slice(end + 1)].map((part) => part.trim());
+}
+
+/** Undefined where the data is no table. */
 function firstRows(
-	data: unknown,
+	{ value, facts }: Pick<ResultData, 'value' | 'facts'>,
 	text: string,
 	maxTokens: number,
-	advice: string,
+	reader: string,
 ): string | undefined {
-	const { path, rows = [] } = tableIn(data) ?? {};
-	const fields = new Set(objectsIn(rows.slice(0, FIELDS.rows)).flatMap((row) => Object.keys(row)));
-	const [before, after] = wordsAround(text);
-	const where = path ? ` under "${shorten(path, 200)}"` : '';
-	const having =
-		fields.size > 0
-			? `, with the fields ${shorten([...fields].join(', '), FIELDS.characters)}`
-			: '';
-	const facts = `This result has ${text.length} characters and ${rows.length} rows${where}${having}.`;
-	const beside = valuesBeside(data, rows);
+	const table = tableIn(value);
+	if (!table?.rows.length) return undefined;
+	const { path, rows } = table;
+	const brief = (part: string): string => shorten(part, Math.min(PART_CHARACTERS, maxTokens / 2));
+	const fields = new Set(objectsIn(rows.slice(0, ROWS_FOR_FIELDS)).flatMap(Object.keys));
+	const [before, after] = wordsAround(text).map(brief);
+	const beside = path ? value : facts;
+	const summary = [
+		`This result has ${text.length} characters and ${rows.length} rows${path && ` under "${brief(path)}"`}.`,
+		fields.size > 0 && `Their fields: ${brief([...fields].join(', '))}.`,
+		beside && `Around them: ${brief(String(withoutBase64(withoutLists(beside))))}.`,
+		`Only the first rows follow. Do not run the tool again: pass its name to a script or a tool, or search it with ${reader}.`,
+	];
+	const head = `[${summary.filter(Boolean).join(' ')}]`;
 	const look = (lines: string[]): string =>
-		[
-			before,
-			`[${facts} Only the first ${lines.length} follow. ${advice}]${beside}`,
-			...lines,
-			after,
-		]
-			.filter(Boolean)
-			.join('\n');
+		[before, head, ...lines, after].filter(Boolean).join('\n');
 	const lines: string[] = [];
 	for (const row of rows) {
 		const line = JSON.stringify(withoutBase64(row));
-		if (!fits(look([...lines, line]), maxTokens)) break;
-		lines.push(line);
+		if (fits(look([...lines, line]), maxTokens)) lines.push(line);
+		else return look(lines.length > 0 ? lines : [brief(line)]);
 	}
-	return lines.length > 0 ? look(lines) : undefined;
+	return look(lines);
 }
 
 /**
  * Keeps the result, and gives the reply for it, with its name.
- * @param reader The name of the tool that reads on.
  * @param data Saves reading it anew, for a caller that has it at hand.
  */
 export function present(
 	results: ResultStore,
 	stored: StoredResult,
 	{ reader, maxResultTokens }: { reader: string; maxResultTokens: number },
-	data: () => unknown = () => dataIn(stored),
+	data = (): Pick<ResultData, 'value' | 'facts'> => readStored(stored),
 ): string {
 	const { shown = '' } = stored;
 	const name = results.add(stored);
 	if (name === undefined) return capText(shown, maxResultTokens);
 	if (fits(shown, maxResultTokens)) return labelled(shown, name);
 	const maxTokens = Math.min(PIECE_TOKENS, maxResultTokens);
-	const advice = `Do not run the tool again: pass its name to a script or as a tool's argument, or search it with ${reader}.`;
-	const look = firstRows(data(), shown, maxTokens, advice) ?? startAndEnd(shown, maxTokens, reader);
+	const look = firstRows(data(), shown, maxTokens, reader) ?? startAndEnd(shown, maxTokens, reader);
 	return labelled(look, name);
 }

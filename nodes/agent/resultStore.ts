@@ -1,7 +1,7 @@
 // The results that a model knows by name, and their links, kept in memory for their execution.
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { blocksOf, dataOf } from '../data/resultData';
+import { type ResultData, blocksOf, dataOf } from '../data/resultData';
 import type { Answers, ServerSettings } from '../mcp';
 import { type Conversation, isOpenTo } from '../n8n/conversation';
 import { type ExecutionContext, executionState } from '../n8n/executionState';
@@ -65,9 +65,15 @@ export function storedFormOf(result: JsonObject, shown: string): StoredResult {
 	return { shown, texts, json: isInTexts ? undefined : JSON.stringify(dataOf(result).value) };
 }
 
+export function readStored({ texts, json }: StoredResult): ResultData {
+	return json === undefined
+		? dataOf({ content: texts })
+		: { value: JSON.parse(json), headings: [] };
+}
+
 /** As Output: Data reads it, before any split. Each call gives a copy of its own. */
-export function dataIn({ texts, json }: StoredResult): unknown {
-	return json === undefined ? dataOf({ content: texts }).value : JSON.parse(json);
+export function dataIn(result: StoredResult): unknown {
+	return readStored(result).value;
 }
 
 export function textIn({ texts, json = '' }: StoredResult): string {

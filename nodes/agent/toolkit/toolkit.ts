@@ -1,4 +1,5 @@
 // MCP Toolkit's settings, the tools that they let through, and a call of one.
+import { dataOf } from '../../data/resultData';
 import {
 	type Catalogue,
 	type Outcome,
@@ -168,5 +169,8 @@ export async function replyOf(toolkit: Toolkit, name: string, args: JsonObject):
 	const { result, text } = rendered;
 	if (!results || !reader) return withNotes(capText(text, maxResultTokens), outcome);
 	const limits = { reader: reader.name, maxResultTokens };
-	return withNotes(present(results, storedFormOf(result, text), limits), outcome);
+	return withNotes(
+		present(results, storedFormOf(result, text), limits, () => dataOf(result)),
+		outcome,
+	);
 }

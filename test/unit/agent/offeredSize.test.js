@@ -25,7 +25,7 @@ test('tools that are small as listed and large as offered are not offered each b
 	const [small, large] = [sharing(3, 2), sharing(5, 4)];
 
 	expect([small, large].map((tools) => isSmallCatalogue(tools))).toEqual([true, true]);
-	expect([small, large].map(isCheapToOffer)).toEqual([true, false]);
+	expect([small, large].map((tools) => isCheapToOffer(tools))).toEqual([true, false]);
 });
 
 test('the size that is counted is about the size that is sent', () => {
