@@ -42,6 +42,7 @@ import { showAsFailed, showAsSent } from '../n8n/workarounds/toolLog';
 import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject, isObject, shorten } from '../util';
 import { AgentFiles } from './agentFiles';
 import { fitText } from './fitResult';
+import { assertNoMark, withoutSecrets } from './hiddenValues';
 import { reportOtherCalls } from './otherCalls';
 import { withResults } from './resultNames';
 import { ResultStore } from './resultStore';
@@ -111,10 +112,12 @@ export async function callForModel<T>(
 	// Results go in after files, so that the name of a file in a server's data stays text.
 	const send = async (named: JsonObject): Promise<Outcome> => {
 		const args = await withResults(settings, call.name, named);
+		assertNoMark(args);
 		return await callTool(scope, client, { ...call, args, answers });
 	};
 	const outcome = await files.sending(client, call, send);
-	const kept = settings.notes?.narrowed(outcome.result, call.name) ?? outcome.result;
+	const shown = withoutSecrets(client, outcome.result);
+	const kept = settings.notes?.narrowed(shown, call.name) ?? shown;
 	const result = await files.namingTexts(kept);
 	return {
 		outcome: { ...outcome, result: kept },
@@ -142,7 +145,9 @@ async function runCall<Settings extends AgentSettings>(
 		assertAsReviewed(context);
 		settings = await handler.settings();
 		const client = attempt?.watch(settings.client, (call) => showAsSent(context, call));
-		const content = await handler.answer({ ...settings, scope, client: client ?? settings.client });
+		const answer = await handler.answer({ ...settings, scope, client: client ?? settings.client });
+		// A listing, a resource or a server's question may hold a key as well.
+		const content = withoutSecrets(settings.client, answer);
 		const json = kind === 'toolNode' && isObject(content) ? content : { response: content };
 		return { settings, content, json };
 	} catch (cause) {

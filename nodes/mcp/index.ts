@@ -29,7 +29,7 @@ export { type ServerCatalogue, limitProblems, namesOf } from './catalogue/server
 export type { Tool } from './catalogue/tool';
 export { Follower } from './follow/follower';
 export * from './follow/subjects';
-export { createMask } from './mask';
+export { type Secret, createMask } from './mask';
 export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/argumentRule';
@@ -39,7 +39,7 @@ export { SERVER_SEPARATOR } from '../settings';
 export * from './pool/connectionScope';
 export { describeType, repairArguments } from './schema/arguments';
 export * from './schema/resolvedSchema';
-export { secretsOf, secretsOfVariables } from './secrets';
+export { keysAmong, secretsOf, secretsOfVariables } from './secrets';
 export * from './session/elicitation';
 export { clearNegotiationCache } from './session/negotiation';
 export * from './settings';

@@ -5,25 +5,26 @@ export const LONG_SECRET = 8;
 const PIECE_LENGTH = 128;
 const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot' };
 
-/** A `word` is a setting that nothing marks as secret. It stays readable inside a longer name. */
-export type Secret = string | { word: string };
+/** A `setting` is a value that nothing marks as secret. As a word, it stays readable inside a longer name. */
+export type Secret = string | { setting: string; isWord: boolean };
 
 export function textOf(secret: Secret): string {
-	return typeof secret === 'string' ? secret : secret.word;
+	return typeof secret === 'string' ? secret : secret.setting;
 }
 
 export function distinct<T extends Secret>(secrets: T[]): T[] {
 	return [...new Set(secrets)].filter((secret) => textOf(secret).trim() !== '');
 }
 
-/** Gives a function that replaces each secret, also in its escaped and encoded forms, with `***`. */
-export function createMask(secrets: Secret[]): (text: string) => string {
+/** Gives a function that replaces each secret, also in its escaped and encoded forms, with `sign`. */
+export function createMask(secrets: Secret[], sign = '***'): (text: string) => string {
 	let sought: Array<{ secret: Secret; forms: string[] }> | undefined;
 	return (text) => {
 		sought ??= distinct(secrets).map((secret) => ({
 			secret,
 			forms: distinct(formsOf(textOf(secret)).flatMap(piecesOf)),
 		}));
+		if (!sought.some(({ forms }) => forms.some((form) => text.includes(form)))) return text;
 		// All are found before any is replaced, so that overlapping secrets leave no remainder.
 		const hidden = new Uint8Array(text.length);
 		for (const { secret, forms } of sought)
@@ -31,7 +32,7 @@ export function createMask(secrets: Secret[]): (text: string) => string {
 		let masked = '';
 		let shown = 0;
 		for (let start = hidden.indexOf(1); start !== -1; start = hidden.indexOf(1, shown)) {
-			masked += `${text.slice(shown, start)}***`;
+			masked += text.slice(shown, start) + sign;
 			const end = hidden.indexOf(0, start);
 			shown = end === -1 ? text.length : end;
 		}
@@ -78,7 +79,7 @@ function mark(text: string, secret: Secret, form: string, hidden: Uint8Array): v
 	const wholeWord = textOf(secret).length < LONG_SECRET;
 	for (let at = text.indexOf(form); at !== -1;) {
 		const end = at + form.length;
-		const isSpared = typeof secret !== 'string' && isPartOfName(text, at, end);
+		const isSpared = typeof secret !== 'string' && secret.isWord && isPartOfName(text, at, end);
 		if (!isSpared && (!wholeWord || standsAlone(text, at, end))) hidden.fill(1, at, end);
 		// The last overlapping match covers those between, which keeps a run such as "aaaa…" linear.
 		const overlap = wholeWord ? at : text.lastIndexOf(form, end - 1);

@@ -19,8 +19,24 @@ const PLAIN_WORDS = /^[a-z_-]{4,20}$/;
 const ASSIGNMENT =
 	/(?<![\w.-])([\w.-]+)["']?\s?[=:]\s?(?:"([^"]*)"|'([^']*)'|([^\s;&,"'/=:][^\s;&,"']*))/g;
 
-function asSetting(value: string): Secret {
-	return PLAIN_WORDS.test(value) ? { word: value } : value;
+/** A folder, an address or an email address. A key inside one is found by itself. */
+const LOCATION = /^(?:[~.]?\/|[A-Za-z]:\\|[a-z+]+:\/\/)|^[\w.+@-]+\.[a-z]{2,6}(?::\d+)?$/;
+const SHORTEST_UNNAMED_KEY = 12;
+
+function asSetting(value: string, name = ''): Secret {
+	const isWord = PLAIN_WORDS.test(value);
+	const isSetting = isWord || LOCATION.test(value) || /[_-]ids?$/i.test(name);
+	return isSetting || value.length < SHORTEST_UNNAMED_KEY ? { setting: value, isWord } : value;
+}
+
+/**
+ * The secrets to hide in a tool's result. A setting, such as a project or a folder, is part of the
+ * data that a model works on, and so is a password that is an everyday word.
+ */
+export function keysAmong(secrets: Secret[]): Secret[] {
+	return secrets
+		.filter((secret) => typeof secret === 'string' && !ORDINARY.test(secret))
+		.map((key) => ({ setting: textOf(key), isWord: PLAIN_WORDS.test(textOf(key)) }));
 }
 
 /** Everything in an address that must not reach a log, an error or a model. */
@@ -48,7 +64,7 @@ function secretsOfValue(name: string, value: string): Secret[] {
 	const cookies = /cookie/i.test(name) ? value.split(';').flatMap(secretsOfPair) : [];
 	const afterScheme = /auth/i.test(name) ? (/^\w+ +(\S+)$/.exec(value.trim())?.slice(1) ?? []) : [];
 	const secrets = [
-		asSetting(value.trim()),
+		asSetting(value.trim(), name),
 		...afterScheme,
 		...cookies,
 		...secretsInside(value),
@@ -77,7 +93,7 @@ function secretsOfPair(pair: string): Secret[] {
 	const at = pair.indexOf('=');
 	const [name, value] = [pair.slice(0, Math.max(at, 0)), pair.slice(at + 1).trim()];
 	if (!isSecret(name, value)) return [];
-	return [SECRET_NAME.test(name) ? value : asSetting(value)];
+	return [SECRET_NAME.test(name) ? value : asSetting(value, name)];
 }
 
 /** The parts of a value that a server may quote alone: a token, a password, a line of a key. */
@@ -113,7 +129,7 @@ function secretsOfLogin(user: string, password: string): Secret[] {
 	const login = `${user}:${password}`;
 	const name =
 		(password === '' && !/^(?:git|root|postgres)$/.test(user)) || isSecret('', user) ? [user] : [];
-	const names = password === '' ? name : name.map(asSetting);
+	const names = password === '' ? name : name.map((one) => asSetting(one));
 	return [...names, password, password && login, Buffer.from(login).toString('base64')];
 }
 
@@ -134,11 +150,11 @@ function secretsOfUrl(url: string): Secret[] {
 		});
 	return [
 		...(login ? [password, ...secretsOfLogin(unescape(user), unescape(password))] : []),
-		...values.flatMap((value): Secret[] =>
-			typeof value === 'string'
-				? [value, unescape(value), unescape(value.replaceAll('+', ' '))]
-				: [value],
-		),
+		...values.flatMap((value): Secret[] => {
+			const text = textOf(value);
+			const forms = [text, unescape(text), unescape(text.replaceAll('+', ' '))];
+			return typeof value === 'string' ? forms : forms.map((setting) => ({ ...value, setting }));
+		}),
 		...keys,
 	];
 }

@@ -80,5 +80,7 @@ export interface ClientSettings {
 	unobeyed: string[];
 	/** Absent where no tool is called, as in a credential test. */
 	recorder?: CallRecorder;
+	/** What hides the credential's keys in a result. None where it has no key. */
+	hiderForModel(): Mask | undefined;
 	mask: Mask;
 }

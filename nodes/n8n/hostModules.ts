@@ -30,6 +30,8 @@ export interface Zod {
 	string(): ZodBounded;
 	number(): ZodBounded & { int(): ZodBounded };
 	boolean(): ZodSchema;
+	null(): ZodSchema;
+	unknown(): ZodSchema;
 	enum(values: readonly string[]): ZodSchema;
 	union(members: readonly ZodSchema[]): ZodSchema;
 	array(item: ZodSchema): ZodBounded;

@@ -1,5 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 
+/** What a model reads in place of a secret. Unlike `***`, no ordinary text holds it. */
+export const HIDDEN_MARK = '[HIDDEN_BY_N8N]';
+
 /** The text without a terminal's colour codes, also where JSON has escaped them. */
 export function withoutColours(text: string): string {
 	return stripVTControlCharacters(text).replace(/\\{1,4}u001b\[[\d;]*m/gi, '');

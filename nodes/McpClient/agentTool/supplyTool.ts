@@ -11,6 +11,7 @@ import {
 import { describeInputFiles } from '../../agent/agentFiles';
 import { leadFor, withinDescriptionLimit } from '../../agent/descriptions';
 import { fitResult } from '../../agent/fitResult';
+import { offerWithoutSecrets } from '../../agent/hiddenValues';
 import {
 	type AgentSettings,
 	type Handler,
@@ -104,7 +105,9 @@ async function lookUp(supplier: Supplier, name: string): Promise<Tool | undefine
 	// In a loop, each round may have another customer's token, and so another description.
 	const key = JSON.stringify([nodeName, name, client.servers.map((one) => one.settingsHash)]);
 	if (known.has(key)) return known.get(key);
-	const asked = supplier.withScope(async (scope) => await toolNamed(scope, client, name));
+	const asked = supplier.withScope(async (scope) =>
+		offerWithoutSecrets(client, await toolNamed(scope, client, name)),
+	);
 	known.set(key, await asked.catch(() => undefined));
 	return known.get(key);
 }

@@ -1,11 +1,14 @@
 // A tool's input schema in a form that n8n passes on and that every model provider accepts.
+import { typeOf } from '../../mcp';
 import { type ZodObject, type ZodSchema, hostZod } from '../../n8n/hostModules';
 import {
 	type JsonObject,
+	LongNumber,
 	Memo,
 	isObject,
 	nestsDeeperThan,
 	parseJson,
+	parseJsonKeepingDigits,
 	processState,
 } from '../../util';
 import { ANY, type Shape, boundsOf, quote, textOf } from './shape';
@@ -41,52 +44,86 @@ function aliasesOf(shape: Shape, isRoot: boolean): Map<string, string> {
 	return aliases;
 }
 
-/** Where a provider allows one type in a place, a number for a mixed parameter is given as text. */
-const SPELT_AS_TEXT =
-	'Text that spells another accepted value is sent as that value. To keep it text, put double quotes around it';
+const JSON_TYPES = ['string', 'number', 'boolean', 'null', 'object', 'array'] as const;
+/** Holds the whole of a tool's arguments where they are free-form, and the provider needs names. */
+const ALL_ARGUMENTS = 'arguments';
 
-/** Only the one exact spelling counts, so "007", "1.50" and a long ID stay text. */
-function spelt(text: string, { scalars = [] }: Shape): number | boolean | undefined {
-	if (/^(?:true|false)$/.test(text))
-		return scalars.includes('boolean') ? text === 'true' : undefined;
-	const number = Number(text);
-	const isExact = String(number) === text && Math.abs(number) <= Number.MAX_SAFE_INTEGER;
-	const isTaken =
-		scalars.includes('number') || (scalars.includes('integer') && Number.isInteger(number));
-	return isExact && isTaken ? number : undefined;
+function choicesOf(shape: Shape): Shape[] {
+	const choices = [shape, ...(shape.others ?? [])];
+	const takesAny = choices.some(({ type }) => type === 'any');
+	return takesAny ? JSON_TYPES.map((type) => ({ type, notes: [] })) : choices;
+}
+
+const isNullable = ({ others = [] }: Shape): boolean => others.some(({ type }) => type === 'null');
+
+/** Gemini takes one type in a place and no object without properties, so these are given as text. */
+function isGivenAsText({ type, properties }: Shape): boolean {
+	return ['string', 'any', 'null'].includes(type) || (type === 'object' && !properties?.size);
+}
+
+function noteOnText(shape: Shape): string[] {
+	const types = new Set(choicesOf(shape).map(({ type }) => type));
+	const takesText = types.delete('string');
+	if (!isGivenAsText(shape) || types.size === 0) return [];
+	if (!takesText) return [`Write the ${shape.type} as JSON text`];
+	if (types.size === 1 && types.has('null')) return ['The text null is sent as null'];
+	return [
+		...(shape.type === 'any' ? ['Takes any JSON value'] : []),
+		'Text that spells another accepted value in JSON is sent as that value. To keep it text, put double quotes around it',
+	];
+}
+
+/** The value that the text spells, if one is accepted. "007", "1.50" and a long ID stay text. */
+function spelt(text: string, shape: Shape): unknown {
+	const value = parseJsonKeepingDigits(text);
+	if (value === undefined || value instanceof LongNumber || typeof value === 'string') return;
+	if (/^[^[{]/.test(text.trim()) && String(value) !== text) return;
+	if (nestsDeeperThan(value, MAX_JSON_DEPTH)) return;
+	const type = typeOf(value);
+	const accepts = (choice: Shape): boolean =>
+		(choice.type === type || (choice.type === 'number' && type === 'integer')) &&
+		(choice.values?.includes(value) ?? true);
+	return choicesOf(shape).some(accepts) ? value : undefined;
 }
 
 /** Always a new instance: converters write `$ref` for one that they meet twice. */
 function toZod(shape: Shape, takesUnions: boolean): ZodSchema {
-	const z = hostZod();
 	const { values } = shape;
-	// Gemini takes only strings in an enum, and no empty one.
-	if (values?.every((value): value is string => typeof value === 'string' && value !== '')) {
-		return described(z.enum(values), shape, boundsOf(shape));
+	const notes =
+		values && !isEnum(values) ? [`Allowed values: ${values.map(quote).join(', ')}`] : [];
+	if (isEnum(values)) notes.push(...boundsOf(shape));
+	if (!takesUnions) {
+		const type = isGivenAsText(shape) ? 'string' : shape.type;
+		return described(typed({ ...shape, type }, false), shape, [...notes, ...noteOnText(shape)]);
 	}
-	const notes = values ? [`Allowed values: ${values.map(quote).join(', ')}`] : [];
-	if (shape.type === 'any') notes.push('Not limited to a string: give whichever JSON type fits');
-	if (shape.type === 'null') notes.push('Only null is accepted');
-	const scalars = shape.type === 'any' ? (['number', 'boolean'] as const) : shape.scalars;
-	if (scalars && takesUnions) {
-		const members = [shape, ...scalars.map((type) => ({ type, notes: [] }))];
-		return described(z.union(members.map((member) => typed(member, takesUnions))), shape, notes);
-	}
-	if (shape.scalars) notes.push(SPELT_AS_TEXT);
-	return described(typed(shape, takesUnions), shape, notes);
+	const members = choicesOf(shape).map((choice) => typed(choice, true));
+	return described(members.length > 1 ? hostZod().union(members) : members[0], shape, notes);
+}
+
+/** Gemini takes only strings in an enum, and no empty one. */
+function isEnum(values: Shape['values']): values is string[] {
+	return values?.every((value) => typeof value === 'string' && value !== '') ?? false;
 }
 
 function typed(shape: Shape, takesUnions: boolean): ZodSchema {
 	const z = hostZod();
-	const { type, items = ANY, min, max } = shape;
+	const { type, items, values, min, max } = shape;
+	if (isEnum(values)) return z.enum(values);
 	if (type === 'object') return objectOf(shape, takesUnions, false);
 	if (type === 'boolean') return z.boolean();
+	if (type === 'null') return z.null();
 	let schema = z.string();
-	if (type === 'array') schema = z.array(toZod(items, takesUnions));
+	if (type === 'array')
+		schema = z.array(!items && takesUnions ? z.unknown() : toZod(items ?? ANY, takesUnions));
 	if (type === 'number') schema = z.number();
 	if (type === 'integer') schema = z.number().int();
 	if (min !== undefined) schema = schema.min(min);
 	return max === undefined ? schema : schema.max(max);
+}
+
+/** A required number or list that may be null is left out for null, where it can have only one type. */
+function isNullByAbsence(member: Shape, takesUnions: boolean): boolean {
+	return !takesUnions && isNullable(member) && (!isGivenAsText(member) || isEnum(member.values));
 }
 
 function objectOf(shape: Shape, takesUnions: boolean, isRoot: boolean): ZodObject {
@@ -95,7 +132,8 @@ function objectOf(shape: Shape, takesUnions: boolean, isRoot: boolean): ZodObjec
 		const alias = aliases.get(name);
 		const notes = alias ? [...member.notes, `The server calls this ${quote(name)}`] : member.notes;
 		const schema = toZod({ ...member, notes }, takesUnions);
-		return [alias ?? name, shape.required?.has(name) ? schema : schema.optional()] as const;
+		const isRequired = shape.required?.has(name) && !isNullByAbsence(member, takesUnions);
+		return [alias ?? name, isRequired ? schema : schema.optional()] as const;
 	});
 	const object = hostZod().object(Object.fromEntries(properties));
 	return shape.closed ? object.strict() : object.passthrough();
@@ -118,25 +156,37 @@ function restoreObject(
 		const alias = aliases.get(key);
 		if (alias !== undefined && Object.hasOwn(args, alias)) return [];
 		const name = realNames.get(key) ?? key;
-		return [[name, restore(value, shape.properties?.get(name) ?? ANY, isSpelt)]];
+		const member = shape.properties?.get(name);
+		return [[name, member ? restore(value, member, isSpelt) : value]];
 	});
-	return Object.fromEntries(entries);
+	const restored: JsonObject = Object.fromEntries(entries);
+	const nulls = [...(shape.properties ?? [])]
+		.filter(([name, member]) => shape.required?.has(name) && isNullByAbsence(member, !isSpelt))
+		.filter(([name]) => !Object.hasOwn(restored, name));
+	return { ...restored, ...Object.fromEntries(nulls.map(([name]) => [name, null])) };
 }
 
 function restore(value: unknown, shape: Shape, isSpelt: boolean): unknown {
-	const { items, properties, scalars } = shape;
-	if (items && Array.isArray(value)) return value.map((item) => restore(item, items, isSpelt));
-	if (properties && isObject(value)) return restoreObject(value, shape, isSpelt, false);
-	if (!isSpelt || !scalars || typeof value !== 'string') return value;
+	const choices = [shape, ...(shape.others ?? [])];
+	if (Array.isArray(value)) {
+		const items = choices.find((choice) => choice.items)?.items;
+		return items ? value.map((item) => restore(item, items, isSpelt)) : value;
+	}
+	if (isObject(value)) {
+		const object = choices.find((choice) => choice.properties?.size);
+		return object ? restoreObject(value, object, isSpelt, false) : value;
+	}
+	if (!isSpelt || typeof value !== 'string' || !isGivenAsText(shape)) return value;
 	const quoted = value.startsWith('"') ? parseJson(value) : undefined;
 	if (typeof quoted === 'string' && spelt(quoted, shape) !== undefined) return quoted;
-	return spelt(value, shape) ?? value;
+	const other = spelt(value, shape);
+	return other === undefined ? value : other;
 }
 
 export interface OfferedSchema {
 	/** An object schema of n8n's own Zod 3. */
 	schema: unknown;
-	/** Gives a model's arguments the server's names back, and reads numbers that were spelt as text. */
+	/** Gives a model's arguments the server's names back, and reads values that were spelt as text. */
 	restore(args: JsonObject): JsonObject;
 }
 
@@ -148,10 +198,17 @@ function makeOffer([inputSchema, takesUnions]: [JsonObject, boolean]): OfferedSc
 			return isObject(input.data) ? z.OK(input.data) : super._parse(input);
 		}
 	}
-	const shape = simplify(inputSchema);
+	const own = simplify(inputSchema);
+	const isWrapped = !takesUnions && own.isOpen && !own.properties?.size;
+	const properties = new Map([[ALL_ARGUMENTS, own]]);
+	const shape: Shape = isWrapped ? { type: 'object', notes: [], properties } : own;
 	return {
 		schema: described(new Unchecked(objectOf(shape, takesUnions, true)._def), shape),
-		restore: (args) => restoreObject(args, shape, !takesUnions, true),
+		restore(args) {
+			const restored = restoreObject(args, shape, !takesUnions, true);
+			const { [ALL_ARGUMENTS]: all, ...rest } = restored;
+			return isWrapped && isObject(all) ? { ...rest, ...all } : restored;
+		},
 	};
 }
 

@@ -1,16 +1,13 @@
 // The reduced schema that a model is given, its description in words, and the union of several.
 import { nestsDeeperThan, shorten } from '../../util';
 
-const SCALARS = ['number', 'integer', 'boolean'] as const;
-
 /** A value's schema, reduced to what OpenAI, Anthropic and Gemini all accept. */
 export interface Shape {
-	/** A provider is given neither `any` nor `null`, but a string with a note. */
 	type: 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object' | 'null' | 'any';
 	/** Whether other types are accepted too, as a note says. */
 	isMixed?: boolean;
-	/** For a string, the kinds of number and truth value that are accepted in its place. */
-	scalars?: Array<(typeof SCALARS)[number]>;
+	/** What is accepted in place of `type`, null included. */
+	others?: Shape[];
 	description?: string;
 	/** Sentences for whatever the other fields cannot say. */
 	notes: string[];
@@ -22,6 +19,8 @@ export interface Shape {
 	properties?: Map<string, Shape>;
 	required?: Set<string>;
 	closed?: boolean;
+	/** Whether the schema says that an object takes further keys. */
+	isOpen?: boolean;
 }
 
 export const ANY: Shape = { type: 'any', notes: [] };
@@ -69,7 +68,7 @@ export function boundsOf({ type, min, max }: Shape): string[] {
 }
 
 /** Of several types the first is offered: a list can hold one value, and text can spell a number. */
-const PREFERENCE = ['array', 'object', 'string', ...SCALARS] as const;
+const PREFERENCE = ['array', 'object', 'string', 'number', 'integer', 'boolean'] as const;
 
 /** One shape for a choice between several, because Gemini on Vertex AI takes exactly one type. */
 export function unite(choices: readonly Shape[]): Shape {
@@ -88,16 +87,22 @@ export function unite(choices: readonly Shape[]): Shape {
 		type,
 		real.filter((choice) => typeOf(choice) === type),
 	);
-	const others = new Set(real.filter((choice) => typeOf(choice) !== type).map(inWords));
+	const passedOver = real.filter((choice) => typeOf(choice) !== type);
+	const words = new Set(passedOver.map(inWords));
 	const notes = [...united.notes];
-	if (others.size > 0) notes.push(`Also accepts: ${[...others].join(' or ')}`);
+	if (words.size > 0) notes.push(`Also accepts: ${[...words].join(' or ')}`);
 	if (real.length < choices.length) notes.push('May be null');
-	const accepted = open.flatMap((choice) => [typeOf(choice), ...(choice.scalars ?? [])]);
-	const scalars = type === 'string' ? SCALARS.filter((scalar) => accepted.includes(scalar)) : [];
+	const others = [
+		...passedOver,
+		...choices.filter((choice) => choice.type === 'null'),
+		...real.flatMap((choice) => choice.others ?? []),
+	];
 	return {
 		...united,
-		...(scalars.length > 0 && { scalars }),
-		isMixed: united.isMixed || others.size > 0,
+		...(others.length > 0 && {
+			others: [...new Map(others.map((one) => [typeText(one), one])).values()],
+		}),
+		isMixed: united.isMixed || words.size > 0,
 		notes: [...new Set(notes)],
 	};
 }

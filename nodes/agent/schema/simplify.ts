@@ -151,7 +151,8 @@ function objectParts(schema: ResolvedSchema, place: Place): Partial<Shape> {
 		: [];
 	if (others)
 		notes.push(`${properties.size > 0 ? 'Other' : 'Any'} keys, each holding: ${inWords(others)}`);
-	return { properties, required: schema.required, closed: schema.isClosed, notes };
+	const isOpen = Boolean(additional);
+	return { properties, required: schema.required, closed: schema.isClosed, isOpen, notes };
 }
 
 /** None where no value can fit. Past the budget it is not even read, as that is slow for a large one. */

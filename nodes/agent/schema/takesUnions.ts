@@ -1,7 +1,7 @@
 import { modelsBehind } from '../../n8n/agentGraph';
 import { valueAt } from '../../util';
 
-const KNOWN = /\.lmChat(?:OpenAi|AzureOpenAi|Anthropic)$/;
+const KNOWN = /\.lmChat(?:OpenAi|AzureOpenAi|Anthropic|Groq|Ollama)$/;
 /** Reached through another provider's node and base URL, it is as strict as through its own. */
 const STRICT_MODEL = /gemini/i;
 

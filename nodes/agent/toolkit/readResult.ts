@@ -6,6 +6,7 @@ import type { ExecutionContext } from '../../n8n/executionState';
 import { type WorkflowNode, nodeOf } from '../../n8n/host';
 import { isOn } from '../../n8n/versionDefaults';
 import { Fault, type JsonObject, asText, fits, objectsIn, valueAt } from '../../util';
+import { withoutSecrets } from '../hiddenValues';
 import { wholeText } from '../fitResult';
 import { PIECE_TOKENS, readFrom, searchIn } from '../longText';
 import {
@@ -69,10 +70,11 @@ async function readLink(
 	{ server, answers }: NonNullable<StoredResult['link']>,
 ): Promise<StoredResult> {
 	const outcome = await readResource(toolkit.scope, server, uri, answers);
-	const content = objectsIn(outcome.result.contents).map((resource) =>
-		typeof resource.text === 'string'
-			? { type: 'text', text: resource.text }
-			: { type: 'resource', resource },
+	const content = objectsIn(withoutSecrets(toolkit.client, outcome.result).contents).map(
+		(resource) =>
+			typeof resource.text === 'string'
+				? { type: 'text', text: resource.text }
+				: { type: 'resource', resource },
 	);
 	const text = await toolkit.files.naming((keep) => wholeText({ content }, keep));
 	return storedFormOf({ content }, withNotes(text, outcome));

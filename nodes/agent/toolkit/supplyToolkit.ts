@@ -15,6 +15,7 @@ import { toDataObject } from '../../n8n/items';
 import { nodeOf } from '../../n8n/host';
 import { type JsonObject, valueAt } from '../../util';
 import { Supplier, executeCall, isInN8nAgents, notCalledByAgent } from '../runtime';
+import { offerWithoutSecrets, withoutSecrets } from '../hiddenValues';
 import { offerSchema } from '../schema/offerSchema';
 import { type RunnableOffer, findOffer, offersFor, searchOrCallOffer } from './offers';
 import { type Chosen, type Toolkit, listChosen, readToolkit } from './toolkit';
@@ -72,20 +73,19 @@ async function catalogueToOffer(supplier: Supplier, toolkit: Toolkit): Promise<C
 	const catalogue = await supplier.withScope(
 		async (scope) => await listChosen({ ...toolkit, scope }, { skipUnreachable, withInstructions }),
 	);
-	const instructions = catalogue.instructions.filter(({ server }) =>
-		catalogue.tools.some(
-			({ name }) => server === undefined || serverOfTool(client, name)?.name === server,
-		),
-	);
+	const instructions = catalogue.instructions
+		.filter(({ server }) =>
+			catalogue.tools.some(
+				({ name }) => server === undefined || serverOfTool(client, name)?.name === server,
+			),
+		)
+		.map((one) => ({ ...one, text: withoutSecrets(client, one.text) }));
 	return { ...catalogue, instructions };
 }
 
 /** @param toolkit Absent under n8n's Agents, where the tool stands alone and a call reads the settings. */
-function asTool(
-	supplier: Supplier,
-	{ name, description, inputSchema, answer }: RunnableOffer,
-	toolkit?: Toolkit,
-): object {
+function asTool(supplier: Supplier, runnable: RunnableOffer, toolkit?: Toolkit): object {
+	const { name, description, inputSchema, answer } = offerWithoutSecrets(toolkit?.client, runnable);
 	const { schema } = offerSchema(inputSchema, toolkit?.takesUnions);
 	const offer = { name, description, schema, isFromToolkit: toolkit !== undefined };
 	return supplier.tool<Toolkit>(offer, (input) => ({

@@ -6,17 +6,19 @@ import {
 	type Mask,
 	REVISIONS,
 	type SavedVersion,
+	type Secret,
 	type ServerSettings,
 	type TimeLimits,
 	createMask,
 	forwardedVariables,
+	keysAmong,
 	parseArgumentLimits,
 	parsePolicy,
 	secretsOf,
 	secretsOfVariables,
 } from '../../mcp';
 import { type NamedAddress, configVariables, credentialAddresses } from '../../settings';
-import { DEFAULT_TIME, type JsonObject, asText, canonicalJson } from '../../util';
+import { DEFAULT_TIME, HIDDEN_MARK, type JsonObject, asText, canonicalJson } from '../../util';
 import type { EgressFilter } from '../hostModules';
 import type { ConnectionType } from './connectionTypes';
 import { type Overrides, applyOverrides, networkRules } from './networkRules';
@@ -61,15 +63,25 @@ function timeLimits(data: JsonObject, isLocal: boolean): TimeLimits {
 }
 
 /** Most runs have no error to mask, so the secrets are gathered on first use. */
-function maskFor(addresses: NamedAddress[], data: JsonObject, token?: OAuthToken): Mask {
+function masksFor(
+	addresses: NamedAddress[],
+	data: JsonObject,
+	token?: OAuthToken,
+): Pick<ClientSettings, 'mask' | 'hiderForModel'> {
+	let secrets: Secret[] | undefined;
 	let mask: Mask | undefined;
-	return (text) => {
-		mask ??= createMask([
+	const gathered = (): Secret[] =>
+		(secrets ??= [
 			...addresses.flatMap(({ address }) => secretsOf(address)),
 			...secretsOfVariables(configVariables(data)),
 			...secretsOfVariables(forwardedVariables()),
 		]);
-		return mask(token ? token.mask(text) : text);
+	return {
+		mask: (text) => (mask ??= createMask(gathered()))(token ? token.mask(text) : text),
+		hiderForModel() {
+			const keys = keysAmong([...gathered(), ...(token?.secrets ?? [])]);
+			return keys.length > 0 ? createMask(keys, HIDDEN_MARK) : undefined;
+		},
 	};
 }
 
@@ -90,7 +102,7 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 	}));
 	const token =
 		tokenStore && new OAuthToken(id, data, tokenStore, networkRules(data, egressFilter));
-	const mask = maskFor([...entered, ...aimed], data, token);
+	const { mask, hiderForModel } = masksFor([...entered, ...aimed], data, token);
 	const reuse = data.reuse === 'shared' || data.reuse === 'ready' ? data.reuse : 'execution';
 	// Limits are checked for each call, so items whose limits differ can share a connection.
 	const { oauthTokenData, argumentLimits, maxCalls: _, ...identifying } = data;
@@ -128,7 +140,7 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 	);
 	const limits = parseArgumentLimits(argumentLimits, serverNames);
 	unobeyed.push(...entered.flatMap(describeUnobeyed));
-	return { servers, policy, limits, fixed: [], unobeyed, mask };
+	return { servers, policy, limits, fixed: [], unobeyed, mask, hiderForModel };
 }
 
 export function clientSettings(

@@ -44,7 +44,7 @@ function tokenText(data: JsonObject, name: string): string {
 export class OAuthToken implements TokenSource {
 	private stored: JsonObject = {};
 	private renewal?: Promise<void>;
-	private readonly secrets = new Set<string>();
+	readonly secrets = new Set<string>();
 	private maskSecrets?: Mask;
 
 	constructor(

@@ -21,11 +21,11 @@ test('an ordinary schema arrives as it is', () => {
 
 test.each([
 	[{ type: ['integer', 'null'] }, 'integer', '(May be null)'],
-	[{ type: 'string', nullable: true }, 'string', '(May be null)'],
+	[{ type: 'string', nullable: true }, 'string', '(The text null is sent as null; May be null)'],
 	[
 		{ anyOf: [string, { type: 'null' }], default: null, description: 'Tag.' },
 		'string',
-		'Tag. (May be null; Default: null)',
+		'Tag. (The text null is sent as null; May be null; Default: null)',
 	],
 	[{ oneOf: [string, { type: 'array', items: string }] }, 'array', '(Also accepts: string)'],
 	[{ anyOf: [{ const: 'auto' }, number] }, 'number', '(Also accepts: "auto")'],
@@ -46,17 +46,25 @@ test.each([
 	[
 		{ type: 'money' },
 		'string',
-		'(Not limited to a string: give whichever JSON type fits; The server calls its type "money")',
+		'(Takes any JSON value; Text that spells another accepted value in JSON is sent as that value. To keep it text, put double quotes around it; The server calls its type "money")',
 	],
 	[
 		{ $ref: 'other.json' },
 		'string',
-		'(Not limited to a string: give whichever JSON type fits; Its definition is missing (other.json))',
+		'(Takes any JSON value; Text that spells another accepted value in JSON is sent as that value. To keep it text, put double quotes around it; Its definition is missing (other.json))',
 	],
-	[true, 'string', '(Not limited to a string: give whichever JSON type fits)'],
+	[
+		true,
+		'string',
+		'(Takes any JSON value; Text that spells another accepted value in JSON is sent as that value. To keep it text, put double quotes around it)',
+	],
 	[{ type: 'array' }, 'array', undefined],
 	[{ type: 'array', prefixItems: [string, number] }, 'array', '(Items in order: string, number)'],
-	[{ additionalProperties: number }, 'object', '(Any keys, each holding: number)'],
+	[
+		{ additionalProperties: number },
+		'string',
+		'(Write the object as JSON text; Any keys, each holding: number)',
+	],
 ])('%j is offered as %s', (schema, type, description) => {
 	const result = offered(schema);
 	expect([result.type, result.description]).toEqual([type, description]);
@@ -103,8 +111,8 @@ test('recursion is cut and named, and a shared base is not taken for it', () => 
 	expect(
 		offered({ $ref: '#/$defs/node' }, { $defs: { node } }).properties.children.items,
 	).toMatchObject({
-		type: 'object',
-		description: '(Recursive: has the same structure as "v")',
+		type: 'string',
+		description: '(Write the object as JSON text; Recursive: has the same structure as "v")',
 	});
 	const base = { $ref: '#/$defs/base' };
 	const derived = offered(

@@ -104,7 +104,7 @@ test('leaves a name whole of which a plain word is a part, and hides a key there
 
 	expect(mask(`${names} issues "pull_requests" user_k1x9z`)).toBe(`${names} *** "***" user_***`);
 	expect(secretsOfVariables({ 'X-MCP-Tools': 'list_issues', TOOLS: 'a1b2c3d4' })).toEqual([
-		'a1b2c3d4',
+		{ setting: 'a1b2c3d4', isWord: false },
 	]);
 });
 

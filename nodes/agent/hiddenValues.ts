@@ -1,0 +1,58 @@
+// A credential's secrets never reach a model, and the mark in their place never reaches a server.
+import type { ClientSettings } from '../mcp';
+import { Fault, HIDDEN_MARK, type JsonObject, isObject } from '../util';
+
+type Hide = (text: string) => string;
+
+/** What needs no change is not copied. */
+function hiddenIn(value: unknown, hide: Hide): unknown {
+	if (typeof value === 'string') return hide(value);
+	if (isObject(value)) return hiddenInObject(value, hide);
+	if (!Array.isArray(value)) return value;
+	const entries = value.map((entry) => hiddenIn(entry, hide));
+	return entries.every((entry, at) => entry === value[at]) ? value : entries;
+}
+
+function hiddenInObject(object: JsonObject, hide: Hide): JsonObject {
+	let changed: Map<string, [string, unknown]> | undefined;
+	for (const key in object) {
+		// A file's base64 is not for the model, and a chance match would spoil the file.
+		const isFile = key === 'blob' ? 'uri' in object : key === 'data' && 'mimeType' in object;
+		const [name, value] = [hide(key), isFile ? object[key] : hiddenIn(object[key], hide)];
+		if (name !== key || value !== object[key]) (changed ??= new Map()).set(key, [name, value]);
+	}
+	if (!changed) return object;
+	return Object.fromEntries(Object.entries(object).map((entry) => changed.get(entry[0]) ?? entry));
+}
+
+export function withoutSecrets(client: ClientSettings, value: string): string;
+export function withoutSecrets(client: ClientSettings, value: JsonObject): JsonObject;
+export function withoutSecrets(
+	client: ClientSettings,
+	value: string | JsonObject,
+): string | JsonObject;
+export function withoutSecrets(client: ClientSettings, value: string | JsonObject): unknown {
+	const hide = client.hiderForModel();
+	return hide ? hiddenIn(value, hide) : value;
+}
+
+/** A server may print its key in a tool's description, or as a parameter's default. */
+export function offerWithoutSecrets<
+	Offer extends { description?: string; inputSchema: JsonObject },
+>(client: ClientSettings | undefined, offer: Offer): Offer {
+	const hide = client?.hiderForModel();
+	if (!hide) return offer;
+	const description = offer.description && hide(offer.description);
+	return { ...offer, description, inputSchema: hiddenInObject(offer.inputSchema, hide) };
+}
+
+/** Saving a file that was read with the mark would replace the real key. */
+export function assertNoMark(args: JsonObject): void {
+	hiddenInObject(args, (text) => {
+		if (!text.includes(HIDDEN_MARK)) return text;
+		throw new Fault(
+			'not-allowed',
+			`The tool was not run, because its arguments hold ${HIDDEN_MARK}, which stands for a secret that you may not see. Sending it would overwrite the real value. Leave that part out, or change only the parts around it.`,
+		);
+	});
+}
