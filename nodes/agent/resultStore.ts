@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { type ResultData, blocksOf, dataOf } from '../data/resultData';
 import type { Answers, ServerSettings } from '../mcp';
-import { type Conversation, isOpenTo } from '../n8n/conversation';
+import { type Conversation, isOpenTo, isSameRun } from '../n8n/conversation';
 import { type ExecutionContext, executionState } from '../n8n/executionState';
 import { Fault, type JsonObject, processState, shorten, textOrNothing, valueAt } from '../util';
 
@@ -40,8 +40,8 @@ declare global {
 }
 
 /**
- * By chance and not by count. A chat's memory holds the names of earlier executions, and under
- * AI Agent 2 only not knowing a name keeps one item's model from another's data.
+ * By chance and not by count. A chat's memory holds the names of earlier executions, and in a batch
+ * of AI Agent 2 only not knowing a name keeps one item's model from another's data.
  */
 export function newId(): string {
 	return randomBytes(5).toString('hex');
@@ -132,6 +132,13 @@ export class ResultStore {
 			'invalid-arguments',
 			`There is no result "${shorten(name, 200)}" in this run. Give the whole ${RESULT_PREFIX} name, or the uri of a resource_link, from a reply to the present message. Nothing else can be read. Results are kept up to ${STORE_LIMITS.execution / 1e6} million characters in all, and not through a restart or an hour without use. Run the tool again if that is harmless.`,
 		);
+	}
+
+	/** For an agent that has gone on to its next item, where n8n does not say which results are whose. */
+	dropAll(): void {
+		const results = this.byExecution.get(this.executionId);
+		for (const [key, { owner }] of [...(results ?? [])])
+			if (isSameRun(owner, this.owner)) results?.delete(key);
 	}
 
 	/** The cache takes a value's size and starts its timer only when the value is new to it. */

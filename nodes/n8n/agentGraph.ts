@@ -1,4 +1,5 @@
 // A tool node's neighbours in the workflow.
+import { valueAt } from '../util';
 import { type WorkflowGraph, type WorkflowNode, ifPresent, need, readHost } from './host';
 
 function workflowOf(context: object): WorkflowGraph {
@@ -74,6 +75,13 @@ export function isOnlyListing(context: object): boolean {
 	if (!parent) return false;
 	const isAgent3 = parent.type.endsWith('.agent') && parent.typeVersion >= 3;
 	return isAgent3 || isReviewNode(context, parent.name);
+}
+
+/** Agent 2 asks for its tools anew for each item. Without batches, the item before has ended by then. */
+export function isStartingItem(context: object): boolean {
+	const parent = ifPresent(readHost(context).parentNode);
+	if (!parent?.type.endsWith('.agent') || isOnlyListing(context)) return false;
+	return (valueAt(parent.parameters, 'options', 'batching', 'batchSize') ?? 1) === 1;
 }
 
 /** The chat model nodes of the agents that get this node's tools. */

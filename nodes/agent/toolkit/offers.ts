@@ -6,6 +6,7 @@ import {
 	readArguments,
 	serverOfTool,
 } from '../../mcp';
+import { isStartingItem } from '../../n8n/agentGraph';
 import { Fault, type JsonObject, asText, shorten } from '../../util';
 import { describeInputFiles } from '../agentFiles';
 import {
@@ -217,6 +218,7 @@ const toolOfScript: FindTool = async (toolkit, name, args) => {
 export function offersFor(toolkit: Toolkit, catalogue: Chosen): RunnableOffer[] {
 	const { context, nodeName, exposure, reader, scriptCalls } = toolkit;
 	const { tools, allowed } = catalogue;
+	if (isStartingItem(context)) toolkit.results?.dropAll();
 	const room = roomFor(context);
 	const searchesFor = reader?.isOwn ? needingSearch(context, () => !isCheapToOffer(allowed)) : [];
 	const offersReader = reader?.isOwn && (tools.length > 0 || reader.isShared);
