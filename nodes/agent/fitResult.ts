@@ -98,7 +98,8 @@ export function wholeText(result: JsonObject, keep?: Keep): string {
 /** The same within the cap, in the shape of the protocol's result. */
 export function fitResult(result: JsonObject, maxTokens: number, keep?: Keep): JsonObject {
 	const kept = lean(result, keep);
-	if (fits(JSON.stringify(kept), maxTokens)) return { ...kept };
+	const mayFit = lengthAsJson(kept.content, LIMITS.nesting) <= maxTokens * 8;
+	if (mayFit && fits(JSON.stringify(kept), maxTokens)) return { ...kept };
 	return { content: [{ type: 'text', text: capText(asPlainText(kept), maxTokens) }] };
 }
 

@@ -36,7 +36,8 @@ const LINE = `[A-Za-z0-9+/]{60,128}${LINE_END.source}`;
 const WRAPPED_START = new RegExp(`(?<![A-Za-z0-9+/])(?:${LINE}){15}`, 'g');
 const FURTHER_LINE = new RegExp(LINE, 'y');
 const LAST_LINE = /[A-Za-z0-9+/]{1,128}={0,2}(?=[\r\n"'<\\]|$)/y;
-const SHORTEST_WRAPPED = 900;
+/** Half of the shortest long run, with its line ends and escapes. */
+const HALF_RUN = { length: 450, pattern: /[\w+/=\\\s-]{450}/y };
 /** In JSON text, PHP escapes each "/" and .NET each "+". */
 const ESCAPED_RUN = /(?<![\w+/\\-])[\w+/\\-]{1000}[\w+/\\-]*/g;
 const ESCAPE = /\\(?:\/|u002b)/gi;
@@ -127,6 +128,13 @@ function withoutEscapedRuns(text: string, note: Noter): string {
 	});
 }
 
+/** A long run covers one of these places whole. Looking there alone is quick in megabytes of rows. */
+function mayHoldRun(text: string): boolean {
+	for (let at = 0; at < text.length; at += HALF_RUN.length)
+		if (endOf(HALF_RUN.pattern, text, at) > at) return true;
+	return false;
+}
+
 function textWithoutBase64(text: string, keep: Keep): string {
 	let isJson: boolean | undefined;
 	const note: Noter = (data, spelling, before) => {
@@ -135,10 +143,9 @@ function textWithoutBase64(text: string, keep: Keep): string {
 		const block = { type: 'blob', data, mimeType };
 		return noteOf({ block, inText: { spelling, isJson: inJson } }, keep);
 	};
-	const long =
-		text.length < SHORTEST_WRAPPED
-			? text
-			: withoutRuns(text.includes('\\') ? withoutEscapedRuns(text, note) : text, note);
+	const long = mayHoldRun(text)
+		? withoutRuns(text.includes('\\') ? withoutEscapedRuns(text, note) : text, note)
+		: text;
 	return long.replace(DATA_URI, (_, lead: string, data: string) => lead + note(data, data, lead));
 }
 
