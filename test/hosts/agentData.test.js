@@ -52,12 +52,6 @@ describe.each(AGENT_VERSIONS)('AI Agent %s', (version) => {
 
 		const { model, sent } = await runAgent(version, tools, [pages]);
 
-		console.log(
-			version,
-			sent.length,
-			JSON.stringify(model.tools()).length,
-			model.results()[0].slice(0, 400),
-		);
 		const numbers = model
 			.results()
 			.join()
@@ -78,17 +72,11 @@ describe.each(AGENT_VERSIONS)('AI Agent %s', (version) => {
 				kit('Mongo', mongodb.credential, only('insert')),
 			];
 
-			const { model, sent } = await runAgent(version, tools, [
+			await runAgent(version, tools, [
 				call(`Postgres_${name}`, argsFor('SELECT * FROM people ORDER BY id')),
 				({ results }) => call('Mongo_insert', { collection, documents: resultNameIn(results[0]) }),
 			]);
 
-			console.log(
-				version,
-				server,
-				sent.length,
-				model.results().map((one) => one.slice(0, 400)),
-			);
 			expect(mongodb.find(collection)).toEqual(RECORDS);
 		},
 		120_000,
