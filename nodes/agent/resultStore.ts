@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { type ResultData, blocksOf, dataOf } from '../data/resultData';
-import type { Answers, ServerSettings } from '../mcp';
+import type { Answers, ClientSettings, ServerSettings } from '../mcp';
 import { type Conversation, isOpenTo, isSameRun } from '../n8n/conversation';
 import { type ExecutionContext, executionState } from '../n8n/executionState';
 import { Fault, type JsonObject, processState, shorten, textOrNothing, valueAt } from '../util';
@@ -23,8 +23,8 @@ export interface StoredResult {
 	texts: string[];
 	/** The data as JSON, where it is not read from the texts. */
 	json?: string;
-	/** For a link: where it is read. */
-	link?: { server: ServerSettings; answers?: Answers };
+	/** For a link: where it is read, with the settings of the toolkit whose tool gave it. */
+	link?: { server: ServerSettings; client: ClientSettings; answers?: Answers };
 }
 
 type Results = LRUCache<string, StoredResult & { owner: Conversation }>;

@@ -25,7 +25,7 @@ export interface Supplied {
 	characters: number;
 	/** Of the instructions among its tools. */
 	pins: string[];
-	/** Its server's tools, where they are offered by search. */
+	/** Its server's tools, where they are behind review and offered by search. */
 	searched?: Tool[];
 	/** The toolkits behind review that it searches for. */
 	searchesFor: string[];
@@ -69,7 +69,9 @@ export function roomFor(context: ExecutionContext): Room {
 		characters -= known?.characters ?? (isToolkit ? SEARCH_CHARACTERS : 0);
 		givenPins.push(...(known?.pins ?? []));
 	}
-	return { count, characters: Math.max(characters, SEARCH_CHARACTERS), givenPins };
+	// Agent 3 asks again at each step, and the tools that a model has seen should stay.
+	const before = suppliedTo(context).get(name)?.characters ?? 0;
+	return { count, characters: Math.max(characters, before, SEARCH_CHARACTERS), givenPins };
 }
 
 /** The asking agent's other toolkits that are behind review. None for one that is there itself. */

@@ -6,7 +6,7 @@ import {
 	readArguments,
 	serverOfTool,
 } from '../../mcp';
-import { isStartingItem } from '../../n8n/agentGraph';
+import { isBehindReview, isStartingItem } from '../../n8n/agentGraph';
 import { Fault, type JsonObject, asText, shorten } from '../../util';
 import { describeInputFiles } from '../agentFiles';
 import {
@@ -19,6 +19,7 @@ import {
 	withInstructions,
 	withinDescriptionLimit,
 } from '../descriptions';
+import { offerWithoutSecrets } from '../hiddenValues';
 import { REPLAYED_KEY } from '../runtime';
 import { offerSchema } from '../schema/offerSchema';
 import type { FindTool } from '../scripts/scriptCalls';
@@ -216,7 +217,7 @@ const toolOfScript: FindTool = async (toolkit, name, args) => {
 
 /** What the agent gets from this toolkit, within what its other tools leave. */
 export function offersFor(toolkit: Toolkit, catalogue: Chosen): RunnableOffer[] {
-	const { context, nodeName, exposure, reader, scriptCalls } = toolkit;
+	const { context, client, nodeName, exposure, reader, scriptCalls } = toolkit;
 	const { tools, allowed } = catalogue;
 	if (isStartingItem(context)) toolkit.results?.dropAll();
 	const room = roomFor(context);
@@ -240,7 +241,11 @@ export function offersFor(toolkit: Toolkit, catalogue: Chosen): RunnableOffer[] 
 		count: offers.length,
 		characters: offers.reduce((sum, offer) => sum + costOf(offer), 0),
 		pins: instructions.map(({ pin }) => pin),
-		searched: isBySearch ? tools : undefined,
+		// Another toolkit may show them, which does not know this credential's secrets.
+		searched:
+			isBySearch && isBehindReview(context)
+				? tools.map((tool) => offerWithoutSecrets(client, tool))
+				: undefined,
 		searchesFor,
 	});
 	return offers;

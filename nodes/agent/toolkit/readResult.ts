@@ -57,7 +57,8 @@ export function withLinks(toolkit: Toolkit, result: JsonObject, tool: string): J
 	if (!results || !reader || !server || !objectsIn(result.content).some(isLink)) return result;
 	const read = `Give the uri to ${reader.name} as result_id`;
 	const content = objectsIn(result.content).map((block) =>
-		isLink(block) && results.add({ texts: [], link: { server, answers } }, linkKey(block.uri))
+		isLink(block) &&
+		results.add({ texts: [], link: { server, client, answers } }, linkKey(block.uri))
 			? { ...block, read }
 			: block,
 	);
@@ -67,14 +68,13 @@ export function withLinks(toolkit: Toolkit, result: JsonObject, tool: string): J
 async function readLink(
 	toolkit: Toolkit,
 	uri: string,
-	{ server, answers }: NonNullable<StoredResult['link']>,
+	{ server, client, answers }: NonNullable<StoredResult['link']>,
 ): Promise<StoredResult> {
 	const outcome = await readResource(toolkit.scope, server, uri, answers);
-	const content = objectsIn(withoutSecrets(toolkit.client, outcome.result).contents).map(
-		(resource) =>
-			typeof resource.text === 'string'
-				? { type: 'text', text: resource.text }
-				: { type: 'resource', resource },
+	const content = objectsIn(withoutSecrets(client, outcome.result).contents).map((resource) =>
+		typeof resource.text === 'string'
+			? { type: 'text', text: resource.text }
+			: { type: 'resource', resource },
 	);
 	const text = await toolkit.files.naming((keep) => wholeText({ content }, keep));
 	return storedFormOf({ content }, withNotes(text, outcome));

@@ -1,5 +1,6 @@
 // Results by name, their first look, Tool Notes, and what an agent's toolkits share.
 const { run } = require('../../support/engine');
+const { HIDDEN_MARK } = require('../../../nodes/util');
 const { tool } = require('../../support/plainServer');
 const { startScripted, text } = require('../../support/scriptedServer');
 const { chain, mcpToolkit, node } = require('../../support/workflows');
@@ -369,24 +370,25 @@ describe("an agent's toolkits", () => {
 		);
 	});
 
-	test('have a link read from the server that gave it', async () => {
+	test('have a link read from the server that gave it, without its key', async () => {
 		const own = await serverWith(1);
+		const bearerToken = 'sk-4f9a1c77e2b84d0aa3';
 		const linking = await startScripted(
 			{
 				'tools/call': () => ({ content: [{ type: 'resource_link', uri: 'a://b', name: 'b' }] }),
-				'resources/read': ({ uri }) => ({ contents: [{ uri, text: 'Linked' }] }),
+				'resources/read': ({ uri }) => ({ contents: [{ uri, text: `Linked ${bearerToken}` }] }),
 			},
 			{ capabilities: { tools: {}, resources: {} } },
 		);
 
 		const reply = await underAgent(
-			[kit('A', own.credential()), kit('B', linking.credential())],
+			[kit('A', own.credential()), kit('B', linking.credential({ bearerToken }))],
 			async (call) => {
 				await call('B_work');
 				return await call('A_read_result', { result_id: 'a://b' });
 			},
 		);
 
-		expect([reply, own.received('resources/read')]).toEqual(['Linked', []]);
+		expect([reply, own.received('resources/read')]).toEqual([`Linked ${HIDDEN_MARK}`, []]);
 	});
 });
