@@ -1,5 +1,6 @@
 // A result's name: at the end of its reply, and in a later call's arguments, where it becomes the
 // result's data, or its text where the parameter is text or the name is a part of a text.
+import { keysOf } from '../data/fieldPath';
 import { plainTextOf } from '../data/resultData';
 import {
 	type Cases,
@@ -13,14 +14,15 @@ import {
 	typeOf,
 } from '../mcp';
 import { isBehindReview } from '../n8n/agentGraph';
-import { Fault, type JsonObject, isObject, parseJson } from '../util';
-import { RESULT_PREFIX, type ResultStore, dataIn, textIn } from './resultStore';
+import { Fault, type JsonObject, asText, isObject, parseJson, shorten, valueAt } from '../util';
+import { RESULT_PREFIX, type ResultStore, type StoredResult, dataIn, textIn } from './resultStore';
 import type { AgentSettings } from './runtime';
 
 /** In characters, for all the names of one call together. */
 const MOST_SENT = 64_000_000;
 const NAME = `${RESULT_PREFIX}\\w+`;
-const WHOLE_NAME = new RegExp(`^\\s*${NAME}\\s*$`);
+/** With the path of a field after it, as in `.rows` or `[0].id`, it stands for that field. */
+const WHOLE_NAME = new RegExp(`^\\s*(${NAME})((?:\\.[\\w@$-]+|\\[\\d+\\])*)\\s*$`);
 const NAME_IN_TEXT = new RegExp(NAME, 'g');
 /** A string of JSON text that is a name and nothing else, or any other name. */
 const NAME_IN_JSON = new RegExp(`(?<!\\\\)"(${NAME})"|${NAME}`, 'g');
@@ -68,14 +70,29 @@ class Substitution {
 		}
 		// A model may pass a reply on as it got it.
 		const text = String(value).replace(LABEL, '');
-		return WHOLE_NAME.test(text) ? this.whole(text.trim(), cases) : this.inText(text);
+		const [, name, path] = WHOLE_NAME.exec(text) ?? [];
+		if (name === undefined) return this.inText(text);
+		return path ? this.field(name, path, cases) : this.whole(name, cases);
+	}
+
+	private field(name: string, path: string, cases: Cases): unknown {
+		const inside = (holder: unknown, key: string): unknown =>
+			Object.hasOwn(Object(holder), key) ? valueAt(holder, key) : undefined;
+		const value = keysOf(path).reduce(inside, dataIn(this.take(name)));
+		if (value !== undefined)
+			return allows(cases, 'string') && !allows(cases, typeOf(value)) ? asText(value) : value;
+		throw new Fault(
+			'invalid-arguments',
+			`Nothing was run, because ${name} has no field ${shorten(path, 200)}. A script can pick from it.`,
+		);
 	}
 
 	private whole(name: string, cases: Cases): unknown {
-		const text = this.textOf(name);
+		const stored = this.take(name);
+		const text = textIn(stored);
 		const takesText = allows(cases, 'string');
 		if (takesText && !allows(cases, 'array') && !allows(cases, 'object')) return text;
-		const data = dataIn(this.results.get(name));
+		const data = dataIn(stored);
 		const isText = plainTextOf(data) !== undefined || (takesText && !allows(cases, typeOf(data)));
 		return isText || data === undefined ? text : data;
 	}
@@ -83,23 +100,24 @@ class Substitution {
 	/** JSON text stays JSON. */
 	private inText(text: string): string {
 		if (!/^\s*[[{]/.test(text) || parseJson(text) === undefined)
-			return text.replace(NAME_IN_TEXT, (name) => this.textOf(name));
+			return text.replace(NAME_IN_TEXT, (name) => textIn(this.take(name)));
 		return text.replace(NAME_IN_JSON, (name, quoted?: string) =>
 			quoted
 				? JSON.stringify(this.whole(quoted, readSchema({}).cases))
-				: JSON.stringify(this.textOf(name)).slice(1, -1),
+				: JSON.stringify(textIn(this.take(name))).slice(1, -1),
 		);
 	}
 
-	private textOf(name: string): string {
+	private take(name: string): StoredResult {
 		if (this.isReviewed) {
 			throw new Fault(
 				'not-allowed',
 				`Nothing was run, because the reviewer saw the name ${name} and not what it stands for. Write the values out, and make the call again.`,
 			);
 		}
-		const text = textIn(this.results.get(name));
-		if ((this.room -= text.length) >= 0) return text;
+		const stored = this.results.get(name);
+		this.room -= Math.max(textIn(stored).length, stored.json?.length ?? 0);
+		if (this.room >= 0) return stored;
 		throw new Fault(
 			'limit',
 			`Nothing was run, because the named results come to more than the limit of ${MOST_SENT / 1e6} million characters for one call. Send less at a time.`,

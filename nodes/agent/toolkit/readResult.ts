@@ -17,6 +17,7 @@ import {
 	storedFormOf,
 } from '../resultStore';
 import { withNotes } from '../runtime';
+import { reviewedBeside } from './neighbours';
 import type { RunnableOffer } from './offers';
 import { READER, offeredNames } from './toolNames';
 import type { Toolkit } from './toolkit';
@@ -111,16 +112,19 @@ const READ_SCHEMA = {
 
 /** The tools for results, which only the toolkit with `reader.isOwn` offers. */
 export function resultOffers({
+	context,
 	results,
 	nodeName,
 	toolNodeNames,
 	reader,
 }: Toolkit): RunnableOffer[] {
 	if (!results || !reader) return [];
+	const hasReview = isBehindReview(context) || reviewedBeside(context).length > 0;
+	const unless = hasReview ? ' But in a call that needs approval, write the values out.' : '';
 	return [
 		{
 			name: offeredNames(nodeName, [READER], toolNodeNames)[0],
-			description: `Searches or reads on in a result that was cut, or reads a resource_link. To pass a result to any tool, never retype it: give its ${RESULT_PREFIX} name as an argument's value, or inside one.`,
+			description: `Searches or reads on in a result that was cut, or reads a resource_link. To pass a result to any tool, never retype it: give its ${RESULT_PREFIX} name as an argument's value, or inside one.${unless}`,
 			inputSchema: READ_SCHEMA,
 			answer: async (call, args) => await read(call, results, args),
 		},

@@ -92,6 +92,11 @@ describe('a name', () => {
 		['a list given as JSON text', (name) => ({ rows: `["${name}"]` }), { rows }],
 		['a member', (name) => ({ filter: { in: ` ${name}\n` } }), { filter: { in: rows } }],
 		['a value of any type', (name) => ({ any: name }), { any: rows }],
+		[
+			'a field',
+			(name) => ({ amount: `${name}[2].cents`, body: `${name}.1` }),
+			{ amount: 14, body: JSON.stringify(rows[1]) },
+		],
 		['a text', (name) => ({ body: name }), { body: json }],
 		['a part of a text', (name) => ({ body: `Rows: ${name}.` }), { body: `Rows: ${json}.` }],
 		[
@@ -151,6 +156,11 @@ describe('a name', () => {
 
 	test.each([
 		['of an earlier execution', (_, old) => ({ body: `See ${old}` }), 'There is no result'],
+		[
+			'with a field that the result lacks',
+			(name) => ({ any: `${name}.constructor` }),
+			'has no field',
+		],
 		['given too often', (name) => ({ body: `${name} `.repeat(100) }), 'limit of 64 million'],
 	])('%s is refused', async (_, argsFor, words) => {
 		const old = nameIn(await replyFor(text('old')));
