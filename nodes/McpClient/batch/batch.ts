@@ -9,6 +9,7 @@ import {
 	type Outcome,
 	withRestart,
 } from '../../mcp';
+import type { Parameter } from '../../n8n/editor/formFields';
 import {
 	Fault,
 	type JsonObject,
@@ -71,9 +72,10 @@ interface Sending {
 }
 
 export class Batch {
-	/** What List Tools got last, and the form of the tool that was mapped last. The next item may reuse them. */
+	/** What List Tools got last, and what the last item read from its tool's schema. The next may reuse them. */
 	lastListed?: { client: ClientSettings; catalogue: Catalogue };
 	lastForm?: MappedForm;
+	lastNeeded?: { schema: JsonObject; needed: Parameter[] };
 	private readonly rateLimit: RateLimit;
 	private readonly stopped = new AbortController();
 	private bytesInFlight = 0;

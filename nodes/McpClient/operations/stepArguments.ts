@@ -8,7 +8,6 @@ import {
 	entriesOf,
 	formFields,
 	keywordOf,
-	membersOf,
 	objectCases,
 	parametersOf,
 } from '../../n8n/editor/formFields';
@@ -33,7 +32,8 @@ function mapsAutomatically({ parameter }: NodeValues): boolean {
 /** What the node itself says, without the fields of the item. */
 export function ownArguments(values: NodeValues): JsonObject {
 	if (!mapsAutomatically(values)) return enteredArguments(values);
-	return readObjectField(values.parameter('toolParameters'), 'Further Values');
+	const further = values.parameter('toolParameters');
+	return further === '{}' ? {} : readObjectField(further, 'Further Values');
 }
 
 /**
@@ -187,16 +187,22 @@ function isMapped(values: NodeValues, name: string): boolean {
 }
 
 /** Many servers check nothing, and would act on the rest of the arguments. */
-export function refuseLackingField(values: NodeValues, schema: JsonObject, args: JsonObject): void {
-	const { cases } = readSchema(schema);
-	const hasGap = (name: string): boolean => (args[name] ?? null) === null;
-	if (cases.some(({ required }) => ![...required].some(hasGap))) return;
-	const lacking = membersOf(cases).find(
-		({ name, required, cases: own }) =>
-			required &&
-			hasGap(name) &&
-			(args[name] === null ? !allows(own, 'null') : keywordOf(own, 'default') === undefined) &&
-			isMapped(values, name),
+export function refuseLackingField(
+	request: StepRequest,
+	schema: JsonObject,
+	args: JsonObject,
+): void {
+	const { batch } = request;
+	if (batch.lastNeeded?.schema !== schema) {
+		const needed = parametersOf(schema).filter(
+			(one) => one.required && isMapped(request, one.name),
+		);
+		batch.lastNeeded = { schema, needed };
+	}
+	const lacking = batch.lastNeeded.needed.find(({ name, cases }) =>
+		args[name] === null
+			? !allows(cases, 'null')
+			: args[name] === undefined && keywordOf(cases, 'default') === undefined,
 	);
 	if (!lacking) return;
 	throw new Fault(

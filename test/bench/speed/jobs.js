@@ -55,7 +55,7 @@ function oneCall(title, reuse) {
 }
 
 function manyItems(title, url, { count, ms = 0, concurrency = 1, isFixed = false }) {
-	const items = range(count).map((n) => ({ n: isFixed ? 0 : n, ms }));
+	const items = range(count).map((n) => ({ n: isFixed ? 0 : n, ...(ms > 0 && { ms }) }));
 	const args = isFixed ? JSON.stringify(items[0]) : `={ "n": {{ $json.n }}, "ms": ${ms} }`;
 	return {
 		title,

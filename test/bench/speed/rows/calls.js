@@ -13,7 +13,7 @@ module.exports = {
 		manyItems('1,000 items over HTTP, by an expression', `${origin}/json`, THOUSAND),
 	),
 	mapped: compare((origin) =>
-		mappedItems('1,000 items, mapped automatically', `${origin}/json`, THOUSAND),
+		mappedItems('1,000 items, one field mapped automatically', `${origin}/json`, THOUSAND),
 	),
 	'mapped-stream': compare((origin) =>
 		mappedItems('The same, with streamed replies', `${origin}/stream`, THOUSAND),
