@@ -65,7 +65,9 @@ function parseValues(text: string): unknown[] {
 /** The message in the one form that the SDK accepts. */
 function toMessage(value: unknown): JSONRPCMessage | undefined {
 	if (!isObject(value)) return undefined;
-	const { jsonrpc, id, method, params } = value;
+	const { jsonrpc, id, method, params, result } = value;
+	const isUsual = jsonrpc === '2.0' && !value.error && isObject(result) && !('_meta' in result);
+	if (isUsual && typeof id === 'number' && Number.isSafeInteger(id)) return { jsonrpc, id, result };
 	const members = isReply(value)
 		? { jsonrpc: jsonrpc ?? '2.0', id, ...readOutcome(value) }
 		: { jsonrpc, id, method, params };

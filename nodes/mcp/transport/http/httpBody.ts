@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { type EventSourceMessage, createParser } from 'eventsource-parser';
 import { Fault, LIMITS, messageTooLarge } from '../../../util';
 import { GatheredBytes } from '../gatheredBytes';
@@ -18,7 +19,15 @@ export function isEventStream({ headers }: HttpReply): boolean {
 
 export async function readWhole(body: Readable): Promise<string> {
 	const whole = new GatheredBytes();
-	for await (const chunk of body) whole.add(chunk);
+	// For a short reply, events cost less than an async iterator.
+	body.on('data', (chunk: Buffer) => {
+		try {
+			whole.add(chunk);
+		} catch {
+			body.destroy(messageTooLarge());
+		}
+	});
+	await finished(body);
 	return whole.takeText().replace(BYTE_ORDER_MARK, '');
 }
 
