@@ -39,15 +39,21 @@ const bundleNodes = () =>
 
 const bundleCommand = () => bundle(Object.values(bin), false);
 
-/** A script's thread starts from a file of its own, beside the code that starts it. */
-async function bundleScriptWorker() {
+/** A script's thread and a server's launcher each start from a file beside the code that starts them. */
+async function bundleOwnFiles() {
 	const { build } = await import('rolldown');
-	await build({
-		input: 'nodes/agent/scripts/worker.ts',
-		platform: 'node',
-		external: /quickjs/,
-		output: { file: path.join(OUT_DIR, 'lib/scriptWorker.js'), format: 'cjs', strict: true },
-	});
+	const inputs = {
+		scriptWorker: 'nodes/agent/scripts/worker.ts',
+		launcher: 'nodes/mcp/transport/stdio/launcher.ts',
+	};
+	for (const [name, input] of Object.entries(inputs)) {
+		await build({
+			input,
+			platform: 'node',
+			external: /quickjs/,
+			output: { file: path.join(OUT_DIR, `lib/${name}.js`), format: 'cjs', strict: true },
+		});
+	}
 }
 
 function copyIconsAndMetadata() {
@@ -55,4 +61,4 @@ function copyIconsAndMetadata() {
 	return src(globs, { base: '.', encoding: false }).pipe(dest(OUT_DIR));
 }
 
-exports.build = series(clean, bundleNodes, bundleCommand, bundleScriptWorker, copyIconsAndMetadata);
+exports.build = series(clean, bundleNodes, bundleCommand, bundleOwnFiles, copyIconsAndMetadata);

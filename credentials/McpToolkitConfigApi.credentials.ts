@@ -14,7 +14,7 @@ export class McpToolkitConfigApi implements ICredentialType {
 	icon = icon;
 
 	properties: INodeProperties[] = programFields(
-		"Settings with a command run a program on the n8n machine with n8n's own rights. Only paste servers that you trust.",
+		'Settings with a command run a program on the n8n machine within what Access allows. Only paste servers that you trust.',
 		[
 			// Not masked: n8n restores masked JSON by position, so deleting one argument would shift the rest.
 			...watchedSettings(

@@ -14,7 +14,7 @@ export class McpToolkitStdioApi implements ICredentialType {
 	icon = icon;
 
 	properties: INodeProperties[] = programFields(
-		"This runs a program on the n8n machine with n8n's own rights: it can read n8n's files and reach its network. Only enter a server that you trust.",
+		'This runs a program on the n8n machine, within what Access allows. Only enter a server that you trust.',
 		[
 			...watchedSettings(
 				'Write ${API_KEY} in its place, and enter it under Environment Variables with the name API_KEY.',

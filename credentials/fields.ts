@@ -2,6 +2,7 @@
 import type { Icon, INodeProperties } from 'n8n-workflow';
 import { REVISIONS } from '../nodes/mcp';
 import { DEFAULT_TIME } from '../nodes/util';
+import { accessFields } from './accessFields';
 
 export const icon: Icon = {
 	light: 'file:../icons/mcpClient.svg',
@@ -54,6 +55,7 @@ export function programFields(
 		notice('rightsNotice', rights),
 		editorOnlyField,
 		...own,
+		...accessFields,
 		...commonFields(...rare),
 	]);
 }

@@ -9,7 +9,7 @@
 #   docker compose restart n8n worker
 #
 # Workers start Command Line servers for executions; the main process starts them for the editor's
-# lists and credential tests. So both need the same programs and the same MCP_ variables.
+# lists and credential tests. So both need the same programs and folders.
 x-n8n: &n8n
   image: n8nio/n8n:2.41.1
   restart: unless-stopped
@@ -26,8 +26,8 @@ x-n8n: &n8n
     N8N_UNVERIFIED_PACKAGES_ENABLED: 'true'
     # Some servers' OAuth sign-in needs this hook. n8n does not start if the file is missing.
     EXTERNAL_HOOK_FILES: /opt/mcp-toolkit/oauthRegistration.js
-    # Command Line servers get each MCP_ variable without its prefix: this one as BRAVE_API_KEY.
-    MCP_BRAVE_API_KEY: ${BRAVE_API_KEY:-}
+    # Enter a server's key in its credential. To start no server that is not confined (Linux 6.12):
+    # N8N_NODES_MCP_MAX_ACCESS: protected
   volumes:
     # One volume, so that the workers find the package that the main process has.
     - n8n_data:/home/node/.n8n

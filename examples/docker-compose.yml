@@ -18,8 +18,8 @@ services:
       N8N_UNVERIFIED_PACKAGES_ENABLED: 'true'
       # Some servers' OAuth sign-in needs this hook. n8n does not start if the file is missing.
       EXTERNAL_HOOK_FILES: /opt/mcp-toolkit/oauthRegistration.js
-      # Command Line servers get each MCP_ variable without its prefix: this one as BRAVE_API_KEY.
-      MCP_BRAVE_API_KEY: ${BRAVE_API_KEY:-}
+      # Enter a server's key in its credential. To start no server that is not confined (Linux 6.12):
+      # N8N_NODES_MCP_MAX_ACCESS: protected
     volumes:
       - n8n_data:/home/node/.n8n
       # From the checkout, as n8n first starts before the package is installed.

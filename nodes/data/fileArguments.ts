@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { lstat, mkdir, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
-import type { ServerSettings } from '../mcp';
+import { type ServerSettings, folderForSentFiles } from '../mcp';
 import { Fault, LIMITS, messageOf } from '../util';
 import { plainFileName } from './binary';
 import { isInside, storeLocalFile } from './localFile';
@@ -138,7 +138,7 @@ export async function withFileArguments<T>(
 	}
 	await bytesInCall(helpers, files);
 	if (!hasPath) return await call(await Promise.all(files.map((file) => contentOf(helpers, file))));
-	return await inTemporaryFolder(async (folder) => {
+	return await inTemporaryFolder(await folderForSentFiles(server), async (folder) => {
 		const values: string[] = [];
 		for (const [index, file] of files.entries()) {
 			if (file.as !== 'path') values.push(await contentOf(helpers, file));

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { IExecuteFunctions } from 'n8n-workflow';
-import type { ServerSettings } from '../mcp';
+import { type ServerSettings, isWithinAccess } from '../mcp';
 import { Fault, type JsonObject, isObject, messageOf, shorten, valueAt } from '../util';
 import { type StoredFiles, storeFiles, withoutFileData } from './binary';
 import { keysOf, opened, pathsWhere, valuesAt } from './fieldPath';
@@ -41,6 +41,8 @@ async function fromPath(field: FileField, given: string): Promise<Files> {
 		);
 	const assertAllowed = async (real: string): Promise<void> => {
 		if (isInside(ownFolder, real)) return;
+		if (!isWithinAccess(server, real))
+			throw new Fault('not-allowed', 'Access in the credential bars the server from that place.');
 		if (helpers.isFilePathBlocked(await helpers.resolvePath(real))) {
 			throw new Fault(
 				'not-allowed',

@@ -1,8 +1,9 @@
 // The private folders that hold a file while a server reads it by its path.
 import { rmSync } from 'node:fs';
-import { lstat, mkdtemp, readdir, realpath, rm } from 'node:fs/promises';
+import { lstat, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { sentFilesFolder } from '../mcp';
 import { processState, valueAt } from '../util';
 
 declare global {
@@ -39,8 +40,8 @@ function hasEnded(pid: number): boolean {
 	}
 }
 
-async function removeIfLeft(name: string): Promise<void> {
-	const path = join(tmpdir(), name);
+async function removeIfLeft(parent: string, name: string): Promise<void> {
+	const path = join(parent, name);
 	const pid = name.startsWith(hostPrefix()) ? parseInt(name.slice(hostPrefix().length)) : 0;
 	if ((pid > 0 && hasEnded(pid)) || Date.now() - (await lstat(path)).mtimeMs > LONGEST_USE_MS)
 		await rm(path, WITH_CONTENTS);
@@ -48,16 +49,22 @@ async function removeIfLeft(name: string): Promise<void> {
 
 /** Removes what a killed n8n has left. It runs once, before this process has a folder of its own. */
 export async function removeLeftFolders(): Promise<void> {
-	await (processState().leftFoldersRemoved ??= readdir(tmpdir())
-		.then((names) => names.filter((name) => name.startsWith(PREFIX)))
-		.then((names) => Promise.allSettled(names.map(removeIfLeft)))
-		.catch(() => {}));
+	const removeIn = async (parent: string): Promise<unknown> => {
+		const names = (await readdir(parent)).filter((name) => name.startsWith(PREFIX));
+		return await Promise.allSettled(names.map((name) => removeIfLeft(parent, name)));
+	};
+	await (processState().leftFoldersRemoved ??= Promise.allSettled(
+		[tmpdir(), sentFilesFolder()].map(removeIn),
+	));
 }
 
 /** Only n8n's user can open the folder. A failure to remove it must not hide what came of the task. */
-export async function inTemporaryFolder<T>(task: (folder: string) => Promise<T>): Promise<T> {
+export async function inTemporaryFolder<T>(
+	parent: string,
+	task: (folder: string) => Promise<T>,
+): Promise<T> {
 	await removeLeftFolders();
-	const folder = await mkdtemp(join(await realpath(tmpdir()), `${hostPrefix()}${process.pid}-`));
+	const folder = await mkdtemp(join(parent, `${hostPrefix()}${process.pid}-`));
 	foldersInUse().add(folder);
 	try {
 		return await task(folder);

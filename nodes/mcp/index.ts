@@ -30,6 +30,7 @@ export type { Tool } from './catalogue/tool';
 export { Follower } from './follow/follower';
 export * from './follow/subjects';
 export { type Secret, createMask } from './mask';
+export { parseAccess } from './policy/access';
 export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/argumentRule';
@@ -44,6 +45,8 @@ export * from './session/elicitation';
 export { clearNegotiationCache } from './session/negotiation';
 export * from './settings';
 export { forwardedVariables } from './transport/stdio/command';
+export { sentFilesFolder } from './transport/stdio/hostPaths';
+export { folderForSentFiles, isWithinAccess } from './transport/stdio/serverFiles';
 
 export async function announcedIssuers(url: string, network: NetworkRules): Promise<string[]> {
 	return await (await import('./transport/http/issuers')).discoverIssuers(url, network);

@@ -2,6 +2,7 @@
 import type { LookupFunction } from 'node:net';
 import type { ServerAddress } from '../settings';
 import type { CallRecorder } from './call/callRecord';
+import type { Access } from './policy/access';
 import type { ArgumentLimit } from './policy/argumentLimits';
 import type { FixedArgument } from './policy/fixedArguments';
 import type { Policy } from './policy/policy';
@@ -44,6 +45,7 @@ export interface ServerSettings {
 	/** Its name in a pasted configuration. */
 	name?: string;
 	address: ServerAddress;
+	access: Access;
 	/** Equal only for the same credential, resolved to the same values and the same address. */
 	settingsHash: string;
 	/** When the credential was read, by `performance.now()`. Of two readings, the later one is current. */

@@ -11,7 +11,14 @@ const { startN8n } = require('../support/n8n');
 const { isAlive, waitFor, waitUntilGone } = require('../support/processes');
 const { startServer } = require('../support/servers');
 const { describeCredentialsByItem } = require('../support/suites/credentialsByItem');
-const { agent, chain, executeTool, mcpClientTool, mcpToolkit } = require('../support/workflows');
+const {
+	agent,
+	chain,
+	executeTool,
+	mcpClient,
+	mcpClientTool,
+	mcpToolkit,
+} = require('../support/workflows');
 
 const INSTALL_TIMEOUT = 1_800_000;
 
@@ -20,6 +27,30 @@ beforeAll(async () => Object.assign(n8n, await startN8n({ version: VERSION })), 
 
 test(`this is n8n ${VERSION}`, async () => {
 	expect((await n8n.rest('GET', 'settings')).versionCli).toBe(VERSION);
+});
+
+test('on Node 24, the default starts a server and says that it is not confined', async () => {
+	const { credential } = await startServer();
+	const words = /Not confined, so it can read n8n's secrets: that needs Node.js 26.* v24/;
+
+	const inspected = await n8n.run(
+		chain(mcpClient('Look', credential, { operation: 'inspectServer' })),
+	);
+
+	expect(inspected.json('Look')[0].servers[0].access).toMatch(words);
+	expect(await n8n.testCredential(credential)).toEqual({
+		status: 'OK',
+		message: expect.stringMatching(words),
+	});
+});
+
+test('on Node 24, Only These Folders starts nothing', async () => {
+	const server = await startServer({ fields: { access: 'folders' } });
+
+	const { error } = await n8n.run(chain(executeTool('Call', server.credential, 'echo')));
+
+	expect(error.message).toContain('cannot be confined: that needs Node.js 26');
+	expect(server.pids()).toEqual([]);
 });
 
 describe.each([2.2, 3])('AI Agent %s', (version) => {

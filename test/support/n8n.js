@@ -43,7 +43,7 @@ async function startN8n({ packages = [], userFolder, env = {}, nodeFlags = [], .
 	};
 	const n8n = await launchN8n({
 		userFolder,
-		env: { ...forQuickStart, ...env },
+		env: { N8N_NODES_MCP_UV_SOURCE: 'none', ...forQuickStart, ...env },
 		nodeFlags: ['-r', require.resolve('./no-internet'), ...nodeFlags],
 		...options,
 	});

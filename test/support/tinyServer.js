@@ -3,7 +3,7 @@ const path = require('node:path');
 const { tempFolder } = require('./cleanup');
 const { commandCredential } = require('./credentials');
 
-/** test/servers/tiny.sh. Nothing runs until its credential is used. */
+/** test/servers/tiny.sh. Tests start it by the hundred, so it does without the launcher. */
 function tinyServer(fields) {
 	const log = path.join(tempFolder(), 'starts');
 	fs.writeFileSync(log, '');
@@ -17,7 +17,7 @@ function tinyServer(fields) {
 	return {
 		command: 'sh',
 		args,
-		credential: commandCredential('sh', args, fields),
+		credential: commandCredential('sh', args, { access: 'all', ...fields }),
 		pids: () => column(0),
 		/** As each server counted them when it started. */
 		mostAtOnce: () => Math.max(...column(1)),

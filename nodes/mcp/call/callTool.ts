@@ -91,6 +91,10 @@ async function send(
 	const { name } = entry.offered;
 	const hinted = (fault: Fault): Fault =>
 		withArgumentHint(fault, withoutFixed(entry, fixed), unfixArguments(args, namesakes, fixed));
+	const advised = (fault: Fault): Fault =>
+		fault.reworded(
+			fault.message + (session.requests.transport.accessAdvice?.(fault.message) ?? ''),
+		);
 	let result: JsonObject;
 	try {
 		result = await session.callTool(entry.definition.name, args, caller);
@@ -98,8 +102,9 @@ async function send(
 		if (!(error instanceof Fault)) throw error;
 		// The refusal may come from a schema that has changed unannounced.
 		if (error.code === 'server-error') session.lists.discard('tools');
-		throw hinted(afterSending(error, name));
+		throw hinted(afterSending(error.code === 'server-error' ? advised(error) : error, name));
 	}
-	if (result.isError === true) throw hinted(toolFailure(result, name, session.settings.mask));
+	if (result.isError === true)
+		throw hinted(advised(toolFailure(result, name, session.settings.mask)));
 	return result;
 }

@@ -41,7 +41,7 @@ export function whereaboutsOf({ address, mask }: ServerSettings): Whereabouts {
 }
 
 function authenticationOf({ address, token }: ServerSettings): string {
-	if (address.kind === 'command') return "None: it is a local program with n8n's rights";
+	if (address.kind === 'command') return 'None: it is a local program';
 	if (token) return 'OAuth2 token';
 	const url = new URL(address.url);
 	const ways = [
@@ -103,6 +103,7 @@ function describeServer({ facts, settings }: Session): JsonObject {
 		...whereabouts,
 		basicVariables:
 			variables && Object.keys(inheritedVariables()).filter((name) => !variables.includes(name)),
+		access: facts.access,
 		authentication: authenticationOf(settings),
 		capabilities: facts.capabilities,
 		revisions: {

@@ -35,7 +35,7 @@ async function createTransport(kind: TransportKind, settings: ServerSettings): P
 	const { address } = settings;
 	if (address.kind === 'command') {
 		const { StdioTransport } = await import('../transport/stdio/stdioTransport');
-		return new StdioTransport(address, settings.mask);
+		return new StdioTransport(address, settings);
 	}
 	const Remote =
 		kind === 'sse'

@@ -15,6 +15,8 @@ export interface ServerFacts {
 	name: string;
 	version: string;
 	transport: TransportKind;
+	/** What a local server may reach, in a sentence. */
+	access?: string;
 	revision: string;
 	/** Known only of a 2026-07-28 server; an older one names just the revision it chose. */
 	revisions?: string[];
@@ -45,6 +47,7 @@ export class Session {
 			name,
 			version,
 			transport: transport.kind,
+			access: transport.describeAccess?.(),
 			revision: client.getNegotiatedProtocolVersion() ?? '',
 			revisions: client.getDiscoverResult()?.supportedVersions,
 			capabilities,

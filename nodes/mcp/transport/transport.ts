@@ -28,6 +28,10 @@ export abstract class Transport {
 	setProtocolVersion?(version: string): void;
 	/** What the server last printed, as a paragraph to append to a message. */
 	lastOutput?(): string;
+	/** What a local server may reach, as was checked when it started. */
+	describeAccess?(): string | undefined;
+	/** A line to append where a failure's words suggest that Access caused it. */
+	accessAdvice?(words: string): string;
 	/** Ends the process tree or the session. It never rejects. */
 	protected abstract release(): Promise<void>;
 

@@ -12,6 +12,7 @@ import {
 	createMask,
 	forwardedVariables,
 	keysAmong,
+	parseAccess,
 	parseArgumentLimits,
 	parsePolicy,
 	secretsOf,
@@ -115,6 +116,7 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 		return {
 			name,
 			address,
+			access: parseAccess(data),
 			serverId,
 			settingsHash: digest([serverId, identifying, address]),
 			settingsVersion: performance.now(),

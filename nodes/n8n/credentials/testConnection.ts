@@ -48,11 +48,11 @@ async function testServer(
 		return await scope.use({ ...server, reuse: 'execution' }, async (session) => {
 			const catalogue = await catalogueOf(session, client, 'fresh', scope.signal);
 			const { entries, tools } = catalogue;
-			const { name, version, revision } = session.facts;
+			const { name, version, revision, access } = session.facts;
 			const withheld = entries.length - tools.length;
 			const count = `${entries.length} ${entries.length === 1 ? 'tool' : 'tools'}`;
 			const policy = withheld > 0 ? `, of which this credential withholds ${withheld}` : '';
-			const text = `Connected to ${`${name} ${version}`.trim() || 'the server'} (MCP ${revision}): ${count}${policy}.`;
+			const text = `Connected to ${`${name} ${version}`.trim() || 'the server'} (MCP ${revision}): ${count}${policy}.${access ? ` ${access}` : ''}`;
 			return { text: report('', client.mask(text)), catalogue };
 		});
 	} catch (error) {

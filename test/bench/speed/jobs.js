@@ -42,14 +42,14 @@ async function agentRun(title = 'An agent run with 10 stdio calls', reuse = 'exe
 	};
 }
 
-function oneCall(title, reuse) {
+function oneCall(title, reuse, { ours = everything, peer = peerCredentials.mcpClientApi } = {}) {
 	const parameters = echoing(JSON.stringify(echoCall(0).arguments));
 	return {
 		title,
 		peerName: PEER,
 		isShort: true,
-		peer: peerNode('Work', 'mcpClient', parameters),
-		ours: mcpClient('Work', withFields(everything, { reuse }), { output: 'result', ...parameters }),
+		peer: { ...peerNode('Work', 'mcpClient', parameters), credentials: { mcpClientApi: peer } },
+		ours: mcpClient('Work', withFields(ours, { reuse }), { output: 'result', ...parameters }),
 		sdk: { target: program, calls: [echoCall(0)], isOpen: reuse !== 'execution' },
 	};
 }

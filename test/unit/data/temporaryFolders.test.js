@@ -10,7 +10,7 @@ const { tempFolder } = require('../../support/cleanup');
 test('loading the node removes the copies of an n8n that was killed, and no others', async () => {
 	const root = tempFolder();
 	const tmpdir = jest.spyOn(os, 'tmpdir').mockReturnValue(root);
-	const own = await inTemporaryFolder(async (folder) => path.basename(folder));
+	const own = await inTemporaryFolder(os.tmpdir(), async (folder) => path.basename(folder));
 	const of = (pid) => own.replace(`-${process.pid}-`, `-${pid}-`);
 	const ended = spawnSync(process.execPath, ['-v']).pid;
 	const gone = [of(ended), own, 'n8n-mcp-file-old'];

@@ -6,12 +6,18 @@ import { basename, resolve } from 'node:path';
 import type { CommandAddress } from '../../../settings';
 import { isObject, messageOf } from '../../../util';
 
+export const CERTIFICATE_VARIABLES =
+	'NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE'.split(' ');
+/** With it, n8n's image trusts /opt/custom-certificates. n8n's other options may load code or hold a key. */
+const USE_OPENSSL_CA = '--use-openssl-ca';
+
 /** What any program needs to run. The rest of n8n's environment holds its secrets. */
 const BASICS = new Set(
 	[
 		'PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LANGUAGE',
 		'HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY',
-		'NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE',
+		...CERTIFICATE_VARIABLES,
+		'NODE_USE_SYSTEM_CA',
 		'APPDATA LOCALAPPDATA COMSPEC HOMEDRIVE HOMEPATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES',
 		'SYSTEMDRIVE SYSTEMROOT TEMP TMP USERNAME USERPROFILE WINDIR',
 	].flatMap((names) => names.split(' ')),
@@ -30,7 +36,22 @@ export function forwardedVariables(): Record<string, string> {
 
 export function inheritedVariables(): Record<string, string> {
 	const basics = hostVariables((name) => BASICS.has(name.toUpperCase()) || name.startsWith('LC_'));
+	const flags = [...process.execArgv, ...(process.env.NODE_OPTIONS ?? '').split(/\s+/)];
+	if (flags.includes(USE_OPENSSL_CA)) basics.NODE_OPTIONS = USE_OPENSSL_CA;
+	// An older Node refuses this one as an option, and ignores it as a variable.
+	if (flags.includes('--use-system-ca')) basics.NODE_USE_SYSTEM_CA = '1';
 	return { ...basics, ...forwardedVariables() };
+}
+
+/** The server's whole environment. The credential's variables come last, and so win. */
+export function environmentFor(
+	address: CommandAddress,
+	added: Record<string, string>,
+): Record<string, string> {
+	const inherited = inheritedVariables();
+	const env = { ...inherited, ...added, ...forwardedVariables(), ...address.env };
+	const keepsTrust = inherited.NODE_OPTIONS === USE_OPENSSL_CA && !/-ca\b/.test(env.NODE_OPTIONS);
+	return keepsTrust ? { ...env, NODE_OPTIONS: `${USE_OPENSSL_CA} ${env.NODE_OPTIONS}` } : env;
 }
 
 const BEYOND_NODE = /^(?:uvx?|pipx?|python[\d.]*|docker|podman|deno|bunx?|java|dotnet|go)$/;
@@ -109,11 +130,16 @@ export function describeSlowStart(address: CommandAddress, waited: string): stri
 	return `The server "${address.command}" did not answer within ${waited} of starting. On its first run, npx or uvx downloads it, which can take longer: raise Start Timeout in the credential. Else compare ${fieldsOf(address).args} with its README, as some servers need an option such as --stdio. An old server can hang on the request server/discover: to skip that, set Protocol Revision to 2025-11-25 in the credential.`;
 }
 
-/** The file that an interpreter was to run, where there is no such file. */
-function missingScript({ command, args, cwd = '' }: CommandAddress): string | undefined {
+/** The file that an interpreter is to run. */
+export function scriptOf({ command, args }: CommandAddress): string | undefined {
 	const script = args.find((word) => !/^(?:-u|-jar|--[\w-]+=.*)$/.test(word)) ?? '';
 	const isScript = SCRIPT.test(script) || /^~?\//.test(script);
-	if (!INTERPRETER.test(basename(command)) || !isScript) return undefined;
+	return INTERPRETER.test(basename(command)) && isScript ? script : undefined;
+}
+
+function missingScript(address: CommandAddress): string | undefined {
+	const [script, cwd = ''] = [scriptOf(address), address.cwd];
+	if (script === undefined) return undefined;
 	// Node finds a file without its extension too.
 	return ['', '.js'].some((end) => existsSync(resolve(cwd, script + end))) ? undefined : script;
 }

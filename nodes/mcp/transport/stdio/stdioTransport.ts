@@ -8,14 +8,21 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import spawn from 'cross-spawn';
 import type { CommandAddress } from '../../../settings';
 import { Fault, LIMITS, messageOf, waitAtMost } from '../../../util';
-import { assertCommandAllowed } from '../../policy/allowedCommands';
-import type { Mask } from '../../settings';
+import type { Mask, ServerSettings } from '../../settings';
 import { GatheredBytes } from '../gatheredBytes';
 import { OpenRequests } from '../openRequests';
 import { readMessage } from '../readMessage';
 import { Transport } from '../transport';
 import { toWire } from '../wireForm';
-import { describeExit, describeFailedStart, inheritedVariables, whyCannotStart } from './command';
+import { describeExit, describeFailedStart } from './command';
+import {
+	type Confinement,
+	accessAdvice,
+	describeConfinement,
+	launch,
+	spawnLauncher,
+} from './confinement';
+import { prepareStart } from './prepareStart';
 import { ProcessTree } from './processTree';
 
 /** A grandchild can hold the pipes open after the server has gone. */
@@ -65,13 +72,16 @@ export class StdioTransport extends Transport {
 	private child?: ChildProcess;
 	private tree?: ProcessTree;
 	private hasAnswered = false;
+	private onFirstAnswer?: () => void;
+	/** Set only once the program has started under it. */
+	private confinement?: Confinement;
 	private readonly requests = new OpenRequests();
 	private readonly stderr = new OutputTail();
 	private readonly strayStdout = new OutputTail();
 
 	constructor(
 		private readonly address: CommandAddress,
-		private readonly mask: Mask,
+		private readonly settings: ServerSettings,
 	) {
 		super();
 	}
@@ -79,22 +89,36 @@ export class StdioTransport extends Transport {
 	override async start(): Promise<void> {
 		if (this.failure) throw this.failure;
 		if (this.child) return;
-		const { command, args, env, cwd } = this.address;
-		assertCommandAllowed(this.address, this.mask);
-		const obstacle = whyCannotStart(this.address);
-		if (obstacle) throw new Fault('start-failed', obstacle);
+		const { program, plan, confinement, onAnswer } = await prepareStart(
+			this.address,
+			this.settings,
+		);
+		if (this.failure) throw this.failure;
+		const { command, args, env, cwd } = program;
+		const detached = process.platform !== 'win32';
 		try {
-			this.child = spawn(command, args, {
-				cwd,
-				env: { ...inheritedVariables(), ...env },
-				detached: process.platform !== 'win32',
-				windowsHide: true,
-			});
+			this.child = plan
+				? spawnLauncher()
+				: spawn(command, args, { cwd, env, detached, windowsHide: true });
 			this.watch(this.child);
 			await once(this.child, 'spawn');
+			if (plan) await launch(this.child, plan, confinement.access);
 		} catch (error) {
-			throw new Fault('start-failed', describeFailedStart(error, this.address));
+			const reason = describeFailedStart(error, this.address);
+			const advice = accessAdvice(plan && confinement, messageOf(error));
+			this.end(error instanceof Fault ? error : new Fault('start-failed', reason + advice));
+			throw this.failure;
 		}
+		this.confinement = confinement;
+		this.onFirstAnswer = onAnswer;
+	}
+
+	override describeAccess(): string | undefined {
+		return this.confinement && describeConfinement(this.confinement);
+	}
+
+	override accessAdvice(words: string): string {
+		return accessAdvice(this.confinement, words);
 	}
 
 	async send(message: JSONRPCMessage): Promise<void> {
@@ -108,9 +132,9 @@ export class StdioTransport extends Transport {
 	}
 
 	override lastOutput(): string {
-		const tails = [this.strayStdout, this.stderr].map((tail) => tail.quote(this.mask));
+		const tails = [this.strayStdout, this.stderr].map((tail) => tail.quote(this.settings.mask));
 		const output = tails.filter(Boolean).join('\n');
-		return output === '' ? '' : `\nIts last output:\n${output}`;
+		return output === '' ? '' : `${this.accessAdvice(output)}\nIts last output:\n${output}`;
 	}
 
 	private watch(child: ChildProcess): void {
@@ -143,6 +167,7 @@ export class StdioTransport extends Transport {
 		if (!read || ('error' in read && read.id === undefined)) this.strayStdout.add(line);
 		const message = read && this.requests.address(read);
 		if (!message) return;
+		if (!this.hasAnswered && 'result' in message) this.onFirstAnswer?.();
 		this.hasAnswered ||= 'result' in message;
 		this.onmessage?.(message);
 	}
