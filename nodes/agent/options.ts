@@ -36,7 +36,7 @@ const readLongResultsOption: INodeProperties = {
 	type: 'boolean',
 	default: true,
 	description:
-		'Whether the model gets one more tool, to search or read on in a result that is over Max Result Size. Otherwise the rest is lost.',
+		'Whether results get names, by which the model passes them on, runs scripts on them and reads past Max Result Size. Otherwise the rest is lost.',
 };
 
 const scriptCallsOption: INodeProperties = {

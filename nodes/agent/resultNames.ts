@@ -6,6 +6,7 @@ import {
 	type Cases,
 	allows,
 	casesFor,
+	describeType,
 	itemCases,
 	propertyCases,
 	readSchema,
@@ -91,10 +92,20 @@ class Substitution {
 		const stored = this.take(name);
 		const text = textIn(stored);
 		const takesText = allows(cases, 'string');
-		if (takesText && !allows(cases, 'array') && !allows(cases, 'object')) return text;
+		const takesData = allows(cases, 'array') || allows(cases, 'object');
+		if (takesText && !takesData) return text;
 		const data = dataIn(stored);
-		const isText = plainTextOf(data) !== undefined || (takesText && !allows(cases, typeOf(data)));
-		return isText || data === undefined ? text : data;
+		const isProse =
+			data === undefined || (plainTextOf(data) !== undefined && !isObject(parseJson(text)));
+		if (takesText) return isProse || !allows(cases, typeOf(data)) ? text : data;
+		// Such as "12" for a number, which is repaired later.
+		if (!takesData) return isProse ? text : data;
+		if (!isProse && (Array.isArray(data) || allows(cases, typeOf(data)))) return data;
+		// A lenient server would take it for one row.
+		throw new Fault(
+			'invalid-arguments',
+			`Nothing was run, because the parameter takes ${describeType(cases)}, which ${name} is not. Put a field after the name, as in .rows, or reshape it with a script.`,
+		);
 	}
 
 	/** JSON text stays JSON. */

@@ -161,6 +161,8 @@ describe('a name', () => {
 			(name) => ({ any: `${name}.constructor` }),
 			'has no field',
 		],
+		['of words, for a list', (name) => ({ rows: name }), 'takes a list, which'],
+		['of words, for a row', (name) => ({ rows: [name] }), 'takes an object, which'],
 		['given too often', (name) => ({ body: `${name} `.repeat(100) }), 'limit of 64 million'],
 	])('%s is refused', async (_, argsFor, words) => {
 		const old = nameIn(await replyFor(text('old')));
