@@ -6,7 +6,11 @@ const project = (name, extra = {}) => ({
 	testMatch: [`<rootDir>/test/${name}/**/*.test.js`],
 	modulePathIgnorePatterns: ['<rootDir>/dist/'],
 	moduleNameMapper: { '^\\./scriptWorker\\.js$': '<rootDir>/test/support/scriptWorker.js' },
-	transform: { '\\.ts$': ['ts-jest', { diagnostics: false }] },
+	transform: {
+		'\\.ts$': ['ts-jest', { diagnostics: false }],
+		'\\.mjs$': '<rootDir>/test/support/esmTransform.js',
+	},
+	transformIgnorePatterns: ['/node_modules/(?!@toon-format/)'],
 	setupFiles: ['<rootDir>/test/support/quick-starts.js'],
 	setupFilesAfterEnv: ['<rootDir>/test/support/after-each-file.js'],
 	...extra,

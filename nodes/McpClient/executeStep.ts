@@ -10,6 +10,7 @@ import { executionState } from '../n8n/executionState';
 import { callItems } from '../n8n/expressions/callItem';
 import { nodeOf } from '../n8n/host';
 import { toDataObject } from '../n8n/items';
+import { keptAsSuccess } from '../n8n/workarounds/errorLikeRow';
 import {
 	Fault,
 	type JsonObject,
@@ -62,7 +63,11 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 		const attempt = callsTool ? new CallAttempt(context, () => parameter('toolName')) : undefined;
 		const pairedItem = items.length > 1 ? items.map((one) => ({ item: one })) : { item };
 		const toItem = ({ json, binary }: Row): INodeExecutionData => {
-			return { json: toDataObject(json), pairedItem, ...(binary && { binary }) };
+			return {
+				json: keptAsSuccess(node, toDataObject(json)),
+				pairedItem,
+				...(binary && { binary }),
+			};
 		};
 		try {
 			const settings = await readClient();

@@ -19,26 +19,37 @@ export function keysOf(path: string): string[] {
 		.filter((key) => key !== '');
 }
 
-function follow(given: unknown, keys: string[]): unknown[] {
-	if (keys.length === 0) return given === undefined ? [] : [given];
-	const value = opened(given);
+interface Field {
+	value: unknown;
+	/** The object that has it. */
+	holder?: JsonObject;
+}
+
+function follow(field: Field, keys: string[]): Field[] {
+	if (keys.length === 0) return field.value === undefined ? [] : [field];
+	const value = opened(field.value);
 	if (Array.isArray(value)) {
 		return /^\d+$/.test(keys[0])
-			? follow(value[Number(keys[0])], keys.slice(1))
-			: value.flatMap((entry) => follow(entry, keys));
+			? follow({ value: value[Number(keys[0])] }, keys.slice(1))
+			: value.flatMap((entry) => follow({ value: entry }, keys));
 	}
 	if (!isObject(value)) return [];
 	// A name may hold dots itself, as `@odata.nextLink` does.
 	for (let count = keys.length; count > 0; count--) {
 		const key = keys.slice(0, count).join('.');
-		if (Object.hasOwn(value, key)) return follow(value[key], keys.slice(count));
+		if (Object.hasOwn(value, key))
+			return follow({ value: value[key], holder: value }, keys.slice(count));
 	}
 	return [];
 }
 
-/** What stands at the path: nothing, one value, or one for each entry of a list on the way. */
+/** What stands at the path: nothing, one field, or one for each entry of a list on the way. */
+export function fieldsAt(root: unknown, path: string): Field[] {
+	return follow({ value: root }, keysOf(path));
+}
+
 export function valuesAt(root: unknown, path: string): unknown[] {
-	return follow(root, keysOf(path));
+	return fieldsAt(root, path).map(({ value }) => value);
 }
 
 /** The first few paths whose value passes the test, nearest first, for an error to name. */

@@ -1,11 +1,25 @@
 // Output: Data. The rows, files and notes of a result, put together as output items.
 import type { IBinaryKeyData } from 'n8n-workflow';
 import type { ClientSettings } from '../mcp';
-import { Fault, type JsonObject, isObject, shorten } from '../util';
+import {
+	Fault,
+	type JsonObject,
+	LIMITS,
+	asText,
+	isObject,
+	shorten,
+	tooManyItems,
+	valueAt,
+} from '../util';
 import { type StoredFiles, asBinaryData } from './binary';
-import { keysOf, opened, pathsWhere, valuesAt } from './fieldPath';
-import type { ReadAs } from './readAsField';
-import { type ResultData, plainTextOf } from './resultData';
+import { fieldsAt, keysOf, outerPaths, pathsWhere, valuesAt } from './fieldPath';
+import { formatThatReads, readText } from './formats/readText';
+import { namedRows } from './formats/tables';
+import { type ReadAs, formatName } from './readAsField';
+import { type ResultData, plainTextOf, soleTextOf } from './resultData';
+
+const QUOTED_CHARACTERS = 500;
+const COLUMNS = /(?:^|\.)(?:col(?:umn)?s|(?:column|field)_?names|fields|headers?|schema)$/i;
 
 /** What the user is told besides the items. */
 export interface Feedback {
@@ -13,6 +27,8 @@ export interface Feedback {
 	hint(kind: string, text: string, type?: 'info' | 'warning'): void;
 	/** `describe` is called only when a message is due. */
 	progress(describe: () => string): void;
+	/** Throws where these rows would take the node's run past its limit of items. */
+	countRows(count: number): void;
 }
 
 /** What reading a result needs from the node that asked for it. */
@@ -35,43 +51,85 @@ function asRow(entry: unknown): JsonObject {
 	return isObject(entry) ? entry : { value: entry };
 }
 
+/** Words that a result holds alone, if a choice of Read As would make rows of them. */
+function adviseFormat(value: unknown): string | undefined {
+	const format = formatThatReads(soleTextOf(value) ?? '');
+	return format && `To get one item for each row, set Read As to ${format}.`;
+}
+
+function quoted(value: unknown): string {
+	return shorten(plainTextOf(value) ?? asText(value), QUOTED_CHARACTERS);
+}
+
 function describeLists(value: unknown): string {
 	const lists = pathsWhere(value, Array.isArray).map((path) => shorten(path, 200));
 	if (lists.length > 0) return `Set Split Field to one of its lists: ${lists.join(', ')}.`;
 	if (Array.isArray(value)) return 'The result is a list itself, so leave Split Field empty.';
-	const text = plainTextOf(value);
-	const said = text === undefined ? ' ' : ` It is this text: ${shorten(text, 300)}\n`;
-	return `It holds no list.${said}Leave Split Field empty to see all of it.`;
+	return `It holds no list. ${adviseFormat(value) ?? 'Leave Split Field empty to see all of it.'}`;
 }
 
-function listsAt(value: unknown, splitField: string): unknown[] {
-	const found = valuesAt(value, splitField).map(opened);
+/** APIs report a failure in fields of their own, and many servers pass that on without `isError`. */
+function reportsFailure(value: unknown): boolean {
+	if (!isObject(value)) return false;
+	const { ok, success, status, error, errors } = value;
+	const isFilled = (said: unknown) => Object.keys(said ?? {}).length > 0;
+	return ok === false || success === false || status === 'error' || [error, errors].some(isFilled);
+}
+
+function namesIn(columns: unknown): string[] | undefined {
+	const names = Array.isArray(columns) ? columns.map((one) => valueAt(one, 'name') ?? one) : [];
+	return names.length > 0 && names.every((name) => typeof name === 'string') ? names : undefined;
+}
+
+/** Rows that are lists of cells get their names from the list of columns beside them. */
+function withColumnNames(list: unknown[], holder?: JsonObject): unknown[] {
+	if (!list.every(Array.isArray)) return list;
+	const [path] = outerPaths(
+		holder,
+		(found, at) => COLUMNS.test(at) && namesIn(found) !== undefined,
+	);
+	const names = path === undefined ? undefined : namesIn(valuesAt(holder, path)[0]);
+	if (!names || list.some((cells) => cells.length > names.length)) return list;
+	return namedRows(names, list);
+}
+
+function entriesAt(value: unknown, splitField: string): unknown[] {
+	const listsIn = (root: unknown) =>
+		fieldsAt(root, splitField).map(({ value: found, holder }) => {
+			const list = typeof found === 'string' ? readText(found, 'auto')?.value : found;
+			// Go servers send an empty list as null.
+			return Array.isArray(list) ? withColumnNames(list, holder) : list === null ? [] : undefined;
+		});
+	let lists = listsIn(value);
 	// The wrapper that a Python server shows under Output: Full Result is already taken off.
-	if (found.length === 0 && keysOf(splitField)[0] === 'result') {
-		const inner = valuesAt({ result: value }, splitField).map(opened);
-		if (inner.length > 0 && inner.every(Array.isArray)) return inner;
-	}
-	if (found.length === 0 && Array.isArray(value) && value.length === 0) return [];
-	// Go servers send an empty list as null.
-	if (found.length > 0 && found.every((list) => list === null || Array.isArray(list))) return found;
+	if (lists.length === 0 && keysOf(splitField)[0] === 'result') lists = listsIn({ result: value });
+	const isEmpty = Array.isArray(value) && value.length === 0;
+	const areLists = (lists.length > 0 || isEmpty) && lists.every(Array.isArray);
+	const entries = areLists ? lists.flat() : [];
+	if (entries.length > 0 || (areLists && !reportsFailure(value))) return entries;
+	const lack = areLists ? `no rows in "${splitField}"` : `no field "${splitField}"`;
 	const problem =
-		found.length === 0
-			? `The tool ran, but its result has no field "${splitField}".`
-			: `The tool ran, but "${splitField}" in its result is not a list.`;
-	throw new Fault('invalid-settings', `${problem} ${describeLists(value)}`);
+		areLists || lists.length === 0
+			? `its result has ${lack}`
+			: `"${splitField}" in its result is not a list`;
+	const advice = reportsFailure(value) ? '' : ` ${describeLists(value)}`;
+	const said = value === undefined ? '' : ` The server said: ${quoted(value)}`;
+	throw new Fault('invalid-settings', `The tool ran, but ${problem}.${advice}${said}`);
 }
 
 /** An object is one row, and a list one row an entry. `splitField` names a list inside the value. */
 export function rowsIn(value: unknown, splitField = ''): JsonObject[] {
 	const field = splitField.trim();
-	if (field !== '') return listsAt(value, field).filter(Array.isArray).flat().map(asRow);
-	if (value === undefined) return [{}];
-	return Array.isArray(value) ? value.map(asRow) : [asRow(value)];
+	if (field === '' && !Array.isArray(value)) return [value === undefined ? {} : asRow(value)];
+	const entries = Array.isArray(value) && field === '' ? value : entriesAt(value, field);
+	if (entries.length > LIMITS.items) throw tooManyItems();
+	return entries.map(asRow);
 }
 
 /** Most tools put their rows inside an object, and Split Field is easy to miss under Options. */
 function suggestSplit({ reporter, client }: ResultRequest, value: unknown): void {
-	const isTable = (list: unknown) => Array.isArray(list) && list.length > 1 && list.every(isObject);
+	const isRow = (entry: unknown) => typeof entry === 'object' && entry !== null;
+	const isTable = (list: unknown) => Array.isArray(list) && list.length > 1 && list.every(isRow);
 	const tables = isObject(value) ? pathsWhere(value, isTable) : [];
 	if (tables.length === 0) return;
 	const names = shorten(client.mask(tables.join(' or ')), 300);
@@ -79,13 +137,30 @@ function suggestSplit({ reporter, client }: ResultRequest, value: unknown): void
 	reporter.hint('split', text, 'info');
 }
 
-export function dataRows(request: ResultRequest, { value, headings }: ResultData): JsonObject[] {
-	if (headings.length > 0) {
-		const said = shorten(request.client.mask(headings.join(' ')), 500);
-		request.reporter.hint('headings', `Beside the data, the server said: ${said}`, 'info');
+export function dataRows(
+	request: ResultRequest,
+	{ value, headings, facts, isText }: ResultData,
+): JsonObject[] {
+	const { readAs, reporter, splitField } = request;
+	if (isText && readAs !== 'auto' && readAs !== 'text') {
+		const advice = adviseFormat(value) ?? 'To go on with such a reply, set Read As to Automatic.';
+		throw new Fault(
+			'invalid-settings',
+			`The tool ran, but Read As is ${formatName(readAs)}, and its text holds no such data. ${advice} The server said: ${quoted(value)}`,
+		);
 	}
-	if (request.splitField === '' && request.item === 0) suggestSplit(request, value);
-	return rowsIn(value, request.splitField);
+	if (headings.length > 0 || facts) {
+		const said = shorten(request.client.mask([...headings, asText(facts)].join(' ').trim()), 500);
+		reporter.hint('headings', `Beside the data, the server said: ${said}`, 'info');
+	}
+	if (splitField === '' && request.item === 0) {
+		suggestSplit(request, value);
+		const advice = readAs === 'auto' && adviseFormat(value);
+		if (advice) reporter.hint('format', `${advice} It is under Options.`, 'info');
+	}
+	const rows = rowsIn(value, splitField);
+	reporter.countRows(rows.length);
+	return rows;
 }
 
 /**

@@ -9,6 +9,8 @@ export const LIMITS = {
 	values: 5_000_000,
 	containers: 2_000_000,
 	nesting: 256,
+	/** That one run of a node gives. */
+	items: 1_000_000,
 	listPages: 1000,
 	listEntries: 100_000,
 	listCharacters: 32 * MIB,
@@ -43,6 +45,13 @@ export function tooManyValues(): Fault {
 	return new Fault(
 		'limit',
 		`The data holds more than the limit of ${values} million values, or of ${containers} million lists and objects, which n8n's memory may not bear. Ask for less at a time.`,
+	);
+}
+
+export function tooManyItems(): Fault {
+	return new Fault(
+		'limit',
+		`The tool ran, but its rows pass the limit of ${LIMITS.items / 1_000_000} million items for one run of a node, which n8n's memory may not bear. Ask for less at a time.`,
 	);
 }
 

@@ -207,9 +207,10 @@ async function ensureNpmServer({ name, version, flags }, node) {
 
 /**
  * Gives the program of a server from PyPI, and installs it on first use.
- * @param {{ name: string, version: string, beside?: string[] }} server `beside` pins what it needs
+ * @param {{ name: string, version: string, beside?: string[], needs?: string[] }} server `beside` adds
+ *   to what it says it needs, and `needs` replaces that
  */
-async function ensurePypiServer({ name, version, beside = [] }) {
+async function ensurePypiServer({ name, version, beside = [], needs }) {
 	const python = await ensureCondaProgram({
 		folder: `python-${PYTHON_VERSION}`,
 		spec: `python=${PYTHON_VERSION}`,
@@ -220,8 +221,10 @@ async function ensurePypiServer({ name, version, beside = [] }) {
 	const marker = path.join(folder, 'complete');
 	const install = async () => {
 		await run(python, ['-m', 'venv', '--clear', folder]);
-		const wanted = ['--only-binary=:all:', `${name}==${version}`, ...beside];
-		await run(path.join(folder, 'bin/pip'), ['install', ...wanted]);
+		const pip = (/** @type {string[]} */ wanted) =>
+			run(path.join(folder, 'bin/pip'), ['install', '--only-binary=:all:', ...wanted]);
+		if (needs) await pip(needs);
+		await pip([`${name}==${version}`, ...beside, ...(needs ? ['--no-deps'] : [])]);
 		fs.writeFileSync(marker, '');
 	};
 	await makeOnce(

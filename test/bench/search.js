@@ -2,13 +2,7 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const ts = require('typescript');
-
-require.extensions['.ts'] = (module, file) => {
-	const compilerOptions = { module: 'commonjs', target: 'es2022' };
-	const { outputText } = ts.transpileModule(fs.readFileSync(file, 'utf8'), { compilerOptions });
-	module._compile(outputText, file);
-};
+require('./typescript');
 const { searchTools } = require('../../nodes/mcp/catalogue/searchTools');
 const { processState } = require('../../nodes/util');
 

@@ -4,7 +4,7 @@ import type { Feedback } from '../../data/rows';
 import { escapeHtml } from '../../n8n/editor/inertText';
 import { executionState } from '../../n8n/executionState';
 import { nodeOf } from '../../n8n/host';
-import { describeDuration } from '../../util';
+import { LIMITS, describeDuration, tooManyItems } from '../../util';
 
 const EVERY_MS = { browser: 1000, log: 10_000 };
 const MAX_HINTS = 5;
@@ -77,6 +77,7 @@ export class Reporter implements Feedback {
 	/** How long the batch has been told to pause for a rate limit, in all. */
 	pausedMs = 0;
 	private done: number;
+	private rows = 0;
 	private readonly hinted = new Set<string>();
 	private readonly shownAt = { browser: performance.now(), log: performance.now() };
 
@@ -99,6 +100,11 @@ export class Reporter implements Feedback {
 	countItem(): void {
 		this.done++;
 		this.progress(() => this.describeDone());
+	}
+
+	countRows(count: number): void {
+		if (this.rows + count > LIMITS.items) throw tooManyItems();
+		this.rows += count;
 	}
 
 	announcePause(ms: number): void {

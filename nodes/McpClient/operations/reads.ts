@@ -2,7 +2,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { fitValue } from '../../agent/fitResult';
 import { storeFiles, withoutFileData } from '../../data/binary';
-import { dataOfTexts } from '../../data/resultData';
+import { dataOfDocument } from '../../data/resultData';
 import { dataRows, withExtras } from '../../data/rows';
 import {
 	type Outcome,
@@ -151,7 +151,7 @@ export const readResource: Operation = {
 		const contents = objectsIn(result.contents);
 		const texts = contents.flatMap(({ text }) => textOrNothing(text) ?? []);
 		const rows = wantsData(request)
-			? dataRows(request, dataOfTexts(texts, request.readAs))
+			? dataRows(request, dataOfDocument(texts, request.readAs))
 			: [{ resource: result }];
 		const stored = await storeFiles(request.context.helpers, contents);
 		return withExtras(request, rows, [stored], notesOf(outcome));

@@ -112,9 +112,11 @@ export class ToolNotes {
 	narrowed(result: JsonObject, tool: string): JsonObject {
 		const paths = this.entriesFor(tool).flatMap((entry) => entry.paths);
 		if (paths.length === 0) return result;
-		const kept = keptOf(dataOf(result).value, paths);
+		const { value, mark } = dataOf(result);
+		const kept = keptOf(value, paths);
+		const marked = (json: string): string => (mark ? `<${mark}>\n${json}\n</${mark}>` : json);
 		const text = kept
-			? JSON.stringify(kept)
+			? marked(JSON.stringify(kept))
 			: 'The tool ran. Its result has none of the fields that the workflow keeps.';
 		return { content: [{ type: 'text', text }] };
 	}

@@ -326,6 +326,14 @@ describe('Tool Notes', () => {
 		expect(server.sent()).toEqual([{ any: expected, body: JSON.stringify(expected) }]);
 	});
 
+	test("keep the server's marks for untrusted data, as a whole result does", async () => {
+		const marked = (rows) => `<untrusted-data-7>\n${JSON.stringify(rows)}\n</untrusted-data-7>`;
+		const result = { content: [{ type: 'text', text: marked([{ id: 1, name: 'Kim' }]) }] };
+
+		expect(bodyOf(await replyFor(result))).toBe(result.content[0].text);
+		expect(bodyOf(await replyFor(result, notes({ keepFields: 'id' })))).toBe(marked([{ id: 1 }]));
+	});
+
 	test.each([
 		['other fields', text(user)],
 		['plain text', text('SECRET')],

@@ -87,3 +87,56 @@ test("Map Automatically sends the item's fields that the tool lists, and warns o
 	expect(server.received('tools/list')).toHaveLength(1);
 	expect(hintsOf(execution)).toEqual([expect.stringMatching(/item 2 .*zip, seats, tags/)]);
 });
+
+test('Read As reads a format, and a hint names the choice for rows that stayed text', async () => {
+	const server = await startWorkTool(({ say }) => ({ content: [{ type: 'text', text: say }] }));
+	const outputOf = (say, readAs) =>
+		run(chain(server.step({ toolParameters: JSON.stringify({ say }), options: { readAs } })));
+	const csv = 'zip,price\n01050,2.10';
+
+	const unread = await outputOf(csv, 'auto');
+	expect(unread.json('Call')).toEqual([{ text: csv }]);
+	expect(hintsOf(unread)).toEqual([expect.stringContaining('set Read As to CSV')]);
+	expect((await outputOf(csv, 'csv')).json('Call')).toEqual([{ zip: '01050', price: '2.10' }]);
+	expect((await outputOf('[1]', 'text')).json('Call')).toEqual([{ text: '[1]' }]);
+	expect((await outputOf(csv, 'yaml')).error.message).toMatch(/set Read As to CSV/);
+	expect((await outputOf('Error: no such table', 'csv')).error.message).toMatch(/no such table/);
+});
+
+test('a resource is a document, so its words are never left out', async () => {
+	const contents = ({ uri }) => ({
+		contents: [{ uri, mimeType: 'text/plain', text: decodeURIComponent(uri.slice(5)) }],
+	});
+	const server = await startWorkTool(() => text(''), { methods: { 'resources/read': contents } });
+	const parameters = { operation: 'readResource', resourceUri: '={{ $json.uri }}' };
+	const texts = ['2.10', 'Set this:\n{"port":80}', '{"port":80}'];
+	const items = texts.map((one) => ({ uri: `note:${encodeURIComponent(one)}` }));
+
+	const execution = await run(chain(server.step(parameters)), { items });
+
+	expect(execution.json('Call')).toEqual([{ text: texts[0] }, { text: texts[1] }, { port: 80 }]);
+});
+
+test('a row that looks like an error stays a success, and a failure does not', async () => {
+	const rows = [{ error: 'disk full', message: 'job 1' }, { error: 'late' }];
+	const server = await startWorkTool(({ n }) =>
+		n ? text(rows) : { ...text('No'), isError: true },
+	);
+	const step = server.step({ toolParameters: '={{ $json }}' }, { onError: 'continueErrorOutput' });
+
+	const execution = await run(chain(step), { items: [{ n: 1 }, { n: 0 }] });
+
+	expect(JSON.stringify(execution.json('Call', 0))).toBe(JSON.stringify(rows));
+	expect(execution.json('Call', 1)).toMatchObject([{ n: 0, error: expect.stringContaining('No') }]);
+});
+
+test.each([
+	['one result', [{ n: 4_900_000 }]],
+	['two results', [{ n: 2 }, { n: 999_999 }]],
+])('a run gives at most a million items, from %s', async (_, items) => {
+	const server = await startWorkTool(({ n }) => text(Array(n).fill(7)));
+
+	const execution = await run(chain(server.step({ toolParameters: '={{ $json }}' })), { items });
+
+	expect(execution.error.message).toMatch(/limit of 1 million items/);
+});

@@ -8,7 +8,12 @@ const { commandCredential, environmentRows } = require('../credentials');
 
 /** Both were written for the first Python SDK, and neither says so. */
 const beside = ['mcp<2'];
-const POSTGRES_MCP = { name: 'postgres-mcp', version: '0.3.0', beside };
+const POSTGRES_MCP = {
+	name: 'postgres-mcp',
+	version: '0.3.0',
+	// Its own list, but for pglast 7.2.0, which not every index has.
+	needs: [...beside, 'pglast>=7.2,<8', 'psycopg[binary,pool]', 'attrs', 'humanize', 'instructor'],
+};
 const SQLITE = { name: 'mcp-server-sqlite', version: '2025.4.25', beside };
 const HENKEY = { name: '@henkey/postgres-mcp-server', version: '1.0.7' };
 
