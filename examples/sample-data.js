@@ -25,4 +25,14 @@ function latestEnquiries() {
 	}));
 }
 
-module.exports = { BOOKINGS, FLATS, latestEnquiries };
+/** Far more rows than a model can read. */
+function allPayments() {
+	return Array.from({ length: 20_000 }, (_, n) => {
+		const { city, title, pricePerNight } = FLATS[n % FLATS.length];
+		const nights = 1 + (n % 7);
+		const paidOn = new Date(Date.UTC(2025, 0, 1 + (n % 365))).toISOString().slice(0, 10);
+		return { id: n + 1, paidOn, city, flat: title, nights, amount: nights * pricePerNight };
+	});
+}
+
+module.exports = { BOOKINGS, FLATS, allPayments, latestEnquiries };

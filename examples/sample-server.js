@@ -7,7 +7,7 @@ const {
 	inputRequired,
 } = require('@modelcontextprotocol/server');
 const { serveStdio } = require('@modelcontextprotocol/server/stdio');
-const { BOOKINGS, FLATS, latestEnquiries } = require('./sample-data');
+const { BOOKINGS, FLATS, allPayments, latestEnquiries } = require('./sample-data');
 
 /** @typedef {import('@modelcontextprotocol/server').CallToolResult} Result */
 
@@ -116,6 +116,11 @@ function addCustomerTools(server) {
 		'list_enquiries',
 		{ description: 'Lists the latest enquiries. A new one arrives each minute.', annotations },
 		() => reply({ enquiries: latestEnquiries() }),
+	);
+	server.registerTool(
+		'list_payments',
+		{ description: 'Lists all 20,000 payments of the year', annotations },
+		() => reply({ payments: allPayments() }),
 	);
 }
 

@@ -2,6 +2,7 @@
 
 /** @typedef {{ name: string, parameters?: { properties?: Record<string, unknown> } }} Tool */
 /** @typedef {{ name: string, args: Record<string, unknown> }} Call */
+/** @typedef {{ message: string, tools: Tool[], results: string[], isOneAtATime: boolean }} Turn */
 
 const INTRODUCTION = 'I am a stand-in that follows a short script, not an AI model.';
 
@@ -18,6 +19,8 @@ function wantedCalls(message, has) {
 		const ids = message.match(/\d+/g)?.slice(0, 3) ?? ['2'];
 		return ids.map((id) => ({ name: 'book_flat', args: { flatId: Number(id), guest: 'Ana' } }));
 	}
+	if (/revenue/i.test(message) && has('list_payments'))
+		return [{ name: 'list_payments', args: {} }];
 	const city = /lisbon/i.test(message) ? 'Lisbon' : 'Bangkok';
 	const customerId = /\bC\d\b/.exec(message)?.[0] ?? 'C1';
 	const [search, bookings, look] = [
@@ -81,8 +84,26 @@ function unwrap(result) {
 }
 
 /**
+ * The script that sums the payments, which are too many to read.
+ * @param {Omit<Turn, 'isOneAtATime'>} turn
+ * @returns {Call[]}
+ */
+function summing({ message, tools, results }) {
+	const runner = tools.find((tool) => tool.name.endsWith('run_script'));
+	const name = /n8n-result:\w+/.exec(results.join())?.[0];
+	if (!runner || !name || !/revenue/i.test(message)) return [];
+	const code = `const sums = {};
+for (const row of result("${name}").payments) {
+	const group = row.${/flat/i.test(message) ? 'flat' : 'city'};
+	sums[group] = (sums[group] ?? 0) + row.amount;
+}
+return sums;`;
+	return [{ name: runner.name, args: { code } }];
+}
+
+/**
  * The next calls, or the answer. As real models do, it makes calls together unless it may not.
- * @param {{ message: string, tools: Tool[], results: string[], isOneAtATime: boolean }} turn
+ * @param {Turn} turn
  * @returns {Call[] | string}
  */
 function nextTurn({ message, tools, results, isOneAtATime }) {
@@ -92,10 +113,12 @@ function nextTurn({ message, tools, results, isOneAtATime }) {
 	}
 	if (lookUp && results.length === 0) return [lookUp];
 	const answers = results.slice(lookUp ? 1 : 0);
+	calls.push(...summing({ message, tools, results: answers }));
 	const left = calls.slice(answers.length);
 	if (left.length > 0) return isOneAtATime ? left.slice(0, 1) : left;
 	const reports = calls.map(({ name }, at) => `\`${name}\` gave me:\n\n${unwrap(answers[at])}`);
-	return [INTRODUCTION, ...reports].join('\n\n');
+	const isSummed = calls.at(-1)?.name.endsWith('run_script');
+	return [INTRODUCTION, ...reports.slice(isSummed ? -1 : 0)].join('\n\n');
 }
 
 module.exports = { nextTurn };

@@ -4,7 +4,13 @@ const { call, startModel } = require('../../support/model');
 const { sharedN8n } = require('../../support/n8n');
 const { agent, chain, mcpToolkit } = require('../../support/workflows');
 const { chatTrigger, decide, gated, review } = require('../McpToolkit/reviewer');
-const { answerIn, answers, resultNameIn, runAgent, startAgentServer } = require('../McpToolkit/support');
+const {
+	answerIn,
+	answers,
+	resultNameIn,
+	runAgent,
+	startAgentServer,
+} = require('../McpToolkit/support');
 const { AGENTS, download, getFiles, ownerIn, runBetween } = require('./model/support');
 
 const CALLING = { options: { scriptCalls: true } };
@@ -25,7 +31,9 @@ describe.each(AGENTS)('%s', (caller) => {
 	});
 
 	test('saves a CSV of 3,000 rows, which comes out of Get Agent Files', async () => {
-		const { execution } = await runBetween(caller, [orders], table.CSV_TURNS, { after: [getFiles()] });
+		const { execution } = await runBetween(caller, [orders], table.CSV_TURNS, {
+			after: [getFiles()],
+		});
 
 		const { f1 } = execution.items('Files')[0].binary;
 		expect(f1).toMatchObject({ fileName: 'orders.csv', mimeType: 'text/csv' });
@@ -43,12 +51,18 @@ describe.each(AGENTS)('%s', (caller) => {
 		const turns = [
 			call('Kit_lend', { days: 1 }),
 			({ results }) =>
-				script(`return [result("${resultNameIn(results[0])}"), await call("lend", { tool: "saw", days: 2 })]`),
+				script(
+					`return [result("${resultNameIn(results[0])}"), await call("lend", { tool: "saw", days: 2 })]`,
+				),
 		];
 
-		const { model, execution } = await runBetween(caller, [toolkit], turns, { items: [{ owner: 'rake' }] });
+		const { model, execution } = await runBetween(caller, [toolkit], turns, {
+			items: [{ owner: 'rake' }],
+		});
 
-		expect(server.calls().map((one) => one.arguments)).toEqual([1, 2].map((days) => ({ tool: 'rake', days })));
+		expect(server.calls().map((one) => one.arguments)).toEqual(
+			[1, 2].map((days) => ({ tool: 'rake', days })),
+		);
 		expect(answers(model)[1]).toContain('[{"days":1},{"days":2}]');
 		expect(execution.runData.Kit[1].inputOverride.ai_tool[0][1].json).toEqual({
 			sentToServer: { tool: 'lend', arguments: { tool: 'rake', days: 2 }, outcome: 'ok' },

@@ -5,6 +5,7 @@ const { Client } = require('@modelcontextprotocol/sdk/client/index.js');
 const {
 	StreamableHTTPClientTransport,
 } = require('@modelcontextprotocol/sdk/client/streamableHttp.js');
+const { allPayments } = require('../../../examples/sample-data');
 const { tryExamples } = require('../../../scripts/lib/examples');
 const { createApi } = require('../../../scripts/lib/n8n-api');
 const { ROOT } = require('../../../scripts/lib/run');
@@ -119,6 +120,13 @@ for (const name of ['agent-with-toolkit', 'agent-with-two-tools']) {
 		expect(await visitor.say('Find me a flat in Lisbon')).toMatch(/stand-in.*Attic in Alfama/s);
 	});
 }
+
+example('ask-about-a-large-table', 'sums all payments', async () => {
+	const inLisbon = allPayments().filter(({ city }) => city === 'Lisbon');
+	const revenue = inLisbon.reduce((sum, { amount }) => sum + amount, 0);
+
+	expect(await visitor.say('What is the revenue by city?')).toContain(`"Lisbon":${revenue}}`);
+});
 
 example('agent-for-one-customer', "shows nobody else's bookings", async () => {
 	const answer = await visitor.say('Show the bookings of C2');
