@@ -46,10 +46,13 @@ test('the context outside any execution is taken at the start, before one runs',
 	);
 });
 
-test('every file that loads on first use can be loaded', async () => {
-	const loaded = await filesLoadedBy(libraryFiles());
+test('every file that loads on first use can be loaded, and none loads the interpreter', async () => {
+	const isStarted = (file) => /(scriptWorker|launcher)\.js$/.test(file);
+
+	const loaded = await filesLoadedBy(libraryFiles().filter((file) => !isStarted(file)));
 
 	expect(loaded.filter(isHeavy)).not.toEqual([]);
+	expect(loaded.filter((file) => file.includes('quickjs'))).toEqual([]);
 });
 
 test('only the declared files have a name that n8n takes for a node or a credential', () => {
