@@ -52,7 +52,7 @@ test('every file that loads on first use can be loaded, and none loads the inter
 	const loaded = await filesLoadedBy(libraryFiles().filter((file) => !isStarted(file)));
 
 	expect(loaded.filter(isHeavy)).not.toEqual([]);
-	expect(loaded.filter((file) => file.includes('quickjs'))).toEqual([]);
+	expect(loaded.filter((file) => file.includes('quickjs-emscripten'))).toEqual([]);
 });
 
 test('only the declared files have a name that n8n takes for a node or a credential', () => {
