@@ -34,6 +34,7 @@ export { parseAccess } from './policy/access';
 export { parseArgumentLimits } from './policy/argumentLimits';
 export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/argumentRule';
+export { excludes } from './policy/restrictions';
 export { parsePolicy } from './policy/policy';
 export { ToolList, type ToolNames } from './policy/toolList';
 export { SERVER_SEPARATOR } from '../settings';

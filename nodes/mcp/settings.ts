@@ -78,6 +78,10 @@ export interface ClientSettings {
 	limits: ArgumentLimit[];
 	/** From the node, where a model makes the calls. */
 	fixed: FixedArgument[];
+	/** The names in the node's All Except, which must be those of tools. */
+	excluded?: string[];
+	/** Whether a person has approved the call as the model wrote it. */
+	isReviewed?: boolean;
 	/** For each pasted setting or Variable that has no effect, a sentence that says so. */
 	unobeyed: string[];
 	/** Absent where no tool is called, as in a credential test. */

@@ -1,9 +1,8 @@
 // The only path by which a tool is called: route, fix arguments, repair, check, send, record.
 import { Fault, type JsonObject } from '../../util';
-import { listTools } from '../catalogue/catalogue';
 import type { CatalogueEntry } from '../catalogue/serverCatalogue';
 import { checkLimit } from '../policy/argumentLimits';
-import { fixArguments, unfixArguments, withoutFixed } from '../policy/fixedArguments';
+import { assertNoneReplaced, fixArguments, unfixArguments, withoutFixed } from '../policy/fixedArguments';
 import type { ConnectionScope } from '../pool/connectionScope';
 import { repairArguments } from '../schema/arguments';
 import type { Answers, Caller, Outcome, Progress } from '../session/elicitation';
@@ -11,7 +10,7 @@ import type { Session } from '../session/session';
 import type { ClientSettings } from '../settings';
 import { afterSending, toolFailure, withArgumentHint } from './callFaults';
 import { type CallRecord, outcomeOf } from './callRecord';
-import { findTool, inSession, route, serverOfTool } from './route';
+import { checkOtherServers, findTool, inSession, route, serverOfTool } from './route';
 
 export interface ToolCall {
 	name: string;
@@ -38,10 +37,11 @@ export async function callTool(
 	};
 	try {
 		return await route(scope, client, tool, async (server, names) => {
-			await checkAllowedTools(scope, client);
+			await checkOtherServers(scope, client, server);
 			return await inSession(scope, server, call, async (session, caller) => {
 				const namesakes = await findTool(session, client, names, scope.signal);
 				call.validateArguments?.(namesakes[0].schema, args);
+				if (client.isReviewed) assertNoneReplaced(args, namesakes, client.fixed);
 				const sent = (record.args = repair(fixArguments(args, namesakes, client.fixed), namesakes));
 				await check(client, sent, namesakes, record);
 				return await send(session, client, namesakes, sent, caller);
@@ -54,12 +54,6 @@ export async function callTool(
 		const ms = Math.round(performance.now() - start);
 		client.recorder?.record({ ...record, ms, mask: client.mask });
 	}
-}
-
-/** Only the tools of all servers show whether an entry with a space is a name. Listing them refuses if not. */
-async function checkAllowedTools(scope: ConnectionScope, client: ClientSettings): Promise<void> {
-	if (client.servers.length > 1 && client.policy.allowed?.entries.some((one) => one.mayBeProse))
-		await listTools(scope, client, { freshness: 'recent' });
 }
 
 /** With two schemas under one name, it is unclear which to repair for. */

@@ -2,7 +2,7 @@
 import { SERVER_SEPARATOR } from '../../settings';
 import { Fault, type FaultCode, type JsonObject } from '../../util';
 import { catalogueOf, describeUnreachable, listTools } from '../catalogue/catalogue';
-import { type CatalogueEntry, namesOf, reviewLimits } from '../catalogue/serverCatalogue';
+import { type CatalogueEntry, assertRestrictionsFit, namesOf } from '../catalogue/serverCatalogue';
 import type { Tool } from '../catalogue/tool';
 import { assertNameAllowed, withheldFault } from '../policy/policy';
 import type { ToolNames } from '../policy/toolList';
@@ -59,6 +59,22 @@ export async function route<T>(
 	}
 }
 
+/** Among several servers, the others are asked only where this one's tools leave an entry in doubt. */
+export async function checkOtherServers(
+	scope: ConnectionScope,
+	client: ClientSettings,
+	server: ServerSettings,
+): Promise<void> {
+	const { servers, policy, limits, fixed, excluded = [] } = client;
+	if (servers.length === 1) return;
+	const hasProse = policy.allowed?.entries.some(({ mayBeProse }) => mayBeProse);
+	const restricts = [policy.blockedNames.entries, limits, fixed, excluded].flat().length > 0;
+	const isInDoubt = async (session: Session): Promise<boolean> =>
+		assertRestrictionsFit(client, [await catalogueOf(session, client, 'recent', scope.signal)]).isInDoubt;
+	if (hasProse || (restricts && (await scope.use(server, isInDoubt, { repeatable: true }))))
+		await listTools(scope, client, { freshness: 'recent' });
+}
+
 /** Every tool of that name, as a server may list several. */
 export async function findTool(
 	session: Session,
@@ -69,7 +85,7 @@ export async function findTool(
 	let catalogue = await catalogueOf(session, client, 'recent', signal);
 	if (!catalogue.byOwnName.has(own))
 		catalogue = await catalogueOf(session, client, 'fresh', signal);
-	if (client.servers.length === 1) reviewLimits(client, [catalogue]);
+	assertRestrictionsFit(client, [catalogue]);
 	const namesakes = catalogue.byOwnName.get(own);
 	const flaw = namesakes ? undefined : session.unusableTools.get(own);
 	if (flaw) throw new Fault('tool-withheld', `The tool "${name}" was not run. ${flaw}`);

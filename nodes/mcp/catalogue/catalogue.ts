@@ -5,8 +5,7 @@ import type { ConnectionScope } from '../pool/connectionScope';
 import type { Freshness } from '../session/lists';
 import type { Session } from '../session/session';
 import type { ClientSettings } from '../settings';
-import { ServerCatalogue, reviewLimits } from './serverCatalogue';
-import type { Tool } from './tool';
+import { type OfferedTools, ServerCatalogue, assertAnsweringServersFit } from './serverCatalogue';
 
 /** What a server says about how to use it. */
 export interface Instructions {
@@ -24,8 +23,7 @@ export interface UnreachableServer {
 	error: string;
 }
 
-export interface Catalogue {
-	tools: Tool[];
+export interface Catalogue extends OfferedTools {
 	unreachable: UnreachableServer[];
 	/** Where they were asked for, those that the pins let through. */
 	instructions: Instructions[];
@@ -112,9 +110,11 @@ export async function listTools(
 		options,
 	);
 	const catalogues = answers.map(({ catalogue }) => catalogue);
-	reviewLimits(client, catalogues);
+	assertAnsweringServersFit(client, catalogues);
+	const offered = catalogues.map((catalogue) => catalogue.toolsWithout(client.fixed));
 	return {
-		tools: catalogues.flatMap((catalogue) => catalogue.toolsWithout(client.fixed)),
+		tools: offered.flatMap(({ tools }) => tools),
+		unfixed: offered.flatMap(({ unfixed }) => unfixed),
 		unreachable,
 		instructions: answers
 			.flatMap(({ instructions }) => instructions ?? [])

@@ -1,11 +1,11 @@
 // One server's tools under a credential's policy, and the check that its limits fit them.
 import { SERVER_SEPARATOR } from '../../settings';
-import { type JsonObject, messageOf } from '../../util';
+import { Fault, type JsonObject, messageOf } from '../../util';
 import { unreadableLimits } from '../policy/argumentLimits';
 import type { ArgumentRule, RuledTool } from '../policy/argumentRule';
-import { type FixedArgument, withoutFixed } from '../policy/fixedArguments';
+import { type FixedArgument, takenPaths, withoutFixed } from '../policy/fixedArguments';
 import { type Reason, assertNoProse, reasonByName, reasonByPin } from '../policy/policy';
-import { assertLimitsFit, limitWarnings } from '../policy/restrictions';
+import { type Misfit, assertAllowsSome, describeMisfits, isFor, limitWarnings, misfitsAmong } from '../policy/restrictions';
 import type { ToolNames } from '../policy/toolList';
 import type { ClientSettings, ServerSettings } from '../settings';
 import { type Tool, readTool } from './tool';
@@ -28,22 +28,38 @@ function keyOf(...lists: ArgumentRule[][]): string {
 	return JSON.stringify(lists.map((rules) => rules.map((one) => [one.tools.entries, one.name])));
 }
 
+export interface OfferedTools {
+	tools: Tool[];
+	/** Where there are Fixed Arguments, the names of the tools that take none of them. */
+	unfixed: string[];
+}
+
+/** How the restrictions fit the tools of some of a credential's servers. */
+interface Fit {
+	misfits: Misfit[];
+	/** Whether an entry fits none of them, but may fit one of the other servers. */
+	isInDoubt: boolean;
+	warnings: string[];
+}
+
 export class ServerCatalogue {
+	readonly server: string;
 	readonly entries: CatalogueEntry[] = [];
 	/** A server may list several tools under one name. */
 	readonly byOwnName = new Map<string, CatalogueEntry[]>();
 	/** The tools that the policy lets through, under their offered names. */
 	readonly tools: Tool[];
-	/** The last review that passed with this as its first server. It holds while its inputs are the same. */
-	lastReview?: { catalogues: ServerCatalogue[]; key: string; warnings: string[] };
+	/** By number of servers, the last check with this as the first. It holds while its inputs are the same. */
+	readonly lastChecks = new Map<number, { catalogues: ServerCatalogue[]; key: string; fit: Fit }>();
 	/** The same rules give the same objects, so that their schemas are read and indexed once. */
-	private readonly byFixedArguments = new Map<string, Tool[]>();
+	private readonly byFixedArguments = new Map<string, OfferedTools>();
 
 	constructor(
 		readonly listed: JsonObject[],
 		server: ServerSettings,
 		client: ClientSettings,
 	) {
+		this.server = server.name ?? '';
 		const { policy } = client;
 		for (const definition of listed.flatMap((entry) => readTool(entry) ?? [])) {
 			const names = namesOf(definition.name, server, client);
@@ -62,40 +78,68 @@ export class ServerCatalogue {
 	}
 
 	/** `tools`, without the parameters that are fixed. */
-	toolsWithout(fixed: FixedArgument[]): Tool[] {
-		if (fixed.length === 0) return this.tools;
-		const tools =
-			this.byFixedArguments.get(keyOf(fixed)) ??
-			this.entries
-				.filter(({ withheld }) => !withheld)
-				.map((entry) => ({ ...entry.offered, inputSchema: withoutFixed(entry, fixed) }));
-		this.byFixedArguments.set(keyOf(fixed), tools);
-		return tools;
+	toolsWithout(fixed: FixedArgument[]): OfferedTools {
+		if (fixed.length === 0) return { tools: this.tools, unfixed: [] };
+		const entries = this.entries.filter(({ withheld }) => !withheld);
+		const offered = this.byFixedArguments.get(keyOf(fixed)) ?? {
+			tools: entries.map((entry) => ({ ...entry.offered, inputSchema: withoutFixed(entry, fixed) })),
+			unfixed: entries
+				.filter((entry) => takenPaths(entry, fixed).length === 0)
+				.map(({ names }) => names.offered),
+		};
+		this.byFixedArguments.set(keyOf(fixed), offered);
+		return offered;
 	}
 }
 
-function warningsAfterReview(client: ClientSettings, catalogues: ServerCatalogue[]): string[] {
-	const key = keyOf(client.limits, client.fixed);
-	const last = catalogues[0].lastReview;
+function namesIn(catalogues: ServerCatalogue[]): ToolNames[] {
+	return catalogues.flatMap(({ entries }) => entries.map(({ names }) => names));
+}
+
+function findFit(client: ClientSettings, catalogues: ServerCatalogue[]): Fit {
+	const all = misfitsAmong(client, catalogues.flatMap(({ entries }) => entries));
+	const present = catalogues.map(({ server }) => server);
+	const absent = client.servers.map(({ name = '' }) => name).filter((one) => !present.includes(one));
+	if (absent.length > 0) {
+		const misfits = all.filter((misfit) => misfit.isCertain ?? isFor(misfit, present));
+		const isInDoubt = all.some((misfit) => !isFor(misfit, absent));
+		return { misfits, isInDoubt, warnings: [] };
+	}
+	const names = namesIn(catalogues);
+	assertNoProse(client.policy, names);
+	assertAllowsSome(client.policy, names);
+	const warnings = all.length > 0 ? [] : limitWarnings(client.policy, names);
+	return { misfits: all, isInDoubt: false, warnings };
+}
+
+function fitOf(client: ClientSettings, catalogues: ServerCatalogue[]): Fit {
+	const key = keyOf(client.limits, client.fixed) + JSON.stringify(client.excluded);
+	const [{ lastChecks }] = catalogues;
+	const last = lastChecks.get(catalogues.length);
 	if (last?.key === key && catalogues.every((one, at) => one === last.catalogues[at]))
-		return last.warnings;
-	const tools = catalogues.flatMap(({ entries }) => entries);
-	assertLimitsFit(client, tools);
-	const warnings = limitWarnings(client, tools);
-	catalogues[0].lastReview = { catalogues, key, warnings };
-	return warnings;
+		return last.fit;
+	const fit = findFit(client, catalogues);
+	lastChecks.set(catalogues.length, { catalogues, key, fit });
+	return fit;
 }
 
-/** Throws where the limits do not fit the tools of these servers, and warns where they fit badly. */
-export function reviewLimits(client: ClientSettings, catalogues: ServerCatalogue[]): void {
+/** Throws where a restriction does not fit these servers. Gives whether the others must be asked too. */
+export function assertRestrictionsFit(
+	client: ClientSettings,
+	catalogues: ServerCatalogue[],
+): { isInDoubt: boolean } {
+	const { misfits, isInDoubt, warnings } = fitOf(client, catalogues);
+	if (misfits.length > 0)
+		throw new Fault('invalid-settings', `${describeMisfits(misfits)}\nUntil then, no tool runs.`);
+	for (const warning of warnings) client.recorder?.warn(client.mask(warning));
+	return { isInDoubt };
+}
+
+/** The same for all servers that answered. A word in Allowed Tools is not excused by one that did not. */
+export function assertAnsweringServersFit(client: ClientSettings, catalogues: ServerCatalogue[]): void {
 	if (catalogues.length === 0) return;
-	// A limit may be meant for a server that did not answer. Only prose in Allowed Tools is refused anyway.
-	if (catalogues.length < client.servers.length) {
-		const names = catalogues.flatMap(({ entries }) => entries.map((entry) => entry.names));
-		return assertNoProse(client.policy, names);
-	}
-	for (const warning of warningsAfterReview(client, catalogues))
-		client.recorder?.warn(client.mask(warning));
+	assertRestrictionsFit(client, catalogues);
+	if (catalogues.length < client.servers.length) assertNoProse(client.policy, namesIn(catalogues));
 }
 
 /** All that is wrong with the limits, for a report. `catalogues` are those of the servers that answered. */
@@ -104,9 +148,10 @@ export async function limitProblems(
 	catalogues: ServerCatalogue[],
 ): Promise<string[]> {
 	const problems = [...client.unobeyed, ...(await unreadableLimits(client.limits))];
+	if (catalogues.length === 0) return problems.map(client.mask);
 	try {
-		if (catalogues.length === client.servers.length)
-			problems.push(...warningsAfterReview(client, catalogues));
+		assertRestrictionsFit({ ...client, recorder: undefined }, catalogues);
+		problems.push(...fitOf(client, catalogues).warnings);
 	} catch (error) {
 		problems.unshift(messageOf(error));
 	}

@@ -11,10 +11,13 @@ import {
 } from '../../util';
 import {
 	type ArgumentRule,
+	type ParameterPath,
 	type RuledTool,
 	type Step,
+	isMisshapen,
 	lookalikesIn,
-	pathIn,
+	nameOf,
+	pathsIn,
 	readRules,
 } from './argumentRule';
 
@@ -144,6 +147,7 @@ const UNCHECKABLE = Symbol('uncheckable');
 
 /** Each value at the path, with undefined where the path ends early or in an empty list. */
 function valuesAt(holder: unknown, steps: Step[]): unknown[] {
+	if (steps.length > 0 && isMisshapen(holder, steps[0])) return [UNCHECKABLE];
 	if (Array.isArray(holder))
 		return holder.length === 0 ? [undefined] : holder.flatMap((entry) => valuesAt(entry, steps));
 	if (steps.length === 0) return [holder instanceof Date ? holder.toJSON() : holder];
@@ -170,27 +174,32 @@ export async function checkLimit(
 	tool: RuledTool,
 	limit: ArgumentLimit,
 ): Promise<void> {
-	const path = pathIn(tool, limit);
-	if (!path) return;
-	const refuse = (problem: string): Fault =>
-		new Fault('invalid-settings', `Nothing was run. ${problem} Correct it in the credential.`);
-	if (limit.name === '') throw refuse('Argument Limits: an entry names no parameter.');
+	// Where the tool takes the parameter it must be there, as the default may lie outside the limit.
+	for (const [at, path] of pathsIn(tool, limit).entries())
+		await checkPath(args, tool, limit, { ...path, isTaken: path.isTaken && at === 0 });
+}
 
-	// Where the tool declares the parameter it must be there, as the default may lie outside the limit.
-	const values = valuesAt(args, path.steps).filter(
-		(value) => path.isDeclared || value !== undefined,
-	);
+async function checkPath(
+	args: JsonObject,
+	tool: RuledTool,
+	limit: ArgumentLimit,
+	{ steps, isTaken }: ParameterPath,
+): Promise<void> {
+	const values = valuesAt(args, steps).filter((value) => isTaken || value !== undefined);
 	if (values.length === 0) return;
 	const test = await limit.test();
-	if ('problem' in test) throw refuse(unreadable(limit.name, test.problem));
+	if ('problem' in test) {
+ const problem = unreadable(limit.name, test.problem);
+throw new Fault('invalid-settings', `Nothing was run. ${problem} Correct it in the credential.`);
+}
 	if (values.every(isPlain) && test.passes(values)) return;
 
 	let how = '';
 	if (values.includes(undefined)) how = 'must be given, and ';
-	if (values.includes(UNCHECKABLE)) how = 'must be given once, under exactly that name, and ';
+	if (values.includes(UNCHECKABLE)) how = 'must be given once, under exactly that name and as the schema describes it, and ';
 	throw new Fault(
 		'not-allowed',
-		`The tool "${shorten(tool.names.offered, 200)}" was not run, because of the credential's Argument Limits: "${limit.name}" ${how}must be ${test.demand}${values.length > 1 ? ' (this holds for each entry)' : ''}`,
+		`The tool "${shorten(tool.names.offered, 200)}" was not run, because of the credential's Argument Limits: "${shorten(nameOf(steps), 200)}" ${how}must be ${test.demand}${values.length > 1 ? ' (this holds for each entry)' : ''}`,
 	);
 }
 

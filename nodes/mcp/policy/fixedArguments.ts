@@ -2,6 +2,7 @@
 import {
 	Fault,
 	type JsonObject,
+	asText,
 	isObject,
 	parseJsonKeepingDigits,
 	shorten,
@@ -9,10 +10,12 @@ import {
 } from '../../util';
 import {
 	type ArgumentRule,
+	type ParameterPath,
 	type RuledTool,
 	type Step,
+	isMisshapen,
 	lookalikesIn,
-	pathIn,
+	pathsIn,
 	readRules,
 } from './argumentRule';
 import { withoutParameter } from './hideParameter';
@@ -27,10 +30,11 @@ export function parseFixedArguments(list: unknown, serverNames: string[]): Fixed
 
 /** The tool's schema as a model may see it. */
 export function withoutFixed(tool: RuledTool, fixed: FixedArgument[]): JsonObject {
-	return fixed.reduce((schema, rule) => {
-		const path = pathIn({ ...tool, schema }, rule);
-		return path?.isDeclared ? withoutParameter(schema, path) : schema;
-	}, tool.schema);
+	return takenPaths(tool, fixed).reduce(withoutParameter, tool.schema);
+}
+
+export function takenPaths(tool: RuledTool, fixed: FixedArgument[]): ParameterPath[] {
+	return fixed.flatMap((rule) => pathsIn(tool, rule)).filter(({ isTaken }) => isTaken);
 }
 
 function isEmpty(value: unknown): boolean {
@@ -45,26 +49,28 @@ function decoded(given: unknown): unknown {
 	return typeof given === 'string' ? (parseJsonKeepingDigits(unfence(given)) ?? given) : given;
 }
 
-function isGiven(given: unknown, steps: Step[]): boolean {
-	if (steps.length === 0) return true;
+/** Whether the model gave the parameter, in any spelling. Given plainly as `except`, it does not count. */
+function isGiven(given: unknown, steps: Step[], except?: unknown): boolean {
+	if (steps.length === 0) return except === undefined || asText(given) !== asText(except);
 	const holder = decoded(given);
-	if (Array.isArray(holder)) return holder.some((entry) => isGiven(entry, steps));
+	if (Array.isArray(holder)) return holder.some((entry) => isGiven(entry, steps, except));
 	if (!isObject(holder)) return false;
 	const [{ key }, ...deeper] = steps;
-	if (lookalikesIn(holder, steps).length > 0) return true;
-	return Object.hasOwn(holder, key) && isGiven(holder[key], deeper);
+	if (lookalikesIn(holder, steps).length > 0 || isMisshapen(holder, steps[0])) return true;
+	return Object.hasOwn(holder, key) && isGiven(holder[key], deeper, except);
 }
 
 /** The object with the value at the path, or without anything there where the value is undefined. */
 function put(holder: JsonObject, steps: Step[], fixedValue: unknown): JsonObject {
 	const [{ key }, ...deeper] = steps;
-	const lookalikes = lookalikesIn(holder, steps);
-	const others = Object.entries(holder).filter(([name]) => !lookalikes.includes(name));
+	const lookalikes = new Set(lookalikesIn(holder, steps));
+	const others = Object.entries(holder).filter(([name]) => !lookalikes.has(name));
 	const inside = (given: unknown): unknown => {
 		const inner = decoded(given) ?? {};
-		if (isObject(inner)) return put(inner, deeper, fixedValue);
+		const isSound = !isMisshapen(inner, deeper[0]);
+		if (isSound && isObject(inner)) return put(inner, deeper, fixedValue);
 		// An empty list would carry no fixed value, and often means "all".
-		if (Array.isArray(inner) && inner.length > 0) return inner.map(inside);
+		if (isSound && Array.isArray(inner) && inner.length > 0) return inner.map(inside);
 		throw new Fault(
 			'invalid-arguments',
 			`Nothing was run. Give "${shorten(key, 200)}" as the tool's schema describes it, and not empty.`,
@@ -87,9 +93,9 @@ function putAll(
 ): JsonObject {
 	let result = args;
 	for (const rule of fixed) {
-		for (const path of tools.flatMap((tool) => pathIn(tool, rule) ?? [])) {
-			// A tool that does not declare the parameter may read it all the same, so it is fixed if given.
-			if (path.isDeclared || isGiven(args, path.steps))
+		for (const path of tools.flatMap((tool) => pathsIn(tool, rule))) {
+			// A tool that does not take the parameter gets the fixed value only in place of the model's.
+			if (path.isTaken || isGiven(args, path.steps))
 				result = put(result, path.steps, valueOf(rule));
 		}
 	}
@@ -108,6 +114,22 @@ export function fixArguments(
 			`Nothing was run, because the value for "${shorten(name, 200)}" in Fixed Arguments is empty. The workflow must supply it: check the entry's Value, and the item that the agent was given.`,
 		);
 	});
+}
+
+/** A reviewer is shown the model's arguments, so none of them may be replaced afterwards. */
+export function assertNoneReplaced(
+	args: JsonObject,
+	tools: RuledTool[],
+	fixed: FixedArgument[],
+): void {
+	const replaced = fixed.find((rule) =>
+		tools.flatMap((tool) => pathsIn(tool, rule)).some(({ steps }) => isGiven(args, steps, rule.value)),
+	);
+	if (!replaced) return;
+	throw new Fault(
+		'not-allowed',
+		`Nothing was run, because the reviewer was shown a value for "${shorten(replaced.name, 200)}", which the workflow sets in Fixed Arguments. Make the call again without it.`,
+	);
 }
 
 /** The arguments without the fixed ones, to be checked against the schema of `withoutFixed`. */

@@ -15,6 +15,8 @@ export interface Policy {
 	/** Undefined where every tool is allowed. */
 	allowed?: ToolList;
 	blocked: ToolList;
+	/** The same without its comments and its heading. Each name in it must be a tool's. */
+	blockedNames: ToolList;
 	/** By server name. */
 	pasted: Map<string, PastedRule[]>;
 	pins?: Pins;
@@ -26,6 +28,7 @@ const COMMENT = /(?<!\S)(?:#|\/\/).*/g;
 const BOLD = /\*\*([^*\n]+)\*\*/g;
 /** The key of a list that was copied from a client's settings. */
 const JSON_KEY = /^(\s*)"(?:(?:enabled|included?|allowed)_?)?tools"\s*:/i;
+const ANY_JSON_KEY = /^(\s*)"\w+"\s*:(?=\s*\[)/;
 /** A colon that is not inside a name, as in `write_file: no` or `"disabledTools":[`. */
 const LABEL = /：|["'`]:|:(?![\p{L}\p{N}_*?])/u;
 
@@ -40,9 +43,13 @@ function notAName(line: number, text: string): Fault {
 	return notAList(`has "${shorten(text.trim(), 200)}" in line ${line}, which is not a tool's name`);
 }
 
-/** Holds only names and comments. A word too many is harmless in Blocked Tools, but here it would allow a tool. */
+function namesIn(text: string, key: RegExp): string {
+	return text.replace(key, '$1').replace(COMMENT, '').replace(BOLD, '$1');
+}
+
+/** Holds only names and comments, as a word too many would allow a tool. */
 function allowedList(text: string, serverNames: string[]): ToolList {
-	const names = text.replace(JSON_KEY, '$1').replace(COMMENT, '').replace(BOLD, '$1');
+	const names = namesIn(text, JSON_KEY);
 	for (const [at, line] of names.split(LINE_BREAK).entries())
 		if (LABEL.test(line)) throw notAName(at + 1, line);
 	const list = new ToolList(names, 'grants', serverNames);
@@ -71,6 +78,7 @@ export function parsePolicy(
 	return {
 		allowed: allowedTools.trim() === '' ? undefined : allowedList(allowedTools, serverNames),
 		blocked: new ToolList(blockedTools, 'restricts', serverNames),
+		blockedNames: new ToolList(namesIn(blockedTools, ANY_JSON_KEY), 'restricts', serverNames),
 		pasted: new Map([...pasted].map(([server, lists]) => [server, pastedRules(lists)])),
 		pins: parsePins(pinnedTools),
 	};

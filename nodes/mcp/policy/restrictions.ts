@@ -1,13 +1,124 @@
-// What can be told of the limits only beside the tools that the servers list.
+// A restriction that fits nothing refuses, as a server may rename its tools and parameters at any
+// update. A pattern in a list of tools may match nothing, and a server that is down has no say.
+import { SERVER_SEPARATOR } from '../../settings';
 import { Fault, shorten } from '../../util';
-import { nearestNames } from '../catalogue/tool';
+import { nearestNames, suggestNames } from '../catalogue/tool';
 import type { ClientSettings } from '../settings';
-import { type RuledTool, misfitOf } from './argumentRule';
-import { type Policy, assertNoProse, serverIn } from './policy';
-import { type ToolList, type ToolNames, isGlob } from './toolList';
+import { type ArgumentRule, type RuledTool, parameterPaths, pathsIn } from './argumentRule';
+import { type Policy, serverIn } from './policy';
+import { type ToolList, type ToolNames, fold, isGlob } from './toolList';
 
 /** Each entry that gets a hint is compared with every tool's name. */
 const HINT_COMPARISONS = 10_000;
+const MAX_TOLD = 5;
+const IN_CREDENTIAL = 'the credential';
+
+export interface Misfit {
+	/** The tool's name or pattern that the entry has, where it has one. */
+	names: string[];
+	/** It is about a tool that was listed, so no other server can mend it. */
+	isCertain?: boolean;
+	/** Worded only when it is told, as finding the nearest names takes time. */
+	describe(): string;
+}
+
+/** A tool gains or loses its server's prefix as servers are added or removed, and stays excluded. */
+export function excludes(name: string, toolName: string): boolean {
+	return (
+		name === toolName ||
+		toolName.endsWith(SERVER_SEPARATOR + name) ||
+		name.endsWith(SERVER_SEPARATOR + toolName)
+	);
+}
+
+function noSuchTool(label: string, name: string, tools: ToolNames[], advice: string): Misfit {
+	const nearest = (): string => suggestNames(name, tools.map(({ offered }) => offered)) || ' Inspect Server shows the names.';
+	return {
+		names: [name],
+		describe: () => `${label} fits no tool, as there is none named "${shorten(name, 200)}".${nearest()} ${advice}`,
+	};
+}
+
+function unknownNames(list: ToolList, tools: ToolNames[]): string[] {
+	return list.unmatchedAmong(tools).filter((name) => !isGlob(name));
+}
+
+function ruleMisfits(list: string, place: string, rule: ArgumentRule, tools: RuledTool[]): Misfit[] {
+	const advice = `Correct or remove it in ${place}.`;
+	const label = `${list}: the entry for "${shorten(rule.name, 200)}"`;
+	if (rule.name === '')
+		return [{ names: [], isCertain: true, describe: () => `${list}: an entry names no parameter. ${advice}` }];
+	const all = tools.map(({ names }) => names);
+	const misfits = unknownNames(rule.tools, all).map((name) => noSuchTool(label, name, all, advice));
+	const meant = tools.filter((tool) => pathsIn(tool, rule).length > 0);
+	const lacking = meant.filter((tool) => !pathsIn(tool, rule).some(({ fits }) => fits));
+	const describe = (problem: string, among: RuledTool[]) => (): string => {
+		const levels = rule.name.includes('.') ? 3 : 1;
+		const paths = among.flatMap(({ schema }) => parameterPaths(schema, levels));
+		return `${label} ${problem}.${suggestNames(rule.name, paths)} ${advice}`;
+	};
+	// A pattern may cover tools without the parameter. A tool that is named outright must have it.
+	for (const tool of lacking.filter(({ names }) => !rule.tools.matching(names).every(isGlob))) {
+		const problem = `does not fit, as the tool "${shorten(tool.names.offered, 200)}" has no parameter "${shorten(rule.name, 200)}"`;
+		misfits.push({ names: [], isCertain: true, describe: describe(problem, [tool]) });
+	}
+	if (misfits.length > 0 || lacking.length < meant.length) return misfits;
+	const names = rule.tools.entries.map(({ whole }) => whole);
+	const problem = meant.length > 0 || names.length === 0
+		? 'fits no tool, as none of its tools has a parameter of that name'
+		: `fits no tool, as none matches "${shorten(names.join(', '), 200)}"`;
+	return [{ names, describe: describe(problem, meant) }];
+}
+
+/** Each pasted list, with its own server's tools. A server that listed none cannot run a call. */
+function pastedLists({ pasted }: Policy, tools: ToolNames[]): Array<{ label: string; list: ToolList; isBlocked: boolean; own: ToolNames[] }> {
+	return [...pasted].flatMap(([server, rules]) => {
+		const own = tools
+			.filter((names) => serverIn(names) === server)
+			.map((names) => ({ own: names.own, offered: names.own }));
+		return (own.length > 0 ? rules : []).map(({ key, list, reason }) => {
+			const label = `"${key}" for "${server}" in Configuration`;
+			return { label, list, isBlocked: reason === 'blocked', own };
+		});
+	});
+}
+
+/** The entries, of all restrictions, that fit none of these tools. */
+export function misfitsAmong(client: ClientSettings, tools: RuledTool[]): Misfit[] {
+	const { policy, limits, fixed, excluded = [] } = client;
+	const all = tools.map(({ names }) => names);
+	const advice = `Correct or remove it in ${IN_CREDENTIAL}, or put * after a name that may be absent.`;
+	return [
+		...unknownNames(policy.blockedNames, all).map((name) =>
+			noSuchTool('An entry of Blocked Tools', name, all, `${advice} Put # before a comment.`),
+		),
+		...pastedLists(policy, all).flatMap(({ label, list, isBlocked, own }) =>
+			(isBlocked ? unknownNames(list, own) : []).map((name) => ({
+				...noSuchTool(`An entry of ${label}`, name, own, advice),
+				isCertain: true,
+			})),
+		),
+		...excluded
+			.filter((name) => !all.some(({ offered }) => excludes(name, offered)))
+			.map((name) =>
+				noSuchTool('An entry of Excluded Tools', name, all, 'Pick the tools again in this node, under All Except.'),
+			),
+		...limits.flatMap((rule) => ruleMisfits('Argument Limits', IN_CREDENTIAL, rule, tools)),
+		...fixed.flatMap((rule) => ruleMisfits('Fixed Arguments', 'this node', rule, tools)),
+	];
+}
+
+/** Whether each of the entry's names has one of these servers in front. */
+export function isFor({ names }: Misfit, servers: string[]): boolean {
+	const isTheirs = (name: string): boolean =>
+		servers.some((server) => fold(name).startsWith(fold(server) + SERVER_SEPARATOR));
+	return names.length > 0 && names.every(isTheirs);
+}
+
+export function describeMisfits(misfits: Misfit[]): string {
+	const more = misfits.length > MAX_TOLD ? [`${misfits.length - MAX_TOLD} more do not fit.`] : [];
+	return [...misfits.slice(0, MAX_TOLD).map((misfit) => misfit.describe()), ...more].join('\n');
+}
 
 function describeUnmatched(
 	label: string,
@@ -31,45 +142,22 @@ function describeUnmatched(
 	];
 }
 
-function unmatchedInPasted({ pasted }: Policy, tools: ToolNames[]): string[] {
-	return [...pasted].flatMap(([server, rules]) => {
-		const own = tools
-			.filter((names) => serverIn(names) === server)
-			.map((names) => ({ own: names.own, offered: names.own }));
-		return rules.flatMap(({ key, list }) =>
-			describeUnmatched(`"${key}" for "${server}" in Configuration`, list, own),
-		);
-	});
-}
-
-/** Throws where the limits cannot be meant as they read. `tools` are those of all servers. */
-export function assertLimitsFit({ policy, fixed }: ClientSettings, tools: RuledTool[]): void {
-	const names = tools.map((tool) => tool.names);
-	assertNoProse(policy, names);
+/** Throws where Allowed Tools cannot be meant as it reads. `tools` are those of all servers. */
+export function assertAllowsSome(policy: Policy, tools: ToolNames[]): void {
 	const { allowed } = policy;
-	if (allowed?.entries.length && names.length > 0 && !names.some((one) => allowed.has(one))) {
-		const [detail = ''] = describeUnmatched('it', allowed, names);
-		throw new Fault(
-			'invalid-settings',
-			`Allowed Tools in the credential allows none of the server's tools. ${detail}`.trimEnd(),
-		);
-	}
-	// A misspelt entry would leave the parameter to the model.
-	for (const rule of fixed) {
-		const misfit = misfitOf(rule, tools);
-		if (misfit) throw new Fault('invalid-settings', `Fixed Arguments: ${misfit}`);
-	}
+	if (!allowed || tools.length === 0 || tools.some((one) => allowed.has(one))) return;
+	const [detail = ''] = describeUnmatched('it', allowed, tools);
+	throw new Fault(
+		'invalid-settings',
+		`Allowed Tools in the credential allows none of the server's tools. ${detail}`.trimEnd(),
+	);
 }
 
-/** What keeps the limits from doing all that they seem to. */
-export function limitWarnings({ policy, limits }: ClientSettings, tools: RuledTool[]): string[] {
-	const names = tools.map((tool) => tool.names);
+/** The entries that refuse nothing by matching no tool, but look like slips. */
+export function limitWarnings(policy: Policy, tools: ToolNames[]): string[] {
 	return [
-		...describeUnmatched('Blocked Tools', policy.blocked, names),
-		...describeUnmatched('Allowed Tools', policy.allowed, names),
-		...unmatchedInPasted(policy, names),
-		...limits
-			.flatMap((limit) => misfitOf(limit, tools) ?? [])
-			.map((misfit) => `Argument Limits: ${misfit}`),
+		...describeUnmatched('Blocked Tools', policy.blockedNames, tools),
+		...describeUnmatched('Allowed Tools', policy.allowed, tools),
+		...pastedLists(policy, tools).flatMap(({ label, list, own }) => describeUnmatched(label, list, own)),
 	];
 }

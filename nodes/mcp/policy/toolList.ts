@@ -30,7 +30,7 @@ const BULLET = /^(?:(?:[-*]|\d+[.)])\s+|•\s*)/;
 const CLOSING_MARK = /(?:\(\))?[.:：]?$/;
 export const LINE_BREAK = /\r\n?|\n/;
 
-function fold(text: string): string {
+export function fold(text: string): string {
 	return text.replace(PASTED_NOISE, '').toLowerCase();
 }
 
