@@ -69,6 +69,17 @@ export function isTriedInEditor(context: object): boolean {
 	return ifPresent(readHost(context).parentNode)?.type.endsWith('.toolExecutor') === true;
 }
 
+/**
+ * Whether the node's tools reach an MCP Server Trigger, also through sub-agents. A node may serve an
+ * agent as well, so `runningFor` tells the two apart where n8n shows it.
+ */
+export function isUnderServerTrigger(context: object, name: string, runningFor?: string): boolean {
+	const workflow = ifPresent(readHost(context).workflow);
+	const reached = new Set([runningFor ?? name]);
+	for (const one of reached) for (const next of workflow?.children(one, 'ai_tool') ?? []) reached.add(next);
+	return [...reached].some((one) => workflow?.node(one)?.type.endsWith('.mcpTrigger'));
+}
+
 /** Agent 3 takes only the list from `supplyData`, and has the engine run the node for each call. */
 export function isOnlyListing(context: object): boolean {
 	const parent = ifPresent(readHost(context).parentNode);

@@ -66,6 +66,12 @@ export function usesOfApproval(runs: RunData, own: NodeRun & { index: number }):
 		.filter(({ source }) => source?.node === own.source?.node && source?.run === own.source?.run);
 }
 
+/** Whether this run of a tool node comes from a review node. */
+export function isReviewed(context: object): boolean {
+	const source = ifPresent(readHost(context).ownRun)?.source;
+	return source !== undefined && isReviewNode(context, source.node);
+}
+
 /**
  * Behind human review, throws unless a reviewer approved exactly this call, and it has not run on
  * that approval yet. n8n lets the model's own keys replace both the name shown and the name run.

@@ -1,11 +1,12 @@
 import type { INode, INodeExecutionData } from 'n8n-workflow';
 import { type ClientSettings, parseFixedArguments, withSessionKey } from '../../mcp';
 import { asText, valueAt } from '../../util';
-import { isOnlyListing } from '../agentGraph';
+import { isOnlyListing, isUnderServerTrigger } from '../agentGraph';
 import { readAgentInput } from '../agentItems';
 import { clientSettings } from '../credentials/clientSettings';
 import { type ExecutionContext as Context, executionState } from '../executionState';
 import { ifPresent, need, nodeOf, readHost } from '../host';
+import { isReviewed } from '../review';
 import { readSessionKey } from '../sessionKey';
 import { credentialReader } from './credentialReader';
 import { resolveParameter } from '../workarounds/itemEvaluator';
@@ -47,7 +48,8 @@ function candidatesFor(context: Context, node: INode): (itemIndex: number) => Ca
 		indexes.length > 1
 			? (executionState(context).members.sameForAllItems ??= new Set())
 			: undefined;
-	return () => ({ nodeName, indexes, agent, agreed });
+	const isRequest = isUnderServerTrigger(context, nodeName, ifPresent(agent)?.name);
+	return () => ({ nodeName, indexes, agent, agreed, isRequest });
 }
 
 /** One without an expression is the same for all items, and is read once. */
@@ -109,7 +111,10 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				const source = await readCredential(candidates);
 				const uri = asText(parameter('uriOverride'));
 				const headers = asText(parameter('headersOverride'));
-				const client = withSessionKey(clientSettings(source, { uri, headers }), key);
+				const client = {
+...withSessionKey(clientSettings(source, { uri, headers }), key),
+isReviewed: candidates.agent && isReviewed(context),
+};
 				if (!fixedArguments) return client;
 				const serverNames = client.servers.flatMap(({ name }) => name ?? []);
 				return { ...client, fixed: parseFixedArguments(parameter('fixedArguments'), serverNames) };

@@ -11,17 +11,12 @@ export interface Expression {
 const PART = /\\\\|\\\{\{|\{\{(?:\\\\|\\\}\}|[^])*?(?:\}\}|$)/g;
 const FROM_MODEL = /\$(?:fromai|tool)\b/i;
 
-/** The uses of `$` that are the same for all items. Any other counts as depending on the item. */
-const SAME_FOR_ALL = new RegExp(
-	[
-		/\$(?:now|today|env|vars|secrets|execution|workflow|mode|runIndex|nodeId|nodeVersion)\b/,
-		/\$(?:fromai|tool|if|ifEmpty|min|max|jmespath)\b|\$\{/,
-		/\$\(\s*(?:'[^']*'|"[^"]*")\s*\)\s*\??\.(?:first|last|all|params|isExecuted)\b/,
-	]
-		.map(({ source }) => source)
-		.join('|'),
-	'gi',
-);
+/** The uses of `$` that read no node's data. Any other counts as reading some. */
+const NO_DATA =
+	/\$(?:now|today|env|vars|secrets|execution|workflow|mode|runIndex|nodeId|nodeVersion|fromai|tool|if|ifEmpty|min|max|jmespath)\b|\$\{/gi;
+/** These read a node's data, but the same for all items. */
+const SAME_FOR_ALL =
+	/\$\(\s*(?:'[^']*'|"[^"]*")\s*\)\s*\??\.(?:first|last|all|params|isExecuted)\b/gi;
 
 export function expressionsIn(value: unknown, path: string[] = []): Expression[] {
 	if (typeof value === 'string') return value.startsWith('=') ? [{ path, text: value }] : [];
@@ -48,6 +43,10 @@ export function readsModel(text: string): boolean {
 	return partsOf(text).some((part) => FROM_MODEL.test(part));
 }
 
+export function readsData(text: string): boolean {
+	return partsOf(text).some((part) => /\$(?:\w|[\s?.]*\()/.test(part.replace(NO_DATA, '')));
+}
+
 export function dependsOnItem(text: string): boolean {
-	return partsOf(text).some((part) => /\$(?:\w|[\s?.]*\()/.test(part.replace(SAME_FOR_ALL, '')));
+	return readsData(mapParts(text, (part) => part.replace(SAME_FOR_ALL, '')));
 }

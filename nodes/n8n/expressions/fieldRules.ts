@@ -9,12 +9,17 @@ export interface FieldRule {
 	isLimit?: boolean;
 	/** Left empty it limits nothing, so an expression that finds no value must not pass for that. */
 	isOffWhenEmpty?: boolean;
+	/** Under the MCP Server Trigger, a request may give this limit: it only tells callers apart. */
+	isCallersOwn?: boolean;
+	/** One expression for the whole field gives any number of entries. */
+	isList?: boolean;
 	/** For a field that is split later: joins its typed text and its values, each value staying one. */
 	join?: (template: Template) => string;
 }
 
 const limit = (label: string): FieldRule => ({ label, isLimit: true });
 const names = (label: string): FieldRule => ({ ...limit(label), join: ONE_VALUE.names });
+const list = (label: string, join: FieldRule['join']): FieldRule => ({ label, join, isList: true });
 const optional = (rule: FieldRule): FieldRule => ({ ...rule, isOffWhenEmpty: true });
 
 const RULES = new Map<string, FieldRule>(
@@ -31,18 +36,18 @@ const RULES = new Map<string, FieldRule>(
 		excludeTools: optional(names('Excluded Tools')),
 		fixedArguments: names('Fixed Arguments'),
 		toolNotes: optional(limit('Tool Notes')),
-		'options.sessionKey': { ...limit('Session Key'), join: unlessMissing(ONE_VALUE.value) },
+		'options.sessionKey': { ...limit('Session Key'), isCallersOwn: true, join: unlessMissing(ONE_VALUE.value) },
 		'options.answers': { label: 'Answers', join: ONE_VALUE.json },
-		command: { label: 'Command', join: ONE_VALUE.command },
-		args: { label: 'Arguments', join: ONE_VALUE.arguments },
-		environments: { label: 'Environment Variables', join: ONE_VALUE.variables },
-		environmentChanges: { label: 'Environment Variables', join: ONE_VALUE.variables },
-		variables: { label: 'Variables', join: ONE_VALUE.variables },
-		variableChanges: { label: 'Variables', join: ONE_VALUE.variables },
-		headers: { label: 'Headers', join: ONE_VALUE.headerList },
-		headerChanges: { label: 'Headers', join: ONE_VALUE.headerList },
-		headersOverride: { label: 'Headers Override', join: ONE_VALUE.headers },
-		config: { label: 'Configuration', join: ONE_VALUE.configuration },
+		command: list('Command', ONE_VALUE.command),
+		args: list('Arguments', ONE_VALUE.arguments),
+		environments: list('Environment Variables', ONE_VALUE.variables),
+		environmentChanges: list('Environment Variables', ONE_VALUE.variables),
+		variables: list('Variables', ONE_VALUE.variables),
+		variableChanges: list('Variables', ONE_VALUE.variables),
+		headers: list('Headers', ONE_VALUE.headerList),
+		headerChanges: list('Headers', ONE_VALUE.headerList),
+		headersOverride: list('Headers Override', ONE_VALUE.headers),
+		config: list('Configuration', ONE_VALUE.configuration),
 		toolParameters: { label: 'Tool Parameters', join: ONE_VALUE.json },
 		promptArguments: { label: 'Prompt Arguments', join: ONE_VALUE.json },
 		httpStreamUrl: { label: 'URL', join: ONE_VALUE.url },
@@ -63,8 +68,8 @@ function unlessMissing(join: (template: Template) => string): (template: Templat
 	return (template) => (template.values.some((value) => value.trim() === '') ? '' : join(template));
 }
 
-function joinOfEntryValue(list: string, entry: unknown): (template: Template) => string {
-	const rule = list === 'argumentLimits' ? String(valueAt(entry, 'rule') ?? 'oneOf') : '';
+function joinOfEntryValue(field: string, entry: unknown): (template: Template) => string {
+	const rule = field === 'argumentLimits' ? String(valueAt(entry, 'rule') ?? 'oneOf') : '';
 	return unlessMissing(LIMIT_VALUES.get(rule) ?? ONE_VALUE.value);
 }
 

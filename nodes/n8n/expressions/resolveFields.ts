@@ -9,6 +9,7 @@ import {
 	expressionsIn,
 	isTemplate,
 	mapParts,
+	readsData,
 	readsModel,
 } from './expressionText';
 import { ruleAt } from './fieldRules';
@@ -22,6 +23,8 @@ export interface Candidates {
 	agent?: Capability<AgentInput>;
 	/** The expressions already found to be the same for all of them. */
 	agreed?: Set<string>;
+	/** Under the MCP Server Trigger, all data is the caller's request. */
+	isRequest?: boolean;
 }
 
 /** The same for the whole process, as n8n keeps each expression that it has compiled. */
@@ -90,6 +93,20 @@ function refuseModelInLimits(expressions: Expression[], prefix: string[]): void 
 	}
 }
 
+function refuseCallerInLimits(expressions: Expression[], prefix: string[]): void {
+	for (const { path, text } of expressions.filter((one) => readsData(one.text))) {
+		const { label, isLimit, isCallersOwn, isList } = ruleAt([...prefix, ...path]);
+		if (isLimit ? isCallersOwn : !isList || isTemplate(text)) continue;
+		const harm = isLimit
+			? 'set the limit. Enter the value yourself.'
+			: 'add entries. Type each entry, and use an expression only for its value.';
+		throw new Fault(
+			'invalid-settings',
+			`Nothing was run, because ${label} is filled from the request to the MCP Server Trigger, so the caller could ${harm}`,
+		);
+	}
+}
+
 export function itemsDiffer(what: string, count: number): Fault {
 	return new Fault(
 		'not-allowed',
@@ -105,10 +122,11 @@ export function resolveFields(
 	entered: unknown,
 	prefix: string[],
 	evaluate: Evaluate,
-	{ nodeName, indexes, agent: agentInput, agreed = new Set() }: Candidates,
+	{ nodeName, indexes, agent: agentInput, agreed = new Set(), isRequest }: Candidates,
 ): unknown {
 	const expressions = expressionsIn(entered);
 	refuseModelInLimits(expressions, prefix);
+	if (isRequest) refuseCallerInLimits(expressions, prefix);
 	const byItem = expressions.filter(({ text }) => dependsOnItem(text));
 	for (const { path } of byItem)
 		need(agentInput, `the expression in ${ruleAt([...prefix, ...path]).label}`);

@@ -51,7 +51,7 @@ test('a limit is entered in the credential, which says when it fits no tool', as
 	await editor.saveCredential();
 	await dialog.getByText('More details').click();
 
-	await dialog.getByText(/match no tool: delete\..*delete_orders/s).waitFor();
+	await dialog.getByText(/none named "delete"\..*delete_orders/s).waitFor();
 	const { data } = await n8n.rest('GET', `credentials/${id}?includeData=true`);
 	expect(data.argumentLimits.values).toMatchObject([
 		{ name: 'limit', rule: 'atMost', value: '10' },

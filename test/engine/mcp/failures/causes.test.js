@@ -56,7 +56,7 @@ test('the credential test names a blocked tool that does not exist', async () =>
 
 	expect(await engine.testCredential(credential)).toEqual({
 		status: 'Error',
-		message: expect.stringContaining('match no tool: crsh. The nearest names are: crash'),
+		message: expect.stringContaining('none named "crsh". The nearest names are: crash'),
 	});
 });
 

@@ -47,9 +47,9 @@ test('a sentence allows nothing among several servers either', async () => {
 	expect(server.calls()).toEqual([]);
 });
 
-test('Blocked Tools that match nothing are named in the test and beside the output', async () => {
-	const credential = server.credential({ blockedTools: 'write, edit' });
-	const warning = expect.stringMatching(/match no tool: write, edit\..*write_file.*edit_file/);
+test('a pattern in Blocked Tools that looks like a slip is named in the test and beside the output', async () => {
+	const credential = server.credential({ blockedTools: 'write-*, edit-*' });
+	const warning = expect.stringMatching(/match no tool: write-\*, edit-\*\..*write_file.*edit_file/);
 
 	const { runData } = await call(credential, 'read_file');
 

@@ -1,7 +1,8 @@
 const fc = require('fast-check');
 const { Fault } = require('../../../../nodes/util/fault');
 const { repairArguments } = require('../../../../nodes/mcp/schema/arguments');
-const { misfitOf } = require('../../../../nodes/mcp/policy/argumentRule');
+const { parsePolicy } = require('../../../../nodes/mcp/policy/policy');
+const { describeMisfits, misfitsAmong } = require('../../../../nodes/mcp/policy/restrictions');
 const {
 	fixArguments,
 	parseFixedArguments,
@@ -98,5 +99,7 @@ test.each([
 ])('the entry %j does not fit', (entry, reason) => {
 	const tools = [toolWith(filter), toolWith(object({}), 'ping')];
 
-	expect(misfitOf(rule(...entry)[0], tools)).toContain(reason);
+	const client = { policy: parsePolicy('', '', ''), limits: [], fixed: rule(...entry) };
+
+	expect(describeMisfits(misfitsAmong(client, tools))).toContain(reason);
 });
