@@ -42,7 +42,8 @@ export const choiceFields: INodeProperties[] = [
 		typeOptions: fromServer,
 		default: [],
 		displayOptions: { show: { include: ['except'] } },
-		description: 'Tools that the agent can neither find nor call through this node',
+		description:
+			'Tools that the agent can neither find nor call through this node. If the server drops or renames one, the agent stops until you pick again.',
 	},
 ];
 
@@ -93,7 +94,8 @@ export const fixedArgumentsField: INodeProperties = {
 						loadOptionsDependsOn: ['connectionType', '&tools'],
 					},
 					default: '',
-					description: 'The parameter that the model must not choose',
+					description:
+						'The parameter that the model must not choose. For a key inside a free-form object, switch to Expression and type its path: filter.customerId.',
 				},
 				{
 					displayName: 'Value',

@@ -42,7 +42,7 @@ function resourceChanged(context: Context): Change<JsonObject[]> {
 	return {
 		watched: [server, uri],
 		servers: (client) => [chooseServer(client, server)],
-		subject: () => resourceSubject(uri),
+		subject: (client) => resourceSubject(client, uri),
 		// Only these fields count, as others may change at each read, such as a time.
 		summarise: (contents) =>
 			digest(contents.map((part) => digest([part.uri, part.text, part.blob])).sort()),

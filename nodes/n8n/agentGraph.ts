@@ -1,6 +1,7 @@
 // A tool node's neighbours in the workflow.
+import type { INode } from 'n8n-workflow';
 import { valueAt } from '../util';
-import { type WorkflowGraph, type WorkflowNode, ifPresent, need, readHost } from './host';
+import { type WorkflowGraph, type WorkflowNode, ifPresent, need, nodeOf, readHost } from './host';
 
 function workflowOf(context: object): WorkflowGraph {
 	return need(readHost(context).workflow, "this node as an agent's tool");
@@ -73,10 +74,11 @@ export function isTriedInEditor(context: object): boolean {
  * Whether the node's tools reach an MCP Server Trigger, also through sub-agents. A node may serve an
  * agent as well, so `runningFor` tells the two apart where n8n shows it.
  */
-export function isUnderServerTrigger(context: object, name: string, runningFor?: string): boolean {
+export function isUnderServerTrigger(context: { getNode(): INode }, runningFor?: string): boolean {
 	const workflow = ifPresent(readHost(context).workflow);
-	const reached = new Set([runningFor ?? name]);
-	for (const one of reached) for (const next of workflow?.children(one, 'ai_tool') ?? []) reached.add(next);
+	const reached = new Set([runningFor ?? nodeOf(context).name]);
+	for (const one of reached)
+		for (const next of workflow?.children(one, 'ai_tool') ?? []) reached.add(next);
 	return [...reached].some((one) => workflow?.node(one)?.type.endsWith('.mcpTrigger'));
 }
 

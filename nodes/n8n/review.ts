@@ -3,7 +3,7 @@ import {
 	type ISupplyDataFunctions,
 	nodeNameToToolName,
 } from 'n8n-workflow';
-import { Fault, canonicalJson, isObject, valueAt } from '../util';
+import { Fault, type JsonObject, canonicalJson, isObject, shorten, valueAt } from '../util';
 import { isReviewNode } from './agentGraph';
 import {
 	type NodeRun,
@@ -66,10 +66,14 @@ export function usesOfApproval(runs: RunData, own: NodeRun & { index: number }):
 		.filter(({ source }) => source?.node === own.source?.node && source?.run === own.source?.run);
 }
 
-/** Whether this run of a tool node comes from a review node. */
-export function isReviewed(context: object): boolean {
-	const source = ifPresent(readHost(context).ownRun)?.source;
-	return source !== undefined && isReviewNode(context, source.node);
+/** A reviewer is shown all that the model wrote, so a value that the node would ignore misleads. */
+export function refuseUnread(given: JsonObject, read: string[]): void {
+	const unread = Object.keys(given).find((key) => !read.includes(key));
+	if (unread === undefined) return;
+	throw new Fault(
+		'not-allowed',
+		`Nothing was run, because the reviewer was shown a value for "${shorten(unread, 200)}", which would not be sent. Make the call again without it.`,
+	);
 }
 
 /**

@@ -11,6 +11,7 @@ import type { ExecutionContext } from '../../n8n/executionState';
 import type { CallItem } from '../../n8n/expressions/callItem';
 import { dependsOnItem, expressionsIn, readsModel } from '../../n8n/expressions/expressionText';
 import { ifPresent, need, nodeOf, readHost } from '../../n8n/host';
+import { refuseUnread } from '../../n8n/review';
 import { Fault, type JsonObject, isObject, valueAt } from '../../util';
 import type { AgentRequest } from '../operations/operation';
 
@@ -139,6 +140,11 @@ export function schemaForModel({ inputSchema }: Tool, left: LeftToModel): JsonOb
 	};
 }
 
+function keysOf({ all, fields, others }: LeftToModel): string[] {
+	const asks = [all ?? [], ...fields.values(), others].flat();
+	return [REPLAYED_KEY, ...asks.map(({ key }) => key)];
+}
+
 /**
  * The arguments that the model gave under the tool's own names. It can set no other: what the form
  * fixes, or leaves empty, is not among them.
@@ -147,26 +153,35 @@ function argumentsOfModel(
 	tool: Tool,
 	left: LeftToModel,
 	given: JsonObject,
-	unions: boolean,
+	{ context, client }: AgentRequest,
 ): JsonObject {
 	const { all, fields, others } = left;
 	const schema = schemaForModel(tool, left);
 	if (!schema) return {};
-	const named = Object.entries(offerSchema(schema, unions).restore(given));
-	if (!all) return Object.fromEntries(named.filter(([name]) => fields.has(name)));
+	const restored = offerSchema(schema, takesUnions(context, nodeOf(context).name)).restore(given);
+	const named = Object.entries(restored);
+	if (!all) {
+		if (client.isReviewed)
+			refuseUnread(restored, [REPLAYED_KEY, ...fields.keys(), ...others.map(({ key }) => key)]);
+		return Object.fromEntries(named.filter(([name]) => fields.has(name)));
+	}
 
 	const { cases } = readSchema(tool.inputSchema);
 	const isOfTool = (name: string): boolean => cases.some(({ properties }) => properties.has(name));
 	// As the node is offered while its server does not answer, and as a prompt may still spell it.
-	if (Object.hasOwn(given, all.key) && !isOfTool(all.key)) return readArguments(given[all.key]);
+	if (Object.hasOwn(given, all.key) && !isOfTool(all.key)) {
+		if (client.isReviewed) refuseUnread(given, keysOf(left));
+		return readArguments(given[all.key]);
+	}
 	const isOfNode = (name: string): boolean => others.some(({ key }) => key === name);
 	return Object.fromEntries(named.filter(([name]) => isOfTool(name) || !isOfNode(name)));
 }
 
 /** Without this, a tool would run with no arguments, and might take that for "all". */
-function refuseMisplaced({ all, others }: LeftToModel, given: JsonObject): void {
+function refuseMisplaced(left: LeftToModel, given: JsonObject): void {
+	const { all } = left;
 	if (!all || (given[all.key] ?? undefined) !== undefined) return;
-	const known = new Set([REPLAYED_KEY, all.key, ...others.map(({ key }) => key)]);
+	const known = new Set(keysOf(left));
 	if (Object.keys(given).every((key) => known.has(key))) return;
 	throw new Fault(
 		'invalid-arguments',
@@ -182,9 +197,10 @@ export async function argumentsFor(request: AgentRequest, name: string): Promise
 	const left = leftToModel(entered);
 	if (!isFixedToOneTool(entered) || (!left.all && left.fields.size === 0)) {
 		refuseMisplaced(left, given);
+		if (client.isReviewed) refuseUnread(given, keysOf(left));
 		return enteredArguments(request);
 	}
 	const tool = await toolNamed(scope, client, name);
-	const ofModel = argumentsOfModel(tool, left, given, takesUnions(context, nodeOf(context).name));
+	const ofModel = argumentsOfModel(tool, left, given, request);
 	return left.all ? ofModel : { ...enteredArguments(request), ...ofModel };
 }

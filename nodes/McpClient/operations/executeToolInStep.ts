@@ -30,7 +30,7 @@ function linksIn(blocks: JsonObject[]): JsonObject[] {
 
 /** From the server that gave the link, and never over the web. */
 async function readLink(request: StepRequest, server: ServerSettings, link: JsonObject) {
-	const read = () => readResource(request.scope, server, String(link.uri), request.answers);
+	const read = () => readResource(request, server, String(link.uri));
 	const { result } = await request.batch.send(request, read);
 	const contents = objectsIn(result.contents);
 	const name = contents.length === 1 ? link.name : undefined;

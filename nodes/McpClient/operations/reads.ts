@@ -81,7 +81,7 @@ async function getChosenPrompt(request: ItemRequest): Promise<Outcome> {
 	if (usesForm(request, PROMPT_INPUT))
 		refuseStaleForm(request, PROMPT_INPUT, (await findPrompt(request, name)).schema, args);
 	const params = { name, arguments: args };
-	return await get(request.scope, chosenServer(request), params, request.answers);
+	return await get(request, chosenServer(request), params);
 }
 
 export const getPrompt: Operation = {
@@ -127,7 +127,7 @@ async function readChosenResource(request: ItemRequest): Promise<Outcome> {
 	const uri = textParameter(request, 'resourceUri');
 	if (uri === '')
 		throw new Fault('invalid-arguments', 'Resource URI is empty. List Resources shows the URIs.');
-	return await read(request.scope, chosenServer(request), uri, request.answers);
+	return await read(request, chosenServer(request), uri);
 }
 
 export const readResource: Operation = {

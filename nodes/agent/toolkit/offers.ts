@@ -7,6 +7,7 @@ import {
 	serverOfTool,
 } from '../../mcp';
 import { isBehindReview, isStartingItem } from '../../n8n/agentGraph';
+import { refuseUnread } from '../../n8n/review';
 import { Fault, type JsonObject, asText, shorten } from '../../util';
 import { describeInputFiles } from '../agentFiles';
 import {
@@ -87,6 +88,7 @@ async function callByName(toolkit: Toolkit, input: JsonObject): Promise<string> 
 			"Nothing was run. Give the tool's name in tool_name, and all its arguments in tool_parameters.",
 		);
 	}
+	if (toolkit.client.isReviewed) refuseUnread(stray, [REPLAYED_KEY]);
 	return await replyOf(toolkit, name.trim(), readArguments(parameters));
 }
 

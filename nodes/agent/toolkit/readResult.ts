@@ -71,7 +71,7 @@ async function readLink(
 	uri: string,
 	{ server, client, answers }: NonNullable<StoredResult['link']>,
 ): Promise<StoredResult> {
-	const outcome = await readResource(toolkit.scope, server, uri, answers);
+	const outcome = await readResource({ ...toolkit, answers }, server, uri);
 	const content = objectsIn(withoutSecrets(client, outcome.result).contents).map((resource) =>
 		typeof resource.text === 'string'
 			? { type: 'text', text: resource.text }

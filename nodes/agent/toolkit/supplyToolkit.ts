@@ -6,19 +6,21 @@ import {
 	NodeConnectionTypes,
 	type SupplyData,
 } from 'n8n-workflow';
-import { type Catalogue, readArguments, serverOfTool } from '../../mcp';
-import { isTriedInEditor } from '../../n8n/agentGraph';
+import { type Catalogue, type Mask, readArguments, serverOfTool } from '../../mcp';
+import { isTriedInEditor, isUnderServerTrigger, toolNodeNames } from '../../n8n/agentGraph';
+import { agentInput } from '../../n8n/agentItems';
 import { isNewWarning } from '../../n8n/callRecorder';
-import { toNodeError } from '../../n8n/errors';
+import { describeFailure, toNodeError } from '../../n8n/errors';
 import { asHostToolkit } from '../../n8n/hostModules';
 import { toDataObject } from '../../n8n/items';
 import { nodeOf } from '../../n8n/host';
-import { type JsonObject, valueAt } from '../../util';
+import { Fault, type JsonObject, valueAt } from '../../util';
 import { Supplier, executeCall, isInN8nAgents, notCalledByAgent } from '../runtime';
 import { offerWithoutSecrets, withoutSecrets } from '../hiddenValues';
 import { offerSchema } from '../schema/offerSchema';
 import { type RunnableOffer, findOffer, offersFor, searchOrCallOffer } from './offers';
 import { type Chosen, type Toolkit, listChosen, readToolkit } from './toolkit';
+import { offeredNames } from './toolNames';
 
 /** Adds a run that is no call to the execution's log. */
 function log(
@@ -54,7 +56,11 @@ function reportLoss(context: ISupplyDataFunctions, message: string): void {
 }
 
 /** Execute step has no model to choose a call, so the node's output is what a model is offered. */
-function showOffers(context: ISupplyDataFunctions, offers: RunnableOffer[]): void {
+function showOffers(
+	context: ISupplyDataFunctions,
+	offers: RunnableOffer[],
+	{ tools, unfixed }: Catalogue,
+): void {
 	const action =
 		'Show the tools that the model is offered. To try one, run the agent, or use an MCP Client (Toolkit) node.';
 	const rows: JsonObject[] = offers.map(({ name, description, inputSchema }) => ({
@@ -64,6 +70,11 @@ function showOffers(context: ISupplyDataFunctions, offers: RunnableOffer[]): voi
 	}));
 	if (rows.length === 0)
 		rows.push({ note: 'The model is offered no tool. Check Tools to Include and the credential.' });
+	const toolsWithoutFixedArgument = unfixed.filter((one) => tools.some(({ name }) => name === one));
+	if (toolsWithoutFixedArgument.length > 0) {
+		const note = 'No fixed argument covers these tools, so the model chooses all their values.';
+		rows.unshift({ note, toolsWithoutFixedArgument });
+	}
 	log(context, action, [rows.map((row) => ({ json: toDataObject(row) }))]);
 }
 
@@ -107,6 +118,18 @@ async function supplyOneTool(supplier: Supplier): Promise<object> {
 	return asTool(supplier, searchOrCallOffer(catalogue));
 }
 
+function unavailableTool(supplier: Supplier, cause: Fault, mask?: Mask): object {
+	const { context } = supplier;
+	const { name: nodeName } = nodeOf(context);
+	const [name] = offeredNames(nodeName, ['unavailable'], toolNodeNames(context));
+	const fault = cause.reworded(describeFailure(cause, mask));
+	const { schema } = offerSchema({ type: 'object', properties: {} });
+	const description = `The tools of "${nodeName}" are unavailable. ${fault.message}`;
+	const refuse = async (): Promise<never> => await Promise.reject(fault);
+	const handler = { kind: 'toolkit', settings: refuse, answer: refuse } as const;
+	return supplier.tool({ name, description, schema, isFromToolkit: true }, () => handler);
+}
+
 export async function supplyToolkit(
 	context: ISupplyDataFunctions,
 	itemIndex: number,
@@ -118,10 +141,20 @@ export async function supplyToolkit(
 		const catalogue = await catalogueToOffer(supplier, toolkit);
 		for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, loss);
 		const offers = offersFor(toolkit, catalogue);
-		if (isTriedInEditor(context)) showOffers(context, offers);
+		if (isTriedInEditor(context)) showOffers(context, offers, catalogue);
 		return asHostToolkit(offers.map((offer) => asTool(supplier, offer, toolkit)));
 	};
-	return await new Supplier(context).supply(tools, (cause) => {
+	// The MCP Server Trigger answers a failure here with a bare HTTP 500, so a tool tells of it.
+	const toolsOrCause = async (supplier: Supplier): Promise<unknown> => {
+		try {
+			return await tools(supplier);
+		} catch (cause) {
+			const isSlip = cause instanceof Fault && cause.code === 'invalid-settings';
+			if (!isSlip || !isUnderServerTrigger(context, agentInput(context)?.name)) throw cause;
+			return asHostToolkit([unavailableTool(supplier, cause, known?.client.mask)]);
+		}
+	};
+	return await new Supplier(context).supply(toolsOrCause, (cause) => {
 		const error = toNodeError(nodeOf(context), cause, itemIndex, known?.client.mask);
 		log(context, 'List tools', error);
 		return error;

@@ -3,10 +3,10 @@ import { dataOf } from '../../data/resultData';
 import {
 	type Catalogue,
 	type Outcome,
-	SERVER_SEPARATOR,
 	type Tool,
 	askEachServer,
 	catalogueOf,
+	excludes,
 	listTools,
 	unknownToolFault,
 } from '../../mcp';
@@ -72,19 +72,10 @@ function readChoice(parameter: (name: string) => unknown): ToolChoice {
 	return { isSelection, names };
 }
 
-/** A tool gains or loses its server's prefix as servers are added or removed, and stays excluded. */
-function excludes(name: string, tool: Tool): boolean {
-	return (
-		name === tool.name ||
-		tool.name.endsWith(SERVER_SEPARATOR + name) ||
-		name.endsWith(SERVER_SEPARATOR + tool.name)
-	);
-}
-
 function chosenTools(tools: Tool[], { isSelection, names }: ToolChoice): Tool[] {
 	if (names.length === 0) return tools;
 	return tools.filter((tool) =>
-		isSelection ? names.includes(tool.name) : !names.some((name) => excludes(name, tool)),
+		isSelection ? names.includes(tool.name) : !names.some((name) => excludes(name, tool.name)),
 	);
 }
 
@@ -96,11 +87,13 @@ export async function readToolkit(context: ExecutionContext, itemIndex: number):
 	const toolNodes = toolNodeNames(context);
 	const settings = await readSettings(context, item);
 	const readsOn = settings.results && isOn(options, 'readLongResults', typeVersion);
+	const choice = readChoice(parameter);
 	return {
 		...settings,
+		client: { ...settings.client, excluded: choice.isSelection ? [] : choice.names },
 		nodeName,
 		toolNodeNames: toolNodes,
-		choice: readChoice(parameter),
+		choice,
 		notes: new ToolNotes(parameter('toolNotes'), settings.client),
 		exposure: parameter('exposure'),
 		skipUnreachable: isObject(options) && options.skipUnreachable === true,

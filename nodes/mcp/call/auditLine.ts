@@ -9,6 +9,8 @@ const MASKED_LENGTH = 64_000;
 /** JSON leaves these as they are, and a log viewer or a terminal may break a line at them. */
 const NOT_FOR_A_LOG = /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
+const SUBJECTS = { 'resources/read': 'resource', 'prompts/get': 'prompt' };
+
 function cut(text: string, mask: Mask): string {
 	return shorten(mask(text.slice(0, MASKED_LENGTH)), CUT.text);
 }
@@ -51,15 +53,18 @@ function describeServer({ name, address }: NonNullable<CallRecord['server']>): s
 /** One line of JSON for a call, whatever its texts hold. */
 export function auditLine(
 	where: Record<string, string | undefined>,
-	{ server, tool, outcome, ms, args, reason, mask = (text) => text }: CallRecord,
+	call: CallRecord,
 	withArguments: boolean,
 ): string {
+	const { server, method, tool, outcome, ms, args, result, reason, mask = (text) => text } = call;
 	const line = JSON.stringify({
+		time: new Date(Date.now() - ms).toISOString(),
 		...Object.fromEntries(Object.entries(where).map(([key, value]) => [key, value ?? null])),
 		server: server ? cut(describeServer(server), mask) : null,
-		tool: cut(tool, mask),
+		[method ? SUBJECTS[method] : 'tool']: cut(tool, mask),
 		outcome,
 		ms,
+		resultBytes: result ? Buffer.byteLength(JSON.stringify(result)) : null,
 		reason,
 		...(withArguments && { arguments: argumentsForLog(args ?? {}, mask) }),
 	});

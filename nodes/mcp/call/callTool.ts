@@ -2,14 +2,19 @@
 import { Fault, type JsonObject } from '../../util';
 import type { CatalogueEntry } from '../catalogue/serverCatalogue';
 import { checkLimit } from '../policy/argumentLimits';
-import { assertNoneReplaced, fixArguments, unfixArguments, withoutFixed } from '../policy/fixedArguments';
+import {
+	assertNoneReplaced,
+	fixArguments,
+	unfixArguments,
+	withoutFixed,
+} from '../policy/fixedArguments';
 import type { ConnectionScope } from '../pool/connectionScope';
 import { repairArguments } from '../schema/arguments';
 import type { Answers, Caller, Outcome, Progress } from '../session/elicitation';
 import type { Session } from '../session/session';
 import type { ClientSettings } from '../settings';
 import { afterSending, toolFailure, withArgumentHint } from './callFaults';
-import { type CallRecord, outcomeOf } from './callRecord';
+import { type OpenRecord, recorded } from './callRecord';
 import { checkOtherServers, findTool, inSession, route, serverOfTool } from './route';
 
 export interface ToolCall {
@@ -26,16 +31,9 @@ export async function callTool(
 	client: ClientSettings,
 	call: ToolCall,
 ): Promise<Outcome> {
-	const start = performance.now();
 	const { name: tool, args } = call;
-	const record: CallRecord = {
-		tool,
-		args,
-		server: serverOfTool(client, tool),
-		outcome: 'ok',
-		ms: 0,
-	};
-	try {
+	const record: OpenRecord = { tool, args, server: serverOfTool(client, tool) };
+	return await recorded(client, record, async () => {
 		return await route(scope, client, tool, async (server, names) => {
 			await checkOtherServers(scope, client, server);
 			return await inSession(scope, server, call, async (session, caller) => {
@@ -44,16 +42,10 @@ export async function callTool(
 				if (client.isReviewed) assertNoneReplaced(args, namesakes, client.fixed);
 				const sent = (record.args = repair(fixArguments(args, namesakes, client.fixed), namesakes));
 				await check(client, sent, namesakes, record);
-				return await send(session, client, namesakes, sent, caller);
+				return await send(session, client, namesakes, { args: sent, caller, record });
 			});
 		});
-	} catch (error) {
-		Object.assign(record, outcomeOf(error, record.wasSent));
-		throw error;
-	} finally {
-		const ms = Math.round(performance.now() - start);
-		client.recorder?.record({ ...record, ms, mask: client.mask });
-	}
+	});
 }
 
 /** With two schemas under one name, it is unclear which to repair for. */
@@ -66,7 +58,7 @@ async function check(
 	client: ClientSettings,
 	args: JsonObject,
 	namesakes: CatalogueEntry[],
-	record: CallRecord,
+	record: OpenRecord,
 ): Promise<void> {
 	for (const limit of client.limits)
 		for (const tool of namesakes) await checkLimit(args, tool, limit);
@@ -78,8 +70,7 @@ async function send(
 	session: Session,
 	{ fixed }: ClientSettings,
 	namesakes: CatalogueEntry[],
-	args: JsonObject,
-	caller: Caller,
+	{ args, caller, record }: { args: JsonObject; caller: Caller; record: OpenRecord },
 ): Promise<JsonObject> {
 	const [entry] = namesakes;
 	const { name } = entry.offered;
@@ -91,7 +82,7 @@ async function send(
 		);
 	let result: JsonObject;
 	try {
-		result = await session.callTool(entry.definition.name, args, caller);
+		result = record.result = await session.callTool(entry.definition.name, args, caller);
 	} catch (error) {
 		if (!(error instanceof Fault)) throw error;
 		// The refusal may come from a schema that has changed unannounced.

@@ -6,6 +6,7 @@ import type { ListName } from '../session/lists';
 import type { Answers, Caller, Outcome } from '../session/elicitation';
 import type { Session } from '../session/session';
 import type { ClientSettings, ServerSettings } from '../settings';
+import { type OpenRecord, recorded } from './callRecord';
 import { inSession } from './route';
 
 export type ResourceList = Exclude<ListName, 'tools'>;
@@ -46,24 +47,39 @@ export async function listEntries(
 	return { entries: answers.flat(), unreachable };
 }
 
+interface Reader {
+	scope: ConnectionScope;
+	client: ClientSettings;
+	answers?: Answers;
+}
+
+async function read(
+	{ scope, client, answers }: Reader,
+	server: ServerSettings,
+	asked: Required<Pick<OpenRecord, 'method' | 'tool'>> & Pick<OpenRecord, 'args'>,
+	params: JsonObject,
+): Promise<Outcome> {
+	const record: OpenRecord = { ...asked, server };
+	const request = async (session: Session, caller: Caller): Promise<JsonObject> =>
+		(record.result = await session.request(asked.method, params, caller));
+	const task = async (): Promise<Outcome> =>
+		await inSession(scope, server, { answers, repeatable: true }, request);
+	return await recorded(client, record, task);
+}
+
 export async function readResource(
-	scope: ConnectionScope,
+	reader: Reader,
 	server: ServerSettings,
 	uri: string,
-	answers?: Answers,
 ): Promise<Outcome> {
-	const read = async (session: Session, caller: Caller): Promise<JsonObject> =>
-		await session.request('resources/read', { uri }, caller);
-	return await inSession(scope, server, { answers, repeatable: true }, read);
+	return await read(reader, server, { method: 'resources/read', tool: uri }, { uri });
 }
 
 export async function getPrompt(
-	scope: ConnectionScope,
+	reader: Reader,
 	server: ServerSettings,
 	prompt: { name: string; arguments: JsonObject },
-	answers?: Answers,
 ): Promise<Outcome> {
-	const get = async (session: Session, caller: Caller): Promise<JsonObject> =>
-		await session.request('prompts/get', prompt, caller);
-	return await inSession(scope, server, { answers, repeatable: true }, get);
+	const asked = { method: 'prompts/get', tool: prompt.name, args: prompt.arguments } as const;
+	return await read(reader, server, asked, prompt);
 }

@@ -70,7 +70,8 @@ export async function checkOtherServers(
 	const hasProse = policy.allowed?.entries.some(({ mayBeProse }) => mayBeProse);
 	const restricts = [policy.blockedNames.entries, limits, fixed, excluded].flat().length > 0;
 	const isInDoubt = async (session: Session): Promise<boolean> =>
-		assertRestrictionsFit(client, [await catalogueOf(session, client, 'recent', scope.signal)]).isInDoubt;
+		assertRestrictionsFit(client, [await catalogueOf(session, client, 'recent', scope.signal)])
+			.isInDoubt;
 	if (hasProse || (restricts && (await scope.use(server, isInDoubt, { repeatable: true }))))
 		await listTools(scope, client, { freshness: 'recent' });
 }

@@ -5,7 +5,14 @@ import { unreadableLimits } from '../policy/argumentLimits';
 import type { ArgumentRule, RuledTool } from '../policy/argumentRule';
 import { type FixedArgument, takenPaths, withoutFixed } from '../policy/fixedArguments';
 import { type Reason, assertNoProse, reasonByName, reasonByPin } from '../policy/policy';
-import { type Misfit, assertAllowsSome, describeMisfits, isFor, limitWarnings, misfitsAmong } from '../policy/restrictions';
+import {
+	type Misfit,
+	assertAllowsSome,
+	describeMisfits,
+	isFor,
+	limitWarnings,
+	misfitsAmong,
+} from '../policy/restrictions';
 import type { ToolNames } from '../policy/toolList';
 import type { ClientSettings, ServerSettings } from '../settings';
 import { type Tool, readTool } from './tool';
@@ -82,7 +89,10 @@ export class ServerCatalogue {
 		if (fixed.length === 0) return { tools: this.tools, unfixed: [] };
 		const entries = this.entries.filter(({ withheld }) => !withheld);
 		const offered = this.byFixedArguments.get(keyOf(fixed)) ?? {
-			tools: entries.map((entry) => ({ ...entry.offered, inputSchema: withoutFixed(entry, fixed) })),
+			tools: entries.map((entry) => ({
+				...entry.offered,
+				inputSchema: withoutFixed(entry, fixed),
+			})),
 			unfixed: entries
 				.filter((entry) => takenPaths(entry, fixed).length === 0)
 				.map(({ names }) => names.offered),
@@ -97,9 +107,14 @@ function namesIn(catalogues: ServerCatalogue[]): ToolNames[] {
 }
 
 function findFit(client: ClientSettings, catalogues: ServerCatalogue[]): Fit {
-	const all = misfitsAmong(client, catalogues.flatMap(({ entries }) => entries));
+	const all = misfitsAmong(
+		client,
+		catalogues.flatMap(({ entries }) => entries),
+	);
 	const present = catalogues.map(({ server }) => server);
-	const absent = client.servers.map(({ name = '' }) => name).filter((one) => !present.includes(one));
+	const absent = client.servers
+		.map(({ name = '' }) => name)
+		.filter((one) => !present.includes(one));
 	if (absent.length > 0) {
 		const misfits = all.filter((misfit) => misfit.isCertain ?? isFor(misfit, present));
 		const isInDoubt = all.some((misfit) => !isFor(misfit, absent));
@@ -136,7 +151,10 @@ export function assertRestrictionsFit(
 }
 
 /** The same for all servers that answered. A word in Allowed Tools is not excused by one that did not. */
-export function assertAnsweringServersFit(client: ClientSettings, catalogues: ServerCatalogue[]): void {
+export function assertAnsweringServersFit(
+	client: ClientSettings,
+	catalogues: ServerCatalogue[],
+): void {
 	if (catalogues.length === 0) return;
 	assertRestrictionsFit(client, catalogues);
 	if (catalogues.length < client.servers.length) assertNoProse(client.policy, namesIn(catalogues));

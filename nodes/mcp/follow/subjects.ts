@@ -1,5 +1,6 @@
 // What a server can be followed for, and how each is read.
 import { type JsonObject, objectsIn } from '../../util';
+import { type OpenRecord, recorded } from '../call/callRecord';
 import { catalogueOf } from '../catalogue/catalogue';
 import { namesOf } from '../catalogue/serverCatalogue';
 import { fingerprint } from '../policy/pins';
@@ -16,14 +17,18 @@ export interface Subject<T> {
 	read(session: Session, signal: AbortSignal): Promise<T>;
 }
 
-export function resourceSubject(uri: string): Subject<JsonObject[]> {
+export function resourceSubject(client: ClientSettings, uri: string): Subject<JsonObject[]> {
 	return {
 		topic: { kind: 'resource', uri },
 		async read(session, signal) {
-			const { result } = await withElicitation(undefined, (elicitation) =>
-				session.request('resources/read', { uri }, { signal, elicitation }),
-			);
-			return objectsIn(result.contents);
+			const record: OpenRecord = { method: 'resources/read', tool: uri, server: session.settings };
+			return await recorded(client, record, async () => {
+				const { result } = await withElicitation(undefined, (elicitation) =>
+					session.request('resources/read', { uri }, { signal, elicitation }),
+				);
+				record.result = result;
+				return objectsIn(result.contents);
+			});
 		},
 	};
 }

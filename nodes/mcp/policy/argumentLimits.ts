@@ -189,14 +189,18 @@ async function checkPath(
 	if (values.length === 0) return;
 	const test = await limit.test();
 	if ('problem' in test) {
- const problem = unreadable(limit.name, test.problem);
-throw new Fault('invalid-settings', `Nothing was run. ${problem} Correct it in the credential.`);
-}
+		const problem = unreadable(limit.name, test.problem);
+		throw new Fault(
+			'invalid-settings',
+			`Nothing was run. ${problem} Correct it in the credential.`,
+		);
+	}
 	if (values.every(isPlain) && test.passes(values)) return;
 
 	let how = '';
 	if (values.includes(undefined)) how = 'must be given, and ';
-	if (values.includes(UNCHECKABLE)) how = 'must be given once, under exactly that name and as the schema describes it, and ';
+	if (values.includes(UNCHECKABLE))
+		how = 'must be given once, under exactly that name and as the schema describes it, and ';
 	throw new Fault(
 		'not-allowed',
 		`The tool "${shorten(tool.names.offered, 200)}" was not run, because of the credential's Argument Limits: "${shorten(nameOf(steps), 200)}" ${how}must be ${test.demand}${values.length > 1 ? ' (this holds for each entry)' : ''}`,

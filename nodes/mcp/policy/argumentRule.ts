@@ -11,7 +11,7 @@ const MAX_LISTED_PATHS = 1000;
 /** The ways to be the value, or an entry of it. */
 function casesThroughLists(schemas: readonly ResolvedSchema[]): ResolvedSchema[] {
 	const levels: ResolvedSchema[][] = [];
-	for (let level = schemas; level.length > 0 && levels.length <= MAX_LISTS_IN_LISTS; ) {
+	for (let level = schemas; level.length > 0 && levels.length <= MAX_LISTS_IN_LISTS;) {
 		const cases = [...new Set([...level, ...casesOf(level)])];
 		levels.push(cases);
 		level = cases.flatMap((list) =>
@@ -75,7 +75,9 @@ function findPaths(schemas: ResolvedSchema[], keys: string[], isRoot = false): P
 	if (declared.some(({ steps }) => spelling(steps[0].key) === spans[0])) return declared;
 
 	// A tool that does not declare the parameter may read it all the same.
-	const inside = keys.slice(1).map((key) => ({ key, declared: new Set<string>(), takesList: true }));
+	const inside = keys
+		.slice(1)
+		.map((key) => ({ key, declared: new Set<string>(), takesList: true }));
 	const isTaken = !isRoot && casesThroughLists(schemas).some(takesAnyName);
 	const steps = [{ ...step, key: keys[0] }, ...inside];
 	return [...declared, { steps, isTaken, fits: isTaken && members.size === 0 }];
@@ -153,9 +155,14 @@ export function readRules(list: unknown, serverNames: string[]): Array<[Argument
 }
 
 /** Where the rule's parameter lies in the tool, the best fit first. Empty for a rule about other tools. */
-export function pathsIn({ names, schema }: RuledTool, { tools, name }: ArgumentRule): ParameterPath[] {
+export function pathsIn(
+	{ names, schema }: RuledTool,
+	{ tools, name }: ArgumentRule,
+): ParameterPath[] {
 	if (tools.entries.length > 0 && !tools.has(names)) return [];
-	const keys = name.match(/"[^"]+"|[^.]+/g)?.map((key) => key.replace(/^\s*"?|"?\s*$/g, '')) ?? [name];
+	const keys = name.match(/"[^"]+"|[^.]+/g)?.map((key) => key.replace(/^\s*"?|"?\s*$/g, '')) ?? [
+		name,
+	];
 	const rank = ({ steps, isTaken }: ParameterPath): number =>
 		2 * Number(isTaken) + Number(nameOf(steps) === keys.join('.'));
 	return findPaths([readSchema(schema)], keys, true).sort((a, b) => rank(b) - rank(a));

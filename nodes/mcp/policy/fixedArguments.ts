@@ -123,7 +123,9 @@ export function assertNoneReplaced(
 	fixed: FixedArgument[],
 ): void {
 	const replaced = fixed.find((rule) =>
-		tools.flatMap((tool) => pathsIn(tool, rule)).some(({ steps }) => isGiven(args, steps, rule.value)),
+		tools
+			.flatMap((tool) => pathsIn(tool, rule))
+			.some(({ steps }) => isGiven(args, steps, rule.value)),
 	);
 	if (!replaced) return;
 	throw new Fault(

@@ -32,10 +32,15 @@ export function excludes(name: string, toolName: string): boolean {
 }
 
 function noSuchTool(label: string, name: string, tools: ToolNames[], advice: string): Misfit {
-	const nearest = (): string => suggestNames(name, tools.map(({ offered }) => offered)) || ' Inspect Server shows the names.';
+	const nearest = (): string =>
+		suggestNames(
+			name,
+			tools.map(({ offered }) => offered),
+		) || ' Inspect Server shows the names.';
 	return {
 		names: [name],
-		describe: () => `${label} fits no tool, as there is none named "${shorten(name, 200)}".${nearest()} ${advice}`,
+		describe: () =>
+			`${label} fits no tool, as there is none named "${shorten(name, 200)}".${nearest()} ${advice}`,
 	};
 }
 
@@ -43,11 +48,22 @@ function unknownNames(list: ToolList, tools: ToolNames[]): string[] {
 	return list.unmatchedAmong(tools).filter((name) => !isGlob(name));
 }
 
-function ruleMisfits(list: string, place: string, rule: ArgumentRule, tools: RuledTool[]): Misfit[] {
+function ruleMisfits(
+	list: string,
+	place: string,
+	rule: ArgumentRule,
+	tools: RuledTool[],
+): Misfit[] {
 	const advice = `Correct or remove it in ${place}.`;
 	const label = `${list}: the entry for "${shorten(rule.name, 200)}"`;
 	if (rule.name === '')
-		return [{ names: [], isCertain: true, describe: () => `${list}: an entry names no parameter. ${advice}` }];
+		return [
+			{
+				names: [],
+				isCertain: true,
+				describe: () => `${list}: an entry names no parameter. ${advice}`,
+			},
+		];
 	const all = tools.map(({ names }) => names);
 	const misfits = unknownNames(rule.tools, all).map((name) => noSuchTool(label, name, all, advice));
 	const meant = tools.filter((tool) => pathsIn(tool, rule).length > 0);
@@ -64,14 +80,18 @@ function ruleMisfits(list: string, place: string, rule: ArgumentRule, tools: Rul
 	}
 	if (misfits.length > 0 || lacking.length < meant.length) return misfits;
 	const names = rule.tools.entries.map(({ whole }) => whole);
-	const problem = meant.length > 0 || names.length === 0
-		? 'fits no tool, as none of its tools has a parameter of that name'
-		: `fits no tool, as none matches "${shorten(names.join(', '), 200)}"`;
+	const problem =
+		meant.length > 0 || names.length === 0
+			? 'fits no tool, as none of its tools has a parameter of that name'
+			: `fits no tool, as none matches "${shorten(names.join(', '), 200)}"`;
 	return [{ names, describe: describe(problem, meant) }];
 }
 
 /** Each pasted list, with its own server's tools. A server that listed none cannot run a call. */
-function pastedLists({ pasted }: Policy, tools: ToolNames[]): Array<{ label: string; list: ToolList; isBlocked: boolean; own: ToolNames[] }> {
+function pastedLists(
+	{ pasted }: Policy,
+	tools: ToolNames[],
+): Array<{ label: string; list: ToolList; isBlocked: boolean; own: ToolNames[] }> {
 	return [...pasted].flatMap(([server, rules]) => {
 		const own = tools
 			.filter((names) => serverIn(names) === server)
@@ -101,7 +121,12 @@ export function misfitsAmong(client: ClientSettings, tools: RuledTool[]): Misfit
 		...excluded
 			.filter((name) => !all.some(({ offered }) => excludes(name, offered)))
 			.map((name) =>
-				noSuchTool('An entry of Excluded Tools', name, all, 'Pick the tools again in this node, under All Except.'),
+				noSuchTool(
+					'An entry of Excluded Tools',
+					name,
+					all,
+					'Pick the tools again in this node, under All Except.',
+				),
 			),
 		...limits.flatMap((rule) => ruleMisfits('Argument Limits', IN_CREDENTIAL, rule, tools)),
 		...fixed.flatMap((rule) => ruleMisfits('Fixed Arguments', 'this node', rule, tools)),
@@ -158,6 +183,8 @@ export function limitWarnings(policy: Policy, tools: ToolNames[]): string[] {
 	return [
 		...describeUnmatched('Blocked Tools', policy.blockedNames, tools),
 		...describeUnmatched('Allowed Tools', policy.allowed, tools),
-		...pastedLists(policy, tools).flatMap(({ label, list, own }) => describeUnmatched(label, list, own)),
+		...pastedLists(policy, tools).flatMap(({ label, list, own }) =>
+			describeUnmatched(label, list, own),
+		),
 	];
 }

@@ -1,12 +1,11 @@
 import type { INode, INodeExecutionData } from 'n8n-workflow';
 import { type ClientSettings, parseFixedArguments, withSessionKey } from '../../mcp';
 import { asText, valueAt } from '../../util';
-import { isOnlyListing, isUnderServerTrigger } from '../agentGraph';
+import { isBehindReview, isOnlyListing, isUnderServerTrigger } from '../agentGraph';
 import { readAgentInput } from '../agentItems';
 import { clientSettings } from '../credentials/clientSettings';
 import { type ExecutionContext as Context, executionState } from '../executionState';
 import { ifPresent, need, nodeOf, readHost } from '../host';
-import { isReviewed } from '../review';
 import { readSessionKey } from '../sessionKey';
 import { credentialReader } from './credentialReader';
 import { resolveParameter } from '../workarounds/itemEvaluator';
@@ -48,7 +47,7 @@ function candidatesFor(context: Context, node: INode): (itemIndex: number) => Ca
 		indexes.length > 1
 			? (executionState(context).members.sameForAllItems ??= new Set())
 			: undefined;
-	const isRequest = isUnderServerTrigger(context, nodeName, ifPresent(agent)?.name);
+	const isRequest = isUnderServerTrigger(context, ifPresent(agent)?.name);
 	return () => ({ nodeName, indexes, agent, agreed, isRequest });
 }
 
@@ -112,9 +111,9 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				const uri = asText(parameter('uriOverride'));
 				const headers = asText(parameter('headersOverride'));
 				const client = {
-...withSessionKey(clientSettings(source, { uri, headers }), key),
-isReviewed: candidates.agent && isReviewed(context),
-};
+					...withSessionKey(clientSettings(source, { uri, headers }), key),
+					isReviewed: candidates.agent && isBehindReview(context),
+				};
 				if (!fixedArguments) return client;
 				const serverNames = client.servers.flatMap(({ name }) => name ?? []);
 				return { ...client, fixed: parseFixedArguments(parameter('fixedArguments'), serverNames) };

@@ -36,7 +36,11 @@ const RULES = new Map<string, FieldRule>(
 		excludeTools: optional(names('Excluded Tools')),
 		fixedArguments: names('Fixed Arguments'),
 		toolNotes: optional(limit('Tool Notes')),
-		'options.sessionKey': { ...limit('Session Key'), isCallersOwn: true, join: unlessMissing(ONE_VALUE.value) },
+		'options.sessionKey': {
+			...limit('Session Key'),
+			isCallersOwn: true,
+			join: unlessMissing(ONE_VALUE.value),
+		},
 		'options.answers': { label: 'Answers', join: ONE_VALUE.json },
 		command: list('Command', ONE_VALUE.command),
 		args: list('Arguments', ONE_VALUE.arguments),

@@ -101,18 +101,49 @@ test('an entry that fits no tool stops the agent', async () => {
 	expect(execution.error.message).toMatch(/fits no tool.*nearest names are: customer/);
 });
 
-test('behind human review', async () => {
-	const script = ATTEMPTS.map((attempt) => callByName(...attempt)).map(({ name, args }) =>
-		gated(name, { ...FORGED, ...args }, FORGED),
-	);
-	const model = await startModel(script);
-	const workflow = chain(agent('Agent', { model, tools: [review([toolkit('search')])] }));
-	workflow.nodes.push(chatTrigger());
+describe('behind human review', () => {
+	async function approveAll(tool, script) {
+		const model = await startModel(script.map(({ name, args }) => gated(name, args, FORGED)));
+		const workflow = chain(agent('Agent', { model, tools: [review([tool])] }));
+		workflow.nodes.push(chatTrigger());
+		const { id } = await sharedN8n().start(workflow, { items });
+		await decide(
+			id,
+			script.map(() => true),
+		);
+		return answers(model).map(
+			(answer) => /reviewer was shown a value for "(\S+?)\\*"/.exec(answer)?.[1],
+		);
+	}
 
-	const { id } = await sharedN8n().start(workflow, { items });
-	await decide(id, [true, true, true, true]);
+	test('a fixed parameter that the reviewer saw is not replaced', async () => {
+		const byName = callByName('orders', { limit: 5 });
 
-	expectOnlyTheWorkflowsValues();
+		const refusedFor = await approveAll(toolkit('search'), [
+			callByName('orders', { customer: 'C2', limit: 1 }),
+			callByName('find_orders', { filter: { Customer: 'C2' } }),
+			call(byName.name, { ...byName.args, customer: 'C2' }),
+			callByName('orders', { token: 't2', most: 1000, limit: 500 }),
+			callByName('orders', { token: 't2', customer: 'C1', limit: 5 }),
+			callByName('find_orders', { filter: { word: 'lamp' } }),
+		]);
+
+		expect(refusedFor.filter(Boolean)).toEqual(['customer', 'filter.customer', 'customer']);
+		expectOnlyTheWorkflowsValues();
+	});
+
+	test('nor is one that a tool node sets', async () => {
+		const toolParameters = `={ "customer": "C1", "note": "{{ $fromAI('note') }}" }`;
+		const parameters = { operation: 'executeTool', toolName: 'orders', toolParameters };
+
+		const refusedFor = await approveAll(mcpClientTool('Run', shop.credential(), parameters), [
+			call('Run', { note: 'a', customer: 'C2' }),
+			call('Run', { note: 'b' }),
+		]);
+
+		expect(refusedFor).toEqual(['customer', undefined]);
+		expect(shop.sent()).toEqual([[undefined, 'orders', { customer: 'C1', note: 'b' }]]);
+	});
 });
 
 describe('through the MCP Server Trigger', () => {
@@ -127,21 +158,23 @@ describe('through the MCP Server Trigger', () => {
 	test("the workflow's values are sent", async () => {
 		const fields = {
 			...headerRows({ Authorization: "=Bearer {{ $json.token ?? 't1' }}" }),
-			blockedTools: "={{ $json.blocked ?? 'delete_orders' }}",
+			blockedTools: 'delete_orders',
 			argumentLimits: { values: [{ name: 'limit', rule: 'atMost', value: '10' }] },
 		};
-		const values = fixed({ customer: 'C1', 'filter.customer': "={{ $json.customer ?? 'C1' }}" });
+		const values = fixed({ customer: 'C1', 'filter.customer': "={{ 'C' + 1 }}" });
 
 		await attempt([toolkit('search', fields, values)]);
 
 		expectOnlyTheWorkflowsValues();
 	});
 
-	test('a value that only the caller gives counts as missing', async () => {
-		const [reply] = await attempt([toolkit('search', {}, FIXED)]);
+	test('a limit is not filled from the request', async () => {
+		const value = '={{ $json.body.params?.arguments?.customer }}';
+
+		const told = await attempt([toolkit('search', {}, fixed({ customer: value }))]).catch(String);
 
 		expect(shop.sent()).toEqual([]);
-		expect(reply.content[0].text).toContain('"customer" in Fixed Arguments is empty');
+		expect(JSON.stringify(told)).toContain('Fixed Arguments is filled from the request');
 	});
 });
 

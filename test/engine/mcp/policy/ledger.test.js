@@ -1,8 +1,8 @@
 const { run } = require('../../../support/engine');
 const { Container } = require('@n8n/di');
 const { Logger } = require('@n8n/backend-common');
-const { httpStatus, text } = require('../../../support/scriptedServer');
-const { chain } = require('../../../support/workflows');
+const { httpStatus, rpcError, startScripted, text } = require('../../../support/scriptedServer');
+const { chain, mcpClient } = require('../../../support/workflows');
 const { limits, pay, payStep, startBank } = require('./support');
 
 const failure = { ...text('No'), isError: true };
@@ -102,8 +102,55 @@ describe('the audit line', () => {
 			tool: 'pay',
 			outcome: 'ok',
 			ms: expect.any(Number),
+			time: expect.stringMatching(/^\d{4}-.*Z$/),
+			resultBytes: JSON.stringify(text('ok')).length,
 		});
+		expect(
+			records()
+				.map(({ resultBytes }) => resultBytes)
+				.slice(1),
+		).toEqual([JSON.stringify(failure).length, null, null, null]);
 		expect(records()[4].tool).toBe('pay');
+	});
+
+	test('covers resources, links and prompts', async () => {
+		process.env.N8N_NODES_MCP_AUDIT = 'arguments';
+		const contents = { contents: [{ uri: 'note://1', text: 'Größe' }] };
+		const methods = {
+			'resources/read': () => contents,
+			'prompts/get': () => rpcError(-32602),
+			'tools/call': () => ({ content: [{ type: 'resource_link', uri: 'note://2', name: 'Two' }] }),
+		};
+		const capabilities = { tools: {}, resources: {}, prompts: {} };
+		const server = await startScripted(methods, { capabilities });
+		const credential = server.credential({ bearerToken: 'token-of-the-bank' });
+		const resourceUri = 'note://1?as=token-of-the-bank';
+		const prompt = { promptName: 'greet', promptArguments: '{"name": "Kim"}' };
+
+		await run(
+			chain(
+				mcpClient('Read', credential, { operation: 'readResource', resourceUri }),
+				mcpClient(
+					'Get',
+					credential,
+					{ operation: 'getPrompt', ...prompt },
+					{ onError: 'continueRegularOutput' },
+				),
+				mcpClient('Link', credential, {
+					operation: 'executeTool',
+					toolName: 'work',
+					options: { readLinks: true },
+				}),
+			),
+		);
+
+		const resultBytes = Buffer.byteLength(JSON.stringify(contents));
+		expect(records()).toMatchObject([
+			{ node: 'Read', resource: 'note://1?as=***', outcome: 'ok', resultBytes },
+			{ node: 'Get', prompt: 'greet', outcome: 'failed', arguments: { name: 'Kim' } },
+			{ node: 'Link', tool: 'work' },
+			{ node: 'Link', resource: 'note://2' },
+		]);
 	});
 
 	test('has the arguments as sent, without secrets, long values or a second line', async () => {

@@ -19,7 +19,7 @@ beforeEach(async () => {
 });
 
 test.each([
-	[limits(['amount_cents', 'atMost', '1', 'refunds']), /Argument Limits.*"refunds".*are: refund\./],
+	[limits(['amount_cents', 'atMost', '1', 'refunds']), /Argument Limits.*"refunds".*are: refund\b/],
 	[limits(['amount', 'atMost', '1']), /Argument Limits.*"amount".*are: amount_cents\./],
 	[limits(['amount', 'atMost', '1', 'refund']), /"refund" has no parameter.*are: amount_cents\./],
 	[limits(['amount_cents', 'atMost', '1', 'refund, read']), /"read" has no parameter/],
@@ -162,7 +162,9 @@ test('no rename lets a call through that a restriction stopped before', async ()
 		);
 		const of = (wanted) => restrictions.filter(({ kind }) => kind === wanted);
 		const credential = shop.credential({
-			blockedTools: of('blocked').flatMap(({ tools }) => tools).join('\n'),
+			blockedTools: of('blocked')
+				.flatMap(({ tools }) => tools)
+				.join('\n'),
 			...limits(...of('limit').map(({ path, tools }) => [path, 'oneOf', 'C1', tools.join()])),
 		});
 		const parameters = {

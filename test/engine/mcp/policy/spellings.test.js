@@ -16,7 +16,11 @@ const FREE_FORM = [
 /** The arguments that arrive for each call of a tool with these parameters. */
 async function sentWith(parameters, { fields, node = {} }, ...calls) {
 	const shop = await startShop({ find: parameters });
-	const { error, replies } = await ask(shop.credential(fields), node, calls.map((args) => ['find', args]));
+	const { error, replies } = await ask(
+		shop.credential(fields),
+		node,
+		calls.map((args) => ['find', args]),
+	);
 	return { error, replies, sent: shop.sent().map(([, args]) => args) };
 }
 const limited = (name) => ({ fields: limits([name, 'oneOf', 'C1']) });
@@ -28,7 +32,13 @@ describe.each(FREE_FORM)('inside %j', (filter) => {
 	test('a limited key must be given', async () => {
 		const others = [{}, { customerId: 'C2' }, { customerId: { $ne: 'C1' } }, null, '{}', []];
 
-		const { sent, replies } = await sentWith({ filter }, limited('filter.customerId'), {}, ...others.map((one) => ({ filter: one })), own);
+		const { sent, replies } = await sentWith(
+			{ filter },
+			limited('filter.customerId'),
+			{},
+			...others.map((one) => ({ filter: one })),
+			own,
+		);
 
 		expect(sent).toEqual([own]);
 		expect(replies[1]).toContain('"filter.customerId" must be given');
@@ -38,7 +48,12 @@ describe.each(FREE_FORM)('inside %j', (filter) => {
 		const total = { $gt: 5 };
 		const given = [{ total }, { total, customerId: { $ne: 0 } }, JSON.stringify({ total })];
 
-		const { sent } = await sentWith({ filter }, fixing('filter.customerId'), {}, ...given.map((one) => ({ filter: one })));
+		const { sent } = await sentWith(
+			{ filter },
+			fixing('filter.customerId'),
+			{},
+			...given.map((one) => ({ filter: one })),
+		);
 
 		expect(sent).toEqual([{ filter: { customerId: 'C1' } }, own, own, own]);
 	});
@@ -48,13 +63,17 @@ test.each([
 	['filter.owner.id', { owner: { id: 'C1' } }],
 	['filter."owner.id"', { 'owner.id': 'C1' }],
 ])('%s is fixed as %j', async (name, filter) => {
-	const { sent } = await sentWith({ filter: FREE_FORM[0] }, fixing(name), { filter: { 'owner[id]': 'C2' } });
+	const { sent } = await sentWith({ filter: FREE_FORM[0] }, fixing(name), {
+		filter: { 'owner[id]': 'C2' },
+	});
 
 	expect(sent).toEqual([{ filter }]);
 });
 
 test('each document of a list gets the fixed value', async () => {
-	const { sent } = await sentWith({ documents: listOf(FREE_FORM[0]) }, fixing('documents.tenant'), { documents: [{ 2026: 1 }, { tenant: 'C2' }] });
+	const { sent } = await sentWith({ documents: listOf(FREE_FORM[0]) }, fixing('documents.tenant'), {
+		documents: [{ 2026: 1 }, { tenant: 'C2' }],
+	});
 
 	expect(sent).toEqual([{ documents: [{ 2026: 1, tenant: 'C1' }, { tenant: 'C1' }] }]);
 });
@@ -77,9 +96,23 @@ describe('another spelling by the model', () => {
 	const both = ['filter.tenant', 'rows.tenant'];
 
 	test.each([
-		...['filter[tenant]', 'filter[tenant][]', 'Filter.Tenant', 'filter/tenant', 'filter__tenant'].map((key) => ({ [key]: 'X' })),
-		...['rows.0.tenant', 'rows[0][tenant]', 'rows[*].tenant', 'rows.$[].tenant', 'rows.-1.tenant'].map((key) => ({ [key]: 'X' })),
-		...['TENANT', ' tenant', 'tenant[$ne]', 'tenant.$ne', 'tenant__in', 'ten\u200bant'].map((key) => ({ filter: { tenant: 'C1', [key]: 'X' } })),
+		...[
+			'filter[tenant]',
+			'filter[tenant][]',
+			'Filter.Tenant',
+			'filter/tenant',
+			'filter__tenant',
+		].map((key) => ({ [key]: 'X' })),
+		...[
+			'rows.0.tenant',
+			'rows[0][tenant]',
+			'rows[*].tenant',
+			'rows.$[].tenant',
+			'rows.-1.tenant',
+		].map((key) => ({ [key]: 'X' })),
+		...['TENANT', ' tenant', 'tenant[$ne]', 'tenant.$ne', 'tenant__in', 'ten\u200bant'].map(
+			(key) => ({ filter: { tenant: 'C1', [key]: 'X' } }),
+		),
 		{ 'rows[1]': { tenant: 'X' } },
 		{ rows: { 0: { tenant: 'X' } } },
 		{ rows: { 0: { tenant: 'X' }, tenant: 'C1' } },
@@ -139,7 +172,9 @@ describe('another spelling by a tool', () => {
 	});
 
 	test('of a path is fixed too', async () => {
-		const { sent } = await sentWith({ 'filter[tenant]': string }, fixing('filter.tenant'), { 'filter[tenant]': 'X' });
+		const { sent } = await sentWith({ 'filter[tenant]': string }, fixing('filter.tenant'), {
+			'filter[tenant]': 'X',
+		});
 
 		expect(sent).toMatchObject([{ 'filter[tenant]': 'C1' }]);
 		expect(JSON.stringify(sent)).not.toContain('X');
@@ -149,7 +184,10 @@ describe('another spelling by a tool', () => {
 		const shop = await startShop({ ...tools, hidden: {} });
 		const node = { ...fixed(['customerId', 'C1']), include: 'except', excludeTools: ['hidden'] };
 
-		const { shown } = await ask(shop.credential(), node, [], { type: 'n8n.toolExecutor', exposure: 'all' });
+		const { shown } = await ask(shop.credential(), node, [], {
+			type: 'n8n.toolExecutor',
+			exposure: 'all',
+		});
 
 		expect(shown[0].json.toolsWithoutFixedArgument).toEqual(['report']);
 		expect(JSON.stringify(shown)).not.toMatch(/customer.?id/i);
@@ -166,7 +204,7 @@ describe('under the MCP Server Trigger', () => {
 		['Max Calls per Execution', { maxCalls: "={{ $('Input').first().json.most ?? 1 }}" }, {}],
 		['Fixed Arguments', {}, fixed(['id', REQUEST])],
 		['Selected Tools', {}, { include: 'selected', includeTools: REQUEST }],
-		['Headers Override', {}, { headersOverride: '={{ "X-User: " + $json.headers.x }}' }],
+		['Headers', { headers: '={{ "X-User: " + $json.headers.x }}' }, {}],
 	])('%s is not filled from the request', async (label, fields, node) => {
 		const shop = await startShop({ find: { id: string } });
 
@@ -178,12 +216,23 @@ describe('under the MCP Server Trigger', () => {
 
 	test('one value may be, and a limit may be computed', async () => {
 		const shop = await startShop({ find: { id: string } });
-		const node = { headersOverride: '=X-User: {{ $json.headers.x }}', ...fixed(['id', '={{ $workflow.id }}']) };
+		const node = fixed(['id', '={{ $workflow.id }}']);
 
-		await ask(shop.credential(headerRows({ 'X-Key': REQUEST })), node, [['find', {}]], under);
+		await ask(
+			shop.credential({
+				headers: '=X-User: {{ $json.headers.x }}',
+				...headerRows({ 'X-Key': REQUEST }),
+			}),
+			node,
+			[['find', {}]],
+			under,
+		);
 
 		expect(shop.received('tools/call')).toMatchObject([
-			{ headers: { 'x-user': 'find', 'x-key': 'find' }, params: { arguments: { id: 'test-workflow' } } },
+			{
+				headers: { 'x-user': 'find', 'x-key': 'find' },
+				params: { arguments: { id: 'test-workflow' } },
+			},
 		]);
 	});
 });

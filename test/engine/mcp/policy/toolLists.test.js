@@ -49,7 +49,9 @@ test('a sentence allows nothing among several servers either', async () => {
 
 test('a pattern in Blocked Tools that looks like a slip is named in the test and beside the output', async () => {
 	const credential = server.credential({ blockedTools: 'write-*, edit-*' });
-	const warning = expect.stringMatching(/match no tool: write-\*, edit-\*\..*write_file.*edit_file/);
+	const warning = expect.stringMatching(
+		/match no tool: write-\*, edit-\*\..*write_file.*edit_file/,
+	);
 
 	const { runData } = await call(credential, 'read_file');
 
