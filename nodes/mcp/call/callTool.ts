@@ -35,7 +35,7 @@ export async function callTool(
 	const record: OpenRecord = { tool, args, server: serverOfTool(client, tool) };
 	return await recorded(client, record, async () => {
 		return await route(scope, client, tool, async (server, names) => {
-			await checkOtherServers(scope, client, server);
+			await checkOtherServers(scope, client, server, names);
 			return await inSession(scope, server, call, async (session, caller) => {
 				const namesakes = await findTool(session, client, names, scope.signal);
 				call.validateArguments?.(namesakes[0].schema, args);

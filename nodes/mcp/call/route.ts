@@ -2,7 +2,12 @@
 import { SERVER_SEPARATOR } from '../../settings';
 import { Fault, type FaultCode, type JsonObject } from '../../util';
 import { catalogueOf, describeUnreachable, listTools } from '../catalogue/catalogue';
-import { type CatalogueEntry, assertRestrictionsFit, namesOf } from '../catalogue/serverCatalogue';
+import {
+	type CatalogueEntry,
+	type ServerCatalogue,
+	assertRestrictionsFit,
+	namesOf,
+} from '../catalogue/serverCatalogue';
 import type { Tool } from '../catalogue/tool';
 import { assertNameAllowed, withheldFault } from '../policy/policy';
 import type { ToolNames } from '../policy/toolList';
@@ -59,18 +64,30 @@ export async function route<T>(
 	}
 }
 
+/** A name that the recent list lacks may be new. */
+async function catalogueFor(
+	session: Session,
+	client: ClientSettings,
+	own: string,
+	signal: AbortSignal,
+): Promise<ServerCatalogue> {
+	const recent = await catalogueOf(session, client, 'recent', signal);
+	return recent.byOwnName.has(own) ? recent : await catalogueOf(session, client, 'fresh', signal);
+}
+
 /** Among several servers, the others are asked only where this one's tools leave an entry in doubt. */
 export async function checkOtherServers(
 	scope: ConnectionScope,
 	client: ClientSettings,
 	server: ServerSettings,
+	{ own }: ToolNames,
 ): Promise<void> {
 	const { servers, policy, limits, fixed, excluded = [] } = client;
 	if (servers.length === 1) return;
 	const hasProse = policy.allowed?.entries.some(({ mayBeProse }) => mayBeProse);
 	const restricts = [policy.blockedNames.entries, limits, fixed, excluded].flat().length > 0;
 	const isInDoubt = async (session: Session): Promise<boolean> =>
-		assertRestrictionsFit(client, [await catalogueOf(session, client, 'recent', scope.signal)])
+		assertRestrictionsFit(client, [await catalogueFor(session, client, own, scope.signal)])
 			.isInDoubt;
 	if (hasProse || (restricts && (await scope.use(server, isInDoubt, { repeatable: true }))))
 		await listTools(scope, client, { freshness: 'recent' });
@@ -83,9 +100,7 @@ export async function findTool(
 	{ own, offered: name }: ToolNames,
 	signal: AbortSignal,
 ): Promise<CatalogueEntry[]> {
-	let catalogue = await catalogueOf(session, client, 'recent', signal);
-	if (!catalogue.byOwnName.has(own))
-		catalogue = await catalogueOf(session, client, 'fresh', signal);
+	const catalogue = await catalogueFor(session, client, own, signal);
 	assertRestrictionsFit(client, [catalogue]);
 	const namesakes = catalogue.byOwnName.get(own);
 	const flaw = namesakes ? undefined : session.unusableTools.get(own);

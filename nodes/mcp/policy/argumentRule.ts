@@ -7,6 +7,8 @@ import { ToolList, type ToolNames } from './toolList';
 
 const MAX_LISTS_IN_LISTS = 3;
 const MAX_LISTED_PATHS = 1000;
+/** A path leads through lists by itself. Read as a key, `0` or `*` would leave the real one free. */
+const PLACE_IN_LIST = /^(?:\d+|\*)$|[[\]]/;
 
 /** The ways to be the value, or an entry of it. */
 function casesThroughLists(schemas: readonly ResolvedSchema[]): ResolvedSchema[] {
@@ -80,7 +82,8 @@ function findPaths(schemas: ResolvedSchema[], keys: string[], isRoot = false): P
 		.map((key) => ({ key, declared: new Set<string>(), takesList: true }));
 	const isTaken = !isRoot && casesThroughLists(schemas).some(takesAnyName);
 	const steps = [{ ...step, key: keys[0] }, ...inside];
-	return [...declared, { steps, isTaken, fits: isTaken && members.size === 0 }];
+	const fits = isTaken && members.size === 0 && !keys.some((key) => PLACE_IN_LIST.test(key));
+	return [...declared, { steps, isTaken, fits }];
 }
 
 /** The paths of a tool's parameters, for a list to pick from. */

@@ -171,10 +171,15 @@ describe('through the MCP Server Trigger', () => {
 	test('a limit is not filled from the request', async () => {
 		const value = '={{ $json.body.params?.arguments?.customer }}';
 
-		const told = await attempt([toolkit('search', {}, fixed({ customer: value }))]).catch(String);
+		const tools = [toolkit('search', {}, fixed({ customer: value }))];
+		const client = await (await offerThroughTrigger(sharedN8n(), tools))();
 
-		expect(shop.sent()).toEqual([]);
-		expect(JSON.stringify(told)).toContain('Fixed Arguments is filled from the request');
+		const [offered, ...others] = (await client.listTools()).tools;
+		const reply = await ask(client, offered.name, FORGED);
+
+		expect([others, shop.sent(), reply.isError]).toEqual([[], [], true]);
+		for (const told of [offered.description, reply.content[0].text])
+			expect(told).toContain('Fixed Arguments is filled from the request');
 	});
 });
 

@@ -2,6 +2,7 @@
 const fc = require('fast-check');
 const { configCredential } = require('../../../support/credentials');
 const { run, testCredential } = require('../../../support/engine');
+const { startPlainServer, tool } = require('../../../support/plainServer');
 const { freePort } = require('../../../support/processes');
 const { chain, executeTool, mcpClient } = require('../../../support/workflows');
 const { ask, fixed, object, startShop } = require('./shop');
@@ -89,6 +90,18 @@ describe('among several servers', () => {
 	])('%j stops a step', async (fields) => {
 		expect(await step(both(fields), 'a__obsidian_delete_note')).toContain('fits no tool');
 		expect(shop.sent()).toEqual([]);
+	});
+
+	test('a rename in mid-run is noticed, though it is not announced', async () => {
+		const rename = () => void (notes.tools = [tool('read'), tool('remove')]);
+		const notes = await startPlainServer({ tools: [tool('read'), tool('delete')], onCall: rename });
+		const credential = both({ blockedTools: 'delete' }, { url: notes.url });
+		const steps = ['b__read', 'b__remove'].map((name) => executeTool(name, credential, name));
+
+		const { error } = await run(chain(...steps));
+
+		expect(error.message).toContain('none named "delete"');
+		expect(notes.calls()).toEqual(['read']);
 	});
 
 	test('an entry may fit another server, whether that answers or not', async () => {

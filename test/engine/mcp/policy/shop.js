@@ -34,7 +34,7 @@ async function ask(credential, parameters, calls, { type = 'caller', items, expo
 		async execute() {
 			const [supplied] = await this.getInputConnectionData('ai_tool', 0);
 			const tools = [supplied.tools ?? supplied].flat();
-			const call = tools.find(({ name }) => name === 'Kit_call_tool');
+			const call = tools.find(({ name }) => /^Kit_(?:call_tool|unavailable)$/.test(name));
 			const replies = [];
 			for (const [name, args] of calls)
 				replies.push(await call.invoke({ tool_name: name, tool_parameters: JSON.stringify(args) }));

@@ -90,6 +90,15 @@ test.each([
 		expect((await sentWith({ filter }, restriction, {})).error).toContain('fits no tool');
 });
 
+test.each(['documents.0.tenant', 'documents.*.tenant', 'documents[0].tenant'])(
+	'%s is no path',
+	async (name) => {
+		const { error } = await sentWith({ documents: listOf(FREE_FORM[0]) }, fixing(name), {});
+
+		expect(error).toContain('fits no tool');
+	},
+);
+
 describe('another spelling by the model', () => {
 	const parameters = { filter: FREE_FORM[0], rows: listOf(object({ tenant: string })) };
 	const good = { filter: { tenant: 'C1' }, rows: [{ tenant: 'C1' }] };
@@ -208,9 +217,9 @@ describe('under the MCP Server Trigger', () => {
 	])('%s is not filled from the request', async (label, fields, node) => {
 		const shop = await startShop({ find: { id: string } });
 
-		const { error } = await ask(shop.credential(fields), node, [['find', { id: 'find' }]], under);
+		const { replies } = await ask(shop.credential(fields), node, [['find', { id: 'find' }]], under);
 
-		expect(error).toContain(`${label} is filled from the request`);
+		expect(replies[0]).toContain(`${label} is filled from the request`);
 		expect(shop.sent()).toEqual([]);
 	});
 
