@@ -229,7 +229,7 @@ const connectionFields: INodeProperties[] = [
 		'Idle Timeout',
 		'idleTimeout',
 		DEFAULT_TIME.idle,
-		'How long an unused connection stays open when it is shared, has a Session Key or is started ahead, or while its execution is waiting',
+		'How long an unused connection stays open when it is shared, has a Session Key or is started ahead',
 	),
 	timeField(
 		'Timeout With Progress',

@@ -1,6 +1,7 @@
 // What the client needs to know of a credential and its servers. nodes/n8n fills it in.
 import type { LookupFunction } from 'node:net';
 import type { ServerAddress } from '../settings';
+import type { Fault } from '../util';
 import type { CallRecorder } from './call/callRecord';
 import type { Access } from './policy/access';
 import type { ArgumentLimit } from './policy/argumentLimits';
@@ -37,8 +38,8 @@ export const SIGN_IN_AGAIN = 'Open the credential, press Switch account and sign
 
 export interface TokenSource {
 	current(): Promise<string>;
-	/** Replaces a token that the server turned down. */
-	renew(rejected: string): Promise<void>;
+	/** Replaces a token that the server turned down. One `taken` from another execution may be old too. */
+	renew(rejected: string): Promise<'refreshed' | 'taken'>;
 }
 
 export interface ServerSettings {
@@ -48,6 +49,8 @@ export interface ServerSettings {
 	access: Access;
 	/** Equal only for the same credential, resolved to the same values and the same address. */
 	settingsHash: string;
+	/** Changes with an edit of the credential, and with no override. Absent where it has an expression. */
+	credentialHash?: string;
 	/** When the credential was read, by `performance.now()`. Of two readings, the later one is current. */
 	settingsVersion: number;
 	/** The same across edits of the credential. */
@@ -61,6 +64,12 @@ export interface ServerSettings {
 	reuse: 'execution' | 'ready' | 'shared';
 	/** A hash of the Session Key, which counts before `reuse`. */
 	sessionKey?: string;
+	/** For a call that a person approved: when the model asked for it, by `Date.now()`. */
+	submittedForReviewAt?: number;
+	/** Set where the server may be listed, but not called. */
+	refusal?: Fault;
+	/** For a credential's test, which fails where a run would go on from `http` to `https`. */
+	refusesUpgrade?: boolean;
 	/** The only revision to offer; without it, the newest that both sides speak is found. */
 	revision?: string;
 	time: TimeLimits;

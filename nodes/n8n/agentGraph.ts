@@ -17,7 +17,7 @@ export function toolConsumers(context: object, name: string): string[] {
 }
 
 /** The agents that get this node's tools, also through a review node. */
-function agentsOf(context: object, name: string): string[] {
+export function agentsOf(context: object, name: string): string[] {
 	return toolConsumers(context, name).flatMap((consumer) =>
 		isReviewNode(context, consumer) ? toolConsumers(context, consumer) : [consumer],
 	);

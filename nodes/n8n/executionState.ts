@@ -58,12 +58,13 @@ export class ExecutionState {
 		if (hooks) scope.hold();
 		if (this.watched?.deref() === signal) return;
 		this.watched = new WeakRef(signal);
+		if (ifPresent(host.flowData)) scope.saveMarksIn(executionNotes(context, 'servers'));
 		signal.addEventListener('abort', () => void scope.end(), { once: true });
 		if (!hooks) return context.onExecutionFinish?.(async () => void scope.end());
 		hooks.addHandler('workflowExecuteAfter', async (outcome) => {
 			// Only a node that runs after the wait can learn of the real end. A chat's reply is such a wait.
 			const waits = isObject(outcome) && outcome.status === 'waiting';
-			if (waits && mayUseServersAgain(host)) scope.release();
+			if (waits && mayUseServersAgain(host)) scope.keepWhileWaiting();
 			else void scope.end();
 		});
 	}

@@ -76,7 +76,7 @@ test(`${EXECUTIONS} executions spread over both workers, each with its own resul
 	await waitFor('every session to end', () => remote.events('session-end').length === EXECUTIONS);
 });
 
-test('a key has a server on each worker, which no other key shares', async () => {
+test('a key has a server on each worker, which no other key shares, and is told when it moves', async () => {
 	const server = await startServer({ fields: { idleTimeout: 10_000 } });
 	const options = { sessionKey: "={{ $('Input').item.json.user }}" };
 	const keyed = (name, toolName) =>
@@ -87,10 +87,14 @@ test('a key has a server on each worker, which no other key shares', async () =>
 			output: 'result',
 		});
 	const workflow = await n8n.activate(chain(keyed('Who', 'whoami'), keyed('Count', 'counter')));
-	const counts = {};
+	const [counts, lastPlace] = [{}, {}];
 	const send = async (user) => {
 		const execution = await workflow.run([{ user }]);
 		const place = `${user} on ${whoami(execution).env.WORKER}`;
+		const [{ serverRestarted }] = execution.json('Who');
+		const hasMoved = lastPlace[user] !== place;
+		lastPlace[user] = place;
+		expect(serverRestarted).toEqual(hasMoved ? expect.stringContaining('worker') : undefined);
 		(counts[place] ??= []).push(Number(textsOf(execution, 'Count')[0]));
 	};
 

@@ -1,6 +1,6 @@
 // The list of operations, and the two that concern the server as a whole.
 import { type IDisplayOptions, type INodeProperties, NodeOperationError } from 'n8n-workflow';
-import { endSession as endKey, inspectServers } from '../../mcp';
+import { inspectServers } from '../../mcp';
 import { noticeField, shownWhen } from '../../n8n/editor/pickers';
 import { Fault, type JsonObject } from '../../util';
 import { executeTool } from './executeTool';
@@ -12,11 +12,11 @@ import { getPrompt, readResource } from './reads';
 const ADD_KEY =
 	'Under Options, add Session Key, with the same value as in the nodes that use the server.';
 
-function end({ client }: ItemRequest): JsonObject {
+function end({ client, scope }: ItemRequest): JsonObject {
 	if (client.servers.some(({ sessionKey }) => sessionKey === undefined)) {
 		throw new Fault('invalid-settings', `End Session needs to know which session. ${ADD_KEY}`);
 	}
-	return { ended: endKey(client) };
+	return { ended: scope.endSession(client) };
 }
 
 const endSession: Operation = {

@@ -20,6 +20,8 @@ export type EndReason = 'idle' | 'processLimit' | 'connectionLimit' | 'stopped' 
 export class Holder {
 	readonly createdAt = performance.now();
 	readonly held = new Set<Connection>();
+	/** Those that stay while its execution waits. */
+	readonly kept = new Set<Connection>();
 	/** By serverId. A batch whose items have their own variables or keys holds several of one server. */
 	readonly latest = new Map<string, Connection>();
 	/** The same for an execution and its sub-workflows, which wait for each other. */
@@ -28,7 +30,7 @@ export class Holder {
 	isRunning = false;
 
 	constructor(
-		readonly id: string,
+		id: string,
 		readonly signal: AbortSignal,
 		readonly usesSpares: boolean,
 	) {
@@ -40,6 +42,22 @@ export class Holder {
 		this.latest.set(connection.settings.serverId, connection);
 		connection.holders.add(this);
 		connection.hasServedExecution ||= this.usesSpares;
+	}
+
+	keep(): void {
+		for (const connection of this.held) {
+			if (!connection.wasCalled || !connection.session?.mayKeepState) continue;
+			this.kept.add(connection);
+			connection.keptFor.add(this);
+		}
+	}
+
+	stopKeeping(): void {
+		for (const connection of this.kept) {
+			this.kept.delete(connection);
+			connection.keptFor.delete(this);
+			connection.owner?.scheduleEnd(connection);
+		}
 	}
 
 	letGo(): void {
@@ -71,7 +89,9 @@ export class Connection {
 	readonly closed: Promise<void>;
 	readonly holders = new Set<Holder>();
 	/** What is remembered of the connection after it has closed. */
-	readonly record: { settingsHash: string; endReason?: EndReason };
+	readonly record: { endReason?: EndReason } = {};
+	/** The waiting executions that will want it again. Idle Timeout does not apply to it. */
+	readonly keptFor = new Set<Holder>();
 	/** The settings of each use under way. */
 	readonly users: ServerSettings[] = [];
 	/** A spare has no owner and no keys until it is taken. */
@@ -81,8 +101,8 @@ export class Connection {
 	session?: Session;
 	idleTimer?: NodeJS.Timeout;
 	lastUsed = performance.now();
-	/** The scope that last asked it for more than a list. Until one has, it has no state to lose. */
-	lastCaller?: string;
+	/** Whether it was asked for more than a list. Until then it has no state to lose. */
+	wasCalled = false;
 	/** That of the latest reading of the credential that gave these same values. */
 	settingsVersion: number;
 	isOutdated = false;
@@ -102,7 +122,6 @@ export class Connection {
 	) {
 		this.settings = settings.token ? { ...settings, ...this.tokenOfCurrentUser() } : settings;
 		this.isProgram = settings.address.kind === 'command';
-		this.record = { settingsHash: settings.settingsHash };
 		this.settingsVersion = settings.settingsVersion;
 		this.opening = this.open(mayStart);
 		this.closed = once(this.signal, 'abort').then(async () => {
@@ -124,22 +143,34 @@ export class Connection {
 		return !this.owner && !this.isClosing;
 	}
 
+	/** Whether Idle Timeout would have ended it, but for an execution that waits. */
+	get isOnlyKept(): boolean {
+		const isOverdue = performance.now() - this.lastUsed > this.settings.time.idle;
+		return this.keptFor.size > 0 && this.holders.size === 0 && this.isIdle && isOverdue;
+	}
+
 	/** Whether it ended without being asked to. */
 	get hasDied(): boolean {
 		return this.isClosing ? this.diedBeforeClose : this.session?.isOpen === false;
+	}
+
+	makeRoom(reason: EndReason): void {
+		if (this.owner) this.owner.retire(this, this.hasDied ? 'stopped' : reason);
+		else this.close();
 	}
 
 	close(): void {
 		this.diedBeforeClose = this.hasDied;
 		clearTimeout(this.idleTimer);
 		for (const holder of this.holders) holder.held.delete(this);
+		for (const holder of this.keptFor) holder.kept.delete(this);
 		this.holders.clear();
 		this.stop.abort(cancelled());
 	}
 
 	/**
-	 * A program that needs a port or a lock cannot start beside a spare, or beside one that is still
-	 * ending. So after a failed start those are ended, and it is started once more.
+	 * A program that needs a port or a lock cannot start beside a spare, one that is only kept, or one
+	 * that is still ending. So after a failed start those are ended, and it is started once more.
 	 */
 	private async open(mayStart?: Promise<unknown>): Promise<Session> {
 		await mayStart;
@@ -153,10 +184,12 @@ export class Connection {
 			const blockers = [...atStart, ...this.cap.programsOf(this.settings.serverId)].filter(
 				(other) =>
 					other !== this &&
-					(other.isSpare || (other.isClosing && !timedOut && (other.session || !other.owner))),
+					(other.isSpare ||
+						(other.isOnlyKept && !timedOut) ||
+						(other.isClosing && !timedOut && (other.session || !other.owner))),
 			);
 			if (this.isClosing || blockers.length === 0) throw error;
-			for (const other of blockers) other.close();
+			for (const other of blockers) other.makeRoom('idle');
 			await Promise.all([this.closeTransports(), ...blockers.map(({ closed }) => closed)]);
 			return await this.connect();
 		}
@@ -183,7 +216,7 @@ export class Connection {
 		return {
 			token: {
 				current: async () => (lastToken = (await user()?.token?.current()) ?? lastToken),
-				renew: async (rejected) => await user()?.token?.renew(rejected),
+				renew: async (rejected) => (await user()?.token?.renew(rejected)) ?? 'refreshed',
 			},
 			// Without a user nobody reads the text, and its secrets are not known.
 			mask: (text) => user()?.mask(text) ?? '',

@@ -1,15 +1,19 @@
 // The way to a server's session. A scope stands for an execution, a credential test or an editor
 // lookup. Ending it cancels its requests, and closes the connections that are its alone.
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { Fault, backOffMs, cancelled, processState, waitAtMost } from '../../util';
+import { LRUCache } from 'lru-cache';
+import { Fault, type JsonObject, backOffMs, cancelled, processState, waitAtMost } from '../../util';
 import type { Session } from '../session/session';
 import type { ClientSettings, ServerSettings } from '../settings';
-import { type Connection, Holder } from './connection';
+import { type Connection, Holder, outsideAnyExecution } from './connection';
+import { ScopeCalls } from './lostState';
 import { Commons, Pool, outlivesScope } from './pool';
 
 /** A running execution keeps its servers through long pauses; this only guards a missed end. */
 const HOLD_WHILE_RUNNING_MS = 3_600_000;
+/** A waiting execution may never resume, and nothing says so. */
+const WAITING = { ttl: 24 * 3_600_000, max: 500 };
 /** A server that takes longer to end does so in the background. */
 const END_WAIT_MS = 150;
 /** Long enough for the call that follows a listing. */
@@ -18,6 +22,12 @@ const PAUSE_MS = { shortest: 5000, longest: 5 * 60_000 };
 
 class Registry extends Commons {
 	readonly byId = new Map<string, ConnectionScope>();
+	/** The scopes that keep servers while their execution waits. */
+	readonly waiting = new LRUCache<string, ConnectionScope>({
+		...WAITING,
+		ttlAutopurge: true,
+		disposeAfter: (scope) => scope.stopKeeping(),
+	});
 }
 
 declare global {
@@ -43,6 +53,7 @@ export class ConnectionScope {
 	private readonly holder: Holder;
 	/** By settingsHash. */
 	private readonly timedOut = new Map<string, { fault: Fault; count: number; until: number }>();
+	private readonly calls: ScopeCalls;
 	private heldUntil?: NodeJS.Timeout;
 	private isBrief = false;
 
@@ -56,6 +67,7 @@ export class ConnectionScope {
 	) {
 		setMaxListeners(0, this.signal);
 		this.holder = new Holder(id ?? randomUUID(), this.signal, usesSpares);
+		this.calls = new ScopeCalls(usesSpares);
 		// A credential test may try values that are never saved, and must not end a shared program.
 		const shared = id === undefined ? undefined : registry().shared;
 		this.pool = new Pool(registry(), () => this.forgetIfIdle(), shared);
@@ -94,11 +106,19 @@ export class ConnectionScope {
 		{ repeatable = false, onLoss }: UseOptions = {},
 	): Promise<T> {
 		const { shared, byId, lostState } = registry();
+		if (onLoss && server.refusal) throw server.refusal;
 		const pool = outlivesScope(server) ? shared : this.pool;
 		const attempt = async (session: Session, connection: Connection): Promise<T> => {
-			const loss = onLoss && lostState.noteCall(connection, this.holder.id);
+			if (!onLoss) return await task(session);
+			const loss = lostState.noteCall(connection, server, this.calls);
 			if (loss) onLoss(loss);
-			return await task(session);
+			try {
+				return await task(session);
+			} catch (error) {
+				if (error instanceof Fault && error.code === 'session-expired')
+					lostState.takeBack(connection, server, this.calls);
+				throw error;
+			}
 		};
 		try {
 			return await pool.use(server, this.holder, attempt);
@@ -137,12 +157,43 @@ export class ConnectionScope {
 		if (this.heldUntil) return;
 		this.heldUntil = setTimeout(() => this.release(), HOLD_WHILE_RUNNING_MS).unref();
 		this.holder.isRunning = true;
-		for (const connection of this.pool.all) this.holder.hold(connection);
+		for (const connection of [...this.pool.all, ...this.holder.kept]) this.holder.hold(connection);
 		this.pool.overrideIdleTime(HOLD_WHILE_RUNNING_MS);
+		if (this.id !== undefined) registry().waiting.delete(this.id);
 	}
 
-	/** For an execution that waits and may never resume: its connections last until Idle Timeout. */
-	release(): void {
+	/** @param marks Saved with the execution, so that it learns of lost state wherever it resumes. */
+	saveMarksIn(marks: JsonObject): void {
+		this.calls.marks = marks;
+	}
+
+	/** For an execution that waits: the servers that may have its state stay, and the others idle out. */
+	keepWhileWaiting(): void {
+		const { id } = this;
+		if (id !== undefined && this.calls.histories.size > 0) {
+			this.holder.keep();
+			outsideAnyExecution(() => registry().waiting.set(id, this));
+		}
+		this.release();
+	}
+
+	stopKeeping(): void {
+		this.holder.stopKeeping();
+		this.forgetIfIdle();
+	}
+
+	/** Ends the key's connections, whatever their values, once their calls finish. Gives whether it had any. */
+	endSession({ servers }: ClientSettings): boolean {
+		const { shared, lostState } = registry();
+		for (const server of servers) lostState.forget(server, this.calls);
+		const ended = shared.all.filter(({ sessionKey: key, settings }) =>
+			servers.some((one) => key && one.sessionKey === key && one.serverId === settings.serverId),
+		);
+		for (const connection of ended) shared.retire(connection, 'stopped');
+		return ended.length > 0;
+	}
+
+	private release(): void {
 		clearTimeout(this.heldUntil);
 		this.heldUntil = undefined;
 		this.holder.isRunning = false;
@@ -155,32 +206,16 @@ export class ConnectionScope {
 	async end(): Promise<void> {
 		this.stop.abort(cancelled());
 		const drained = this.pool.drain();
+		if (this.id !== undefined) registry().waiting.delete(this.id);
 		this.release();
 		await waitAtMost(END_WAIT_MS, drained);
 	}
 
 	private forgetIfIdle(): void {
 		if (this.id === undefined || this.heldUntil || this.pool.connections.size > 0) return;
-		if (registry().byId.get(this.id) === this) registry().byId.delete(this.id);
+		const { byId, waiting } = registry();
+		if (byId.get(this.id) === this && !waiting.has(this.id)) byId.delete(this.id);
 	}
-}
-
-/** The same settings, for the connections of one Session Key. It may be long or secret, so it is hashed. */
-export function withSessionKey(client: ClientSettings, key: string | undefined): ClientSettings {
-	if (key === undefined) return client;
-	const sessionKey = createHash('sha256').update(key, 'utf16le').digest('hex');
-	return { ...client, servers: client.servers.map((server) => ({ ...server, sessionKey })) };
-}
-
-/** Ends the key's connections, whatever their values, once their calls finish. Gives whether it had any. */
-export function endSession({ servers }: ClientSettings): boolean {
-	const { shared, lostState } = registry();
-	for (const server of servers) lostState.forgetKey(server);
-	const ended = shared.all.filter(({ sessionKey: key, settings }) =>
-		servers.some((one) => key && one.sessionKey === key && one.serverId === settings.serverId),
-	);
-	for (const connection of ended) shared.retire(connection, 'stopped');
-	return ended.length > 0;
 }
 
 /** For a trigger that stops: a shared connection that no execution has used holds nobody's state. */

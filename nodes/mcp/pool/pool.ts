@@ -112,16 +112,17 @@ export class Pool implements Owner {
 		this.commons.cap.reviewSoon();
 		// A key's idle time begins when its last execution has ended.
 		if (!isOutdated && sessionKey && [...holders].some(({ isRunning }) => isRunning)) return;
+		if (!isOutdated && connection.keptFor.size > 0) return;
 		const ms = isOutdated ? OUTDATED_IDLE_MS : (this.idleMs ?? settings.time.idle);
 		connection.idleTimer = later(ms, () => this.retire(connection, isOutdated ? 'edited' : 'idle'));
 	}
 
 	/** Takes the connection out of use, and closes it unless a request is under way. */
 	retire(connection: Connection, reason: EndReason): void {
-		const { lostState, spares } = this.commons;
+		const { spares } = this.commons;
 		if (this.connections.get(connection.poolKey) === connection) {
 			this.connections.delete(connection.poolKey);
-			lostState.noteEnd(connection, reason);
+			connection.record.endReason = reason;
 			if (connection.hasDied) spares.noteDeath(connection.settings);
 		}
 		if (connection.isIdle && !connection.isClosing) {
@@ -160,7 +161,8 @@ export class Pool implements Owner {
 		const remote = this.all.filter(({ isProgram }) => !isProgram);
 		if (remote.length < LIMITS.connectionsPerOwner) return;
 		const idle = remote.filter(({ isIdle }) => isIdle).sort((a, b) => a.lastUsed - b.lastUsed);
-		const chosen = idle.find(({ holders }) => holders.size === 0) ?? idle.at(0);
+		const unheld = idle.filter(({ holders }) => holders.size === 0);
+		const chosen = unheld.find(({ keptFor }) => keptFor.size === 0) ?? unheld.at(0) ?? idle.at(0);
 		if (chosen) return this.retire(chosen, 'connectionLimit');
 		throw new Fault(
 			'limit',

@@ -5,9 +5,10 @@ import { Fault, describeDuration, shorten, waitAtMost, withResolvers } from '../
 import { type Connection, later } from './connection';
 
 export const MAX_PROCESSES = 'N8N_NODES_MCP_MAX_PROCESSES';
-/** A plain server takes under half of this, which leaves the rest to n8n. */
+const BYTES_FOR_N8N = 400 * 2 ** 20;
+/** A plain server, and the `npx` that stays beside it. */
 const BYTES_PER_PROCESS = 200 * 2 ** 20;
-const DEFAULT_RANGE = { least: 5, most: 32 };
+const DEFAULT_RANGE = { least: 1, most: 32 };
 /** No event says that an idle program has died, or that a wait has grown long. */
 const REVIEW_EVERY_MS = 250;
 
@@ -38,9 +39,10 @@ function chooseToEnd(
 	const byLoss: Array<(one: Connection) => boolean> = [
 		(one) => one.hasDied,
 		(one) => one.isSpare,
-		(one) => one.holders.size === 0 && one.lastCaller === undefined,
+		(one) => one.holders.size === 0 && !one.wasCalled,
+		(one) => one.holders.size === 0 && one.keptFor.size === 0,
 		(one) => one.holders.size === 0,
-		(one) => isOwn(one) && one.lastCaller === undefined,
+		(one) => isOwn(one) && !one.wasCalled,
 		(one) => [...one.holders].every(({ latest }) => latest.get(one.settings.serverId) !== one),
 		(one) => isLastResort && isOwn(one),
 	];
@@ -102,7 +104,7 @@ export class ProcessCap {
 
 	private readLimit(): number {
 		const text = process.env[MAX_PROCESSES]?.trim() ?? '';
-		const fitting = Math.floor(this.memory / BYTES_PER_PROCESS);
+		const fitting = Math.floor((this.memory - BYTES_FOR_N8N) / BYTES_PER_PROCESS);
 		if (text === '') return Math.min(Math.max(fitting, DEFAULT_RANGE.least), DEFAULT_RANGE.most);
 		if (/^\d+$/.test(text) && Number(text) > 0) return Number(text);
 		throw new Fault(
@@ -140,8 +142,7 @@ export class ProcessCap {
 				const idle = programs.filter((one) => one.isIdle && !one.isClosing);
 				const chosen = (waiter.replaces = chooseToEnd(idle, connection, isDeadlock || isOverdue));
 				if (!chosen) continue;
-				if (chosen.owner) chosen.owner.retire(chosen, chosen.hasDied ? 'stopped' : 'processLimit');
-				else chosen.close();
+				chosen.makeRoom('processLimit');
 			}
 			isDeadlock = false;
 		}

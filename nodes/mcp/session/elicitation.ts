@@ -1,5 +1,6 @@
 // Elicitation: a server's questions in mid-call. A form is accepted only where the answers that the
 // user set beforehand fill it. All else is declined, and reported with the call's outcome.
+import { randomUUID } from 'node:crypto';
 import type { ElicitResult, Progress as Report } from '@modelcontextprotocol/client';
 import {
 	type DeclinedQuestion,
@@ -18,6 +19,7 @@ import {
 } from '../../util';
 import { repairArguments } from '../schema/arguments';
 import { type ResolvedSchema, allows, readSchema } from '../schema/resolvedSchema';
+import { ASKED_DURING } from '../transport/transport';
 
 /** What the user has set, ahead of time, for questions that a server asks in mid-call. */
 export interface Answers {
@@ -191,18 +193,22 @@ interface Group {
 }
 
 /**
- * Before 2026-07-28, `elicitation/create` does not say which call it belongs to. So calls on one
- * connection overlap only if they would give the same answers, and the others wait their turn.
+ * Before 2026-07-28, `elicitation/create` does not say which call it belongs to, unless it comes on
+ * that call's HTTP stream. So calls on one connection overlap only if they would give the same
+ * answers, and the others wait their turn.
  */
 export class OpenCalls {
-	private readonly callers = new Set<Caller>();
+	private readonly callers = new Map<unknown, Caller>();
+	/** The last call that was given up. The server may still be at it, and ask. */
+	private abandoned?: { answers: string; until: number };
 	private readonly tasks = new Map<unknown, Caller>();
 	/** In order of arrival. The first one runs. */
 	private readonly groups: Group[] = [];
 
 	constructor(private readonly timeoutMs: number) {}
 
-	async inTurn<T>(caller: Caller, call: () => Promise<T>): Promise<T> {
+	async inTurn<T>(caller: Caller, call: (callId: string) => Promise<T>): Promise<T> {
+		const callId = randomUUID();
 		const answers = canonicalJson(caller.elicitation.answers);
 		if (this.groups.at(-1)?.answers !== answers)
 			this.groups.push({ answers, members: 0, turn: withResolvers() });
@@ -210,10 +216,15 @@ export class OpenCalls {
 		group.members++;
 		try {
 			while (group !== this.groups[0]) await this.waitForTurn(group, caller);
-			this.callers.add(caller);
-			return await call();
+			this.callers.set(callId, caller);
+			return await call(callId);
+		} catch (error) {
+			const isGivenUp = error instanceof Fault && ['timeout', 'cancelled'].includes(error.code);
+			if (isGivenUp && this.callers.has(callId))
+				this.abandoned = { answers, until: performance.now() + this.timeoutMs };
+			throw error;
 		} finally {
-			this.callers.delete(caller);
+			this.callers.delete(callId);
 			if (--group.members === 0) this.groups.splice(this.groups.indexOf(group), 1);
 			this.groups.at(0)?.turn.resolve();
 		}
@@ -229,19 +240,30 @@ export class OpenCalls {
 		}
 	}
 
-	/** A declined question is reported to every open call, and quoted only if all are of one execution. */
+	/** One that names no call is reported to every open call, and quoted only if all are of one execution. */
 	answer(question: JsonObject): ElicitResult {
-		const owner = this.tasks.get(valueAt(question, '_meta', RELATED_TASK, 'taskId'));
-		const callers = owner ? [owner] : [...this.callers];
+		const taskId = valueAt(question, '_meta', RELATED_TASK, 'taskId');
+		const owner = this.tasks.get(taskId) ?? this.callers.get(question[ASKED_DURING]);
+		if (owner) return answerQuestion(question, [owner.elicitation]);
+		// Its own call is over.
+		if (question[ASKED_DURING] !== undefined) return { action: 'decline' };
+		const callers = [...this.callers.values()];
 		const isOneScope = callers.every(({ signal }) => signal === callers[0].signal);
-		const askers = callers.map(({ elicitation }) => elicitation);
+		const { answers, until = 0 } = this.abandoned ?? {};
+		const mayBeLate = performance.now() < until && answers !== this.groups.at(0)?.answers;
+		const askers = callers.map(({ elicitation }) =>
+			mayBeLate ? { declined: elicitation.declined } : elicitation,
+		);
 		return answerQuestion(question, askers, { isQuotable: isOneScope });
 	}
 
 	/** An execution's own calls each have their Timeout, so only another execution's count against this one's. */
 	private async waitForTurn(group: Group, { signal }: Caller): Promise<void> {
 		await waitAtMost(this.timeoutMs, group.turn.promise, signal);
-		if (group === this.groups[0] || [...this.callers].every((open) => open.signal === signal))
+		if (
+			group === this.groups[0] ||
+			[...this.callers.values()].every((open) => open.signal === signal)
+		)
 			return;
 		const reason = `The shared server was busy with another execution's call for ${describeDuration(this.timeoutMs)}, so this one was not sent. Try again, or raise Timeout in the credential.`;
 		throw new Fault('timeout', reason, undefined, { effect: 'not-run' });

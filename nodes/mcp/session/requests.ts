@@ -38,6 +38,8 @@ export interface RequestSettings {
 	signal: AbortSignal;
 	progress?: (report: Progress) => void;
 	headers?: Record<string, string>;
+	/** A transport that can tell marks the server's questions about this request with it. */
+	callId?: string;
 	/** In place of the credential's Timeout. */
 	timeoutMs?: number;
 }
@@ -83,6 +85,7 @@ export class Requests {
 			const result = await this.client.request({ method, params }, AS_SENT, {
 				signal,
 				headers,
+				relatedRequestId: how.callId,
 				timeout: timeoutMs,
 				// The SDK asks for progress only where there is a listener.
 				onprogress: (report) => how.progress?.(report),

@@ -66,6 +66,11 @@ export class Session {
 		return this.requests.transport.failure === undefined;
 	}
 
+	/** Over HTTP without a session, one connection is as good as another. */
+	get mayKeepState(): boolean {
+		return this.requests.transport.hasSession;
+	}
+
 	async callTool(name: string, args: JsonObject, caller: Caller): Promise<JsonObject> {
 		const { runsAsTask, mirrored } = this.tools.get(name) ?? {};
 		const task = runsAsTask && { task: { ttl: this.settings.time.ceiling } };
@@ -120,7 +125,9 @@ export class Session {
 				? await inRounds(requests, method, params, how, caller).catch((error) =>
 						this.relistOnMismatch(error),
 					)
-				: await openCalls.inTurn(caller, () => requests.send(method, params, how));
+				: await openCalls.inTurn(caller, (callId) =>
+						requests.send(method, params, { ...how, callId }),
+					);
 			const handle = first.resultType === 'task' ? first : params.task && first.task;
 			if (!isObject(handle) || typeof handle.taskId !== 'string') return first;
 			const task = new Task(handle.taskId, requests, caller, signal);

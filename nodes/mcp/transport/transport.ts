@@ -7,11 +7,16 @@ export type TransportKind = 'command' | 'http' | 'sse';
 /** `refused`: the server offers no GET stream. `lost`: it could not be reopened, and stays shut. */
 export type NotificationStream = 'open' | 'refused' | 'lost';
 
+/** The member of a server's request in which a transport names the call on whose stream it came. */
+export const ASKED_DURING = 'n8n-nodes-mcp-toolkit/call';
+
 /** The status of a `not-mcp` Fault whose cause is a web page. */
 export const WEB_PAGE_STATUS = 200;
 
 export abstract class Transport {
 	abstract readonly kind: TransportKind;
+	/** Whether the server can tell this connection from another. */
+	abstract readonly hasSession: boolean;
 	/** Set once the transport can carry no more messages. */
 	failure?: Fault;
 	onmessage?: (message: JSONRPCMessage) => void;

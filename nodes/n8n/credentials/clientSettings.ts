@@ -121,6 +121,7 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 			settingsHash: digest([serverId, identifying, address]),
 			settingsVersion: performance.now(),
 			hasExpression,
+			credentialHash: hasExpression ? undefined : digest(identifying),
 			savedVersion,
 			signIn: oauthTokenData ? digest(oauthTokenData) : undefined,
 			reuse,

@@ -27,11 +27,13 @@ export interface TokenStore {
 declare global {
 	interface McpToolkitState {
 		/** Refreshes under way, by credential and token. Executions with the same token share one. */
-		oauthRefreshes?: Map<string, Promise<void>>;
+		oauthRefreshes?: Map<string, Promise<Renewal>>;
 		/** The sign-in services that a server has announced lately, by credential and URL. */
 		oauthIssuers?: Map<string, Promise<string[]>>;
 	}
 }
+
+type Renewal = Awaited<ReturnType<TokenSource['renew']>>;
 
 const TOKEN_NAMES = ['access_token', 'refresh_token', 'id_token'];
 const REMEMBER_ISSUERS_MS = 300_000;
@@ -43,7 +45,8 @@ function tokenText(data: JsonObject, name: string): string {
 
 export class OAuthToken implements TokenSource {
 	private stored: JsonObject = {};
-	private renewal?: Promise<void>;
+	private renewal?: Promise<Renewal>;
+	private lastRenewal: Renewal = 'taken';
 	readonly secrets = new Set<string>();
 	private maskSecrets?: Mask;
 
@@ -63,18 +66,18 @@ export class OAuthToken implements TokenSource {
 				'The OAuth2 credential is not connected. Open it and press Connect. If n8n then says "Failed to discover", check Server URL.',
 			);
 		}
-		const expiresAt = Number(valueAt(this.stored, 'oauthTokenData', 'n8n_expires_at')) || Infinity;
-		if (this.value === '' || Date.now() >= expiresAt) await this.renew(this.value);
+		if (this.isOver && (await this.renew(this.value)) === 'taken' && this.isOver)
+			await this.renew(this.value);
 		const { value, stored } = this;
 		this.assertIsForServer();
 		await assertIssuer(this.credentialId, stored, this.network);
 		return value;
 	}
 
-	async renew(rejected: string): Promise<void> {
-		if (rejected !== this.value) return;
+	async renew(rejected: string): Promise<Renewal> {
+		if (rejected !== this.value) return this.lastRenewal;
 		this.renewal ??= this.replace(rejected).finally(() => (this.renewal = undefined));
-		await this.renewal;
+		return await this.renewal;
 	}
 
 	/** Hides every token that has been seen, old ones too. */
@@ -85,6 +88,11 @@ export class OAuthToken implements TokenSource {
 
 	private get value(): string {
 		return tokenText(this.stored, 'access_token');
+	}
+
+	private get isOver(): boolean {
+		const expiresAt = Number(valueAt(this.stored, 'oauthTokenData', 'n8n_expires_at')) || Infinity;
+		return this.value === '' || Date.now() >= expiresAt;
 	}
 
 	/** Only one grant gets its first token without a person. */
@@ -104,7 +112,7 @@ export class OAuthToken implements TokenSource {
 		);
 	}
 
-	private async replace(rejected: string): Promise<void> {
+	private async replace(rejected: string): Promise<Renewal> {
 		const refreshes = (processState().oauthRefreshes ??= new Map());
 		const key = `${this.credentialId} ${rejected}`;
 		const refresh =
@@ -113,7 +121,7 @@ export class OAuthToken implements TokenSource {
 		refreshes.set(key, refresh);
 		let stored: JsonObject;
 		try {
-			await refresh;
+			this.lastRenewal = await refresh;
 			stored = await this.store.read();
 		} catch (error) {
 			throw refreshFault(error, this.needsPerson, (text) => this.mask(text));
@@ -126,10 +134,13 @@ export class OAuthToken implements TokenSource {
 			);
 		}
 		this.adopt(stored);
+		return this.lastRenewal;
 	}
 
-	private async refreshUnlessReplaced(rejected: string): Promise<void> {
-		if (tokenText(await this.store.read(), 'access_token') === rejected) await this.store.refresh();
+	private async refreshUnlessReplaced(rejected: string): Promise<Renewal> {
+		if (tokenText(await this.store.read(), 'access_token') !== rejected) return 'taken';
+		await this.store.refresh();
+		return 'refreshed';
 	}
 
 	private adopt(data: JsonObject): void {

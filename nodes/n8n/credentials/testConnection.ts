@@ -45,7 +45,8 @@ async function testServer(
 	// A test must really connect: no shared connection, and no remembered revision.
 	clearNegotiationCache(server.settingsHash);
 	try {
-		return await scope.use({ ...server, reuse: 'execution' }, async (session) => {
+		const tested: ServerSettings = { ...server, reuse: 'execution', refusesUpgrade: true };
+		return await scope.use(tested, async (session) => {
 			const catalogue = await catalogueOf(session, client, 'fresh', scope.signal);
 			const { entries, tools } = catalogue;
 			const { name, version, revision, access } = session.facts;

@@ -1,12 +1,12 @@
 import type { INode, INodeExecutionData } from 'n8n-workflow';
-import { type ClientSettings, parseFixedArguments, withSessionKey } from '../../mcp';
+import { type ClientSettings, parseFixedArguments } from '../../mcp';
 import { asText, valueAt } from '../../util';
 import { isBehindReview, isOnlyListing, isUnderServerTrigger } from '../agentGraph';
 import { readAgentInput } from '../agentItems';
 import { clientSettings } from '../credentials/clientSettings';
 import { type ExecutionContext as Context, executionState } from '../executionState';
 import { ifPresent, need, nodeOf, readHost } from '../host';
-import { readSessionKey } from '../sessionKey';
+import { readSession } from '../sessionKey';
 import { credentialReader } from './credentialReader';
 import { resolveParameter } from '../workarounds/itemEvaluator';
 import { expressionsIn, readsModel } from './expressionText';
@@ -87,7 +87,7 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 	const candidatesAt = candidatesFor(context, node);
 	const readParameter = parameterReader(context, node);
 	const readCredential = credentialReader(context);
-	const { options, fixedArguments } = node.parameters;
+	const { fixedArguments } = node.parameters;
 
 	return (itemIndex) => {
 		const candidates = candidatesAt(itemIndex);
@@ -106,12 +106,12 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				throw itemsDiffer('the input', items.length);
 			},
 			async client() {
-				const key = readSessionKey(options, () => parameter('options.sessionKey'));
+				const inSession = readSession(context, () => parameter('options.sessionKey'));
 				const source = await readCredential(candidates);
 				const uri = asText(parameter('uriOverride'));
 				const headers = asText(parameter('headersOverride'));
 				const client = {
-					...withSessionKey(clientSettings(source, { uri, headers }), key),
+					...inSession(clientSettings(source, { uri, headers })),
 					isReviewed: candidates.agent && isBehindReview(context),
 				};
 				if (!fixedArguments) return client;

@@ -4,15 +4,22 @@ import { LRUCache } from 'lru-cache';
 import { getProxyForUrl } from 'proxy-from-env';
 import { Agent, type Dispatcher, ProxyAgent, parseCookie } from 'undici';
 import type { RemoteAddress } from '../../../settings';
-import { Fault, LIMITS, isObject, messageOf } from '../../../util';
+import { Fault, LIMITS, isObject, messageOf, processState } from '../../../util';
 import type { ServerSettings } from '../../settings';
-import { networkFault, redirectFault } from './httpFaults';
+import { networkFault, redirectFault, upgradeFault } from './httpFaults';
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MOST_MOVES = 100;
 const MOST_COOKIES = 50;
 /** A call's own time-out is the only one: undici's defaults end a silent call after five minutes. */
 const NO_TIME_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
+
+declare global {
+	interface McpToolkitState {
+		/** By settingsHash, the `http` origin that redirects to `https`, and so is no longer asked. */
+		upgradedOrigins?: LRUCache<string, string>;
+	}
+}
 
 export interface HttpRequest {
 	url: URL;
@@ -24,7 +31,7 @@ export interface HttpRequest {
 	/** A tool call, which must not be carried out twice. */
 	isCall?: boolean;
 	/** It was sent before, with a token that has since been replaced. */
-	isRepeat?: boolean;
+	renewal?: 'first' | 'last';
 }
 
 export interface HttpReply extends Dispatcher.ResponseData {
@@ -66,10 +73,12 @@ class Cookies {
 	}
 }
 
+function upgraded(url: URL): URL {
+	return Object.assign(new URL(url), { protocol: 'https:' });
+}
+
 function staysAtOrigin(from: URL, to: URL): boolean {
-	const upgraded = new URL(from);
-	upgraded.protocol = 'https:';
-	return to.origin === from.origin || (from.port === '' && to.origin === upgraded.origin);
+	return to.origin === from.origin || (from.port === '' && to.origin === upgraded(from).origin);
 }
 
 function redirected(
@@ -112,17 +121,23 @@ export class HttpClient {
 	private readonly fixedHeaders: Record<string, string>;
 	/** The redirects that requests other than tool calls have met. */
 	private readonly moves = new Set<string>();
+	private readonly upgradedOrigins = (processState().upgradedOrigins ??= new LRUCache({
+		max: 1000,
+	}));
 	private isClosed = false;
 
 	constructor(
 		address: RemoteAddress,
-		private readonly settings: Pick<ServerSettings, 'network'>,
+		private readonly settings: Partial<ServerSettings>,
 	) {
 		this.fixedHeaders = Object.fromEntries(fixedHeaders(address));
 	}
 
 	async send(first: HttpRequest): Promise<HttpReply> {
-		let request = first;
+		const { settingsHash = '', refusesUpgrade, mask = String } = this.settings;
+		const isUpgraded =
+			!refusesUpgrade && this.upgradedOrigins.get(settingsHash) === first.url.origin;
+		let request = isUpgraded ? { ...first, url: upgraded(first.url) } : first;
 		let mayHaveRun = false;
 		const visited: string[] = [];
 		try {
@@ -137,7 +152,12 @@ export class HttpClient {
 				if (!first.isCall && this.moves.size < MOST_MOVES) this.moves.add(move);
 				if (first.isCall && statusCode < 307 && !this.moves.has(move)) mayHaveRun = true;
 				visited.push(request.method + request.url.href);
+				const from = request.url;
 				request = redirected(request, statusCode, headers.location, visited);
+				if (request.url.origin !== from.origin) {
+					if (refusesUpgrade) throw upgradeFault(from, mask);
+					this.upgradedOrigins.set(settingsHash, from.origin);
+				}
 				if (!mayHaveRun || request.method !== 'POST') continue;
 				const reason = `The server answered the call with a redirect (HTTP ${statusCode}) in place of a result. It may lead to a login page: check the token or key in the credential.`;
 				throw new Fault('http-status', reason, statusCode);

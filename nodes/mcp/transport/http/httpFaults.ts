@@ -127,6 +127,13 @@ export function redirectFault(from: URL, to: URL): Fault {
 	);
 }
 
+export function upgradeFault({ host, pathname }: URL, mask: (text: string) => string): Fault {
+	return new Fault(
+		'not-allowed',
+		`The server redirects from http to https, so the first request and any token in it travel unencrypted. In the credential, let the URL begin with ${mask(`https://${host}${pathname}`)}`,
+	);
+}
+
 function whereKeyGoes({ name }: ServerSettings): string {
 	if (name === undefined) return 'the credential, under Bearer Token or Headers';
 	return `the credential, under Variables: name one ${ownVariableName(name, 'Authorization')}, and write "Bearer" and a space before the token. A key for another header goes under that header's name, as in ${ownVariableName(name, 'X-API-Key')}`;

@@ -66,7 +66,6 @@ export abstract class RemoteTransport extends Transport {
 	protected readonly headers: Record<string, string> = {};
 	/** Whether the server has accepted a message, so that the URL is right. */
 	protected hasWorked = false;
-	protected abstract readonly hasSession: boolean;
 	private sessionLoss?: Fault;
 	private readonly unsentNotifications = new Set<Promise<void>>();
 	/** Far from the ids that the SDK counts up, and a number like them, so that refusals compare. */
@@ -105,9 +104,8 @@ export abstract class RemoteTransport extends Transport {
 		const reply = await this.client.send({ ...request, token });
 		if (reply.statusCode < 300) return reply;
 		const refusal = await readRefusal(reply);
-		if (refusal.status === 401 && (await this.renews(request, reply))) {
-			return await this.request({ ...request, isRepeat: true });
-		}
+		const renewal = refusal.status === 401 && (await this.renew(request, reply));
+		if (renewal) return await this.request({ ...request, renewal });
 		const fault = statusFault(refusal, this.settings, this.hasWorked);
 		throw refusal.status === 404 && this.hasSession ? sessionFault(fault) : fault;
 	}
@@ -115,17 +113,17 @@ export abstract class RemoteTransport extends Transport {
 	/** Gives the server's acceptance, or the JSON-RPC error that it sent with an HTTP status. */
 	protected async post(
 		message: JSONRPCMessage,
-		target: Pick<HttpRequest, 'url' | 'headers' | 'signal' | 'isRepeat'>,
+		target: Pick<HttpRequest, 'url' | 'headers' | 'signal' | 'renewal'>,
 	): Promise<HttpReply | JSONRPCMessage> {
-		const { url, signal, isRepeat } = target;
+		const { url, signal, renewal } = target;
 		const headers = Object.assign({}, target.headers, { 'content-type': 'application/json' });
 		const body = toWire(message);
 		if (!isRequest(message))
-			return await this.request({ url, method: 'POST', headers, body, signal, isRepeat });
+			return await this.request({ url, method: 'POST', headers, body, signal, renewal });
 
 		const isCall = message.method === 'tools/call';
 		const token = await this.settings.token?.current();
-		const request = { url, method: 'POST', headers, body, signal, isRepeat, isCall, token };
+		const request = { url, method: 'POST', headers, body, signal, isCall, token };
 		const reply = await this.client.send(request);
 		if (reply.statusCode < 300) {
 			this.hasWorked = true;
@@ -142,11 +140,12 @@ export abstract class RemoteTransport extends Transport {
 			const finding = isCall && !rejectsToken(refusal, message) ? await ask('tools/list') : 'same';
 			// A token that lists tools may still be too old to call one, so the next call gets a new one.
 			if (finding !== 'same') {
-				await this.renews(target, reply).catch(() => {});
+				await this.renew(target, reply).catch(() => {});
 				throw after('unknown');
 			}
-			if (!(await this.renews(target, reply))) throw fault;
-			return await this.post(message, { ...target, isRepeat: true });
+			const renewed = await this.renew(target, reply);
+			if (!renewed) throw fault;
+			return await this.post(message, { ...target, renewal: renewed });
 		}
 		if (!SESSION_STATUSES.includes(refusal.status)) throw fault;
 		const error = this.rpcErrorIn(refusal, message);
@@ -171,10 +170,14 @@ export abstract class RemoteTransport extends Transport {
 		return text;
 	}
 
-	private async renews({ isRepeat }: { isRepeat?: boolean }, reply: HttpReply): Promise<boolean> {
-		if (isRepeat || reply.token === undefined) return false;
-		await this.settings.token?.renew(reply.token);
-		return true;
+	/** Once for a request, or twice if the first only took over another execution's token. */
+	private async renew(
+		{ renewal }: Pick<HttpRequest, 'renewal'>,
+		{ token }: HttpReply,
+	): Promise<HttpRequest['renewal']> {
+		if (renewal === 'last' || token === undefined) return undefined;
+		const outcome = await this.settings.token?.renew(token);
+		return outcome === 'taken' && !renewal ? 'first' : 'last';
 	}
 
 	/** Sends `method` with the session and token of a refused request, and compares the answers. */

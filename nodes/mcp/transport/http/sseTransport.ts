@@ -16,7 +16,7 @@ export class SseTransport extends RemoteTransport {
 	private readonly requests = new OpenRequests();
 	private endpoint?: URL;
 
-	protected get hasSession(): boolean {
+	get hasSession(): boolean {
 		return this.hasWorked;
 	}
 

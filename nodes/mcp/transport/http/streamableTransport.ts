@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { LRUCache } from 'lru-cache';
 import { Fault, backOffMs } from '../../../util';
-import type { NotificationStream } from '../transport';
+import { ASKED_DURING, type NotificationStream } from '../transport';
 import { readMessages } from '../readMessage';
 import { isEventStream, readEvents } from './httpBody';
 import type { HttpReply } from './httpClient';
@@ -19,9 +19,11 @@ import { RemoteTransport, isRequest } from './remoteTransport';
 const ACCEPT = 'application/json, text/event-stream';
 const NO_BODY_STATUSES = [202, 204, 205];
 const REOPEN = { firstMs: 250, longestMs: 3_600_000 };
-const MOST_REOPENINGS = 5;
+const MOST_FAILED_OPENINGS = 5;
+/** While the stream is down, a server's question is lost. */
+const LONGEST_GAP = { ...REOPEN, longestMs: 15_000 };
 const MOST_FAILED_RESUMPTIONS = 2;
-const HEALTHY_STREAM_MS = 30_000;
+const HEALTHY_STREAM_MS = 500;
 /** A stream that ends soon after its reply frees its socket for the next request. Others are cut. */
 const LINGER_MS = 200;
 const MOST_LINGERING = 8;
@@ -30,6 +32,8 @@ const MOST_LINGERING = 8;
 interface Stream {
 	/** The request that it answers. The stream of notifications has none. */
 	id?: string | number;
+	/** The session's name for that request, which a question on the stream is marked with. */
+	callId?: string | number;
 	stop: AbortController;
 	body?: Readable;
 	lastEventId?: string;
@@ -45,7 +49,7 @@ export class StreamableTransport extends RemoteTransport {
 		dispose: (_, body) => body.destroy(),
 	});
 
-	protected get hasSession(): boolean {
+	get hasSession(): boolean {
 		return 'mcp-session-id' in this.headers;
 	}
 
@@ -73,7 +77,11 @@ export class StreamableTransport extends RemoteTransport {
 
 	private async ask(message: JSONRPCRequest, options?: TransportSendOptions): Promise<void> {
 		const { id, method } = message;
-		const stream: Stream = { id, stop: new AbortController() };
+		if (method === 'tools/call' && this.notificationStream === 'lost') {
+			this.notificationStream = undefined;
+			void this.listenForNotifications();
+		}
+		const stream: Stream = { id, callId: options?.relatedRequestId, stop: new AbortController() };
 		const { signal } = stream.stop;
 		this.unanswered.set(id, stream);
 		options?.requestSignal?.addEventListener('abort', () => this.abandon(id), { once: true });
@@ -120,24 +128,24 @@ export class StreamableTransport extends RemoteTransport {
 		this.onmessage?.({ jsonrpc: '2.0', id: stream.id, error });
 	}
 
-	/** Opens the optional GET stream for notifications, and reopens it a few times, ever more slowly. */
+	/** Opens the optional GET stream for notifications, and reopens it until that fails several times in a row. */
 	private async listenForNotifications(): Promise<void> {
 		const stream: Stream = { stop: new AbortController() };
-		for (let reopenings = 0; !this.failure; reopenings++) {
+		for (let reopenings = 0, failures = 0; !this.failure; reopenings++) {
 			const reply = await this.open(stream);
 			if (reply instanceof Fault) {
 				const { code, status = 0 } = reply;
 				const isFinal = code === 'not-mcp' || (status >= 400 && status < 500 && status !== 429);
 				if (status === 405 || (isFinal && !this.notificationStream)) return this.report('refused');
-				if (status === 404) break;
+				if (status === 404 || ++failures > MOST_FAILED_OPENINGS) break;
 			} else {
+				failures = 0;
 				this.report('open');
 				const openedAt = Date.now();
 				if (await this.read(reply, stream)) break;
 				if (Date.now() - openedAt > HEALTHY_STREAM_MS) reopenings = 0;
 			}
-			if (reopenings >= MOST_REOPENINGS) break;
-			await this.pause(Math.max(stream.retryMs ?? 0, backOffMs(reopenings, REOPEN)));
+			await this.pause(Math.max(stream.retryMs ?? 0, backOffMs(reopenings, LONGEST_GAP)));
 		}
 		this.report('lost');
 	}
@@ -183,6 +191,10 @@ export class StreamableTransport extends RemoteTransport {
 	}
 
 	private receive(message: JSONRPCMessage, on: Stream): void {
+		if (isRequest(message)) {
+			const params = { ...message.params, [ASKED_DURING]: on.callId };
+			return this.onmessage?.({ ...message, params });
+		}
 		if ('method' in message) return this.onmessage?.(message);
 		// An error without an id is about the request that it came in answer to.
 		const id = message.id ?? on.id;

@@ -2,14 +2,16 @@
 // it gets SIGTERM, then SIGKILL. Children that left its process group are found on Linux only.
 import { execFile, spawnSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
+import type { Writable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { processState } from '../../../util';
 
-const GRACE_AFTER_INPUT_ENDS_MS = 500;
-const GRACE_AFTER_SIGTERM_MS = 2000;
+/** For a server to save what it has: once after its input ends, and again after SIGTERM. */
+const GRACE_MS = 2000;
 const GRACE_AFTER_SIGKILL_MS = 1000;
 const POLL_MS = { first: 10, last: 100 };
 const WATCH_MS = 1000;
+const IS_WINDOWS = process.platform === 'win32';
 const HIDDEN = { windowsHide: true };
 /** Also lets the answer of the execution that has just ended go out first. */
 const GATHER_MS = 50;
@@ -32,11 +34,7 @@ function processes(): NonNullable<McpToolkitState['processes']> {
 	const state = processState();
 	if (state.processes) return state.processes;
 	const trees = new Set<ProcessTree>();
-	// n8n ends by process.exit, after which nothing asynchronous runs.
-	process.on('exit', () => {
-		const table = trees.size > 0 ? allPids().flatMap((pid) => rowIfRunning(pid) ?? []) : [];
-		for (const tree of trees) tree.killNow(table);
-	});
+	process.on('exit', () => ProcessTree.endAllNow([...trees]));
 	return (state.processes = { trees });
 }
 
@@ -90,7 +88,10 @@ export class ProcessTree {
 	private readonly watch?: NodeJS.Timeout;
 	private readonly taskkillArguments: string[];
 
-	constructor(private readonly rootPid: number) {
+	constructor(
+		private readonly rootPid: number,
+		private readonly input: Writable | null,
+	) {
 		this.groups = new Set([rootPid]);
 		this.taskkillArguments = ['/pid', String(rootPid), '/t', '/f'];
 		processes().trees.add(this);
@@ -102,31 +103,51 @@ export class ProcessTree {
 		}, WATCH_MS).unref();
 	}
 
-	async end(endInput: () => void): Promise<void> {
-		clearInterval(this.watch);
-		if (process.platform === 'win32') {
-			await new Promise((done) => execFile('taskkill', this.taskkillArguments, HIDDEN, done));
-		} else {
-			this.findDetachedGroups(await nextTable());
-			endInput();
-			await this.escalate();
+	/** n8n ends by process.exit, after which nothing asynchronous runs. So this blocks, for all at once. */
+	static endAllNow(trees: ProcessTree[]): void {
+		let running = trees;
+		const look = (): void => {
+			const table = running.length > 0 ? allPids().flatMap((pid) => rowIfRunning(pid) ?? []) : [];
+			running = running.filter((tree) => tree.isRunningIn(table));
+		};
+		const waitForEnd = (): void => {
+			for (
+				const deadline = Date.now() + GRACE_MS;
+				running.length > 0 && Date.now() < deadline;
+				look()
+			)
+				Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS.last);
+		};
+		look();
+		// Unlike `end`, this closes the pipe at once.
+		for (const tree of running) tree.input?.destroy();
+		waitForEnd();
+		if (IS_WINDOWS) {
+			for (const tree of running) spawnSync('taskkill', tree.taskkillArguments, HIDDEN);
+			return;
 		}
-		processes().trees.delete(this);
+		for (const tree of running) tree.signal('SIGTERM');
+		waitForEnd();
+		for (const tree of trees) tree.signal('SIGKILL');
 	}
 
-	killNow(table: ProcessRow[]): void {
-		if (process.platform === 'win32')
-			return void spawnSync('taskkill', this.taskkillArguments, HIDDEN);
-		this.findDetachedGroups(table);
-		this.signal('SIGKILL');
+	async end(): Promise<void> {
+		clearInterval(this.watch);
+		this.findDetachedGroups(await nextTable());
+		this.input?.end();
+		if (!IS_WINDOWS) await this.escalate();
+		else if (!(await this.endsWithin(GRACE_MS)))
+			await new Promise((done) => execFile('taskkill', this.taskkillArguments, HIDDEN, done));
+		processes().trees.delete(this);
 	}
 
 	/** A last SIGKILL is for a process that began while the table was being read. */
 	private async escalate(): Promise<void> {
-		if (await this.endsWithin(GRACE_AFTER_INPUT_ENDS_MS)) return this.signal('SIGKILL');
+		if (await this.endsWithin(GRACE_MS)) return this.signal('SIGKILL');
 		this.signal('SIGTERM');
-		if (await this.endsWithin(GRACE_AFTER_SIGTERM_MS)) return this.signal('SIGKILL');
-		this.killNow(await nextTable());
+		if (await this.endsWithin(GRACE_MS)) return this.signal('SIGKILL');
+		this.findDetachedGroups(await nextTable());
+		this.signal('SIGKILL');
 		await this.endsWithin(GRACE_AFTER_SIGKILL_MS);
 	}
 
@@ -151,7 +172,8 @@ export class ProcessTree {
 	private signal(signal: NodeJS.Signals | 0): void {
 		for (const group of this.groups) {
 			try {
-				process.kill(-group, signal);
+				// Windows has no groups, so there the server's own process stands for its tree.
+				process.kill(IS_WINDOWS ? group : -group, signal);
 			} catch {
 				this.groups.delete(group);
 			}
@@ -162,8 +184,13 @@ export class ProcessTree {
 		this.signal(0);
 		if (this.groups.size === 0) return false;
 		if (process.platform !== 'linux' || this.members.some(rowIfRunning)) return true;
-		this.findDetachedGroups(await nextTable());
-		return this.members.length > 0;
+		return this.isRunningIn(await nextTable());
+	}
+
+	private isRunningIn(table: ProcessRow[]): boolean {
+		this.signal(0);
+		this.findDetachedGroups(table);
+		return process.platform === 'linux' ? this.members.length > 0 : this.groups.size > 0;
 	}
 
 	private async endsWithin(ms: number): Promise<boolean> {

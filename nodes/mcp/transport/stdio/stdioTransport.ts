@@ -69,6 +69,7 @@ class OutputTail {
 
 export class StdioTransport extends Transport {
 	readonly kind = 'command';
+	readonly hasSession = true;
 	private child?: ChildProcess;
 	private tree?: ProcessTree;
 	private hasAnswered = false;
@@ -138,7 +139,7 @@ export class StdioTransport extends Transport {
 	}
 
 	private watch(child: ChildProcess): void {
-		if (child.pid !== undefined) this.tree = new ProcessTree(child.pid);
+		if (child.pid !== undefined) this.tree = new ProcessTree(child.pid, child.stdin);
 		const bytes = new GatheredBytes();
 		const read = (chunk: Buffer): void => {
 			try {
@@ -183,7 +184,7 @@ export class StdioTransport extends Transport {
 	}
 
 	protected async release(): Promise<void> {
-		await this.tree?.end(() => this.child?.stdin?.end());
+		await this.tree?.end();
 		this.child?.stdio.forEach((pipe) => pipe?.destroy());
 	}
 }

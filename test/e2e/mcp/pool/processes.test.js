@@ -2,6 +2,7 @@
 const { START_TIMEOUT, startN8n } = require('../../../support/n8n');
 const { environmentRows, withFields } = require('../../../support/credentials');
 const { isAlive, waitFor, waitUntilGone } = require('../../../support/processes');
+const { savingServer } = require('../../../support/savingServer');
 const { startServer } = require('../../../support/servers');
 const { tinyServer } = require('../../../support/tinyServer');
 const { chain, executeTool } = require('../../../support/workflows');
@@ -74,4 +75,18 @@ test('a spare makes room first, then the key that has been idle longest, which i
 
 	expect(textsOf(back)).toEqual(['2', '1']);
 	expect(back.json('Call')[1].serverRestarted).toContain(SETTING);
+});
+
+// Last, as it stops n8n.
+test('kept servers save when n8n stops, and one that will not end is killed', async () => {
+	const cues = ['input', 'SIGTERM', 'nothing'];
+	const servers = await Promise.all(cues.map((cue) => savingServer(cue, { reuse: 'shared' })));
+	for (const { credential } of servers) await n8n.run(counting(credential));
+	const pids = servers.flatMap((server) => server.pids());
+	expect(pids.map(isAlive)).toEqual([true, true, true]);
+
+	await n8n.stop();
+
+	await waitUntilGone(pids);
+	expect(servers.map(({ hasSaved }) => hasSaved())).toEqual([true, true, false]);
 });

@@ -121,6 +121,21 @@ describe.each(AGENT_VERSIONS)('under Agent %s', (version) => {
 		await waitUntilGone(pids());
 	});
 
+	test('a key on only one of two nodes with one credential is refused with both names', async () => {
+		const { credential, pids } = await startServer();
+		const count = mcpClientTool('Count', credential, { ...counting, options: {} });
+		const kit = mcpToolkit('Kit', credential, BY_CHAT);
+
+		for (const other of [mcpToolkit('Other', credential), count]) {
+			const { execution } = await ask([other, kit], [call('Kit_counter')], 'ann');
+
+			expect(execution.error.message).toContain(
+				`"Kit" has a Session Key and "${other.name}" has none`,
+			);
+		}
+		expect(pids()).toEqual([]);
+	});
+
 	test('a key that is empty or left to the model starts nothing', async () => {
 		const { credential, pids } = await startServer();
 		const options = { sessionKey: "={{ $fromAI('key', '', 'string') }}" };
@@ -194,6 +209,15 @@ test("a webhook's answer does not wait for a server that is slow to end", async 
 	const [{ child }] = server.events('child');
 	expect(isAlive(child)).toBe(true);
 	await waitUntilGone([child, ...server.pids()]);
+});
+
+test("under the MCP Server Trigger, Session Key's default lists the tools, and a call says what to do", async () => {
+	const server = await startServer({ transport: 'http' });
+	const kit = mcpToolkit('Kit', server.credential, BY_CHAT);
+	const client = await (await offerThroughTrigger(n8n, [kit]))();
+
+	expect(await replyTo(askTrigger(client, 'Kit_counter'))).toContain('remove Session Key');
+	expect(server.calls()).toEqual([]);
 });
 
 test('a request to the MCP Server Trigger takes the spare', async () => {

@@ -110,16 +110,35 @@ describe('an expired token', () => {
 			);
 			const items = [{ n: 1 }, { n: 2 }, { n: 3 }, { n: 4 }];
 			await workflow.run(items);
+			const notices = [];
 
 			for (const refreshes of [1, 2]) {
 				site.expire();
 				const executions = await Promise.all([1, 2, 3, 4, 5].map(() => workflow.run(items)));
 
-				expect(executions.flatMap((one) => one.json('MCP'))).toEqual(Array(20).fill(RAN));
+				const answered = executions.flatMap((one) => one.json('MCP'));
+				expect(answered).toMatchObject(Array(20).fill(RAN));
 				expect(site.authority.refreshes()).toBe(refreshes);
+				notices.push(...answered.flatMap(({ serverRestarted }) => serverRestarted ?? []));
 			}
+			expect(notices.some((text) => text.includes('token was renewed'))).toBe(reuse === 'shared');
 		},
 	);
+
+	test("is refreshed where another execution's new token has expired too", async () => {
+		const { site, credential } = await connected({ lifetime: undefined });
+		site.onWait = async () => {
+			site.expire();
+			await call(credential, 'read');
+			site.expire();
+		};
+		const items = [{ tool: 'wait' }, { tool: 'read' }];
+
+		const execution = await n8n.run(chain(step(credential, '={{ $json.tool }}')), { items });
+
+		expect(execution.json('MCP')).toEqual([RAN, RAN]);
+		expect(site.authority.refreshes()).toBe(2);
+	});
 
 	test('is not sent where its time is known to be over', async () => {
 		const { site, credential } = await connected({ lifetime: 1 });

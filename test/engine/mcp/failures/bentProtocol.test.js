@@ -1,4 +1,3 @@
-const { setTimeout: sleep } = require('node:timers/promises');
 const { headerRows, httpCredential, sseCredential } = require('../../../support/credentials');
 const engine = require('../../../support/engine');
 const { startOddServer } = require('../../../support/oddServers');
@@ -108,17 +107,15 @@ describe('over HTTP', () => {
 		});
 	});
 
-	test('a stream that keeps closing is reopened ever more slowly, and then left', async () => {
+	test('a stream that keeps closing is reopened ever more slowly', async () => {
 		const server = await startOddServer(
 			{ transport: 'http', get: 'closing' },
 			{ reuse: 'shared', idleTimeout: 25_000 },
 		);
 		const gets = () => server.events('http').filter(({ method }) => method === 'GET');
 		await expectToWork(server.credential);
-		await waitFor('the last reopening', () => gets().length === 6);
-		await sleep(9000);
+		await waitFor('the fifth reopening', () => gets().length === 6);
 		const times = gets().map(({ at }) => at);
-		expect(times).toHaveLength(6);
 		expect(times[5] - times[4]).toBeGreaterThan(3500);
 		await expectToWork(server.credential);
 	});

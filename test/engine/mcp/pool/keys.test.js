@@ -60,11 +60,23 @@ test('a key that names nobody is refused before a server starts', async () => {
 	expect(await errorWith(byTwo, { firm: 'acme', user: null })).toContain('came out empty');
 	expect(await errorWith("={{ 'chat-' + $json.id }}")).toContain('missing value');
 	expect(await errorWith("={{ 'chat_' + $json.id }}", { id: null })).toContain('missing value');
+	for (const key of ['={{ $json.a + "@acme.io" }}', '={{ $json.a + "web" }}', '={{ $json.b }}'])
+		expect(await errorWith(key, { b: 'undefined-web' })).toContain('missing value');
+	expect(await errorWith('={{ $json.sessionId }}')).toContain('press Open chat');
 	expect(await errorWith('={{ $json.id }}', { id: 2 ** 60 })).toContain('too long to be exact');
 	for (const key of ['{{ $json.sessionId }}', '=$json.sessionId'])
 		expect(await errorWith(key, { sessionId: 's1' })).toContain('as fixed text');
 	expect((await run(ending(server.credential, {}))).error.message).toContain('add Session Key');
 	expect(server.pids()).toEqual([]);
+});
+
+test('a real name that holds the word for a missing value is a key', async () => {
+	const { credential } = await startServer({ transport: 'http' });
+	const names = ['kim@undefined.io', 'kim.undefined@acme.io', 'kim@dev.null', 'undefinedbehavior'];
+	const joined = keyed('Call', credential, 'counter', { sessionKey: '={{ "a:" + $json.user }}' });
+
+	expect(await counts(credential, ...names)).toEqual(['1', '1', '1', '1']);
+	expect(textsOf(await run(chain(joined), users(names[0])))).toEqual(['1']);
 });
 
 test('a key of several parts is the same as that key given whole', async () => {

@@ -2,13 +2,18 @@ const { AsyncLocalStorage } = require('node:async_hooks');
 const { randomUUID } = require('node:crypto');
 const { setFlagsFromString } = require('node:v8');
 const { runInNewContext } = require('node:vm');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { registry } = require('../../../../nodes/mcp/pool/connectionScope');
 const { run } = require('../../../support/engine');
 const { drainPools, knownRuns } = require('../../../support/pools');
 const { isAlive, waitFor, waitUntilGone } = require('../../../support/processes');
+const { singleServer } = require('../../../support/singleServer');
 const { startServer } = require('../../../support/servers');
 const { chain, executeTool, node } = require('../../../support/workflows');
+const { hostVariables } = require('../security/steps');
 const { callOnce, calling, sharedServer, textsOf } = require('./support');
 
+const setHostVariables = hostVariables();
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
 
@@ -52,14 +57,45 @@ describe('an execution that waits', () => {
 		await waitUntilGone(server.pids());
 	});
 
-	test('loses it at the idle time-out, and gets a new one on resuming', async () => {
-		const server = await startServer({ fields: { idleTimeout: 50 } });
-		const resumed = await countThenWait(server.credential);
+	test.each(['execution', 'shared'])(
+		'keeps it past the idle time-out (reuse: %s)',
+		async (reuse) => {
+			const server = await startServer({ fields: { reuse, idleTimeout: 20 } });
+			const resumed = await countThenWait(server.credential);
+			await sleep(200);
+
+			expect(textsOf(await run(calling(server.credential, 'counter'), resumed))).toEqual(['2']);
+
+			await waitUntilGone(server.pids());
+			expect(knownRuns()).toEqual([]);
+		},
+	);
+
+	test('loses it when its day is over', async () => {
+		const server = await startServer({ fields: { idleTimeout: 20 } });
+		const { executionId } = (await countThenWait(server.credential)).additionalData;
+		const { waiting } = registry();
+		expect(Math.round(waiting.getRemainingTTL(executionId) / 3_600_000)).toBe(24);
+
+		waiting.set(executionId, waiting.get(executionId), { ttl: 1 });
 
 		await waitUntilGone(server.pids());
-
 		expect(knownRuns()).toEqual([]);
-		expect(textsOf(await run(calling(server.credential, 'counter'), resumed))).toEqual(['1']);
+	});
+
+	test.each([
+		['at the cap', startServer, { N8N_NODES_MCP_MAX_PROCESSES: '1' }],
+		['that cannot run twice', ({ fields }) => singleServer(fields), {}],
+	])('gives up a program %s to another execution, and is told', async (_, start, variables) => {
+		setHostVariables(variables);
+		const server = await start({ fields: { idleTimeout: 1 } });
+		const resumed = await countThenWait(server.credential);
+
+		expect(await callOnce(server.credential, 'counter')).toBe('1');
+
+		const [item] = (await run(calling(server.credential, 'counter'), resumed)).json('Call');
+		expect(item.serverRestarted).toContain('state is gone');
+		await waitUntilGone(server.pids());
 	});
 });
 

@@ -11,29 +11,29 @@ async function startUncollected(script) {
 	const parent = spawn('sh', ['-c', 'exec 3<&0; setsid sh -c "$0" <&3 & exec sleep 60', script]);
 	onCleanup(() => parent.kill());
 	const [pid] = await once(parent.stdout, 'data');
-	return { pid: Number(pid), endInput: () => parent.stdin.end() };
+	return { pid: Number(pid), input: parent.stdin };
 }
 
 afterEach(() => jest.restoreAllMocks());
 
 onLinux('a server that has become a zombie is not waited for', async () => {
-	const { pid, endInput } = await startUncollected('echo $$; read line');
-	const tree = new ProcessTree(pid);
-	endInput();
+	const { pid, input } = await startUncollected('echo $$; read line');
+	const tree = new ProcessTree(pid, input);
+	input.end();
 	await waitUntilGone(pid);
 	const kill = jest.spyOn(process, 'kill');
 
-	await tree.end(() => {});
+	await tree.end();
 
 	expect(kill).not.toHaveBeenCalledWith(-pid, 'SIGTERM');
 	expect(() => process.kill(pid, 0)).not.toThrow();
 });
 
 onLinux('a server that goes on after its input has ended is told to stop', async () => {
-	const { pid, endInput } = await startUncollected('echo $$; exec sleep 60');
+	const { pid, input } = await startUncollected('echo $$; exec sleep 60');
 	const kill = jest.spyOn(process, 'kill');
 
-	await new ProcessTree(pid).end(endInput);
+	await new ProcessTree(pid, input).end();
 
 	expect(kill).toHaveBeenCalledWith(-pid, 'SIGTERM');
 	expect(isAlive(pid)).toBe(false);
