@@ -3,17 +3,13 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { ownFolder } from '../transport/stdio/hostPaths';
 
 const PRUNE_EVERY_WRITES = 1000;
 
 export class KeyMarks {
-	private readonly folder = join(
-		process.env.N8N_USER_FOLDER ?? homedir(),
-		'.n8n',
-		'mcp-toolkit-session-keys',
-	);
+	private readonly folder = ownFolder('session-keys');
 	private writes = 0;
 
 	constructor(private readonly most: number) {}

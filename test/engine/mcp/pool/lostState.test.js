@@ -1,5 +1,4 @@
 const fs = require('node:fs');
-const path = require('node:path');
 const { randomUUID } = require('node:crypto');
 const { KeyMarks } = require('../../../../nodes/mcp/pool/keyMarks');
 const { processState } = require('../../../../nodes/util');
@@ -154,7 +153,6 @@ describe('with a Session Key', () => {
 
 		await waitFor('the oldest to go', () => fs.readdirSync(marks.folder).length === 2);
 		expect(names.map((name) => marks.get(name))).toEqual([undefined, 'here', 'here']);
-		expect(path.dirname(marks.folder)).toBe(path.join(process.env.N8N_USER_FOLDER, '.n8n'));
 	});
 });
 
