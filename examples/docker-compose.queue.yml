@@ -4,8 +4,8 @@
 # Replace each "change-me" below, or set its variable. Then install the tarball that `npm pack` made:
 #   export COMPOSE_FILE=docker-compose.queue.yml
 #   docker compose up -d
-#   docker compose cp ../n8n-nodes-mcp-toolkit-0.1.0.tgz n8n:/tmp/toolkit.tgz
-#   docker compose exec n8n npm install --prefix /home/node/.n8n/nodes /tmp/toolkit.tgz
+#   docker compose cp ../n8n-nodes-mcp-toolkit-0.2.0.tgz n8n:/tmp/toolkit.tgz
+#   docker compose exec -T n8n sh -s /tmp/toolkit.tgz < ../scripts/add-to-n8n.sh
 #   docker compose restart n8n worker
 #
 # Workers start Command Line servers for executions; the main process starts them for the editor's

@@ -2,8 +2,8 @@
 #
 # To install the tarball that `npm pack` made:
 #   docker compose up -d
-#   docker compose cp ../n8n-nodes-mcp-toolkit-0.1.0.tgz n8n:/home/node/.n8n/toolkit.tgz
-#   docker compose exec n8n npm install --prefix /home/node/.n8n/nodes /home/node/.n8n/toolkit.tgz
+#   docker compose cp ../n8n-nodes-mcp-toolkit-0.2.0.tgz n8n:/tmp/toolkit.tgz
+#   docker compose exec -T n8n sh -s /tmp/toolkit.tgz < ../scripts/add-to-n8n.sh
 #   docker compose restart n8n
 services:
   n8n:

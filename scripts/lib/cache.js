@@ -11,7 +11,7 @@ const CACHE = path.join(
 );
 /** For NODE_COMPILE_CACHE, which shortens each later start of n8n. */
 const COMPILE_CACHE = path.join(CACHE, 'compile-cache');
-const N8N_VERSION = '2.41.1';
+const N8N_VERSION = process.env.TEST_N8N_VERSION || '2.41.1';
 const OLD_N8N_VERSION = '1.123.81';
 /** n8n's Docker image has the first. n8n 1.x runs on nothing after the second. */
 const NODE_MAJOR = 26;

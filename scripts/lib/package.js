@@ -65,19 +65,8 @@ async function installCommunityPackage(source, userFolder) {
 	await fs.mkdir(nodes, { recursive: true });
 	const tarball = source.endsWith('.tgz') ? path.resolve(source) : await pack(source, nodes);
 
-	const unpacked = await fs.mkdtemp(path.join(nodes, 'unpacked-'));
-	await run('tar', ['-xzf', tarball, '-C', unpacked, '--strip-components=1']);
-	const { devDependencies, peerDependencies, optionalDependencies, ...manifest } =
-		await readManifest(unpacked);
-	await writeManifest(unpacked, manifest);
-
-	const target = path.join(nodes, 'node_modules', manifest.name);
-	await fs.mkdir(path.dirname(target), { recursive: true });
-	await fs.rename(unpacked, target);
-	const asN8n = ['--install-strategy=shallow', '--ignore-scripts', '--no-bin-links'];
-	const quickly = ['--no-package-lock', '--no-audit', '--no-fund', '--prefer-offline'];
-	await run('npm', ['install', ...asN8n, ...quickly], { cwd: target });
-	return target;
+	const script = path.join(ROOT, 'scripts/add-to-n8n.sh');
+	return (await run('sh', [script, tarball], { env: { N8N_USER_FOLDER: userFolder } })).trim();
 }
 
 /** @param {string} folder */

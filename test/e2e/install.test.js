@@ -1,18 +1,41 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { installCommunityPackage } = require('../../scripts/lib/package');
 const { ROOT, run } = require('../../scripts/lib/run');
 const { tempFolder } = require('../support/cleanup');
 const { call, startModel } = require('../support/model');
-const { START_TIMEOUT, sharedN8n, startN8n } = require('../support/n8n');
+const { START_TIMEOUT, startN8n } = require('../support/n8n');
 const { startEverything } = require('../support/servers');
-const { PACKAGE, agent, chain, mcpClientTool } = require('../support/workflows');
+const { PACKAGE, agent, chain, mcpClientTool, node } = require('../support/workflows');
 
 const MAX_PACKAGES = 30;
 const INSTALL_TIMEOUT = 2 * START_TIMEOUT;
 
-function installTarball(userFolder) {
-	return installCommunityPackage(process.env.E2E_TARBALL, userFolder);
+const NEIGHBOUR = 'n8n-nodes-neighbour';
+
+/** A community node that brings no Zod of its own, and says which one it gets. */
+function addNeighbour(userFolder) {
+	const folder = path.join(userFolder, '.n8n/nodes/node_modules', NEIGHBOUR);
+	fs.mkdirSync(folder, { recursive: true });
+	const manifest = { name: NEIGHBOUR, version: '1.0.0', n8n: { nodes: ['Zod.node.js'] } };
+	fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify(manifest));
+	const source = `exports.Zod = class {
+		description = { name: 'zod', displayName: 'Zod', group: [], version: 1, defaults: {},
+			inputs: ['main'], outputs: ['main'], properties: [] };
+		async execute() {
+			const ofN8n = require('node:module').createRequire(require.main.filename)('zod');
+			return [[{ json: { isOfN8n: require('zod') === ofN8n } }]];
+		}
+	};`;
+	fs.writeFileSync(path.join(folder, 'Zod.node.js'), source);
+}
+
+async function installAsReadmeSays(userFolder) {
+	addNeighbour(userFolder);
+	const readme = fs.readFileSync(path.join(ROOT, 'README.md'), 'utf8');
+	const [, command, tarball] = /^(sh .*) (\S+\.tgz)$/m.exec(readme);
+	expect(tarball).toBe(path.basename(process.env.E2E_TARBALL));
+	const env = { N8N_USER_FOLDER: userFolder };
+	await run('sh', ['-c', `${command} "$E2E_TARBALL"`], { cwd: ROOT, env });
 }
 
 /** The repository holds the working tree's source and no build, so `prepare` has to make one. */
@@ -40,12 +63,12 @@ function installedPackages(userFolder) {
 	return files.filter((file) => manifest.test(file));
 }
 
+const besideNeighbour = tempFolder();
+
 describe.each([
-	// The shared n8n got the package in this same way.
-	["the tarball, as n8n's installer does it", installTarball, sharedN8n],
-	['a git URL', installFromGit, startN8n],
-])('installed from %s', (_, install, n8nWith) => {
-	const userFolder = tempFolder();
+	['as the README says', installAsReadmeSays, besideNeighbour],
+	['from a git URL', installFromGit, tempFolder()],
+])('installed %s', (_, install, userFolder) => {
 	const installed = path.join(userFolder, '.n8n/nodes/node_modules', PACKAGE);
 
 	beforeAll(() => install(userFolder), INSTALL_TIMEOUT);
@@ -66,29 +89,32 @@ describe.each([
 		expect(files).toEqual(expect.arrayContaining([...n8n.nodes, ...metadata, ...n8n.credentials]));
 		expect(files.filter((file) => /^(nodes|credentials|test)\//.test(file))).toEqual([]);
 	});
-
-	test(
-		'an agent lists and calls tools',
-		async () => {
-			const n8n = await n8nWith({ userFolder });
-			const { credential } = await startEverything();
-			const model = await startModel([
-				call('List'),
-				call('Execute', { tool_name: 'get-sum', tool_parameters: '{"a": 19, "b": 23}' }),
-			]);
-			const tools = [
-				mcpClientTool('List', credential),
-				mcpClientTool('Execute', credential, { operation: 'executeTool' }),
-			];
-
-			const execution = await n8n.run(chain(agent('Agent', { model, tools })));
-
-			expect(execution.json('Agent')).toEqual([{ output: 'Done' }]);
-			expect(model.results()).toEqual([
-				expect.stringContaining('get-sum'),
-				expect.stringContaining('The sum of 19 and 23 is 42.'),
-			]);
-		},
-		START_TIMEOUT,
-	);
 });
+
+test(
+	"after the README's install, an agent calls tools and a neighbour keeps n8n's Zod",
+	async () => {
+		const n8n = await startN8n({ userFolder: besideNeighbour });
+		const { credential } = await startEverything();
+		const model = await startModel([
+			call('List'),
+			call('Execute', { tool_name: 'get-sum', tool_parameters: '{"a": 19, "b": 23}' }),
+		]);
+		const tools = [
+			mcpClientTool('List', credential),
+			mcpClientTool('Execute', credential, { operation: 'executeTool' }),
+		];
+
+		const execution = await n8n.run(
+			chain(agent('Agent', { model, tools }), node('Zod', `${NEIGHBOUR}.zod`)),
+		);
+
+		expect(execution.json('Zod')).toEqual([{ isOfN8n: true }]);
+		expect(execution.json('Agent')).toEqual([{ output: 'Done' }]);
+		expect(model.results()).toEqual([
+			expect.stringContaining('get-sum'),
+			expect.stringContaining('The sum of 19 and 23 is 42.'),
+		]);
+	},
+	START_TIMEOUT,
+);

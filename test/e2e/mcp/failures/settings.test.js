@@ -59,6 +59,15 @@ describe('as typed', () => {
 		expect(server.events('start').at(-1).env.KEY).toBe('p#ss$word');
 	});
 
+	test('a script may give the number of variables as a number', async () => {
+		const fields = { environmentCount: 1, environmentName1: 'KEY', environmentValue1: 'k1' };
+		const server = await startOddServer({}, fields);
+
+		await echo(server.credential);
+
+		expect(server.events('start')[0].env.KEY).toBe('k1');
+	});
+
 	test('a value that cannot be read is named by its line, and not shown', async () => {
 		const { status, message } = await n8n.testCredential(
 			commandCredential('node', [], { environments: 'A=1\nabc123' }),
