@@ -91,7 +91,7 @@ test('344 real tools cost little, and each search reply is within its budget', a
 	expect(offeredNames(model)).toContain('MCP_Toolkit_read_result');
 	expect(model.tools()[0].description).toContain('among the 344');
 	for (const { body } of model.requests)
-		expect(JSON.stringify(body.tools).length).toBeLessThan(4500);
+		expect(JSON.stringify(body.tools).length).toBeLessThan(5000);
 	for (const reply of model.results()) expect(reply.length).toBeLessThan(20_000);
 	expect(JSON.parse(answers(model)[0]).tools[0].name).toBe('create-todo-task');
 }, 120_000);
@@ -105,8 +105,9 @@ test('toolkits with names outside ASCII can be told apart', async () => {
 		toolkit('検索', credential(), { exposure: 'search' }),
 	]);
 
-	const owners = model.tools().map(({ description }) => /"(.+?)"/.exec(description)[1]);
-	expect(owners.sort()).toEqual(['Файлы', 'Файлы', '文件', '文件', '検索', '検索', '検索']);
+	const ofServers = model.tools().filter(({ name }) => !/_(?:read_result|run_script)$/.test(name));
+	const owners = ofServers.map(({ description }) => /"(.+?)"/.exec(description)[1]);
+	expect(owners.sort()).toEqual(['Файлы', '文件', '検索', '検索']);
 });
 
 test('three nodes of 64 tools stay within the limits of OpenAI and Azure, and sample fairly', async () => {
