@@ -1,7 +1,6 @@
 // What a model that can read on gets of a result: all of it, or past Max Result Size a first look.
-import { outerPaths, valuesAt } from '../data/fieldPath';
 import type { ResultData } from '../data/resultData';
-import { LIMITS, capText, fits, lengthAsJson, objectsIn, shorten } from '../util';
+import { LIMITS, capText, fits, isObject, lengthAsJson, objectsIn, shorten } from '../util';
 import { PIECE_TOKENS, startAndEnd } from './longText';
 import { labelled } from './resultNames';
 import { type ResultStore, type StoredResult, readStored } from './resultStore';
@@ -11,21 +10,33 @@ const ROWS_FOR_FIELDS = 1000;
 /** For each of the fields, the values beside the rows, and the words before and after the data. */
 const PART_CHARACTERS = 1000;
 
+interface Table {
+	/** As a script would write it. */
+	path: string;
+	rows: unknown[];
+}
+
+/** A list of one entry may wrap the rows, as DBHub's `statements` does. */
+function listsIn(value: unknown, path = ''): Table[] {
+	if (Array.isArray(value))
+		return value.length > 1 ? [{ path, rows: value }] : listsIn(value[0], `${path}[0]`);
+	if (!isObject(value)) return [];
+	return Object.entries(value).flatMap(([key, one]) => listsIn(one, path ? `${path}.${key}` : key));
+}
+
 /** The list that makes up most of the data. */
-function tableIn(data: unknown): { path: string; rows: unknown[] } | undefined {
-	if (Array.isArray(data)) return { path: '', rows: data };
+function tableIn(data: unknown): Table | undefined {
+	if (Array.isArray(data) && data.length > 1) return { path: '', rows: data };
 	// A list's first row stands for the others, as measuring all would take long.
 	const sizeOf = (rows: unknown[]): number => rows.length * lengthAsJson(rows[0], LIMITS.nesting);
-	const [table] = outerPaths(data, (value) => Array.isArray(value) && value.length > 1)
-		.map((path) => ({ path, rows: valuesAt(data, path).find(Array.isArray) ?? [] }))
-		.sort((a, b) => sizeOf(b.rows) - sizeOf(a.rows));
+	const [table] = listsIn(data).sort((a, b) => sizeOf(b.rows) - sizeOf(a.rows));
 	return table && sizeOf(table.rows) > withoutLists(data).length ? table : undefined;
 }
 
 /** Such as a total, or the cursor of the next page. */
 function withoutLists(data: unknown): string {
 	const counted = (_: string, value: unknown): unknown =>
-		Array.isArray(value) && JSON.stringify(value.slice(0, 50)).length > 200
+		Array.isArray(value) && value.length > 1 && JSON.stringify(value.slice(0, 50)).length > 200
 			? `[${value.length} entries]`
 			: value;
 	return JSON.stringify(data, counted);

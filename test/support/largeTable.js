@@ -25,8 +25,9 @@ function ordersServer() {
 			[[tools]]
 			name = "list_orders"
 			source = "shop"
-			description = "Lists all orders"
-			statement = "SELECT * FROM orders ORDER BY id"`,
+			description = "Lists orders"
+			statement = "SELECT * FROM orders WHERE id <= ? ORDER BY id"
+			parameters = [{ name = "count", type = "integer", description = "How many", default = 20000 }]`,
 	});
 }
 
@@ -34,23 +35,22 @@ function ordersServer() {
 function scriptOnRows(code) {
 	return ({ results: [look] }) => {
 		const name = /n8n-result:\w+/.exec(look)[0];
-		const path = /rows under \\*"([^"\\]+)/.exec(look)[1].replace(/\.(\d+)/g, '[$1]');
+		const path = /rows under \\*"([^"\\]+)/.exec(look)[1];
 		return call('Kit_run_script', { code: `const rows = result("${name}").${path};\n${code}` });
 	};
 }
 
-const LIST = call('Kit_list_orders');
 const SUM_TURNS = [
-	LIST,
+	call('Kit_list_orders'),
 	scriptOnRows(`const sums = {};
 for (const { region, cents } of rows) sums[region] = (sums[region] ?? 0) + cents;
 return sums;`),
 ];
 /** The first 3,000 orders. */
 const CSV_TURNS = [
-	LIST,
+	call('Kit_list_orders', { count: 3000 }),
 	scriptOnRows(`const line = (cells) => cells.map((cell) => '"' + String(cell).replaceAll('"', '""') + '"').join();
-const lines = [Object.keys(rows[0]), ...rows.slice(0, 3000).map(Object.values)].map(line);
+const lines = [Object.keys(rows[0]), ...rows.map(Object.values)].map(line);
 return saveFile("orders.csv", lines.join("\\n"));`),
 ];
 
@@ -58,4 +58,4 @@ return saveFile("orders.csv", lines.join("\\n"));`),
 const charactersSent = (model) =>
 	model.requests.reduce((sum, { body }) => sum + JSON.stringify(body).length, 0);
 
-module.exports = { CSV_TURNS, LIST, ORDERS, REVENUE, SUM_TURNS, charactersSent, ordersServer };
+module.exports = { CSV_TURNS, ORDERS, REVENUE, SUM_TURNS, charactersSent, ordersServer };

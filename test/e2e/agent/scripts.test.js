@@ -128,7 +128,7 @@ test('a loop, a flood, recursion and a slow pattern end with a message, and n8n 
 	const runaways = {
 		'for (;;) {}': 'computed for more than 10 s',
 		'/^(a+)+$/.test("a".repeat(50) + "b")': 'computed for more than 10 s',
-		'const all = []; for (;;) all.push("x".repeat(1e6) + all.length)': 'more than 256 MB',
+		'const all = []; for (;;) all.push(new Uint8Array(1e6))': 'more than 256 MB',
 		'const f = () => f() + 1; f()': 'stack overflow',
 	};
 	const server = await startAgentServer();
