@@ -198,6 +198,7 @@ describe('the first look', () => {
 		['a list in an object', text({ tags: [1, 2], data: { rows }, next: 'c9' }), '"next":"c9"'],
 		['structured content', { ...text({ rows }), structuredContent: { rows } }, 'under "rows"'],
 		['a block for each row', text(...rows), '20000 rows.'],
+		['a list in a list of one', text({ statements: [{ rows }] }), 'under "statements[0].rows"'],
 	])('at %s has its size, its fields and whole rows', async (_, result, words) => {
 		const reply = await replyFor(result);
 
