@@ -1,6 +1,15 @@
 // What a model that can read on gets of a result: all of it, or past Max Result Size a first look.
 import type { ResultData } from '../data/resultData';
-import { LIMITS, capText, fits, isObject, lengthAsJson, objectsIn, shorten } from '../util';
+import {
+	LIMITS,
+	capText,
+	fits,
+	isObject,
+	lengthAsJson,
+	objectsIn,
+	pieceFrom,
+	shorten,
+} from '../util';
 import { PIECE_TOKENS, startAndEnd } from './longText';
 import { labelled } from './resultNames';
 import { type ResultStore, type StoredResult, readStored } from './resultStore';
@@ -75,7 +84,9 @@ function firstRows(
 	const lines: string[] = [];
 	for (const row of rows) {
 		const line = JSON.stringify(withoutBase64(row));
-		if (fits(look([...lines, line]), maxTokens)) lines.push(line);
+		const longer = look([...lines, line]);
+		// AI Agent 3 passes it on as JSON, in which each of a row's quotes costs double.
+		if (pieceFrom(longer, 0, maxTokens) === longer) lines.push(line);
 		else return look(lines.length > 0 ? lines : [brief(line)]);
 	}
 	return look(lines);
