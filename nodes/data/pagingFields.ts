@@ -36,7 +36,7 @@ export const pagingFields: INodeProperties[] = [
 				description: 'Get all pages, skipping the rows that were already read',
 			},
 			{ name: 'By Page Number', value: 'page', description: 'Get page 1, 2, 3 and so on' },
-			{ name: 'Off', value: 'off', description: 'Call the tool once for each item' },
+			{ name: 'Off', value: 'off', description: 'Take what one call gives' },
 		],
 		default: 'off',
 		description: 'For a tool that gives a long list in parts: how to ask it for the rest',
@@ -60,6 +60,6 @@ export const pagingFields: INodeProperties[] = [
 		default: DEFAULT_MAX_PAGES,
 		displayOptions: when(...PAGING_MODES),
 		description:
-			'The most calls for one item. If the pages have not ended by then, the step fails.',
+			'The most pages to read. If there are more, that is an error.',
 	},
 ];

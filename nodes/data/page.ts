@@ -1,0 +1,214 @@
+// What one result of a listing tool holds: its rows, what it says of the rest, or a failure.
+import type { Outcome } from '../mcp';
+import { Fault, type JsonObject, asText, isObject, shorten } from '../util';
+import { keysOf, opened, outerPaths, valuesAt } from './fieldPath';
+import { type ResultData, blocksOf, dataOf, plainTextOf } from './resultData';
+import { type ResultRequest, rowsIn } from './rows';
+
+/** Names of fields, in lower case and with letters only. */
+const NAMES = {
+	more: /^(?:has(?:more|next)\w*|more(?:available|results|items|pages|records)*)$/,
+	last: /^(?:is)?last(?:page)?$/,
+	total: /^(?:total(?:count|results|items|records|rows|size|elements|entries)?|(?:odata)?count)$/,
+	pages: /^(?:totalpages|numpages|lastpage)$/,
+	error: /^(?:is)?err(?:ors?|msg|ormessage)$/,
+	success: /^(?:ok|success)$/,
+	status: /^(?:(?:status|error|err)?code|status|message|msg|details?|reason|retryafter)$/,
+	/** A field about the list, or an object of such fields. */
+	paging: /^(?:meta|info$|links$|offset|limit|perpage|next|prev)|pag(?:e|ing|ination)|cursor/,
+};
+/** "No results found.", "No more", "Found 0 rows", "Page 4 is out of range" */
+const NOTHING_LEFT =
+	/^(?:error: )?(?:no more(?: \w+)?|(?:no|0|found (?:no|0))(?: [\w-]+){0,3} (?:found|left|returned|match\w*)\b.*|(?:(?:there are )?no|0|found (?:no|0))(?: \w+)? (?:\w+[^\Ws]s|data|\w+\(s\))(?: (?:available|on|for|in|to)\b.*)?|nothing (?:found|new|left)|end of (?:the )?(?:list|results)|(?:page|offset)\b.* out of range)[.!]?$/i;
+/** "No credentials found" is no empty list. */
+const TROUBLE =
+	/token|credential|auth|permission|right|connect|session|server|host|response|retr[yi]|attempt|credit|quota|limit|time|fail|try again|\bkeys?\b|\bsuch\b|no more requests/i;
+const ERROR_TEXT = /^\W*(?:error|failed)\b/i;
+
+export type Reading = Pick<ResultRequest, 'splitField' | 'readAs' | 'client'>;
+
+export interface Page extends Outcome {
+	data: ResultData;
+	rows: JsonObject[];
+	/** Neither rows nor files. */
+	isEmpty: boolean;
+	/** Undefined where the page is no list, as a part of a document is not. */
+	count?: number;
+	hasMore?: boolean;
+	total?: number;
+	totalPages?: number;
+}
+
+type Fact = { name: string; value: unknown };
+
+const nameOf = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, '');
+const isBlank = (value: unknown): boolean =>
+	typeof value === 'object' && value !== null ? Object.keys(value).length === 0 : !value;
+
+export function saysNothingLeft(words: unknown): boolean {
+	const text = typeof words === 'string' && words.length < 300 ? words.trim() : '';
+	return NOTHING_LEFT.test(text) && !TROUBLE.test(text);
+}
+
+export function idOfRow(row: JsonObject): unknown {
+	return row.id ?? row._id ?? row.ID ?? row.Id ?? row.uuid;
+}
+
+/** The fields on the way to the rows, and in objects such as `pageInfo`. Others may count anything. */
+function factsIn(holder: unknown, [step, ...rest]: string[]): Fact[] {
+	if (!isObject(holder)) return [];
+	return Object.entries(holder).flatMap(([key, value]) => {
+		if (key === step) return rest.length > 0 ? factsIn(opened(value), rest) : [];
+		const name = nameOf(key);
+		return isObject(value) && NAMES.paging.test(name) ? factsIn(value, []) : [{ name, value }];
+	});
+}
+
+function isFailure({ name, value }: Fact): boolean {
+	if (NAMES.success.test(name)) return value === false;
+	const isSaid = typeof value !== 'number' && !isBlank(value) && !saysNothingLeft(value);
+	return isSaid && NAMES.error.test(name);
+}
+
+/** Beside rows, a status may be that of the job which they belong to. */
+function isBadStatus({ name, value }: Fact): boolean {
+	return /code$|^status$/.test(name) && /^(?:error|fail|[45]\d\d$)/i.test(asText(value));
+}
+
+function restOf(facts: Fact[]): Pick<Page, 'hasMore' | 'total' | 'totalPages'> {
+	const named = (names: RegExp): string[] =>
+		facts.filter(({ name }) => names.test(name)).map(({ value }) => asText(value));
+	const [more, last] = [named(NAMES.more), named(NAMES.last)];
+	const largest = (names: RegExp): number | undefined => {
+		const numbers = named(names).filter((text) => /^\d+$/.test(text));
+		return numbers.length > 0 ? Math.max(...numbers.map(Number)) : undefined;
+	};
+	const saysEnd = more.includes('false') || last.includes('true');
+	const hasMore = more.includes('true') || last.includes('false') || (saysEnd ? false : undefined);
+	return { hasMore, total: largest(NAMES.total), totalPages: largest(NAMES.pages) };
+}
+
+/** Whether an object has no rows, and only such fields as a page past the last would have. */
+function isPastTheEnd(page: JsonObject, earlier: unknown): boolean {
+	return Object.entries(page).every(([key, value]) => {
+		const [name, before] = [nameOf(key), isObject(earlier) ? earlier[key] : undefined];
+		if (isBlank(value) || saysNothingLeft(value)) return true;
+		if (Array.isArray(value) || Array.isArray(before)) return false;
+		if (isObject(value)) return isPastTheEnd(value, before);
+		if (NAMES.status.test(name)) return value === before || /^(?:ok|success)$/i.test(asText(value));
+		const isAboutList = [NAMES.more, NAMES.last, NAMES.total, NAMES.paging, NAMES.success];
+		if (typeof value !== 'string' && isAboutList.some((names) => names.test(name))) return true;
+		return before !== undefined || /next|cursor/.test(name);
+	});
+}
+
+/** `{"error": "upstream timeout"}`, as against a row of a log that has such a field among others. */
+export function isErrorAlone(row: JsonObject): boolean {
+	const facts = factsIn(row, []);
+	const isAboutIt = ({ name }: Fact): boolean =>
+		[NAMES.error, NAMES.success, NAMES.status].some((names) => names.test(name));
+	return facts.some(isFailure) && facts.every(isAboutIt);
+}
+
+export function failureIn({ client }: Reading, value: unknown): Fault {
+	const text = plainTextOf(value);
+	const said = shorten(client.mask(text ?? asText(value)), 500);
+	const what = text === undefined ? 'this' : 'text';
+	return new Fault('tool-failed', `The tool gave ${what} in place of rows: ${said}`);
+}
+
+/** Reads the results of one listing in turn, as the earlier ones show what a page looks like. */
+export class PageReader {
+	/** The latest object that held rows. */
+	private wrapper?: JsonObject;
+	/** Where the pages are bare lists, the fields that all their rows have had. */
+	private columns?: string[];
+	private hasHadData = false;
+
+	/** @param cursorField Empty unless the paging is by cursor, which needs no count of rows. */
+	constructor(
+		private readonly reading: Reading,
+		private readonly cursorField = '',
+	) {}
+
+	read(outcome: Outcome): Page {
+		const { result } = outcome;
+		const data = dataOf(result, this.reading.readAs);
+		const { value } = data;
+		const { splitField } = this.reading;
+		const lists = isObject(value) ? outerPaths(value, Array.isArray) : [];
+		// Where each row is a text block, a page of one row is no list.
+		const isRow = splitField === '' && isObject(value) && this.isLikeEarlierRows(value);
+		const path = splitField || (lists.length === 1 && !isRow ? lists[0] : '');
+		const holders = [isRow ? {} : value, data.facts, result, result._meta];
+		const facts = holders.flatMap((holder) => factsIn(holder, keysOf(path)));
+		const hasNoRows = isObject(value) ? isPastTheEnd(value, this.wrapper) : isBlank(value);
+		const hasRows = isRow || !(hasNoRows || (path && valuesAt(value, path).every(isBlank)));
+		if (facts.some(isFailure) || (!hasRows && facts.some(isBadStatus)))
+			throw failureIn(this.reading, data.facts ?? value ?? result);
+		if (!hasRows && data.headings.some((line) => ERROR_TEXT.test(line)))
+			throw failureIn(this.reading, { text: data.headings.join(' ') });
+
+		const { rows, count } = isRow
+			? { rows: [value], count: 1 }
+			: hasNoRows
+				? { rows: [], count: 0 }
+				: this.rowsOf(value, path, lists);
+		const isEmpty = rows.length === 0 && blocksOf(result).every(({ type }) => type === 'text');
+		return { ...outcome, data, rows, count, isEmpty, ...restOf(facts) };
+	}
+
+	private isLikeEarlierRows(row: JsonObject): boolean {
+		if (!this.columns || isBlank(row)) return false;
+		const shared = this.columns.filter((key) => Object.hasOwn(row, key)).length;
+		if (shared === this.columns.length) return shared > 0 || !isErrorAlone(row);
+		return shared * 2 >= this.columns.length && !factsIn(row, []).some(isFailure);
+	}
+
+	private rowsOf(value: unknown, path: string, lists: string[]): Pick<Page, 'rows' | 'count'> {
+		const { splitField } = this.reading;
+		const text = plainTextOf(value);
+		if (text !== undefined && (this.hasHadData || ERROR_TEXT.test(text)))
+			throw failureIn(this.reading, value);
+		if (text !== undefined) return { rows: rowsIn(value, splitField) };
+		this.hasHadData = true;
+		if (!isObject(value)) return this.bareRows(rowsIn(value, splitField));
+		const lacksList = path === '' ? lists.length === 0 : valuesAt(value, path).every((v) => !v);
+		if (this.columns || (this.wrapper && lacksList)) throw failureIn(this.reading, value);
+		if (path !== '' && (splitField !== '' || this.cursorField === '')) {
+			const rows = rowsIn(value, path);
+			this.wrapper = value;
+			return { rows, count: rows.length };
+		}
+		if (this.cursorField !== '') return this.wholePage(value, path);
+		if (lists.length === 0) return this.bareRows([value]);
+		throw new Fault(
+			'invalid-settings',
+			`The tool ran, but paging cannot tell which list in its result holds the rows. Set Output to Data, and the option Split Field to one of: ${lists.join(', ')}.`,
+		);
+	}
+
+	private bareRows(rows: JsonObject[]): Pick<Page, 'rows' | 'count'> {
+		const [first] = rows;
+		const isError = (): boolean =>
+			this.columns ? factsIn(first, []).some(isFailure) : isErrorAlone(first);
+		if (rows.length === 1 && !this.isLikeEarlierRows(first) && isError())
+			throw failureIn(this.reading, first);
+		const columns = this.columns ?? Object.keys(first ?? {});
+		this.columns = columns.filter((key) => rows.every((row) => Object.hasOwn(row, key)));
+		return { rows, count: rows.length };
+	}
+
+	/** The page may be a part of a document, with an empty list beside its text. */
+	private wholePage(page: JsonObject, path: string): Pick<Page, 'rows' | 'count'> {
+		const cursors = valuesAt(page, this.cursorField);
+		const isContent = (found: unknown): boolean =>
+			typeof found === 'string' && found !== '' && !cursors.includes(found);
+		const listed = path === '' ? undefined : valuesAt(page, path).flat();
+		const hasText = outerPaths(page, isContent).length > 0;
+		if (listed?.length === 0 && !hasText) return { rows: [], count: 0 };
+		const isTable = listed !== undefined && listed.length > 0 && listed.every(isObject);
+		if (isTable) this.wrapper = page;
+		return { rows: [page], count: isTable ? listed.length : undefined };
+	}
+}
