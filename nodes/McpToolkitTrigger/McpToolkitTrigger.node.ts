@@ -8,6 +8,8 @@ import {
 	type ITriggerResponse,
 	NodeConnectionTypes,
 } from 'n8n-workflow';
+import { pagingFields } from '../data/pagingFields';
+import { readAsField } from '../data/readAsField';
 import { answerOptions } from '../n8n/callOptions';
 import { connectionFields, nodeCredentials } from '../n8n/credentials/connectionTypes';
 import { argumentFields, toolParametersField } from '../n8n/editor/argumentFields';
@@ -58,6 +60,8 @@ const toolName = {
 const newItems: INodeProperties[] = [
 	...namePicker(toolName, 'findTools'),
 	...argumentFields(TOOL_INPUT, toolParametersField).map(withoutAutoMap),
+	...pagingFields,
+	readAsField,
 	{
 		displayName: 'Split Field',
 		name: 'splitField',

@@ -15,7 +15,7 @@ import {
 import { textParameter } from '../n8n/editor/pickers';
 import { toNodeError } from '../n8n/errors';
 import { Fault, type JsonObject } from '../util';
-import { Memory, digest, textPairsIn } from './memory';
+import { Memory, credentialIdOf, digest, textPairsIn } from './memory';
 import { type Context, Outages, isPublishedByHand, readClient, valuesOf } from './watching';
 
 const GRACE_MS = 15_000;
@@ -111,7 +111,8 @@ export class Listener {
 		private readonly change: Change<unknown>,
 	) {
 		this.outages = new Outages(context, GRACE_MS);
-		this.memory = new Memory(context, change.watched);
+		const { event } = context.getNode().parameters;
+		this.memory = new Memory(context, digest([credentialIdOf(context), event, change.watched]));
 	}
 
 	/** n8n saves the memory when this returns, so it waits for each server that the memory lacks. */
@@ -172,11 +173,12 @@ export class Listener {
 
 	private follow(server: ServerSettings, client: ClientSettings): Followed {
 		const part = memoryPart(server);
+		const place = this.memory.bind(part, server);
 		let settleFirstRead: (error?: unknown) => void = () => {};
 		const firstRead = new Promise<unknown>((resolve) => (settleFirstRead = resolve));
 		const follower = new Follower(server, this.change.subject(client), {
 			onReading: async (reading) => {
-				const hasEmitted = await this.compare(part, reading);
+				const hasEmitted = await this.compare(part, reading, place);
 				this.outages.noteSuccess(part);
 				settleFirstRead();
 				return hasEmitted;
@@ -191,13 +193,13 @@ export class Listener {
 		return { server, follower, firstRead };
 	}
 
-	private async compare(part: string, reading: unknown): Promise<boolean> {
+	private async compare(part: string, reading: unknown, place: object): Promise<boolean> {
 		const before = this.memory.get(part);
 		const now = this.change.summarise(reading);
 		if (now === before) return false;
 		const item = before === undefined ? undefined : await this.change.describe(reading, before);
 		if (this.isClosed) return false;
-		this.memory.set(now, part);
+		this.memory.set({ ...place, [part]: now });
 		if (item) this.context.emit([[item]]);
 		return item !== undefined;
 	}

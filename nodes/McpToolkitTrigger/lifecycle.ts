@@ -12,7 +12,7 @@ import { toNodeError } from '../n8n/errors';
 import { inOwnScope } from '../n8n/executionState';
 import { processState } from '../util';
 import { Listener, chosenChange } from './changes';
-import { Poller, newItems, sampleItem } from './newItems';
+import { ItemPoll, Poller } from './newItems';
 import { type Context, type Poll, readClient } from './watching';
 
 declare global {
@@ -57,7 +57,7 @@ class Activation {
 		if (this.duplicates.has(context)) return [];
 		if (this.firstPollsToCome > 0) return await this.pollFirst(context);
 		const items = await this.watcher.poll(context);
-		this.watcher.outages.throwUnreported();
+		if (items.length === 0) this.watcher.outages.throwUnreported();
 		return items;
 	}
 
@@ -98,7 +98,7 @@ export async function activate(context: ITriggerFunctions): Promise<ITriggerResp
 /** What the server has now, as if all of it had just come. The memory is neither read nor changed. */
 async function testEvent({ context, scope, client }: Poll): Promise<INodeExecutionData[]> {
 	const change = chosenChange(context);
-	if (!change) return await sampleItem({ context, scope, client });
+	if (!change) return await new ItemPoll({ context, scope, client }).sample();
 	const sample = async (server: ServerSettings) =>
 		await change.describe(await readOnce(scope, server, change.subject(client)));
 	const outcomes = await Promise.allSettled(change.servers(client).map(sample));
@@ -118,7 +118,11 @@ export async function poll(context: IPollFunctions): Promise<INodeExecutionData[
 	try {
 		const client = await readClient(context);
 		mask = client.mask;
-		return await inOwnScope((scope) => (isTest ? testEvent : newItems)({ context, scope, client }));
+		return await inOwnScope(async (scope) => {
+			if (isTest) return await testEvent({ context, scope, client });
+			const warn = (gap: Error): void => context.__emitError(gap);
+			return await new ItemPoll({ context, scope, client }).newItems(warn);
+		});
 	} catch (error) {
 		throw toNodeError(context.getNode(), error, 0, mask);
 	}

@@ -1,17 +1,46 @@
 import { createHash } from 'node:crypto';
 import type { IDataObject } from 'n8n-workflow';
 import { valuesAt } from '../data/fieldPath';
+import type { ServerSettings } from '../mcp';
 import { connectionTypeOf } from '../n8n/credentials/nodeCredential';
+import { MemoryCopy } from '../n8n/workarounds/staticData';
 import { Fault, type JsonObject, canonicalJson, parseJson, textOrNothing, valueAt } from '../util';
 import type { Context } from './watching';
 
 /** 72 bits. */
 const DIGEST_LENGTH = 12;
 export const MOST_REMEMBERED = 100_000;
+const KEY_NAME = /key|token|secret|pass|pwd|auth|credential|header|^-H$|sig/i;
+const PLACE_NAME =
+	/(?:^|_)(?:url|uri|dsn|connection|endpoint|server|port|domain|site|db|project|workspace|dir|file)(?:_|$)|host|database|\w_path$/i;
 
 export function digest(value: unknown): string {
 	const hash = createHash('sha256').update(canonicalJson(value));
 	return hash.digest('base64url').slice(0, DIGEST_LENGTH);
+}
+
+/** What a server is told by, without what changes while it stays the same: keys, versions and switches. */
+function placeOf({ address }: ServerSettings): string {
+	const withoutKeys = (text: string): string =>
+		text
+			.replace(/\/\/[^/@\s]*@/, '//')
+			.replace(/[^?&;\s=]+=[^&;\s]*/g, (pair) => (KEY_NAME.test(pair.split('=')[0]) ? '' : pair))
+			.replace(
+				/(?<=^|\/)(?=[a-z_]*\d)[\w=]{24,}(?=\/|$)|(?:@|==|:v?(?=\d+\.))[\w.^~-]+$|\/$/gi,
+				'',
+			);
+	if (address.kind !== 'command') return digest(withoutKeys(address.url));
+	const { args, env, cwd } = address;
+	const isKey = (at: number): boolean =>
+		/^-[^=]*$/.test(args[at - 1]) && KEY_NAME.test(args[at - 1]);
+	const operands = args.filter((word, at) => !/^-[^=]*$/.test(word) && !isKey(at));
+	const places = Object.keys(env).filter((name) => PLACE_NAME.test(name) && !KEY_NAME.test(name));
+	const texts = [...operands, ...places.sort().map((name) => env[name]), cwd ?? ''];
+	return digest(texts.map(withoutKeys).filter((text) => text !== ''));
+}
+
+export function credentialIdOf(context: Context): string | null | undefined {
+	return context.getNode().credentials?.[connectionTypeOf(context).credential]?.id;
 }
 
 /**
@@ -20,14 +49,24 @@ export function digest(value: unknown): string {
  */
 export class Memory {
 	private readonly data: IDataObject;
-	private readonly source: string;
+	private readonly copy: MemoryCopy;
 
-	/** @param watched With another of these, or another credential, the memory starts afresh. */
-	constructor(context: Context, watched: unknown[]) {
-		const { credentials, parameters } = context.getNode();
-		const credential = credentials?.[connectionTypeOf(context).credential]?.id;
+	/**
+	 * @param source The digest of what is watched. With another, the memory starts afresh.
+	 * @param formerSource The same as an earlier release wrote it.
+	 */
+	constructor(
+		context: Context,
+		private readonly source: string,
+		formerSource = source,
+	) {
 		this.data = context.getWorkflowStaticData('node');
-		this.source = digest([credential, parameters.event, watched]);
+		this.copy = new MemoryCopy(context);
+		const [latest] = [this.data, ...this.copy.read()]
+			.filter((one) => one.source === source || one.source === formerSource)
+			.sort((one, other) => Number(other.savedAt ?? 0) - Number(one.savedAt ?? 0));
+		if (latest && (latest !== this.data || latest.source !== source))
+			this.store(textOrNothing(latest.seen) ?? '');
 	}
 
 	get isEmpty(): boolean {
@@ -35,16 +74,31 @@ export class Memory {
 	}
 
 	/** Undefined until the server has been read once. With several servers, each has a `part`. */
-	get(part = ''): string | undefined {
+	get(part: string): string | undefined {
 		return this.parts().get(part);
 	}
 
-	set(text: string, part = ''): void {
-		const parts = this.parts();
-		if (parts.get(part) === text) return;
+	/** Undefined takes a part away. */
+	set(changes: Record<string, string | undefined>): void {
+		const parts = Object.entries({ ...Object.fromEntries(this.parts()), ...changes });
 		// As text, since n8n wraps each object and list in static data in a proxy.
-		this.data.seen = JSON.stringify([...parts.set(part, text)]);
-		this.data.source = this.source;
+		const seen = JSON.stringify(parts.filter(([, text]) => text !== undefined));
+		if (this.isEmpty || seen !== this.data.seen) this.store(seen);
+	}
+
+	/** Forgets a part that was read from another server than this. Gives the parts to set with it. */
+	bind(part: string, server: ServerSettings): Record<string, string> {
+		const [key, place] = [`place of ${part}`, placeOf(server)];
+		if (this.get(part) !== undefined) {
+			const isSame = (this.get(key) ?? place) === place;
+			this.set({ [key]: place, ...(!isSame && { [part]: undefined }) });
+		}
+		return { [key]: place };
+	}
+
+	private store(seen: string): void {
+		const savedAt = Math.max(Date.now(), Number(this.data.savedAt ?? 0) + 1);
+		this.copy.write(Object.assign(this.data, { seen, source: this.source, savedAt }));
 	}
 
 	private parts(): Map<string, string> {
@@ -66,12 +120,20 @@ export function idOf(entry: JsonObject, idField: string): unknown[] | undefined 
 	return ids.length > 0 ? ids.map((id) => (typeof id === 'number' ? String(id) : id)) : undefined;
 }
 
+export function keyOf(entry: JsonObject, idField: string): string {
+	return digest(idOf(entry, idField) ?? entry);
+}
+
+export function digestsIn(joined = ''): Set<string> {
+	return new Set(joined.match(new RegExp(`.{${DIGEST_LENGTH}}`, 'g')));
+}
+
 export function assertFewEnough(entries: JsonObject[]): void {
 	if (entries.length <= MOST_REMEMBERED) return;
 	const [given, most] = [entries.length, MOST_REMEMBERED].map((n) => n.toLocaleString('en-US'));
 	throw new Fault(
 		'limit',
-		`The tool gave ${given} entries, and the trigger can remember ${most}. Change the tool's parameters so that it gives only the latest.`,
+		`The tool gave ${given} entries, and the trigger can remember ${most}. Change the tool's parameters so that it gives only the latest, or lower Max Pages.`,
 	);
 }
 
@@ -84,10 +146,10 @@ export function findUnseen(
 	idField: string,
 	seen: string,
 ): { unseen: JsonObject[]; seen: string } {
-	const known = new Set(seen.match(new RegExp(`.{${DIGEST_LENGTH}}`, 'g')));
+	const known = digestsIn(seen);
 	const unseen: JsonObject[] = [];
 	for (const entry of entries) {
-		const key = digest(idOf(entry, idField) ?? entry);
+		const key = keyOf(entry, idField);
 		if (!known.delete(key)) unseen.push(entry);
 		known.add(key);
 	}

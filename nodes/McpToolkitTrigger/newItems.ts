@@ -1,30 +1,43 @@
 // The event New Items: a tool is called at each poll, and the entries not seen before go out.
-import type { INodeExecutionData, IPollFunctions, ITriggerFunctions } from 'n8n-workflow';
+import type {
+	INodeExecutionData,
+	IPollFunctions,
+	ITriggerFunctions,
+	NodeOperationError,
+} from 'n8n-workflow';
 import { asBinaryData, storeFiles } from '../data/binary';
-import { pathsWhere } from '../data/fieldPath';
-import { blocksOf, dataOf } from '../data/resultData';
-import { rowsIn } from '../data/rows';
+import type { Page } from '../data/page';
+import { blocksOf } from '../data/resultData';
 import {
 	type ClientSettings,
 	ConnectionScope,
-	callTool,
-	describeDeclined,
 	endUnusedShared,
 	readArguments,
+	serverOfTool,
 } from '../mcp';
-import { readCallOptions } from '../n8n/callOptions';
-import {
-	TOOL_INPUT,
-	chosenTool,
-	enteredArguments,
-	toolFormCheck,
-} from '../n8n/editor/argumentInput';
+import { TOOL_INPUT } from '../n8n/editor/argumentInput';
 import { textParameter } from '../n8n/editor/pickers';
 import { toNodeError } from '../n8n/errors';
 import { toDataObject } from '../n8n/items';
-import { Fault, type JsonObject, isObject, objectsIn, shorten, valueAt } from '../util';
-import { Memory, assertFewEnough, findUnseen, idOf } from './memory';
-import { Outages, type Poll, isPublishedByHand, readClient, valuesOf } from './watching';
+import { Fault, type JsonObject, isObject, parseJson, valueAt } from '../util';
+import { Listing, isOldestFirst } from './entries';
+import {
+	MOST_REMEMBERED,
+	Memory,
+	assertFewEnough,
+	credentialIdOf,
+	digest,
+	digestsIn,
+	findUnseen,
+	keyOf,
+} from './memory';
+import { Outages, type Poll, isPublishedByHand, readClient } from './watching';
+
+/** The memory's parts: the entries ever seen, and what else is known of the last poll. */
+const SEEN = '';
+const LAST = 'last';
+/** Where every entry reads differently at each poll, so many seen ones in a row end the paging. */
+const ENOUGH_SEEN = 200;
 
 /** As they were typed: an expression such as "since yesterday" gives other arguments at each poll. */
 function argumentsAsTyped(entered: JsonObject): unknown {
@@ -38,80 +51,127 @@ function argumentsAsTyped(entered: JsonObject): unknown {
 }
 
 function itemMemory(context: IPollFunctions): Memory {
-	const { entered } = valuesOf(context);
-	const asTyped = { parameter: (name: string): unknown => entered[name] };
-	const names = ['toolName', 'splitField', 'idField'].map((name) => textParameter(asTyped, name));
-	return new Memory(context, [names, argumentsAsTyped(entered)]);
+	const entered = context.getNode().parameters;
+	const asTyped = (name: string) => textParameter({ parameter: () => entered[name] }, name);
+	const [tool, splitField, idField] = ['toolName', 'splitField', 'idField'].map(asTyped);
+	// Without an ID an entry is known by its content, which depends on how the result is read.
+	const identity = idField || [splitField, asTyped('readAs')];
+	const former = [[tool, splitField, idField], argumentsAsTyped(entered)];
+	const formerSource = digest([credentialIdOf(context), entered.event, former]);
+	return new Memory(context, digest([tool, identity]), formerSource);
 }
 
-/** Without Split Field the whole list would be one entry, and every old row would come with each new one. */
-function assertSplit(value: unknown, idField: string): void {
-	if (!isObject(value) || idField === '' || idOf(value, idField)) return;
-	const holdsEntries = (list: unknown): boolean =>
-		objectsIn(list).some((entry) => idOf(entry, idField));
-	const [path] = pathsWhere(value, holdsEntries);
-	if (path === undefined) return;
-	throw new Fault(
-		'invalid-settings',
-		`The entries with the field "${idField}" are in a list inside the tool's result. Set Split Field to ${shorten(path, 200)}.`,
-	);
+/** One poll of New Items. */
+export class ItemPoll {
+	private readonly listing: Listing;
+
+	constructor(private readonly poll: Poll) {
+		this.listing = new Listing(poll);
+	}
+
+	async sample(): Promise<INodeExecutionData[]> {
+		const { entries, pages } = await this.listing.read(false, ({ length }) => length > 0);
+		return await this.toItems(entries.slice(0, 1), pages);
+	}
+
+	/**
+	 * The first poll only takes note of what there is. One that fails leaves the memory as it was.
+	 * @param warn Is told when entries may have been missed.
+	 */
+	async newItems(
+		warn: (gap: NodeOperationError) => void,
+		memory = itemMemory(this.poll.context),
+	): Promise<INodeExecutionData[]> {
+		const { context, client, scope } = this.poll;
+		const { tool, idField, paging, reading } = this.listing;
+		const server = serverOfTool(client, tool);
+		const place = server && memory.bind(SEEN, server);
+		const before = memory.get(SEEN);
+		const known = digestsIn(before);
+		const isKnown = (entry: JsonObject): boolean => known.has(keyOf(entry, idField));
+		const { parameters } = context.getNode();
+		const request = digest([argumentsAsTyped(parameters), reading.splitField, paging]);
+		const credential = credentialIdOf(context);
+		const stored = parseJson(memory.get(LAST) ?? '');
+		// The memory of an earlier release has no such part, and was made without paging.
+		const last = isObject(stored) ? stored : { credential, request: !paging && request };
+		const isEdited = last.request !== request || last.credential !== credential;
+
+		const readsAll = before === undefined || isEdited;
+		const isCaughtUp = this.catchingUp(isKnown, digestsIn(String(last.top ?? '')));
+		const { pages, entries, isCut } = await this.listing.read(
+			before !== undefined && last.isList === true,
+			(all, page) => all.length > MOST_REMEMBERED || (!readsAll && isCaughtUp(all, page)),
+		);
+		assertFewEnough(entries);
+		const lastKnown = entries.findLastIndex(isKnown);
+		const isAscending = isOldestFirst(entries, idField);
+		const isList = pages.some(({ count }) => count !== undefined) || last.isList === true;
+		// Another credential may be another account. An earlier release may have read the list as one text.
+		const isOther =
+			last.credential !== credential || (!stored && wasReadAsText(pages[0], this.listing));
+		const isFirst = before === undefined || (isOther && lastKnown < 0 && known.size > 0);
+		// An edit may bring older entries into view, which follow those that were seen.
+		const looksFurther = isEdited && last.isWhole !== true && lastKnown >= 0 && !isAscending;
+		const recent = new Set(looksFurther ? entries.slice(0, lastKnown) : entries);
+		const { unseen, seen } = findUnseen(entries, idField, isFirst ? '' : before);
+		const items = await this.toItems(isFirst ? [] : unseen.filter((one) => recent.has(one)), pages);
+		// n8n drops the items of a poll that outlasts its trigger.
+		scope.signal.throwIfAborted();
+
+		const isWhole = paging !== undefined && !isCut && (readsAll || last.isWhole === true);
+		const top = paging && pages[0]?.rows.slice(0, ENOUGH_SEEN).map(digest).join('');
+		const now = { credential, request, count: entries.length, isList, isWhole, top };
+		memory.set({ ...place, [SEEN]: seen, [LAST]: JSON.stringify(now) });
+		const isFull = !paging && isList && mayBeFull(pages[0], Number(last.count ?? known.size > 0));
+		if (isCut ? isAscending || (!isFirst && lastKnown < 0) : !isFirst && lastKnown < 0 && isFull)
+			warn(toNodeError(context.getNode(), gapFault(isCut), 0));
+		return items;
+	}
+
+	/**
+	 * One seen entry is not enough, as it may be pinned, or lifted above new ones by an edit.
+	 * @param top The contents of the last poll's first entries.
+	 */
+	private catchingUp(isKnown: (entry: JsonObject) => boolean, top: Set<string>) {
+		return (entries: JsonObject[], { rows }: Page): boolean => {
+			if (rows.length === 0 || entries.length < 2 || !rows.every(isKnown)) return false;
+			const latest = entries.slice(-ENOUGH_SEEN);
+			const isSettled =
+				latest.some((entry) => top.has(digest(entry))) ||
+				(latest.length === ENOUGH_SEEN && latest.every(isKnown));
+			return isSettled && !isOldestFirst(latest, this.listing.idField);
+		};
+	}
+
+	/** As in a step, a page's files go on the first item. */
+	private async toItems(entries: JsonObject[], pages: Page[]): Promise<INodeExecutionData[]> {
+		const items: INodeExecutionData[] = entries.map((entry) => ({ json: toDataObject(entry) }));
+		const going = new Set(entries);
+		const sources = pages.filter(({ rows }) => rows.some((row) => going.has(row)));
+		const blocks = sources.flatMap(({ result }) => blocksOf(result));
+		const { files } = await storeFiles(this.poll.context.helpers, blocks);
+		if (files.length > 0) items[0].binary = asBinaryData(files);
+		return items;
+	}
 }
 
-/** Only for the test event: once published, an entry without an ID is compared whole. */
-function assertHasId(entries: JsonObject[], idField: string): void {
-	if (idField === '' || entries.length === 0 || entries.some((one) => idOf(one, idField))) return;
-	const fields = pathsWhere(entries[0], (value) => !isObject(value) && !Array.isArray(value));
-	throw new Fault(
-		'invalid-settings',
-		`No entry has a value in "${idField}". Set ID Field to one of their fields (${shorten(fields.join(', '), 500)}), or leave it empty to compare whole entries.`,
-	);
+function wasReadAsText(page: Page | undefined, { reading }: Listing): boolean {
+	if (!page?.count || reading.splitField !== '') return false;
+	const text = blocksOf(page.result).find((block) => block.text)?.text;
+	return typeof text === 'string' && !Array.isArray(parseJson(text));
 }
 
-async function fetchEntries({ context, scope, client }: Poll) {
-	const values = valuesOf(context);
-	const { result, declined } = await callTool(scope, client, {
-		name: chosenTool(values),
-		args: enteredArguments(values),
-		answers: readCallOptions(values.parameter('options')).answers,
-		validateArguments: toolFormCheck(values),
-	});
-	// What a tool says after a refusal is no list of entries.
-	if (declined.length > 0) throw new Fault('tool-failed', describeDeclined(declined));
-	const { value } = dataOf(result);
-	const idField = textParameter(values, 'idField');
-	const splitField = textParameter(values, 'splitField');
-	if (splitField === '') assertSplit(value, idField);
-	const entries = value === undefined || value === null ? [] : rowsIn(value, splitField);
-	assertFewEnough(entries);
-	return { result, entries, idField };
+/** A list that is shorter than the last one had room for all that is new. */
+function mayBeFull({ rows, hasMore, total = 0 }: Page, lastCount: number): boolean {
+	return hasMore ?? (total > rows.length || (lastCount > 0 && rows.length >= lastCount));
 }
 
-/** As in a step, the result's files go on the first item. */
-async function toItems({ context }: Poll, entries: JsonObject[], result: JsonObject) {
-	if (entries.length === 0) return [];
-	const items: INodeExecutionData[] = entries.map((entry) => ({ json: toDataObject(entry) }));
-	const { files } = await storeFiles(context.helpers, blocksOf(result));
-	if (files.length > 0) items[0].binary = asBinaryData(files);
-	return items;
-}
-
-/** The first poll only takes note of what there is. One that fails leaves the memory as it was. */
-export async function newItems(poll: Poll): Promise<INodeExecutionData[]> {
-	const { result, entries, idField } = await fetchEntries(poll);
-	const memory = itemMemory(poll.context);
-	const before = memory.get();
-	const { unseen, seen } = findUnseen(entries, idField, before ?? '');
-	const items = before === undefined ? [] : await toItems(poll, unseen, result);
-	// n8n drops the items of a poll that outlasts its trigger.
-	poll.scope.signal.throwIfAborted();
-	memory.set(seen);
-	return items;
-}
-
-export async function sampleItem(poll: Poll): Promise<INodeExecutionData[]> {
-	const { result, entries, idField } = await fetchEntries(poll);
-	assertHasId(entries, idField);
-	return await toItems(poll, entries.slice(0, 1), result);
+function gapFault(isCut: boolean): Fault {
+	const cause = isCut
+		? 'the trigger stopped at Max Pages before it had read all that is new. Raise Max Pages, or have the tool list the newest first.'
+		: 'none that the tool gave had been seen before. Turn on Paging, ask the tool for more entries, or poll more often.';
+	return new Fault('limit', `Some entries may be missing: ${cause}`);
 }
 
 const PART = 'tool';
@@ -121,21 +181,29 @@ export class Poller {
 	readonly outages: Outages;
 	private underWay?: { scope: ConnectionScope; items: Promise<unknown> };
 	private client?: ClientSettings;
+	private isFirst = true;
 
-	constructor(context: ITriggerFunctions) {
-		this.outages = new Outages(context, 0);
+	constructor(private readonly trigger: ITriggerFunctions) {
+		this.outages = new Outages(trigger, 0);
 	}
 
 	/** A poll that falls due during the one before is left out. */
 	async poll(context: IPollFunctions): Promise<INodeExecutionData[]> {
 		if (this.underWay) return [];
-		const scope = new ConnectionScope();
-		const items = this.pollIn(context, scope);
-		this.underWay = { scope, items };
-		return await items.finally(() => {
+		const [scope, memory] = [new ConnectionScope(), itemMemory(context)];
+		const [isFirst, isByHand] = [this.isFirst, isPublishedByHand(context)];
+		this.isFirst = false;
+		const prepared = this.prepare(context, scope);
+		const items = this.run(prepared, memory, scope, isFirst && isByHand).finally(() => {
 			this.underWay = undefined;
 			void scope.end();
 		});
+		this.underWay = { scope, items };
+		if (!isFirst || isByHand || memory.isEmpty) return await items;
+		// At its start n8n publishes one workflow after another, and waits for each first poll.
+		void items.then((late) => late.length > 0 && this.trigger.emit([late]));
+		await Promise.allSettled([prepared]);
+		return [];
 	}
 
 	async close(): Promise<void> {
@@ -143,20 +211,29 @@ export class Poller {
 		endUnusedShared(this.client?.servers ?? []);
 	}
 
-	private async pollIn(
-		context: IPollFunctions,
+	private async prepare(context: IPollFunctions, scope: ConnectionScope): Promise<ItemPoll> {
+		this.client = await readClient(context);
+		return new ItemPoll({ context, scope, client: this.client });
+	}
+
+	private async run(
+		prepared: Promise<ItemPoll>,
+		memory: Memory,
 		scope: ConnectionScope,
+		isPublishing: boolean,
 	): Promise<INodeExecutionData[]> {
 		try {
-			this.client = await readClient(context);
-			const items = await newItems({ context, scope, client: this.client });
+			const items = await (
+				await prepared
+			).newItems((gap) => this.outages.report('gap', gap), memory);
 			this.outages.noteSuccess(PART);
 			return items;
 		} catch (cause) {
 			if (scope.signal.aborted) return [];
-			const error = toNodeError(context.getNode(), cause, 0, this.client?.mask);
-			// n8n saves the memory on publishing and then only with an event, so the first poll must work.
-			if (itemMemory(context).isEmpty && isPublishedByHand(context)) throw error;
+			// Without a first look nothing can be called new, and a wrong setting will not mend itself.
+			const isSetting = cause instanceof Fault && cause.code === 'invalid-settings';
+			if (isPublishing && (isSetting || memory.isEmpty))
+				throw toNodeError(this.trigger.getNode(), cause, 0, this.client?.mask);
 			this.outages.noteFailure(PART, cause, this.client?.mask);
 			return [];
 		}

@@ -64,6 +64,10 @@ export class Outages {
 		const error = toNodeError(this.context.getNode(), cause, 0, mask);
 		error.message += `\n${OUTLOOK}`;
 		error.description = [error.description, DETAIL].filter(Boolean).join('\n');
+		this.report(part, error);
+	}
+
+	report(part: string, error: NodeOperationError): void {
 		// `emitError` would stop the workflow's triggers. In n8n 1.x only a poll can report without that.
 		if (this.context.saveFailedExecution) this.context.saveFailedExecution(error);
 		else this.unreported.set(part, error);

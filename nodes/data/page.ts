@@ -39,6 +39,7 @@ export interface Page extends Outcome {
 	totalPages?: number;
 }
 
+type Listed = Pick<Page, 'rows' | 'count'>;
 type Fact = { name: string; value: unknown };
 
 const nameOf = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, '');
@@ -138,7 +139,7 @@ export class PageReader {
 		const { splitField } = this.reading;
 		const lists = isObject(value) ? outerPaths(value, Array.isArray) : [];
 		// Where each row is a text block, a page of one row is no list.
-		const isRow = splitField === '' && isObject(value) && this.isLikeEarlierRows(value);
+		const isRow = splitField === '' && isObject(value) && this.isRow(value, lists);
 		const path = splitField || (lists.length === 1 && !isRow ? lists[0] : '');
 		const holders = [isRow ? {} : value, data.facts, result, result._meta];
 		const facts = holders.flatMap((holder) => factsIn(holder, keysOf(path)));
@@ -149,13 +150,20 @@ export class PageReader {
 		if (!hasRows && data.headings.some((line) => ERROR_TEXT.test(line)))
 			throw failureIn(this.reading, { text: data.headings.join(' ') });
 
-		const { rows, count } = isRow
-			? { rows: [value], count: 1 }
-			: hasNoRows
-				? { rows: [], count: 0 }
-				: this.rowsOf(value, path, lists);
+		let listed: Listed = { rows: [], count: 0 };
+		if (isRow) listed = this.bareRows([value]);
+		else if (!hasNoRows) listed = this.rowsOf(value, path, lists);
+		const { rows, count } = listed;
 		const isEmpty = rows.length === 0 && blocksOf(result).every(({ type }) => type === 'text');
-		return { ...outcome, data, rows, count, isEmpty, ...restOf(facts) };
+		const rest = restOf(facts);
+		// That of a lone row may be its price.
+		if (rows[0] === value && this.columns) rest.total = undefined;
+		return { ...outcome, data, rows, count, isEmpty, ...rest };
+	}
+
+	private isRow(value: JsonObject, lists: string[]): boolean {
+		if (this.hasHadData) return this.isLikeEarlierRows(value);
+		return this.cursorField === '' && lists.length === 0 && idOfRow(value) !== undefined;
 	}
 
 	private isLikeEarlierRows(row: JsonObject): boolean {
@@ -165,7 +173,7 @@ export class PageReader {
 		return shared * 2 >= this.columns.length && !factsIn(row, []).some(isFailure);
 	}
 
-	private rowsOf(value: unknown, path: string, lists: string[]): Pick<Page, 'rows' | 'count'> {
+	private rowsOf(value: unknown, path: string, lists: string[]): Listed {
 		const { splitField } = this.reading;
 		const text = plainTextOf(value);
 		if (text !== undefined && (this.hasHadData || ERROR_TEXT.test(text)))
@@ -188,8 +196,9 @@ export class PageReader {
 		);
 	}
 
-	private bareRows(rows: JsonObject[]): Pick<Page, 'rows' | 'count'> {
+	private bareRows(rows: JsonObject[]): Listed {
 		const [first] = rows;
+		this.hasHadData = true;
 		const isError = (): boolean =>
 			this.columns ? factsIn(first, []).some(isFailure) : isErrorAlone(first);
 		if (rows.length === 1 && !this.isLikeEarlierRows(first) && isError())
@@ -200,7 +209,7 @@ export class PageReader {
 	}
 
 	/** The page may be a part of a document, with an empty list beside its text. */
-	private wholePage(page: JsonObject, path: string): Pick<Page, 'rows' | 'count'> {
+	private wholePage(page: JsonObject, path: string): Listed {
 		const cursors = valuesAt(page, this.cursorField);
 		const isContent = (found: unknown): boolean =>
 			typeof found === 'string' && found !== '' && !cursors.includes(found);

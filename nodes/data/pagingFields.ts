@@ -59,7 +59,6 @@ export const pagingFields: INodeProperties[] = [
 		typeOptions: { minValue: 1, maxValue: LIMITS.resultPages },
 		default: DEFAULT_MAX_PAGES,
 		displayOptions: when(...PAGING_MODES),
-		description:
-			'The most pages to read. If there are more, that is an error.',
+		description: 'The most pages to read. If there are more, that is an error.',
 	},
 ];

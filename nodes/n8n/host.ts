@@ -136,6 +136,12 @@ export class Host {
 		};
 	}
 
+	/** That of all the workflow's nodes, each under `node:` and its name. */
+	get staticData(): Capability<JsonObject> {
+		const data = this.at('workflow', 'staticData');
+		return isObject(data) ? data : notShown("the workflow's static data");
+	}
+
 	get runs(): Capability<RunData> {
 		const runData = this.at('runExecutionData', 'resultData', 'runData');
 		if (!isObject(runData)) return notShown("the execution's run data");
