@@ -11,6 +11,9 @@ import type { Context } from './watching';
 const DIGEST_LENGTH = 12;
 export const MOST_REMEMBERED = 100_000;
 const KEY_NAME = /key|token|secret|pass|pwd|auth|credential|header|^-H$|sig/i;
+/** A URL's password, a key in its path, a package's version, a last slash. */
+const PASSING =
+	/(?<=\/\/)[^/@\s]*@|(?<=^|\/)(?=[a-z_]*\d)[\w=]{24,}(?=\/|$)|(?:@|==)(?:latest|[\^~v]?\d+(?:\.\d+){0,2})$|\/$/gi;
 const PLACE_NAME =
 	/(?:^|_)(?:url|uri|dsn|connection|endpoint|server|port|domain|site|db|project|workspace|dir|file)(?:_|$)|host|database|\w_path$/i;
 
@@ -20,15 +23,11 @@ export function digest(value: unknown): string {
 }
 
 /** What a server is told by, without what changes while it stays the same: keys, versions and switches. */
-function placeOf({ address }: ServerSettings): string {
+export function placeOf({ address }: ServerSettings): string {
 	const withoutKeys = (text: string): string =>
 		text
-			.replace(/\/\/[^/@\s]*@/, '//')
-			.replace(/[^?&;\s=]+=[^&;\s]*/g, (pair) => (KEY_NAME.test(pair.split('=')[0]) ? '' : pair))
-			.replace(
-				/(?<=^|\/)(?=[a-z_]*\d)[\w=]{24,}(?=\/|$)|(?:@|==|:v?(?=\d+\.))[\w.^~-]+$|\/$/gi,
-				'',
-			);
+			.replace(PASSING, '')
+			.replace(/[^?&;\s=]+=[^&;\s]*/g, (pair) => (KEY_NAME.test(pair.split('=')[0]) ? '' : pair));
 	if (address.kind !== 'command') return digest(withoutKeys(address.url));
 	const { args, env, cwd } = address;
 	const isKey = (at: number): boolean =>
@@ -65,8 +64,10 @@ export class Memory {
 		const [latest] = [this.data, ...this.copy.read()]
 			.filter((one) => one.source === source || one.source === formerSource)
 			.sort((one, other) => Number(other.savedAt ?? 0) - Number(one.savedAt ?? 0));
-		if (latest && (latest !== this.data || latest.source !== source))
-			this.store(textOrNothing(latest.seen) ?? '');
+		if (!latest || (latest === this.data && latest.source === source)) return;
+		this.store(textOrNothing(latest.seen) ?? '');
+		// What was under a former name has moved.
+		if (latest !== this.data) Object.assign(latest, { seen: '', source: '' });
 	}
 
 	get isEmpty(): boolean {

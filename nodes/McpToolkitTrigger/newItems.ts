@@ -121,9 +121,10 @@ export class ItemPoll {
 
 		const isWhole = paging !== undefined && !isCut && (readsAll || last.isWhole === true);
 		const top = paging && pages[0]?.rows.slice(0, ENOUGH_SEEN).map(digest).join('');
-		const now = { credential, request, count: entries.length, isList, isWhole, top };
+		const most = Math.max(entries.length, isEdited ? 0 : Number(last.most ?? 0));
+		const now = { credential, request, most, isList, isWhole, top };
 		memory.set({ ...place, [SEEN]: seen, [LAST]: JSON.stringify(now) });
-		const isFull = !paging && isList && mayBeFull(pages[0], Number(last.count ?? known.size > 0));
+		const isFull = !paging && isList && mayBeFull(pages[0], Number(last.most ?? known.size > 0));
 		if (isCut ? isAscending || (!isFirst && lastKnown < 0) : !isFirst && lastKnown < 0 && isFull)
 			warn(toNodeError(context.getNode(), gapFault(isCut), 0));
 		return items;
@@ -162,9 +163,9 @@ function wasReadAsText(page: Page | undefined, { reading }: Listing): boolean {
 	return typeof text === 'string' && !Array.isArray(parseJson(text));
 }
 
-/** A list that is shorter than the last one had room for all that is new. */
-function mayBeFull({ rows, hasMore, total = 0 }: Page, lastCount: number): boolean {
-	return hasMore ?? (total > rows.length || (lastCount > 0 && rows.length >= lastCount));
+/** A list that is shorter than an earlier one had room for all that is new. */
+function mayBeFull({ rows, hasMore, total = 0 }: Page, most: number): boolean {
+	return hasMore ?? (total > rows.length || (most > 0 && rows.length >= most));
 }
 
 function gapFault(isCut: boolean): Fault {

@@ -19,17 +19,17 @@ const additionalData = {
 	variables: {},
 };
 
-async function load(credential, parameters, staticData = {}) {
-	const trigger = mcpToolkitTrigger('Trigger', credential, parameters);
+async function load(credential, parameters, staticData = {}, { id = randomUUID(), node } = {}) {
+	const trigger = mcpToolkitTrigger('Trigger', credential, parameters, node);
 	const type = loadNode(trigger.type);
 	const workflow = new Workflow({
-		id: randomUUID(),
+		id,
 		active: true,
 		...(await withSavedCredentials(chain(trigger), save)),
 		staticData: JSON.parse(JSON.stringify(staticData)),
 		nodeTypes: { getByNameAndVersion: () => type },
 	});
-	return { type, workflow, where: [workflow, workflow.getNode('Trigger'), additionalData] };
+	return { type, workflow, where: [workflow, workflow.getNode(trigger.name), additionalData] };
 }
 
 /** Gives the items that Fetch Test Event shows. */
@@ -42,9 +42,11 @@ async function fetchTestEvent(credential, parameters) {
  * @param {object} [options]
  * @param {object} [options.saved] static data, from `saved()` of an earlier one
  * @param {string} [options.activation] `init` at n8n's start
+ * @param {string} [options.id] the workflow's
+ * @param {object} [options.node] the node's `name` and `id`
  */
-async function publish(credential, parameters, { saved, activation = 'activate' } = {}) {
-	const { type, workflow, where } = await load(credential, parameters, saved);
+async function publish(credential, parameters, { saved, activation = 'activate', ...which } = {}) {
+	const { type, workflow, where } = await load(credential, parameters, saved, which);
 	const emitted = [];
 	const failures = [];
 	// As n8n does: on publishing and with each event, and at no other time.

@@ -51,6 +51,8 @@ async function startRateLimited(allowance) {
 const PAGED_ROWS = Array.from({ length: 11 }, (_, id) => ({ id }));
 const PAGE_STARTS = [0, 3, 5, 8, 10, 11];
 
+const PAGE_PARAMETERS = { cursor: {}, page: {}, offset: {} };
+
 /** `PAGED_ROWS` in five pages, by `cursor`, `page` or `offset`. */
 function fivePages({ cursor = 'c1', page = Number(cursor.slice(1)), offset }) {
 	const index = offset === undefined ? page - 1 : PAGE_STARTS.indexOf(offset);
@@ -63,6 +65,7 @@ const hintsOf = ({ runData }) => (runData.Call[0].hints ?? []).map(({ message })
 module.exports = {
 	AUTO_MAP,
 	PAGED_ROWS,
+	PAGE_PARAMETERS,
 	callStep,
 	fivePages,
 	hintsOf,

@@ -6,6 +6,7 @@ const { filesSuite } = require('../../support/suites/files');
 const {
 	AUTO_MAP,
 	PAGED_ROWS,
+	PAGE_PARAMETERS,
 	callStep,
 	fivePages,
 	startRateLimited,
@@ -39,7 +40,7 @@ test("the Python server's list gives one item a row, and an empty one none", asy
 });
 
 test.each(['cursor', 'page', 'offset'])('five pages by %s give all their rows', async (paging) => {
-	const server = await startWorkTool(fivePages);
+	const server = await startWorkTool(fivePages, { properties: PAGE_PARAMETERS });
 
 	const execution = await n8n.run(
 		chain(server.step({ paging, options: { splitField: 'data.rows' } })),

@@ -26,18 +26,15 @@ test('only an id that was never seen is emitted, once', async () => {
 	expect(await pollWith(trigger, rowsWith(1, 2, 3, 4))).toEqual([]);
 });
 
-test.each(['', 'key'])(
-	'with the ID Field "%s", which no entry has, new content counts',
-	async (idField) => {
-		server.set({ rows: [{ a: 1, b: 2 }, 'word'] });
-		const trigger = await publish(server.credential, { toolName: 'rows', idField });
+test('without an ID Field, new content counts', async () => {
+	server.set({ rows: [{ a: 1, b: 2 }, 'word'] });
+	const trigger = await publish(server.credential, { toolName: 'rows' });
 
-		expect(await pollWith(trigger, [{ b: 2, a: 1 }, { a: 1, b: 3 }, 'word', 'other'])).toEqual([
-			{ a: 1, b: 3 },
-			{ value: 'other' },
-		]);
-	},
-);
+	expect(await pollWith(trigger, [{ b: 2, a: 1 }, { a: 1, b: 3 }, 'word', 'other'])).toEqual([
+		{ a: 1, b: 3 },
+		{ value: 'other' },
+	]);
+});
 
 test('the list and the id may be nested, and long ids keep their digits', async () => {
 	const resultWith = (...ids) => {
@@ -68,8 +65,8 @@ test('the first entry of a list that was empty is emitted, and an empty result i
 
 test.each([
 	['another tool', { toolName: 'other' }, []],
-	['other arguments', { toolParameters: '{"table": "b"}' }, []],
-	['another ID Field', { idField: 'name' }, []],
+	['other arguments', { toolParameters: '{"table": "b"}' }, rowsWith(3)],
+	['another ID Field', { idField: '' }, []],
 	['the same arguments, laid out anew', { toolParameters: '{\n"table":"a"\n}' }, rowsWith(3)],
 	['the same tool, picked', { toolName: { __rl: true, mode: 'text', value: 'rows' } }, rowsWith(3)],
 ])('published again with %s', async (_, edit, expected) => {

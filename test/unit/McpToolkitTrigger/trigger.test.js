@@ -9,6 +9,7 @@ const {
 	MOST_REMEMBERED,
 	assertFewEnough,
 	findUnseen,
+	placeOf,
 } = require('../../../nodes/McpToolkitTrigger/memory');
 
 test('past the limit, the ids that the tool has not given for the longest time are forgotten', () => {
@@ -21,6 +22,29 @@ test('past the limit, the ids that the tool has not given for the longest time a
 	expect(findUnseen([...rows.slice(0, 3), { id: 'new' }], 'id', seen).unseen).toEqual([{ id: 1 }]);
 	expect(() => assertFewEnough(rows)).not.toThrow();
 	expect(() => assertFewEnough([...rows, {}])).toThrow('can remember 100,000');
+});
+
+const at = (url) => ({ kind: 'http', url });
+const npx = (line, env = {}) => ({ kind: 'command', command: 'npx', args: line.split(' '), env });
+const key = (letter) => `${letter}1`.repeat(15);
+
+test.each([
+	[true, at('https://a.test/mcp?api_key=1&db=x'), at('https://a.test/mcp?api_key=2&db=x')],
+	[true, at(`https://a.test/s/${key('a')}/mcp`), at(`https://a.test/s/${key('b')}/mcp/`)],
+	[true, npx('-y @a/b@1.2 --token t1'), npx('@a/b@latest --token t2 --verbose')],
+	[true, npx('pg postgres://u:p1@db/shop'), npx('pg postgres://u:p2@db/shop')],
+	[true, npx('git', { GIT_TOKEN: '1' }), npx('git', { GIT_TOKEN: '2', LOG_LEVEL: 'info' })],
+	[false, at('https://a.test/mcp'), at('https://b.test/mcp')],
+	[false, at('http://127.0.0.1:8001'), at('http://127.0.0.1:8002')],
+	[false, at('https://a.test/mcp?project=x'), at('https://a.test/mcp?project=y')],
+	[false, npx('pg postgres://u:p@db/shop'), npx('pg postgres://u:p@db/test')],
+	[false, npx('db --file=a.db'), npx('db --file=b.db')],
+	[false, npx('ssh ann@one.test'), npx('ssh ann@two.test')],
+	[false, npx('git', { GITEA_URL: 'http://a' }), npx('git', { GITEA_URL: 'http://b' })],
+])('the same server: %s, for %j and %j', (isSame, ...addresses) => {
+	const [one, other] = addresses.map((address) => placeOf({ address }));
+
+	expect(one === other).toBe(isSame);
 });
 
 describe("on jest's clock", () => {
