@@ -2,6 +2,7 @@ const { dbhubServer } = require('../../support/realServers');
 const { URI, startFollowed } = require('../../support/followedServer');
 const { START_TIMEOUT, startN8n } = require('../../support/n8n');
 const { waitFor, waitUntilGone } = require('../../support/processes');
+const { node } = require('../../support/workflows');
 const { EVERY_FIVE_SECONDS, NEVER, PATIENCE, publishTrigger } = require('./support');
 
 jest.setTimeout(2 * START_TIMEOUT);
@@ -11,8 +12,22 @@ const OLD_ROWS = `
 	WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10000)
 	INSERT INTO orders SELECT i, 'C1', 'Lamp', 30 FROM n;`;
 
+const COUNT = `
+	const { id } = $input.first().json;
+	$getWorkflowStaticData('global').last = id;
+	if (id === 2) await new Promise((resolve) => setTimeout(resolve, 15000));
+	return $input.all();`;
+
 test('a new row starts one run, also one from while n8n was down, and 10,000 old rows none', async () => {
 	const n8n = await startN8n({ env: { N8N_NODES_MCP_AUDIT: 'calls' } });
+	// n8n's start would wait for these, whichever end it begins at.
+	const stuck = await startFollowed(
+		{ rows: [] },
+		{ transport: 'http', fields: { httpTimeout: 900_000 } },
+	);
+	const publishStuck = () =>
+		publishTrigger(n8n, stuck.credential, { toolName: 'rows', pollTimes: NEVER });
+	await publishStuck();
 	const shop = dbhubServer({ seed: OLD_ROWS, fields: { reuse: 'shared' } });
 	const orders = await publishTrigger(n8n, shop.credential, {
 		toolName: 'execute_sql',
@@ -28,10 +43,29 @@ test('a new row starts one run, also one from while n8n was down, and 10,000 old
 		pollTimes: NEVER,
 	});
 
+	const tickets = await startFollowed({ rows: [{ id: 1 }] }, { transport: 'http' });
+	const setTickets = (...ids) => tickets.set({ rows: ids.map((id) => ({ id })) });
+	const slowly = await publishTrigger(
+		n8n,
+		tickets.credential,
+		{ toolName: 'rows', idField: 'id', pollTimes: EVERY_FIVE_SECONDS },
+		node('Count', 'n8n-nodes-base.code', { jsCode: COUNT }, { typeVersion: 2 }),
+	);
+	await publishStuck();
+
 	shop.sql("INSERT INTO orders VALUES (10001, 'C2', 'Desk', 120.5)");
-	await orders.untilRun(1);
+	setTickets(2, 1);
+	const memory = async () => (await slowly.saved()).staticData['node:Trigger'].seen;
+	const first = await memory();
+	await waitFor('the slow run', async () => (await memory()) !== first, PATIENCE);
+	const stale = await memory();
+	setTickets(3, 2, 1);
+	await Promise.all([orders.untilRun(1), slowly.untilRun(2)]);
+	await waitFor('the older memory to be put back', async () => (await memory()) === stale);
 
 	await n8n.stop();
+	stuck.set({ hangs: true });
+	setTickets(4, 3, 2, 1);
 	await waitUntilGone(server.pids());
 	shop.sql("INSERT INTO orders VALUES (10002, 'C3', 'Chair', 45)");
 	server.set({ status: 'while down' });
@@ -44,6 +78,9 @@ test('a new row starts one run, also one from while n8n was down, and 10,000 old
 		[{ id: 10001, customer: 'C2', item: 'Desk', total: 120.5 }],
 		[{ id: 10002, customer: 'C3', item: 'Chair', total: 45 }],
 	]);
+	await slowly.untilRun(3);
+	expect(await slowly.runs()).toEqual([[{ id: 2 }], [{ id: 3 }], [{ id: 4 }]]);
+	await waitFor('the calls that hang', () => stuck.calls().length === 4);
 	await status.untilRun(1);
 	expect(await status.runs()).toMatchObject([[{ contents: [{ text: 'while down' }] }]]);
 });

@@ -12,9 +12,11 @@ const EVERY_FIVE_SECONDS = {
 	})),
 };
 
-/** Publishes a workflow of one trigger, and waits until n8n has saved its first look. */
-async function publishTrigger(n8n, credential, parameters) {
-	const id = await n8n.publish(chain(mcpToolkitTrigger('Trigger', credential, parameters)));
+/** Publishes a workflow of one trigger and any later nodes, and waits until n8n has saved its first look. */
+async function publishTrigger(n8n, credential, parameters, ...later) {
+	const id = await n8n.publish(
+		chain(mcpToolkitTrigger('Trigger', credential, parameters), ...later),
+	);
 	const saved = () => n8n.rest('GET', `workflows/${id}`);
 	await waitFor('the first look', async () => (await saved()).staticData, PATIENCE);
 

@@ -14,7 +14,7 @@ let editor;
 
 // The steps stand in a row, so the rows of Pages are the items of Batch.
 beforeAll(async () => {
-	const pages = await startWorkTool(fivePages);
+	const pages = await startWorkTool(fivePages, { properties: { cursor: {} } });
 	const limits = [httpStatus(429, { 'retry-after': '1' })];
 	const failure = { ...text('No such order'), isError: true };
 	const answer = ({ id }) => (id === 2 && limits.pop()) || (id === 5 ? failure : text({ id }));

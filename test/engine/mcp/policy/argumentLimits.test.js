@@ -105,7 +105,11 @@ test('each page is checked', async () => {
 	bank = await startBank((_, { count }) => text([count]));
 	const paging = { paging: 'page', pageParameter: 'page' };
 
-	const [error] = await pay(bank.credential(limits(['page', 'atMost', '2'])), [{}], paging);
+	const [error] = await pay(
+		bank.credential(limits(['page', 'atMost', '2'])),
+		[{ page: 1 }],
+		paging,
+	);
 
 	expect(bank.sent()).toEqual([{ page: 1 }, { page: 2 }]);
 	expect(error).toMatch(/Page 3.*at most 2/);
