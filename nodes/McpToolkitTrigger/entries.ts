@@ -1,9 +1,16 @@
 // The entries that a trigger's tool lists, in one result or in pages.
 import { outerPaths, pathsWhere } from '../data/fieldPath';
-import { type Page, PageReader, type Reading, isErrorAlone, saysNothingLeft } from '../data/page';
+import {
+	type Page,
+	PageReader,
+	type Reading,
+	isErrorAlone,
+	saysNothingLeft,
+	wordsIn,
+} from '../data/page';
 import { Pager, type Paging, chosenPaging } from '../data/paging';
 import { chosenReadAs } from '../data/readAsField';
-import { dataOf, plainTextOf } from '../data/resultData';
+import { dataOf } from '../data/resultData';
 import { type Outcome, callTool, describeDeclined, toolNamed } from '../mcp';
 import { readCallOptions } from '../n8n/callOptions';
 import { chosenTool, enteredArguments, toolFormCheck } from '../n8n/editor/argumentInput';
@@ -65,7 +72,7 @@ export class Listing {
 	async read(wasList: boolean, isEnough: (entries: JsonObject[], page: Page) => boolean) {
 		const { poll, paging } = this;
 		if (!paging) {
-			const page = this.checked(this.onlyPage(await this.call(this.args), wasList));
+			const page = this.checked(this.onlyPage(await this.call(this.args), wasList), wasList);
 			return { pages: [page], entries: page.rows, isCut: false };
 		}
 		const schema = async () => (await toolNamed(poll.scope, poll.client, this.tool)).inputSchema;
@@ -73,7 +80,7 @@ export class Listing {
 		const pages: Page[] = [];
 		const entries: JsonObject[] = [];
 		for await (const page of pager.pages((first) => isEnough(first.rows, first))) {
-			pages.push(this.checked(page));
+			pages.push(this.checked(page, wasList));
 			for (const row of page.rows) entries.push(row);
 			if (isEnough(entries, page)) break;
 		}
@@ -92,21 +99,23 @@ export class Listing {
 		);
 		const isNothing = words.length === 1 && saysNothingLeft(words[0]) && !idOf(value, this.idField);
 		if (values.length === 0 || isNothing) return { ...outcome, data, rows: [], isEmpty: true };
-		const isText = values.length === 1 && typeof (value.text ?? value.result) === 'string';
+		const isText = wordsIn(value) !== undefined || (values.length === 1 && 'message' in value);
 		if (isErrorAlone(value) || (isText && readAs !== 'text' && (wasList || readAs !== 'auto')))
 			throw new Fault('tool-failed', `The tool gave no list of entries: ${this.quoted(value)}`);
 		return { ...outcome, data, rows: [value], isEmpty: false };
 	}
 
 	private quoted(value: unknown): string {
-		return shorten(this.poll.client.mask(plainTextOf(value) ?? asText(value)), 500);
+		return shorten(this.poll.client.mask(wordsIn(value) ?? asText(value)), 500);
 	}
 
 	/** Compared whole, a list would bring all its old entries with each new one. */
-	private checked(page: Page): Page {
+	private checked(page: Page, wasList: boolean): Page {
 		const { idField } = this;
 		const { value } = page.data;
-		const isWhole = this.reading.splitField === '' && isObject(value);
+		// Where each entry is a text block, a list of one looks like an object.
+		const isWhole =
+			this.reading.splitField === '' && isObject(value) && !(wasList && idField === '');
 		if (isWhole && !idOf(value, idField || 'id')) {
 			const holdsIds = (list: unknown): boolean =>
 				objectsIn(list).some((one) => idOf(one, idField));
@@ -123,7 +132,7 @@ export class Listing {
 		if (!stray) return page;
 		const fields = pathsWhere(stray, (found) => !isObject(found) && !Array.isArray(found));
 		const advice =
-			plainTextOf(stray) === undefined
+			wordsIn(stray) === undefined
 				? `Set ID Field to one of their fields (${shorten(fields.join(', '), 500)}), or leave it empty to compare whole entries.`
 				: 'If the text is a table, choose its format under Read As.';
 		throw new Fault(

@@ -1,8 +1,8 @@
 // What one result of a listing tool holds: its rows, what it says of the rest, or a failure.
 import type { Outcome } from '../mcp';
-import { Fault, type JsonObject, asText, isObject, shorten } from '../util';
+import { Fault, type JsonObject, asText, isObject, shorten, textOrNothing } from '../util';
 import { keysOf, opened, outerPaths, valuesAt } from './fieldPath';
-import { type ResultData, blocksOf, dataOf, plainTextOf } from './resultData';
+import { type ResultData, blocksOf, dataOf } from './resultData';
 import { type ResultRequest, rowsIn } from './rows';
 
 /** Names of fields, in lower case and with letters only. */
@@ -15,15 +15,17 @@ const NAMES = {
 	success: /^(?:ok|success)$/,
 	status: /^(?:(?:status|error|err)?code|status|message|msg|details?|reason|retryafter)$/,
 	/** A field about the list, or an object of such fields. */
-	paging: /^(?:meta|info$|links$|offset|limit|perpage|next|prev)|pag(?:e|ing|ination)|cursor/,
+	paging:
+		/^(?:info|links|offset|limit|next\w*|prev(?:ious)?(?:page)?)$|(?:meta(?:data)?|pages?(?:size|info|number)?|paging|pagination|cursors?)$/,
 };
 /** "No results found.", "No more", "Found 0 rows", "Page 4 is out of range" */
 const NOTHING_LEFT =
-	/^(?:error: )?(?:no more(?: \w+)?|(?:no|0|found (?:no|0))(?: [\w-]+){0,3} (?:found|left|returned|match\w*)\b.*|(?:(?:there are )?no|0|found (?:no|0))(?: \w+)? (?:\w+[^\Ws]s|data|\w+\(s\))(?: (?:available|on|for|in|to)\b.*)?|nothing (?:found|new|left)|end of (?:the )?(?:list|results)|(?:page|offset)\b.* out of range)[.!]?$/i;
+	/^(?:error: )?(?:no more(?: \w+)?|(?:no|0|found (?:no|0))(?: [\w-]+){0,3} (?:found|left|returned|match\w*)\b.*|(?:(?:there are |you have )?no|0|found (?:no|0))(?: \w+)? (?:\w+[^\Ws]s|data|\w+\(s\))(?: (?:available|on|for|in|to)\b.*)?|nothing (?:found|new|left)|(?:(?:\w+ ){1,2}is )?empty(?: set| list)?|end of (?:the )?(?:list|results)|(?:page|offset)\b.* out of range)[.!)]*$/is;
 /** "No credentials found" is no empty list. */
 const TROUBLE =
 	/token|credential|auth|permission|right|connect|session|server|host|response|retr[yi]|attempt|credit|quota|limit|time|fail|try again|\bkeys?\b|\bsuch\b|no more requests/i;
 const ERROR_TEXT = /^\W*(?:error|failed)\b/i;
+const BAD_STATUS = /^[45]\d\d$|error|fail|timed?.?out|rate.?limit|too many|unavailable|denied/i;
 
 export type Reading = Pick<ResultRequest, 'splitField' | 'readAs' | 'client'>;
 
@@ -47,8 +49,17 @@ const isBlank = (value: unknown): boolean =>
 	typeof value === 'object' && value !== null ? Object.keys(value).length === 0 : !value;
 
 export function saysNothingLeft(words: unknown): boolean {
-	const text = typeof words === 'string' && words.length < 300 ? words.trim() : '';
+	const text =
+		typeof words === 'string' && words.length < 300
+			? words.trim().replace(/^[^\p{L}\d]+/u, '')
+			: '';
 	return NOTHING_LEFT.test(text) && !TROUBLE.test(text);
+}
+
+/** The text of a result that holds nothing else. A Python server has it under `result`. */
+export function wordsIn(value: unknown): string | undefined {
+	const isSole = isObject(value) && Object.keys(value).length === 1;
+	return isSole ? textOrNothing(value.text ?? value.result) : undefined;
 }
 
 export function idOfRow(row: JsonObject): unknown {
@@ -73,7 +84,7 @@ function isFailure({ name, value }: Fact): boolean {
 
 /** Beside rows, a status may be that of the job which they belong to. */
 function isBadStatus({ name, value }: Fact): boolean {
-	return /code$|^status$/.test(name) && /^(?:error|fail|[45]\d\d$)/i.test(asText(value));
+	return NAMES.status.test(name) && BAD_STATUS.test(asText(value)) && !saysNothingLeft(value);
 }
 
 function restOf(facts: Fact[]): Pick<Page, 'hasMore' | 'total' | 'totalPages'> {
@@ -111,8 +122,8 @@ export function isErrorAlone(row: JsonObject): boolean {
 	return facts.some(isFailure) && facts.every(isAboutIt);
 }
 
-export function failureIn({ client }: Reading, value: unknown): Fault {
-	const text = plainTextOf(value);
+function failureIn({ client }: Reading, value: unknown): Fault {
+	const text = wordsIn(value);
 	const said = shorten(client.mask(text ?? asText(value)), 500);
 	const what = text === undefined ? 'this' : 'text';
 	return new Fault('tool-failed', `The tool gave ${what} in place of rows: ${said}`);
@@ -143,11 +154,14 @@ export class PageReader {
 		const path = splitField || (lists.length === 1 && !isRow ? lists[0] : '');
 		const holders = [isRow ? {} : value, data.facts, result, result._meta];
 		const facts = holders.flatMap((holder) => factsIn(holder, keysOf(path)));
-		const hasNoRows = isObject(value) ? isPastTheEnd(value, this.wrapper) : isBlank(value);
-		const hasRows = isRow || !(hasNoRows || (path && valuesAt(value, path).every(isBlank)));
+		const found = path === '' ? [] : valuesAt(value, path);
+		const isUnfilled = found.every((list) => isBlank(list) || saysNothingLeft(list));
+		const hasNoRows =
+			isUnfilled && (isObject(value) ? isPastTheEnd(value, this.wrapper) : isBlank(value));
+		const hasRows = isRow || !(path === '' ? hasNoRows : isUnfilled);
 		if (facts.some(isFailure) || (!hasRows && facts.some(isBadStatus)))
 			throw failureIn(this.reading, data.facts ?? value ?? result);
-		if (!hasRows && data.headings.some((line) => ERROR_TEXT.test(line)))
+		if (!hasRows && data.headings.some((value) => isBadStatus({ name: 'message', value })))
 			throw failureIn(this.reading, { text: data.headings.join(' ') });
 
 		let listed: Listed = { rows: [], count: 0 };
@@ -175,7 +189,7 @@ export class PageReader {
 
 	private rowsOf(value: unknown, path: string, lists: string[]): Listed {
 		const { splitField } = this.reading;
-		const text = plainTextOf(value);
+		const text = wordsIn(value);
 		if (text !== undefined && (this.hasHadData || ERROR_TEXT.test(text)))
 			throw failureIn(this.reading, value);
 		if (text !== undefined) return { rows: rowsIn(value, splitField) };

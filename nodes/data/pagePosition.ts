@@ -2,8 +2,7 @@
 import { type Cases, itemCases, propertyCases, readSchema } from '../mcp';
 import { Fault, type JsonObject, isObject, shorten } from '../util';
 import { keysOf, opened, outerPaths, valuesAt, withValueAt } from './fieldPath';
-import { type Page, idOfRow } from './page';
-import { plainTextOf } from './resultData';
+import { type Page, idOfRow, wordsIn } from './page';
 
 const LIKE_A_CURSOR =
 	/next|cursor|continu|resume|bookmark|marker|scroll_?id|pag(?:e|ing|ination)_?token|last_?(?:id|key|evaluated)|(?:^|\.)(?:after|offset)$/i;
@@ -96,7 +95,7 @@ export function adviseCursor(page: Page, field: string, parameter: string): stri
 		...Object.keys(last).filter((key) => /cursor|token/i.test(key) && isLikely(last[key], key)),
 	];
 	if (likely.length > 0) return `Set Next Cursor Field to: ${[...new Set(likely)].join(' or ')}.`;
-	const words = [plainTextOf(data.value) ?? '', ...data.headings].join('\n');
+	const words = [wordsIn(data.value) ?? '', ...data.headings].join('\n');
 	const mention = CURSOR_IN_WORDS.exec(words);
 	if (mention)
 		return `Its text mentions "${mention[0]}". If that is a column, choose the format under Read As, and set Next Cursor Field to the column's name.`;

@@ -5,10 +5,10 @@ import type { Outcome } from '../mcp';
 import { type NodeValues, textParameter } from '../n8n/editor/pickers';
 import { Fault, type JsonObject, LIMITS, asText, followedBy, numberWithin, shorten } from '../util';
 import { keysOf } from './fieldPath';
-import { type Page, PageReader, type Reading, idOfRow, saysNothingLeft } from './page';
+import { type Page, PageReader, type Reading, idOfRow, saysNothingLeft, wordsIn } from './page';
 import { type PageParameter, adviseCursor, cursorIn, pageParameterOf } from './pagePosition';
 import { DEFAULT_MAX_PAGES, PAGING_MODES, type PagingMode } from './pagingFields';
-import { blocksOf, plainTextOf } from './resultData';
+import { blocksOf } from './resultData';
 import type { ResultRequest } from './rows';
 
 /** How a tool that counts from 1 turns down page 0. */
@@ -204,7 +204,7 @@ export class Pager {
 		if (this.paging.mode === 'offset' && page.count === undefined && filesOf(page).length === 0) {
 			throw new Fault(
 				'invalid-settings',
-				`The tool ran, but Paging By Offset cannot count rows in plain text. Choose its format under Read As, or another kind of Paging. It gave: ${shorten(plainTextOf(page.data.value) ?? '', 300)}`,
+				`The tool ran, but Paging By Offset cannot count rows in plain text. Choose its format under Read As, or another kind of Paging. It gave: ${shorten(wordsIn(page.data.value) ?? '', 300)}`,
 			);
 		}
 		const count = page.count ?? 0;
