@@ -18,12 +18,20 @@ const NAMES = {
 	paging:
 		/^(?:info|links|offset|limit|next\w*|prev(?:ious)?(?:page)?)$|(?:meta(?:data)?|pages?(?:size|info|number)?|paging|pagination|cursors?)$/,
 };
-/** "No results found.", "No more", "Found 0 rows", "Page 4 is out of range" */
-const NOTHING_LEFT =
-	/^(?:error: )?(?:no more(?: \w+)?|(?:no|0|found (?:no|0))(?: [\w-]+){0,3} (?:found|left|returned|match\w*)\b.*|(?:(?:there are |you have )?no|0|found (?:no|0))(?: \w+)? (?:\w+[^\Ws]s|data|\w+\(s\))(?: (?:available|on|for|in|to)\b.*)?|nothing (?:found|new|left)|(?:(?:\w+ ){1,2}is )?empty(?: set| list)?|end of (?:the )?(?:list|results)|(?:page|offset)\b.* out of range)[.!)]*$/is;
+/** The ways to say it in a sentence. Any other words in place of a page are a failure. */
+const NOTHING_LEFT = [
+	// "No results found.", "0 issues match your query"
+	/^(?:found )?(?:no|0)(?: [\w-]+){0,3} (?:found|left|returned|match\w*)\b/i,
+	// "No tickets.", "You have no new messages", "Found 0 rows for page 3"
+	/^(?:there are |you have |found )?(?:no|0)(?: \w+)? (?:\w+[^\Ws]s|data|\w+\(s\))(?:\W*$| (?:on|for|in|to) )/i,
+	/^no (?:more(?: \w+)?|results|data|items|records|rows|entries)(?: available)?\W*$/i,
+	/^(?:nothing (?:found|new|left)|end of (?:the )?(?:list|results)|empty(?: set| list)?)\W*$/i,
+	/^(?:the |your )?(?:inbox|list|result|queue|table|page|folder|directory) is empty\W*$/i,
+	/^(?:error: )?(?:page|offset)\b.* out of range/i,
+];
 /** "No credentials found" is no empty list. */
 const TROUBLE =
-	/token|credential|auth|permission|right|connect|session|server|host|response|retr[yi]|attempt|credit|quota|limit|time|fail|try again|\bkeys?\b|\bsuch\b|no more requests/i;
+	/token|credential|auth|permission|right|connect|session|server|host|response|upstream|database|module|\bspace|retr[yi]|attempt|credit|quota|limit|time|fail|try again|\bkeys?\b|\bsuch\b|no more requests/i;
 const ERROR_TEXT = /^\W*(?:error|failed)\b/i;
 const BAD_STATUS = /^[45]\d\d$|error|fail|timed?.?out|rate.?limit|too many|unavailable|denied/i;
 
@@ -53,7 +61,7 @@ export function saysNothingLeft(words: unknown): boolean {
 		typeof words === 'string' && words.length < 300
 			? words.trim().replace(/^[^\p{L}\d]+/u, '')
 			: '';
-	return NOTHING_LEFT.test(text) && !TROUBLE.test(text);
+	return NOTHING_LEFT.some((words) => words.test(text)) && !TROUBLE.test(text);
 }
 
 /** The text of a result that holds nothing else. A Python server has it under `result`. */
