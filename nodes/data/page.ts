@@ -144,6 +144,8 @@ export class PageReader {
 	/** Where the pages are bare lists, the fields that all their rows have had. */
 	private columns?: string[];
 	private hasHadData = false;
+	/** A page of words, which was no page if data follows. */
+	private words?: unknown;
 
 	/** @param cursorField Empty unless the paging is by cursor, which needs no count of rows. */
 	constructor(
@@ -175,6 +177,7 @@ export class PageReader {
 		let listed: Listed = { rows: [], count: 0 };
 		if (isRow) listed = this.bareRows([value]);
 		else if (!hasNoRows) listed = this.rowsOf(value, path, lists);
+		if (this.words && this.hasHadData) throw failureIn(this.reading, this.words);
 		const { rows, count } = listed;
 		const isEmpty = rows.length === 0 && blocksOf(result).every(({ type }) => type === 'text');
 		const rest = restOf(facts);
@@ -200,7 +203,7 @@ export class PageReader {
 		const text = wordsIn(value);
 		if (text !== undefined && (this.hasHadData || ERROR_TEXT.test(text)))
 			throw failureIn(this.reading, value);
-		if (text !== undefined) return { rows: rowsIn(value, splitField) };
+		if (text !== undefined) return { rows: rowsIn((this.words = value), splitField) };
 		this.hasHadData = true;
 		if (!isObject(value)) return this.bareRows(rowsIn(value, splitField));
 		const lacksList = path === '' ? lists.length === 0 : valuesAt(value, path).every((v) => !v);

@@ -88,7 +88,7 @@ export class Pager {
 	private last?: Page;
 
 	private constructor(
-		reading: Reading,
+		private readonly reading: Reading,
 		private readonly tool: PagedTool,
 		private readonly parameter: PageParameter,
 		private readonly paging: Paging,
@@ -242,11 +242,11 @@ export class Pager {
 			throw this.stuck(`Page ${number} gave a cursor that was already used.`);
 		const hasMore = page.hasMore || this.isShortOfTotal;
 		if (!hasMore && number > 1) return undefined;
-		const advice = adviseCursor({ ...page, hasMore }, cursorField, parameter);
+		const advice = adviseCursor({ ...page, hasMore }, cursorField, parameter, this.reading.readAs);
 		if (advice === undefined || (hasField && !page.hasMore && number > 1)) return undefined;
 		throw new Fault(
 			'invalid-settings',
-			`The tool ran, but page ${number} has no cursor in "${cursorField}", though more seems to follow. ${advice}`,
+			`The tool ran, but page ${number} has no cursor in "${cursorField}", though more may follow. ${advice}`,
 		);
 	}
 

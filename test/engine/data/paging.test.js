@@ -179,6 +179,19 @@ test.each([
 	}
 });
 
+test.each([BY_PAGE, BY_CURSOR])(
+	'with %j, words in place of the first page fail',
+	async (parameters) => {
+		expect((await replay(['Busy', ids(3), []], parameters)).error.message).toContain('Busy');
+	},
+);
+
+test('pages of text are items', async () => {
+	const { json } = await replay(['Part one', 'Part two', 'No more pages.'], BY_PAGE);
+
+	expect(json('Call')).toEqual([{ text: 'Part one' }, { text: 'Part two' }]);
+});
+
 test('a row that tells of an error or a total is a row', async () => {
 	const log = [1, 2, 3].map((n) => ({ id: n, error: 'disk full', total: 90 }));
 
@@ -300,7 +313,7 @@ test('any list, in any style, gives exactly its rows, or fails if a page does', 
 		refused('Busy'),
 		text({ error: 'Busy' }),
 		text({ ok: false, rows: null }),
-		text('Busy'),
+		text('Error: Busy'),
 	];
 	const failure = fc.option(fc.tuple(fc.nat(5), fc.constantFrom(...failures)), { freq: 2 });
 
