@@ -119,7 +119,9 @@ export class Listener {
 	async start(): Promise<void> {
 		const mustWork = this.memory.isEmpty && isPublishedByHand(this.context);
 		const unreadable = await this.refresh();
-		const fresh = this.followed.filter(({ server }) => !this.memory.get(memoryPart(server)));
+		const fresh = this.followed.filter(
+			({ server }) => !this.memory.get(memoryPart(server), server),
+		);
 		const errors = await Promise.all(fresh.map(({ firstRead }) => firstRead));
 		if (!mustWork || !this.memory.isEmpty) return this.refreshLater();
 		throw toNodeError(this.context.getNode(), unreadable ?? errors[0], 0, this.client?.mask);
@@ -173,12 +175,11 @@ export class Listener {
 
 	private follow(server: ServerSettings, client: ClientSettings): Followed {
 		const part = memoryPart(server);
-		const place = this.memory.bind(part, server);
 		let settleFirstRead: (error?: unknown) => void = () => {};
 		const firstRead = new Promise<unknown>((resolve) => (settleFirstRead = resolve));
 		const follower = new Follower(server, this.change.subject(client), {
 			onReading: async (reading) => {
-				const hasEmitted = await this.compare(part, reading, place);
+				const hasEmitted = await this.compare(server, reading);
 				this.outages.noteSuccess(part);
 				settleFirstRead();
 				return hasEmitted;
@@ -193,13 +194,13 @@ export class Listener {
 		return { server, follower, firstRead };
 	}
 
-	private async compare(part: string, reading: unknown, place: object): Promise<boolean> {
-		const before = this.memory.get(part);
+	private async compare(server: ServerSettings, reading: unknown): Promise<boolean> {
+		const before = this.memory.get(memoryPart(server), server);
 		const now = this.change.summarise(reading);
-		if (now === before) return false;
-		const item = before === undefined ? undefined : await this.change.describe(reading, before);
+		const isChanged = before !== undefined && before !== now;
+		const item = isChanged ? await this.change.describe(reading, before) : undefined;
 		if (this.isClosed) return false;
-		this.memory.set({ ...place, [part]: now });
+		this.memory.set({ [memoryPart(server)]: now }, server);
 		if (item) this.context.emit([[item]]);
 		return item !== undefined;
 	}

@@ -74,27 +74,22 @@ export class Memory {
 		return this.data.source !== this.source;
 	}
 
-	/** Undefined until the server has been read once. With several servers, each has a `part`. */
-	get(part: string): string | undefined {
-		return this.parts().get(part);
+	/** Undefined until this server has been read once. Each server or kind of fact has a `part`. */
+	get(part: string, server?: ServerSettings): string | undefined {
+		const parts = this.parts();
+		const place = parts.get(`place of ${part}`);
+		return place && server && place !== placeOf(server) ? undefined : parts.get(part);
 	}
 
-	/** Undefined takes a part away. */
-	set(changes: Record<string, string | undefined>): void {
-		const parts = Object.entries({ ...Object.fromEntries(this.parts()), ...changes });
-		// As text, since n8n wraps each object and list in static data in a proxy.
-		const seen = JSON.stringify(parts.filter(([, text]) => text !== undefined));
-		if (this.isEmpty || seen !== this.data.seen) this.store(seen);
-	}
-
-	/** Forgets a part that was read from another server than this. Gives the parts to set with it. */
-	bind(part: string, server: ServerSettings): Record<string, string> {
-		const [key, place] = [`place of ${part}`, placeOf(server)];
-		if (this.get(part) !== undefined) {
-			const isSame = (this.get(key) ?? place) === place;
-			this.set({ [key]: place, ...(!isSame && { [part]: undefined }) });
+	set(changes: Record<string, string>, server?: ServerSettings): void {
+		const parts = this.parts();
+		for (const [part, text] of Object.entries(changes)) {
+			parts.set(part, text);
+			if (server) parts.set(`place of ${part}`, placeOf(server));
 		}
-		return { [key]: place };
+		// As text, since n8n wraps each object and list in static data in a proxy.
+		const seen = JSON.stringify([...parts]);
+		if (this.isEmpty || seen !== this.data.seen) this.store(seen);
 	}
 
 	private store(seen: string): void {

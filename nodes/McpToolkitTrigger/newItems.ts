@@ -85,14 +85,13 @@ export class ItemPoll {
 		const { context, client, scope } = this.poll;
 		const { tool, idField, paging, reading } = this.listing;
 		const server = serverOfTool(client, tool);
-		const place = server && memory.bind(SEEN, server);
-		const before = memory.get(SEEN);
+		const before = memory.get(SEEN, server);
 		const known = digestsIn(before);
 		const isKnown = (entry: JsonObject): boolean => known.has(keyOf(entry, idField));
 		const { parameters } = context.getNode();
 		const request = digest([argumentsAsTyped(parameters), reading.splitField, paging]);
 		const credential = credentialIdOf(context);
-		const stored = parseJson(memory.get(LAST) ?? '');
+		const stored = parseJson(memory.get(LAST, server) ?? '');
 		// The memory of an earlier release has no such part, and was made without paging.
 		const last = isObject(stored) ? stored : { credential, request: !paging && request };
 		const isEdited = last.request !== request || last.credential !== credential;
@@ -100,7 +99,7 @@ export class ItemPoll {
 		const readsAll = before === undefined || isEdited;
 		const isCaughtUp = this.catchingUp(isKnown, digestsIn(String(last.top ?? '')));
 		const { pages, entries, isCut } = await this.listing.read(
-			before !== undefined && last.isList === true,
+			last.isList === true,
 			(all, page) => all.length > MOST_REMEMBERED || (!readsAll && isCaughtUp(all, page)),
 		);
 		assertFewEnough(entries);
@@ -123,7 +122,7 @@ export class ItemPoll {
 		const top = paging && pages[0]?.rows.slice(0, ENOUGH_SEEN).map(digest).join('');
 		const most = Math.max(entries.length, isEdited ? 0 : Number(last.most ?? 0));
 		const now = { credential, request, most, isList, isWhole, top };
-		memory.set({ ...place, [SEEN]: seen, [LAST]: JSON.stringify(now) });
+		memory.set({ [SEEN]: seen, [LAST]: JSON.stringify(now) }, server);
 		const isFull = !paging && isList && mayBeFull(pages[0], Number(last.most ?? known.size > 0));
 		if (isCut ? isAscending || (!isFirst && lastKnown < 0) : !isFirst && lastKnown < 0 && isFull)
 			warn(toNodeError(context.getNode(), gapFault(isCut), 0));

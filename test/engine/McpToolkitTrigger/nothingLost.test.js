@@ -2,6 +2,7 @@
 const { randomUUID } = require('node:crypto');
 const fc = require('fast-check');
 const { listAnswer, listStyles } = require('../../support/pagedList');
+const { freePort } = require('../../support/processes');
 const { fetchTestEvent, publish } = require('../../support/published');
 const { startScripted, text } = require('../../support/scriptedServer');
 
@@ -96,6 +97,20 @@ test('a credential that is pointed at another server starts afresh', async () =>
 	other.rows = range(10);
 
 	expect([await trigger.poll(), trigger.failures]).toEqual([[{ id: 10 }], []]);
+});
+
+test('a mistyped address that is mended loses nothing', async () => {
+	const list = await startList(range(3));
+	const trigger = await publish(list.credential, BY_ID);
+	const { data } = list.credential;
+	const { httpStreamUrl } = data;
+
+	data.httpStreamUrl = `http://127.0.0.1:${await freePort()}/mcp`;
+	list.rows = range(4);
+	expect(await trigger.poll()).toEqual([]);
+	data.httpStreamUrl = httpStreamUrl;
+
+	expect(await trigger.poll()).toEqual([{ id: 4 }]);
 });
 
 test.each([
