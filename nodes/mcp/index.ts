@@ -46,7 +46,7 @@ export * from './session/elicitation';
 export { clearNegotiationCache } from './session/negotiation';
 export * from './settings';
 export { forwardedVariables } from './transport/stdio/command';
-export { sentFilesFolder } from './transport/stdio/hostPaths';
+export { n8nFolder, sentFilesFolder } from './transport/stdio/hostPaths';
 export { folderForSentFiles, isWithinAccess } from './transport/stdio/serverFiles';
 
 export async function announcedIssuers(url: string, network: NetworkRules): Promise<string[]> {

@@ -3,9 +3,9 @@
 // Retired when n8n stores each node's state by the node's id, as its optional durable cursors do.
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { IDataObject, IPollFunctions } from 'n8n-workflow';
+import { n8nFolder } from '../../mcp';
 import { type JsonObject, isObject, objectsIn, parseJson } from '../../util';
 import { ifPresent, readHost } from '../host';
 
@@ -20,7 +20,7 @@ export class MemoryCopy {
 		const { id, name, type } = context.getNode();
 		this.nodeId = id;
 		const hash = createHash('sha256').update(`${context.getWorkflow().id} ${id ?? name}`);
-		const folder = join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', 'storage', type);
+		const folder = join(n8nFolder(), 'storage', type);
 		this.file = join(folder, `${hash.digest('hex').slice(0, 32)}.json`);
 	}
 
