@@ -205,6 +205,7 @@ export class PageReader {
 			throw failureIn(this.reading, value);
 		if (text !== undefined) return { rows: rowsIn((this.words = value), splitField) };
 		this.hasHadData = true;
+		if (!isObject(value) && this.wrapper && splitField === '') throw failureIn(this.reading, value);
 		if (!isObject(value)) return this.bareRows(rowsIn(value, splitField));
 		const lacksList = path === '' ? lists.length === 0 : valuesAt(value, path).every((v) => !v);
 		if (this.columns || (this.wrapper && lacksList)) throw failureIn(this.reading, value);
