@@ -51,6 +51,11 @@ function withoutLists(data: unknown): string {
 	return JSON.stringify(data, counted);
 }
 
+/** Data that was taken out of a server's marks for untrusted data goes back between them. */
+export function marked(data: string, mark: string | undefined): string {
+	return mark === undefined ? data : `<${mark}>\n${data}\n</${mark}>`;
+}
+
 /** A server may mark its data as untrusted there. */
 function wordsAround(text: string): string[] {
 	const end = Math.max(text.lastIndexOf('}'), text.lastIndexOf(']'));
@@ -60,7 +65,7 @@ function wordsAround(text: string): string[] {
 
 /** Undefined where the data is no table. */
 function firstRows(
-	{ value, facts }: Pick<ResultData, 'value' | 'facts'>,
+	{ value, facts, mark }: ResultData,
 	text: string,
 	maxTokens: number,
 	reader: string,
@@ -70,7 +75,7 @@ function firstRows(
 	const { path, rows } = table;
 	const brief = (part: string): string => shorten(part, Math.min(PART_CHARACTERS, maxTokens / 2));
 	const fields = new Set(objectsIn(rows.slice(0, ROWS_FOR_FIELDS)).flatMap(Object.keys));
-	const [before, after] = wordsAround(text).map(brief);
+	const [before, after] = mark ? [] : wordsAround(text).map(brief);
 	const beside = path ? value : facts;
 	const summary = [
 		`This result has ${text.length} characters and ${rows.length} rows${path && ` under "${brief(path)}"`}.`,
@@ -80,7 +85,7 @@ function firstRows(
 	];
 	const head = `[${summary.filter(Boolean).join(' ')}]`;
 	const look = (lines: string[]): string =>
-		[before, head, ...lines, after].filter(Boolean).join('\n');
+		[before, head, marked(lines.join('\n'), mark), after].filter(Boolean).join('\n');
 	const lines: string[] = [];
 	for (const row of rows) {
 		const line = JSON.stringify(withoutBase64(row));
@@ -100,7 +105,7 @@ export function present(
 	results: ResultStore,
 	stored: StoredResult,
 	{ reader, maxResultTokens }: { reader: string; maxResultTokens: number },
-	data = (): Pick<ResultData, 'value' | 'facts'> => readStored(stored),
+	data = (): ResultData => readStored(stored),
 ): string {
 	const { shown = '' } = stored;
 	const name = results.add(stored);

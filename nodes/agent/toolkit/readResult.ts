@@ -33,7 +33,7 @@ export interface Reader {
 	isShared: boolean;
 }
 
-/** Reading needs no approval, so a toolkit outside review goes first. Then one whose scripts may call. */
+/** First a toolkit outside review, then one whose scripts may call, then one that is never skipped. */
 export function chooseReader(context: ExecutionContext): Reader {
 	const own = nodeOf(context);
 	const others = toolsBeside(context, own.name).filter(
@@ -41,8 +41,9 @@ export function chooseReader(context: ExecutionContext): Reader {
 			type === own.type && isOn(parameters.options, 'readLongResults', typeVersion),
 	);
 	const rank = (node: WorkflowNode): number => {
-		if (node === own ? isBehindReview(context) : isReviewedTool(context, node.name)) return 2;
-		return valueAt(node.parameters, 'options', 'scriptCalls') === true ? 0 : 1;
+		const isReviewed = node === own ? isBehindReview(context) : isReviewedTool(context, node.name);
+		const has = (option: string): boolean => valueAt(node.parameters, 'options', option) === true;
+		return (isReviewed ? 4 : 0) + (has('scriptCalls') ? 0 : 2) + (has('skipUnreachable') ? 1 : 0);
 	};
 	const [chosen] = [own, ...others].sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1));
 	const [name] = offeredNames(chosen.name, [READER], toolNodeNames(context));

@@ -12,6 +12,7 @@ import {
 	serverOfTool,
 } from '../../mcp';
 import { Fault, type JsonObject, asText, isObject, objectsIn, shorten, valueAt } from '../../util';
+import { marked } from '../firstLook';
 
 interface Entry {
 	/** Without entries, every tool. */
@@ -114,9 +115,8 @@ export class ToolNotes {
 		if (paths.length === 0) return result;
 		const { value, mark } = dataOf(result);
 		const kept = keptOf(value, paths);
-		const marked = (json: string): string => (mark ? `<${mark}>\n${json}\n</${mark}>` : json);
 		const text = kept
-			? marked(JSON.stringify(kept))
+			? marked(JSON.stringify(kept), mark)
 			: 'The tool ran. Its result has none of the fields that the workflow keeps.';
 		return { content: [{ type: 'text', text }] };
 	}

@@ -4,7 +4,7 @@ const { call, startModel } = require('../../support/model');
 const { sharedN8n } = require('../../support/n8n');
 const { waitFor, waitUntilGone } = require('../../support/processes');
 const { agent, chain, mcpToolkit } = require('../../support/workflows');
-const { CALLERS, answers, callByName, runAgent, startAgentServer } = require('./support');
+const { CALLERS, answerIn, answers, callByName, runAgent, startAgentServer } = require('./support');
 
 describe.each(Object.keys(CALLERS))('%s', (caller) => {
 	test('two toolkits keep the state of a stdio and an HTTP server, and pass on a refusal', async () => {
@@ -29,7 +29,7 @@ describe.each(Object.keys(CALLERS))('%s', (caller) => {
 			{ tool: 'Local_counter' },
 			{ tool: 'Local_counter' },
 		]);
-		expect(execution.json('Remote')).toEqual([{ response: '1' }, { response: '2' }]);
+		expect(execution.json('Remote').map(({ response }) => answerIn(response))).toEqual(['1', '2']);
 		expect(local.pids()).toHaveLength(1);
 		await waitUntilGone(local.pids());
 		await waitFor('the session to end', () => remote.events('session-end').length === 1);

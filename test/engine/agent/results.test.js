@@ -218,6 +218,17 @@ describe('the first look', () => {
 		);
 	});
 
+	test.each([
+		['all fields', ''],
+		['Fields to Keep', 'id'],
+	])('keeps marks from inside a JSON string, with %s', async (_, keepFields) => {
+		const result = `Data:\n<untrusted-7>\n${JSON.stringify(rows)}\n</untrusted-7>`;
+
+		const reply = await replyFor(text({ result }), { toolNotes: { values: [{ keepFields }] } });
+
+		expect(bodyOf(reply)).toMatch(/20000 rows.*\n<untrusted-7>\n\{"id":0.*\}\n<\/untrusted-7>$/s);
+	});
+
 	test('counts rows of which not one fits', async () => {
 		const reply = await replyFor(
 			text(rowsOf(20).map((row) => ({ ...row, body: 'word '.repeat(3000) }))),
