@@ -127,6 +127,8 @@ async function runaways(bench) {
 }
 
 module.exports = {
+	// Before n8n has the peer's megabytes to deal with.
+	runaways,
 	'characters-sum'(bench) {
 		const { SUM_TURNS, REVENUE } = largeTable();
 		return onOrders(bench, 'A sum over 20,000 rows', SUM_TURNS, 20_000, JSON.stringify(REVENUE));
@@ -141,5 +143,4 @@ module.exports = {
 			3000,
 			'n8n-file:',
 		),
-	runaways,
 };
