@@ -58,6 +58,10 @@ beforeAll(async () => {
 	write(inHome('.config/tool/login'));
 	write(inHome('.env'), 'UNUSED=made-up');
 	write(inHome('.npmrc'), '');
+	fs.symlinkSync(
+		path.dirname(write(inHome('my-node/index.js'))),
+		inHome('.n8n/nodes/node_modules/linked'),
+	);
 	const folders = (await ensureN8n()).PATH.split(':');
 	const env = {
 		HOME: home,
@@ -90,6 +94,7 @@ test("a credential with Everything gets the admin's limit, in which HOME works a
 		'a new node': ['make', inHome('.n8n/custom/New.node.js')],
 		"the editor's files": ['make', inHome('.cache/n8n/public/new.js')],
 		"change npm's settings": ['change', '~/.npmrc'],
+		'change a linked node': ['change', inHome('my-node/index.js')],
 		"change n8n's code": ['change', (await ensureN8n()).bin],
 		'change this package': ['change', inHome('.n8n/nodes/node_modules', PACKAGE, 'package.json')],
 	};

@@ -11,8 +11,9 @@ import type { LaunchPlan } from './launcher';
 /** Before the first, no file may move between folders, which npm and uv need. The second bars signals. */
 const ABI = { least: 2, whole: 6 };
 const FLAGS = ['--experimental-ffi', '--no-warnings'];
+/** The system's refusal as Node, Python, Rust, Java, Go, shells, SQLite and sudo word it. Not a database's or an API's. */
 const DENIED =
-	/\bE(?:ACCES|PERM)\b|permission denied|operation not permitted|unable to open database|readonly database|no new privileges/i;
+	/\bE(?:ACCES|PERM)\b|(?:Errno|os error) 13?\b|\(Permission denied\)|\/[^\s/]*: (?:permission denied|operation not permitted)|unable to open database|readonly database|no new privileges/i;
 
 declare global {
 	interface McpToolkitState {
@@ -33,7 +34,7 @@ const launcherEnvironment = (): NodeJS.ProcessEnv => ({
 	LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH,
 });
 
-function refusal(reason: string, { widest }: Access): Fault {
+export function refusal(reason: string, { widest }: Access): Fault {
 	const advice = widest
 		? `${MAX_ACCESS} lets no program run otherwise: ask the admin of this n8n.`
 		: 'If you trust the server, change Access in the credential.';
@@ -114,9 +115,10 @@ export function accessAdvice(confinement: Confinement | undefined, words: string
 	const isOffline = /ENOTCACHED|network was disabled|fetch failed|\b(?:connect|listen) EACCES/i;
 	if (!network && isOffline.test(words))
 		return '\nThe credential bars the network. Turn on Allow Network there, at least while npx or uvx downloads the server.';
-	if (!DENIED.test(words)) return '';
-	if (level === 'folders')
+	// To Python, a folder that it may not list is empty.
+	if (level === 'folders' && (DENIED.test(words) || words.includes('ModuleNotFoundError')))
 		return '\nAccess in the credential may have barred this. Choose Only These Folders, and add the folder to Folders to Read or Folders to Change.';
+	if (!DENIED.test(words)) return '';
 	const wider = widest ? '' : ' If you trust the server, set Access to Everything.';
 	return `\nAccess in the credential may have barred this. It bars n8n's own files, and new files directly in a folder above them, such as ${process.env.HOME ?? 'the home folder'} or .n8n. Make a folder for the server's files first, and use that.${wider}`;
 }

@@ -3,6 +3,7 @@
 import { type Dirent, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { CERTIFICATE_VARIABLES } from './command';
 
 /** n8n's own entries of its folder. Any other is the user's. */
 const N8N_ENTRIES =
@@ -13,10 +14,12 @@ const NAMES_A_SECRET =
 /** n8n installs nodes through npm's cache, and pm2 saves n8n's environment. */
 const SECRET_IN_HOME = ['.npm', '.pm2', '.env'];
 const CODE_IN_HOME =
-	'.cache/n8n .npmrc .node_modules .node_libraries .profile .bashrc .bash_profile .zshrc .zshenv .config/systemd'.split(
+	'.cache/n8n .npmrc .node_modules .node_libraries .profile .bashrc .bash_profile .zshrc .zshenv .config/systemd .gitconfig .config/git .ssh'.split(
 		' ',
 	);
 export const SYSTEM = '/usr /bin /sbin /lib /lib32 /lib64 /etc /sys /nix/store'.split(' ');
+const INSTALL_ENTRIES = ['bin', 'lib', 'lib64', 'libexec', 'conf', 'etc', 'ssl', 'pyvenv.cfg'];
+const NAMES_CODE = 'PATH NODE_PATH NODE_COMPILE_CACHE LD_LIBRARY_PATH LD_PRELOAD OPENSSL_CONF';
 const MOST_LINKS = 40;
 
 export const n8nFolder = (): string => resolve(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n');
@@ -99,6 +102,20 @@ export class Barred {
 
 export const namesIn = (folder: string): string[] => entriesOf(folder).map(({ name }) => name);
 
+function filesGivenToNode(option: string): string[] {
+	const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
+	return flags.match(new RegExp(`(?<=(?:^|\\s)(?:${option})[ =])\\S+`, 'g')) ?? [];
+}
+
+/** Nodes that were installed from a folder, which stays where it was. */
+function linkedNodes(): string[] {
+	return ['nodes/node_modules', 'custom', 'custom/node_modules'].flatMap((name) => {
+		const folder = join(n8nFolder(), name);
+		const links = entriesOf(folder).filter((entry) => entry.isSymbolicLink());
+		return links.map((link) => join(folder, link.name));
+	});
+}
+
 /** What no server may read or change. */
 export function secretPaths(): string[] {
 	const { env } = process;
@@ -115,13 +132,14 @@ export function secretPaths(): string[] {
 		...SECRET_IN_HOME.map((name) => join(homedir(), name)),
 		log,
 		resolve('.env'),
+		...filesGivenToNode('--env-file(?:-if-exists)?'),
 		ownFolder(),
 	];
 }
 
-/** The programs and libraries of the install that holds `program`. */
+/** The programs, libraries and settings of the install that holds `program`. */
 export function installOf(program: string): string[] {
-	return ['bin', 'lib'].map((name) => resolve(program, '../..', name));
+	return INSTALL_ENTRIES.map((name) => resolve(program, '../..', name));
 }
 
 export function foldersOn(list = ''): string[] {
@@ -130,18 +148,18 @@ export function foldersOn(list = ''): string[] {
 
 /** What n8n or the launcher may run later, and so no server may change. */
 export function codePaths(launcher: string): string[] {
-	const { env, execArgv, execPath, argv } = process;
+	const { env, execPath, argv } = process;
 	const scripts = [realPath(resolve(argv[1] ?? launcher)), launcher];
-	const flags = [...execArgv, env.NODE_OPTIONS].join(' ');
 	return [
 		...SYSTEM,
 		execPath,
 		...installOf(execPath),
 		...scripts.map((script) => resolve(script, '../..')),
 		...scripts.flatMap((script) => upFrom(dirname(script)).map((up) => join(up, 'node_modules'))),
-		...[env.PATH, env.NODE_PATH, env.LD_LIBRARY_PATH].flatMap((list) => foldersOn(list)),
+		...[...NAMES_CODE.split(' '), ...CERTIFICATE_VARIABLES].flatMap((name) => foldersOn(env[name])),
+		...linkedNodes(),
 		...(env.EXTERNAL_HOOK_FILES?.split(env.EXTERNAL_HOOK_FILES_SEPARATOR ?? ':') ?? []),
-		...(flags.match(/(?<=(?:^|\s)(?:-r|--require|--import)[ =])[./]\S+/g) ?? []),
+		...filesGivenToNode('-r|--require|--import'),
 		...CODE_IN_HOME.map((name) => join(homedir(), name)),
 		resolve(n8nFolder(), '../.cache/n8n'),
 	].filter(Boolean);

@@ -27,7 +27,6 @@ import {
 import type { LaunchPlan } from './launcher';
 
 const DEVICES = 'null zero full random urandom tty ptmx pts shm'.split(' ');
-const BESIDE_A_PROGRAM = ['pyvenv.cfg', 'lib64', 'libexec', 'conf', 'ssl'];
 
 interface Layout extends Pick<LaunchPlan, 'standIns' | 'cwd'> {
 	grants: Omit<LaunchPlan['grants'], 'edit'>;
@@ -105,7 +104,6 @@ function neededToRun(program: CommandAddress, changeable: string[]): string[] {
 		...foldersOn(process.env.PATH),
 		...CERTIFICATE_VARIABLES.flatMap((name) => foldersOn(env[name])),
 		...installs.flatMap(installOf),
-		...installs.flatMap((one) => BESIDE_A_PROGRAM.map((name) => resolve(one, '../..', name))),
 		...files.map((one) => (tooWide.includes(realPath(dirname(one))) ? one : dirname(one))),
 		...files.flatMap((one) =>
 			upFrom(dirname(one)).flatMap((up) => [join(up, 'node_modules'), join(up, 'package.json')]),

@@ -24,13 +24,13 @@ export interface LaunchPlan {
 /** `confined` is followed by `exec-failed` if the program then cannot be run. */
 export type LaunchReport = `confined` | `refused ${string}` | `exec-failed ${string}`;
 
-type Call = (...values: Array<bigint | Buffer | null>) => bigint;
+type Call = (...values: bigint[]) => number;
 interface Ffi {
 	dlopen(path: null, symbols: object): { functions: Record<string, Call> };
 	getRawPointer(buffer: Buffer): bigint;
 }
 declare const process: NodeJS.Process & {
-	getBuiltinModule(name: 'node:ffi'): Ffi | undefined;
+	getBuiltinModule(name: 'node:ffi'): Ffi;
 	execve(file: string, argv: string[], env: Record<string, string>): never;
 };
 
@@ -49,6 +49,7 @@ const RIGHTS = {
 	change: FILE_RIGHTS | MAKE_AND_REMOVE | LINK_AND_MOVE,
 };
 const [BIND_AND_CONNECT_TCP, SCOPE_SIGNAL] = [3, 2];
+const RULE_PATH_BENEATH = 1;
 const PR_SET_NO_NEW_PRIVS = 38;
 const O_PATH = 0o10000000;
 const CAPABILITY_VERSION = 0x20080522;
@@ -56,15 +57,17 @@ const CAPABILITY_VERSION = 0x20080522;
 const KEPT_CAPABILITIES = 0xa00425fb;
 const [SIGPIPE, SIGXFSZ] = [13, 25];
 
-/** Calls a function of the C library, with numbers and pointers. */
+/** A function of the C library that takes so many numbers or pointers. */
+function fromLibc(name: string, count: number): (...values: Array<number | Buffer>) => number {
+	const { dlopen, getRawPointer } = process.getBuiltinModule('node:ffi');
+	const signature = { arguments: Array(count).fill('i64'), return: 'i32' };
+	const call = dlopen(null, { [name]: signature }).functions[name];
+	return (...values) =>
+		call(...values.map((one) => (typeof one === 'number' ? BigInt(one) : getRawPointer(one))));
+}
+
 function libc(name: string, ...values: Array<number | Buffer>): number {
-	const ffi = process.getBuiltinModule('node:ffi');
-	if (!ffi) return -1;
-	const signature = { arguments: values.map(() => 'i64'), return: 'i32' };
-	const call = ffi.dlopen(null, { [name]: signature }).functions[name];
-	return Number(
-		call(...values.map((one) => (typeof one === 'number' ? BigInt(one) : ffi.getRawPointer(one)))),
-	);
+	return fromLibc(name, values.length)(...values);
 }
 
 function must(step: string, result: number): number {
@@ -86,13 +89,21 @@ function struct(...fields: number[]): Buffer {
 }
 
 /** A path that has gone, or has become a link, gets no right. */
-function allow(ruleset: number, path: string, rights: number): void {
-	succeeds(() => {
-		const file = fs.openSync(path, O_PATH | fs.constants.O_NOFOLLOW);
-		const fitting = fs.fstatSync(file).isDirectory() ? rights : rights & FILE_RIGHTS;
-		libc('syscall', ADD_RULE, ruleset, 1, struct(fitting, file), 0);
-		fs.closeSync(file);
-	});
+function allow(ruleset: number, paths: string[], rights: number): void {
+	const syscall = fromLibc('syscall', 5);
+	const [forFolder, forFile] = [struct(rights, 0), struct(rights & FILE_RIGHTS, 0)];
+	const add = (rule: Buffer, file: number): boolean => {
+		rule.writeInt32LE(file, 8);
+		return syscall(ADD_RULE, ruleset, RULE_PATH_BENEATH, rule, 0) === 0;
+	};
+	for (const path of paths) {
+		succeeds(() => {
+			const file = fs.openSync(path, O_PATH | fs.constants.O_NOFOLLOW);
+			// The kernel refuses a folder's rights for a file.
+			if (!add(forFolder, file)) add(forFile, file);
+			fs.closeSync(file);
+		});
+	}
 }
 
 function dropCapabilities(): void {
@@ -107,7 +118,7 @@ function confine({ abi, grants, network }: LaunchPlan): void {
 	const barred = struct(handled, network ? 0 : BIND_AND_CONNECT_TCP, abi >= 6 ? SCOPE_SIGNAL : 0);
 	const ruleset = must('make rules', libc('syscall', CREATE_RULESET, barred, barred.length, 0));
 	for (const kind of ['list', 'read', 'edit', 'change'] as const)
-		for (const path of grants[kind]) allow(ruleset, path, RIGHTS[kind] & handled);
+		allow(ruleset, grants[kind], RIGHTS[kind] & handled);
 	if (process.geteuid?.() === 0) dropCapabilities();
 	must('give up new privileges', libc('prctl', PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
 	must('apply the rules', libc('syscall', RESTRICT_SELF, ruleset, 0));
@@ -178,5 +189,11 @@ function start(): void {
 	}
 }
 
-if (process.argv[2] === 'probe') console.log(String(libc('syscall', CREATE_RULESET, 0, 0, 1)));
+/** A build of Node may lack node:ffi, and a later one may change it. */
+function probe(): void {
+	const printAbi = (): void => console.log(String(libc('syscall', CREATE_RULESET, 0, 0, 1)));
+	if (!succeeds(printAbi)) console.log('-1');
+}
+
+if (process.argv[2] === 'probe') probe();
 if (process.argv[2] === 'start') start();

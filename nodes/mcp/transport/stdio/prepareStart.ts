@@ -1,11 +1,11 @@
 // From a credential's command to the program that really starts, and the rules that it starts under.
-import { Fault } from '../../../util';
+import { Fault, messageOf } from '../../../util';
 import type { CommandAddress } from '../../../settings';
 import { withinAdminLimit } from '../../policy/access';
 import { assertCommandAllowed } from '../../policy/allowedCommands';
 import type { ServerSettings } from '../../settings';
 import { environmentFor, whyCannotStart } from './command';
-import { type Confinement, chooseConfinement } from './confinement';
+import { type Confinement, chooseConfinement, refusal } from './confinement';
 import { homeFor, planLaunch } from './launchPlan';
 import type { LaunchPlan } from './launcher';
 import { withoutNpx } from './npx';
@@ -37,6 +37,9 @@ export async function prepareStart(
 	const env = environmentFor(address, added);
 	const { program, onAnswer } = withoutNpx(await withUv({ ...address, env }));
 	if (!abi || !home) return { program, onAnswer, confinement };
-	const plan = planLaunch(program, { access, home, abi });
-	return { program, onAnswer, confinement, plan };
+	try {
+		return { program, onAnswer, confinement, plan: planLaunch(program, { access, home, abi }) };
+	} catch (error) {
+		throw error instanceof Fault ? error : refusal(messageOf(error), access);
+	}
 }

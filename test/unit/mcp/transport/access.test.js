@@ -2,6 +2,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { parseAccess, withinAdminLimit } = require('../../../../nodes/mcp/policy/access');
 const {
+	accessAdvice,
 	chooseConfinement,
 	describeConfinement,
 } = require('../../../../nodes/mcp/transport/stdio/confinement');
@@ -51,6 +52,17 @@ test.each([
 	await expect(chooseConfinement(limited('folders'))).rejects.toThrow('cannot be confined');
 	await expect(chooseConfinement(limited('all', 'protected'))).rejects.toThrow('ask the admin');
 	delete processState().landlockAbi;
+});
+
+test.each([
+	["EACCES: permission denied, open '/home/node/.n8n/a'", true],
+	["PermissionError: [Errno 13] Permission denied: '/home/node/a'", true],
+	['open /home/node/a: permission denied', true],
+	['Permission denied (os error 13)', true],
+	['permission denied for table orders', false],
+	['403: Permission denied on this project', false],
+])('the failure %j points to Access: %s', (words, points) => {
+	expect(accessAdvice({ access: parseAccess({}), abi: 6 }, words).includes('Access')).toBe(points);
 });
 
 test('a barred path takes with it the links that lead there, and the place where it will be', () => {
