@@ -20,7 +20,7 @@ async function throughNpx(bench) {
 	if (!message.includes('Confined:')) throw new Error(`The server is not confined: ${message}`);
 	const environments = Object.entries(variables)
 		.map((pair) => pair.join('='))
-		.join(',');
+		.join('\n');
 	const peer = {
 		type: 'mcpClientApi',
 		data: { command: 'npx', args: args.join(' '), environments },

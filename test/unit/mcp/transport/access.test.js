@@ -45,7 +45,8 @@ test.each([
 	[1, /^Not confined/],
 	[4, /^Partly confined/],
 ])("with Landlock's ABI %i, only the default starts, and says so", async (abi, words) => {
-	jest.replaceProperty(process, 'allowedNodeEnvironmentFlags', new Set(['--experimental-ffi']));
+	const flags = new Set(['--experimental-ffi']);
+	jest.spyOn(process, 'allowedNodeEnvironmentFlags', 'get').mockReturnValue(flags);
 	processState().landlockAbi = Promise.resolve(abi);
 
 	expect(describeConfinement(await chooseConfinement(limited('protected')))).toMatch(words);
