@@ -26,7 +26,9 @@ function valuesOf(input: JsonObject): string[] {
 
 function namedInputs(inputs: unknown): JsonObject {
 	return Object.fromEntries(
-		objectsIn(inputs).flatMap((input) => valuesOf(input).map((value) => [input.name, value])),
+		objectsIn(inputs).flatMap((input) =>
+			valuesOf(input).map((value) => [asText(input.name), value]),
+		),
 	);
 }
 
