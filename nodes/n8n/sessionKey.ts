@@ -109,11 +109,13 @@ function submittedForReviewAt(
 	return Math.max(0, ...starts);
 }
 
-function sessionOf(context: ExecutionContext, resolveKey: () => unknown): Partial<ServerSettings> {
+function sessionOf(
+	context: ExecutionContext,
+	resolveKey: () => unknown,
+	isUnderServerTrigger: boolean,
+): Partial<ServerSettings> {
 	const node = nodeOf(context);
 	const entered = enteredKey(node);
-	const caller = valueAt(ifPresent(readHost(context).running)?.executeData, 'node', 'type');
-	const isUnderServerTrigger = String(caller).endsWith('.mcpTrigger');
 	const session = { submittedForReviewAt: submittedForReviewAt(context, node) };
 	try {
 		assertKeyOnAllOrNone(context, node);
@@ -132,8 +134,9 @@ function sessionOf(context: ExecutionContext, resolveKey: () => unknown): Partia
 export function readSession(
 	context: ExecutionContext,
 	resolveKey: () => unknown,
+	isUnderServerTrigger: boolean,
 ): (client: ClientSettings) => ClientSettings {
-	const session = sessionOf(context, resolveKey);
+	const session = sessionOf(context, resolveKey, isUnderServerTrigger);
 	if (Object.values(session).every((value) => value === undefined)) return (client) => client;
 	return (client) => ({
 		...client,

@@ -106,7 +106,8 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				throw itemsDiffer('the input', items.length);
 			},
 			async client() {
-				const inSession = readSession(context, () => parameter('options.sessionKey'));
+				const resolveKey = (): unknown => parameter('options.sessionKey');
+				const inSession = readSession(context, resolveKey, candidates.isRequest === true);
 				const source = await readCredential(candidates);
 				const uri = asText(parameter('uriOverride'));
 				const headers = asText(parameter('headersOverride'));
