@@ -86,6 +86,9 @@ export class Pager {
 	private isCounting = true;
 	private total?: number;
 	private last?: Page;
+	private hasCalled = false;
+	/** Of the first call, whose page may be only a probe. */
+	private restarted?: string;
 
 	private constructor(
 		private readonly reading: Reading,
@@ -117,7 +120,8 @@ export class Pager {
 			this.isCut = number > this.paging.maxPages && !isEmpty;
 			if (this.isCut) return;
 			this.note(page, page.rows.length - rows.length);
-			if (!isEmpty || number === 1) yield { ...page, rows };
+			if (!isEmpty || number === 1)
+				yield { ...page, rows, restarted: number === 1 ? this.restarted : undefined };
 			const next = this.nextPosition(page, position, number, isEmpty);
 			if (next === undefined) return this.assertAllRead(page, number);
 			// One call past Max Pages may still show that nothing was left.
@@ -129,7 +133,13 @@ export class Pager {
 	}
 
 	private async read(position: unknown): Promise<Page> {
-		return this.reader.read(await this.tool.call(this.parameter.at(position)));
+		const isFirst = !this.hasCalled;
+		this.hasCalled = true;
+		const outcome = await this.tool.call(this.parameter.at(position));
+		if (isFirst) this.restarted = outcome.restarted;
+		else if (outcome.restarted)
+			throw new Fault('connection-lost', `The pages may not belong together. ${outcome.restarted}`);
+		return this.reader.read(outcome);
 	}
 
 	private async firstPosition(isEnough: (page: Page) => boolean): Promise<unknown> {

@@ -221,7 +221,10 @@ async function prepare(job) {
 				...params.arguments,
 				token: headers.authorization,
 			})),
-			output: execution.error?.message ?? JSON.stringify(execution.json('Job')),
+			// A result's name differs from run to run.
+			output:
+				execution.error?.message ??
+				JSON.stringify(execution.json('Job')).replace(/n8n-result:\w+/g, ''),
 		};
 	};
 }

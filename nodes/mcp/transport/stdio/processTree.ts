@@ -8,6 +8,8 @@ import { processState } from '../../../util';
 
 /** For a server to save what it has: once after its input ends, and again after SIGTERM. */
 const GRACE_MS = 2000;
+/** Shorter while n8n runs on, as other servers may be waiting for this one's place. */
+const GRACE_BEFORE_SIGTERM_MS = 1500;
 const GRACE_AFTER_SIGKILL_MS = 1000;
 const POLL_MS = { first: 10, last: 100 };
 const WATCH_MS = 1000;
@@ -143,7 +145,7 @@ export class ProcessTree {
 
 	/** A last SIGKILL is for a process that began while the table was being read. */
 	private async escalate(): Promise<void> {
-		if (await this.endsWithin(GRACE_MS)) return this.signal('SIGKILL');
+		if (await this.endsWithin(GRACE_BEFORE_SIGTERM_MS)) return this.signal('SIGKILL');
 		this.signal('SIGTERM');
 		if (await this.endsWithin(GRACE_MS)) return this.signal('SIGKILL');
 		this.findDetachedGroups(await nextTable());

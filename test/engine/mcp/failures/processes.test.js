@@ -119,7 +119,7 @@ describe('with the server killed at random points', () => {
 
 		expect((await running.finished()).json('MCP')).toEqual([
 			{ error: expect.stringContaining('may have run') },
-			said('finished'),
+			{ ...said('finished'), serverRestarted: expect.stringContaining('had stopped') },
 		]);
 		await expectToWork(server.credential);
 	});

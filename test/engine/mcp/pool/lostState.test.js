@@ -4,6 +4,7 @@ const { KeyMarks } = require('../../../../nodes/mcp/pool/keyMarks');
 const { processState } = require('../../../../nodes/util');
 const { withFields } = require('../../../support/credentials');
 const { run } = require('../../../support/engine');
+const { sendJson, startPlainServer, tool } = require('../../../support/plainServer');
 const { drainPools } = require('../../../support/pools');
 const { waitFor, waitUntilGone } = require('../../../support/processes');
 const { savingServer } = require('../../../support/savingServer');
@@ -85,6 +86,27 @@ describe('without a Session Key', () => {
 		expect(textsOf(execution, 'First')).toEqual(['1', '1']);
 		expect(notices(execution, 'First')).toEqual([undefined, undefined]);
 		expect(notices(execution)).toEqual([told('values have changed'), undefined]);
+	});
+
+	test('paging fails where the server is replaced between two pages', async () => {
+		let lostSession;
+		const server = await startPlainServer({
+			tools: [tool('read', { inputSchema: { type: 'object', properties: { offset: {} } } })],
+			intercept({ headers, body }, response) {
+				const { id, params } = JSON.parse(body || '{}');
+				const { offset } = params?.arguments ?? {};
+				if (offset > 0) lostSession ??= headers['mcp-session-id'];
+				if (lostSession && headers['mcp-session-id'] === lostSession)
+					return response.writeHead(404).end();
+				const result = { content: [{ type: 'text', text: lostSession ? '[]' : '[{"id":1}]' }] };
+				if (offset !== undefined) sendJson(response, 200, { jsonrpc: '2.0', id, result });
+			},
+		});
+		const parameters = { operation: 'executeTool', toolName: 'read', paging: 'offset' };
+
+		const { error } = await run(chain(mcpClient('Call', server.credential(), parameters)));
+
+		expect(error.message).toEqual(told('Page 2.*may not belong together'));
 	});
 
 	test('an execution that goes on in another process is told', async () => {
