@@ -116,7 +116,10 @@ function nextTurn({ message, tools, results, isOneAtATime }) {
 	calls.push(...summing({ message, tools, results: answers }));
 	const left = calls.slice(answers.length);
 	if (left.length > 0) return isOneAtATime ? left.slice(0, 1) : left;
-	const reports = calls.map(({ name }, at) => `\`${name}\` gave me:\n\n${unwrap(answers[at])}`);
+	const reports = calls.map(
+		({ name }, at) =>
+			`\`${name}\` gave me:\n\n${unwrap(answers[at]).replace(/\n\[This result: .*\]/, '')}`,
+	);
 	const isSummed = calls.at(-1)?.name.endsWith('run_script');
 	return [INTRODUCTION, ...reports.slice(isSummed ? -1 : 0)].join('\n\n');
 }

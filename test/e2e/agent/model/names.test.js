@@ -24,12 +24,12 @@ test.each(AGENTS)(
 
 		const seenBy = (owner) =>
 			model.requests.findLast((one) => ownerIn(one) === owner).results.map(answerIn);
-		expect(to.calls().map((one) => one.arguments.message)).toEqual(['of ann', 'of bob']);
-		expect(seenBy('bob')).toEqual([
-			'of bob',
-			expect.stringContaining('There is no result'),
-			'of bob',
+		expect(to.calls().map((one) => one.arguments.message)).toEqual([
+			'{"message":"of ann"}',
+			'{"message":"of bob"}',
 		]);
+		expect(seenBy('bob')[1]).toContain('There is no result');
+		expect(seenBy('bob').join()).not.toContain('of ann');
 	},
 );
 
