@@ -146,7 +146,11 @@ export function dataOf(result: JsonObject, readAs: ReadAs = 'auto'): ResultData 
 
 function readData(result: JsonObject, blocks: JsonObject[], readAs: ReadAs): ResultData {
 	const { structuredContent: structured } = result;
-	const texts = textsOf(blocks);
+	// An embedded text is a file, unless a format is chosen for it.
+	const readsFiles = readAs !== 'auto' && readAs !== 'text';
+	const texts = textsOf(
+		blocks.map((one) => (readsFiles && isObject(one.resource) ? one.resource : one)),
+	);
 	const isBlank = isObject(structured) && Object.keys(structured).length === 0;
 	if (structured !== undefined && structured !== null && !isBlank) {
 		const sole = soleTextOf(structured);

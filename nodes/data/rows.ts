@@ -72,7 +72,8 @@ function describeLists(value: unknown): string {
 function reportsFailure(value: unknown): boolean {
 	if (!isObject(value)) return false;
 	const { ok, success, status, error, errors } = value;
-	const isFilled = (said: unknown) => Object.keys(said ?? {}).length > 0;
+	const isFilled = (said: unknown): boolean =>
+		typeof said === 'string' ? said !== '' : Object.keys(said ?? {}).length > 0;
 	return ok === false || success === false || status === 'error' || [error, errors].some(isFilled);
 }
 
@@ -102,7 +103,8 @@ function entriesAt(value: unknown, splitField: string): unknown[] {
 		});
 	let lists = listsIn(value);
 	// The wrapper that a Python server shows under Output: Full Result is already taken off.
-	if (lists.length === 0 && keysOf(splitField)[0] === 'result') lists = listsIn({ result: value });
+	if (lists.length === 0 && keysOf(splitField)[0] === 'result')
+		lists = listsIn({ result: value }).filter(Array.isArray);
 	const isEmpty = Array.isArray(value) && value.length === 0;
 	const areLists = (lists.length > 0 || isEmpty) && lists.every(Array.isArray);
 	const entries = areLists ? lists.flat() : [];

@@ -13,7 +13,8 @@ type Format = Exclude<ReadAs, 'auto' | 'text'>;
 const FEW = { lines: 4, characters: 400 };
 /** Rows may well be a log of errors, so beside them only a line that starts so counts. */
 const FAILURE = {
-	besideRows: /^\W*(?:\w*error|failed|exception|traceback)\b(?! (?:log|report|event))/i,
+	besideRows:
+		/^\W*(?:\w*(?:error|exception)(?::| \d| while| in\b| \w+ing\b)|failed(?::| to\b)|traceback)/i,
 	anywhere:
 		/error|fail|exception|denied|invalid|unable|could ?n.t|cannot|(?:http|status)\D{0,7}[45]\d\d/i,
 };
@@ -35,8 +36,7 @@ const READERS: Record<Format, (text: string) => TextData | undefined> = {
 function attempt<T>(read: () => T): T | undefined {
 	try {
 		return read();
-	} catch (error) {
-		if (error instanceof Fault && error.code === 'limit') throw error;
+	} catch {
 		return undefined;
 	}
 }
@@ -79,7 +79,9 @@ function readChosen(text: string, format: Format): TextData | undefined {
 		const data = READERS[format](bare);
 		if (!data) return undefined;
 		const headings = [...linesOf(fence?.before ?? '', fence?.after ?? ''), ...data.headings];
-		const hasFailed = headings.some((line) => FAILURE.besideRows.test(line));
+		// "Error: no such table" is also good YAML, and a header. A key `error` starts in lower case.
+		const first = /^[A-Z].*/.exec(bare)?.[0] ?? '';
+		const hasFailed = [first, ...headings].some((line) => FAILURE.besideRows.test(line));
 		return hasFailed ? undefined : { value: data.value, headings };
 	} catch (error) {
 		if (error instanceof Fault) throw error;

@@ -118,7 +118,8 @@ export function readTable(text: string): TextData | undefined {
 	const rule = lines.findIndex((line, at) => TABLE_RULE.test(line) && lines[at - 1]?.includes('|'));
 	if (rule === -1) return undefined;
 	const header = cellsOf(lines[rule - 1], lines[rule - 1]);
-	const end = lines.findLastIndex((line) => line.includes('|')) + 1;
+	const bar = lines[rule - 1].startsWith('|') ? /^\||\|$/ : /\|/;
+	const end = lines.findLastIndex((line) => bar.test(line)) + 1;
 	// A box's borders, as MySQL draws them, are no rows.
 	const rows = lines.slice(rule + 1, end).filter((line) => !/^\+-[-+]*$/.test(line));
 	if (header.length * rows.length > LIMITS.values) throw tooManyValues();

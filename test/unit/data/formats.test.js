@@ -20,6 +20,7 @@ describe('by itself', () => {
 		`Retrieved 2 rows.\n\nResults:\n${LIST}`,
 		`Results:\r\n${json(TWO, null, 2)}\r\n\r\n(2 rows)`,
 		`Found 2 error logs: ${LIST}`,
+		`Failed jobs:\n${LIST}`,
 		`## Results\n\n\`\`\`json\n${LIST}\n\`\`\``,
 		`Results:\n\`\`\`json\n${LIST}\n\`\`\`\nTotal: 2`,
 		`[INFO] connected\n${LIST}\n[2 of 2 shown]`,
@@ -185,7 +186,10 @@ describe('Read As', () => {
 		['csv', 'Prices, by place\n\nzip,price\n01050,2.10\n99999,'],
 		['csv', 'Here:\n```csv\nzip,price\n01050,2.10\n99999,\n```'],
 		['csv', marked('zip|price\n01050|2.10\n99999|')],
-		['table', '# Prices\n\n| zip | price |\n|:--|--:|\n| 01050 | 2.10 |\n| 99999 | |\n\n2 rows'],
+		[
+			'table',
+			'# Prices\n\n| zip | price |\n|:--|--:|\n| 01050 | 2.10 |\n| 99999 | |\n\n2 rows | 3 ms',
+		],
 		['table', ' zip   | price\r\n-------+------\r\n 01050 | 2.10\r\n 99999 |\r\n(2 rows)'],
 		['table', '+--+--+\n|zip|price|\n+--+--+\n|01050|2.10|\n|99999||\n+--+--+'],
 		['yaml', 'Found 2 rows:\n- zip: 01050\n  price: "2.10"\n- zip: "99999"\n  price: ""'],
@@ -195,6 +199,8 @@ describe('Read As', () => {
 		expect(read(text, readAs)).toEqual(ROWS);
 		const both = { content: blocks(text), structuredContent: { content: text } };
 		expect(dataOf(both, readAs).value).toEqual(ROWS);
+		const file = { type: 'resource', resource: { uri: 'file:///rows', text } };
+		expect(dataOf({ content: [file] }, readAs).value).toEqual(ROWS);
 	});
 
 	test.each([
@@ -233,7 +239,13 @@ describe('Read As', () => {
 	});
 
 	test.each(['csv', 'table', 'yaml', 'json', 'toon'])('%s makes no rows of words', (readAs) => {
-		for (const text of ['No rows found.', 'No results', 'Sorry, nothing was found', 'OK'])
+		for (const text of [
+			'No rows found.',
+			'No results',
+			'Sorry, nothing was found',
+			'OK',
+			'Error: no such table',
+		])
 			expect(read(text, readAs)).toEqual({ text });
 	});
 
