@@ -28,6 +28,8 @@ const NOTHING_LEFT = [
 	/^(?:nothing (?:found|new|left)|end of (?:the )?(?:list|results)|empty(?: set| list)?)\W*$/i,
 	/^(?:the |your )?(?:inbox|list|result|queue|table|page|folder|directory) is empty\W*$/i,
 	/^(?:error: )?(?:page|offset)\b.* out of range/i,
+	// An empty list, as Go and Python servers print it
+	/^(?:null|None)$/,
 ];
 /** "No credentials found" is no empty list. */
 const TROUBLE =

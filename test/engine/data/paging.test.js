@@ -264,6 +264,7 @@ test.each([
 	],
 	['a total alone', BY_PAGE, [FULL, SHORT, { total: 3 }]],
 	['words', BY_PAGE, [FULL, SHORT, 'No results found.']],
+	["Go's empty list", BY_PAGE, [FULL, SHORT, 'null']],
 	['words as an error', BY_PAGE, [FULL, SHORT, refused('Page 3 is out of range')]],
 	['words in a field', BY_PAGE, [FULL, SHORT, { message: 'No more issues' }]],
 	['any words after the total', BY_PAGE, [counted(FULL), counted(SHORT), 'Keine Treffer']],
