@@ -102,7 +102,9 @@ describe('over HTTP', () => {
 					executeTool('Echo', server.credential, 'echo', { code: 'again' }),
 				),
 			);
-			expect(execution.json('Echo')).toEqual([said('{"code":"again"}')]);
+			expect(execution.json('Echo')).toEqual([
+				{ ...said('{"code":"again"}'), serverRestarted: expect.stringContaining('state is gone') },
+			]);
 			expect(server.runs()).toEqual([{}, { code: 'again' }]);
 		});
 	});
