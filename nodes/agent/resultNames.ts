@@ -4,6 +4,8 @@ import { keysOf } from '../data/fieldPath';
 import { plainTextOf } from '../data/resultData';
 import {
 	type Cases,
+	type ClientSettings,
+	type ConnectionScope,
 	allows,
 	casesFor,
 	describeType,
@@ -17,7 +19,6 @@ import {
 import { isBehindReview } from '../n8n/agentGraph';
 import { Fault, type JsonObject, asText, isObject, parseJson, shorten, valueAt } from '../util';
 import { RESULT_PREFIX, type ResultStore, type StoredResult, dataIn, textIn } from './resultStore';
-import type { AgentSettings } from './runtime';
 
 /** In characters, for all the names of one call together. */
 const MOST_SENT = 64_000_000;
@@ -138,7 +139,12 @@ class Substitution {
 
 /** The arguments as Fixed Arguments, the limits and the server get them. */
 export async function withResults(
-	{ context, scope, client, results }: AgentSettings,
+	{
+		context,
+		scope,
+		client,
+		results,
+	}: { context: object; scope: ConnectionScope; client: ClientSettings; results?: ResultStore },
 	tool: string,
 	args: JsonObject,
 ): Promise<JsonObject> {

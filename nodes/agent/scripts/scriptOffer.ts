@@ -1,9 +1,8 @@
 // The tool that runs a model's script. What it takes to run one is loaded by the first.
 import { labelOf } from '../descriptions';
 import { RESULT_PREFIX } from '../resultStore';
-import type { RunnableOffer } from '../toolkit/offers';
 import { SCRIPT, offeredNames } from '../toolkit/toolNames';
-import type { Toolkit } from '../toolkit/toolkit';
+import type { RunnableOffer, Toolkit } from '../toolkit/toolkit';
 import type { FindTool } from './scriptCalls';
 
 const PURPOSE = `Runs JavaScript to filter, join, sum or reshape whole results. result(name) gives a result's data. saveFile(fileName, text) saves a file for the user or a tool. What you return gets a name too. No network or modules.`;

@@ -1,16 +1,20 @@
-// n8n asks an agent's toolkits one after another. They share one budget, repeat no instructions, and
-// one outside human review searches for those behind it, as a search needs no approval.
+// n8n asks an agent's toolkits one after another. They share one budget and one reader of results, and
+// repeat no instructions. One outside human review searches for those behind it, without approval.
 import type { Tool } from '../../mcp';
 import {
 	askingAgent,
 	hasAnswerTool,
 	isBehindReview,
 	isReviewedTool,
+	toolNodeNames,
 	toolsBeside,
 } from '../../n8n/agentGraph';
 import { type ExecutionContext, executionState } from '../../n8n/executionState';
 import { type WorkflowNode, nodeOf } from '../../n8n/host';
+import { isOn } from '../../n8n/versionDefaults';
+import { valueAt } from '../../util';
 import { CATALOGUE_CHARACTERS } from '../toolListing';
+import { READER, offeredNames } from './toolNames';
 
 /** The most that OpenAI takes in one request. */
 const MAX_TOOLS = 128;
@@ -103,4 +107,32 @@ export function needingSearch(context: ExecutionContext, isLargeServer: () => bo
 export function isSearchedBy(context: ExecutionContext, other: string): boolean {
 	if (!isBehindReview(context) || isReviewedTool(context, other)) return false;
 	return suppliedTo(context).get(other)?.searchesFor.includes(nodeOf(context).name) ?? true;
+}
+
+export interface Reader {
+	/** The name under which the agent is offered the tool. */
+	name: string;
+	/** The toolkit that offers it. */
+	nodeName: string;
+	/** Whether that is this one. */
+	isOwn: boolean;
+	/** Whether other toolkits' results depend on it too. */
+	isShared: boolean;
+}
+
+/** First a toolkit outside review, then one whose scripts may call, then one that is never skipped. */
+export function chooseReader(context: ExecutionContext): Reader {
+	const own = nodeOf(context);
+	const others = toolsBeside(context, own.name).filter(
+		({ type, parameters, typeVersion }) =>
+			type === own.type && isOn(parameters.options, 'readLongResults', typeVersion),
+	);
+	const rank = (node: WorkflowNode): number => {
+		const isReviewed = node === own ? isBehindReview(context) : isReviewedTool(context, node.name);
+		const has = (option: string): boolean => valueAt(node.parameters, 'options', option) === true;
+		return (isReviewed ? 4 : 0) + (has('scriptCalls') ? 0 : 2) + (has('skipUnreachable') ? 1 : 0);
+	};
+	const [chosen] = [own, ...others].sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1));
+	const [name] = offeredNames(chosen.name, [READER], toolNodeNames(context));
+	return { name, nodeName: chosen.name, isOwn: chosen === own, isShared: others.length > 0 };
 }

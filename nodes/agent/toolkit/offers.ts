@@ -12,7 +12,6 @@ import { Fault, type JsonObject, asText, shorten } from '../../util';
 import { describeInputFiles } from '../agentFiles';
 import {
 	MAX_DESCRIPTION,
-	type Offer,
 	POINTER_CHARACTERS,
 	labelOf,
 	leadFor,
@@ -29,13 +28,14 @@ import { REPLY_TOKENS, costOf, isCheapToOffer, toolListing } from '../toolListin
 import { isSearchedBy, needingSearch, reviewedBeside, roomFor, suppliedTo } from './neighbours';
 import { resultOffers } from './readResult';
 import { READER, SCRIPT, SEARCH_PAIR, offeredNames } from './toolNames';
-import { type Chosen, type Toolkit, replyOf, listChosen, listChosenDespitePins } from './toolkit';
-
-export interface RunnableOffer extends Offer {
-	/** The server's tool behind it. Absent for the toolkit's own. */
-	tool?: string;
-	answer(toolkit: Toolkit, args: JsonObject): Promise<string | JsonObject>;
-}
+import {
+	type Chosen,
+	type RunnableOffer,
+	type Toolkit,
+	replyOf,
+	listChosen,
+	listChosenDespitePins,
+} from './toolkit';
 
 /** In characters. The sample of names gives way to instructions, so that a turn costs about the same. */
 const SAMPLE = { least: 200, withInstructions: 2400 };

@@ -1,13 +1,10 @@
 // The tool that reads on in results and reads their links. An agent is offered it once, by one of its
 // toolkits, for the results of them all.
-import { readResource, serverOfTool } from '../../mcp';
-import { isBehindReview, isReviewedTool, toolNodeNames, toolsBeside } from '../../n8n/agentGraph';
-import type { ExecutionContext } from '../../n8n/executionState';
-import { type WorkflowNode, nodeOf } from '../../n8n/host';
-import { isOn } from '../../n8n/versionDefaults';
-import { Fault, type JsonObject, asText, fits, objectsIn, valueAt } from '../../util';
-import { withoutSecrets } from '../hiddenValues';
+import { readResource } from '../../mcp';
+import { isBehindReview } from '../../n8n/agentGraph';
+import { Fault, type JsonObject, asText, fits, objectsIn } from '../../util';
 import { wholeText } from '../fitResult';
+import { withoutSecrets } from '../hiddenValues';
 import { PIECE_TOKENS, readFrom, searchIn } from '../longText';
 import {
 	RESULT_PREFIX,
@@ -18,54 +15,8 @@ import {
 } from '../resultStore';
 import { withNotes } from '../runtime';
 import { reviewedBeside } from './neighbours';
-import type { RunnableOffer } from './offers';
 import { READER, offeredNames } from './toolNames';
-import type { Toolkit } from './toolkit';
-
-export interface Reader {
-	/** The name under which the agent is offered the tool. */
-	name: string;
-	/** The toolkit that offers it. */
-	nodeName: string;
-	/** Whether that is this one. */
-	isOwn: boolean;
-	/** Whether other toolkits' results depend on it too. */
-	isShared: boolean;
-}
-
-/** First a toolkit outside review, then one whose scripts may call, then one that is never skipped. */
-export function chooseReader(context: ExecutionContext): Reader {
-	const own = nodeOf(context);
-	const others = toolsBeside(context, own.name).filter(
-		({ type, parameters, typeVersion }) =>
-			type === own.type && isOn(parameters.options, 'readLongResults', typeVersion),
-	);
-	const rank = (node: WorkflowNode): number => {
-		const isReviewed = node === own ? isBehindReview(context) : isReviewedTool(context, node.name);
-		const has = (option: string): boolean => valueAt(node.parameters, 'options', option) === true;
-		return (isReviewed ? 4 : 0) + (has('scriptCalls') ? 0 : 2) + (has('skipUnreachable') ? 1 : 0);
-	};
-	const [chosen] = [own, ...others].sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1));
-	const [name] = offeredNames(chosen.name, [READER], toolNodeNames(context));
-	return { name, nodeName: chosen.name, isOwn: chosen === own, isShared: others.length > 0 };
-}
-
-/** The result, with each of its links made readable: from the server whose tool gave it, never over the web. */
-export function withLinks(toolkit: Toolkit, result: JsonObject, tool: string): JsonObject {
-	const { results, reader, client, answers } = toolkit;
-	const isLink = ({ type, uri }: JsonObject): boolean =>
-		type === 'resource_link' && typeof uri === 'string';
-	const server = serverOfTool(client, tool);
-	if (!results || !reader || !server || !objectsIn(result.content).some(isLink)) return result;
-	const read = `Give the uri to ${reader.name} as result_id`;
-	const content = objectsIn(result.content).map((block) =>
-		isLink(block) &&
-		results.add({ texts: [], link: { server, client, answers } }, linkKey(block.uri))
-			? { ...block, read }
-			: block,
-	);
-	return { ...result, content };
-}
+import type { RunnableOffer, Toolkit } from './toolkit';
 
 async function readLink(
 	toolkit: Toolkit,

@@ -18,8 +18,8 @@ import { Fault, type JsonObject, valueAt } from '../../util';
 import { Supplier, executeCall, isInN8nAgents, notCalledByAgent } from '../runtime';
 import { offerWithoutSecrets, withoutSecrets } from '../hiddenValues';
 import { offerSchema } from '../schema/offerSchema';
-import { type RunnableOffer, findOffer, offersFor, searchOrCallOffer } from './offers';
-import { type Chosen, type Toolkit, listChosen, readToolkit } from './toolkit';
+import { findOffer, offersFor, searchOrCallOffer } from './offers';
+import { type Chosen, type RunnableOffer, type Toolkit, listChosen, readToolkit } from './toolkit';
 import { offeredNames } from './toolNames';
 
 /** Adds a run that is no call to the execution's log. */

@@ -8,6 +8,7 @@ import {
 	catalogueOf,
 	excludes,
 	listTools,
+	serverOfTool,
 	unknownToolFault,
 } from '../../mcp';
 import { isBehindReview, toolNodeNames } from '../../n8n/agentGraph';
@@ -15,15 +16,16 @@ import type { ExecutionContext } from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
 import { nodeOf } from '../../n8n/host';
 import { isOn } from '../../n8n/versionDefaults';
-import { Fault, type JsonObject, capText, isObject } from '../../util';
+import { Fault, type JsonObject, capText, isObject, objectsIn } from '../../util';
+import type { Offer } from '../descriptions';
 import { present } from '../firstLook';
 import { wholeText } from '../fitResult';
-import { storedFormOf } from '../resultStore';
+import { linkKey, storedFormOf } from '../resultStore';
 import { type AgentSettings, callForModel, readSettings, withNotes } from '../runtime';
 import { takesUnions } from '../schema/takesUnions';
 import type { Keep } from '../withoutBase64';
 import { withoutIndentation } from '../withoutIndentation';
-import { type Reader, chooseReader, withLinks } from './readResult';
+import { type Reader, chooseReader } from './neighbours';
 import { ToolNotes } from './toolNotes';
 
 export interface Toolkit extends AgentSettings {
@@ -46,6 +48,12 @@ export interface Toolkit extends AgentSettings {
 export interface Chosen extends Catalogue {
 	/** All that the credential lets through, whatever the node chooses. */
 	allowed: Tool[];
+}
+
+export interface RunnableOffer extends Offer {
+	/** The server's tool behind it. Absent for the toolkit's own. */
+	tool?: string;
+	answer(toolkit: Toolkit, args: JsonObject): Promise<string | JsonObject>;
 }
 
 interface ToolChoice {
@@ -152,7 +160,24 @@ export async function callChosen<T>(
 	}
 }
 
-/** The same, as the model's reply. */
+/** The result, with each of its links made readable: from the server whose tool gave it, never over the web. */
+function withLinks(toolkit: Toolkit, result: JsonObject, tool: string): JsonObject {
+	const { results, reader, client, answers } = toolkit;
+	const isLink = ({ type, uri }: JsonObject): boolean =>
+		type === 'resource_link' && typeof uri === 'string';
+	const server = serverOfTool(client, tool);
+	if (!results || !reader || !server || !objectsIn(result.content).some(isLink)) return result;
+	const read = `Give the uri to ${reader.name} as result_id`;
+	const content = objectsIn(result.content).map((block) =>
+		isLink(block) &&
+		results.add({ texts: [], link: { server, client, answers } }, linkKey(block.uri))
+			? { ...block, read }
+			: block,
+	);
+	return { ...result, content };
+}
+
+/** A call, as the model's reply. */
 export async function replyOf(toolkit: Toolkit, name: string, args: JsonObject): Promise<string> {
 	const { results, reader, maxResultTokens } = toolkit;
 	const { outcome, rendered } = await callChosen(toolkit, { name, args }, (result, keep) => ({
