@@ -50,7 +50,7 @@ describe('Resource Changed', () => {
 		['refuses the subscription', { subscribing: 'refused' }],
 		['never answers the subscription', { subscribing: 'ignored' }],
 	])('a server that %s is read at the Poll Times', async (_, habit) => {
-		const server = await startFollowed(habit, { transport: 'http', fields: { httpTimeout: 3000 } });
+		const server = await startFollowed(habit, { transport: 'http', fields: { httpTimeout: 9000 } });
 		const trigger = await publish(server.credential, RESOURCE);
 		await waitFor('the check at activation', () => server.reads() >= 2);
 
