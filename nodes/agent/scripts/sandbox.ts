@@ -61,8 +61,9 @@ function readJson(json: string): unknown {
 
 async function answer(host: ScriptHost, json: string): Promise<string> {
 	try {
-		const [name, first, second] = readJson(json) as [keyof ScriptHost, unknown, unknown];
-		return JSON.stringify({ value: await host[name](first, second) });
+		const [name, first, second] = [readJson(json)].flat();
+		const [, serve] = Object.entries(host).find(([key]) => key === name) ?? [];
+		return JSON.stringify({ value: await serve?.(first, second) });
 	} catch (error) {
 		return JSON.stringify({ error: messageOf(error) });
 	}
