@@ -32,7 +32,11 @@ function followingFixture(file) {
 	const handlers = {
 		'tools/list': () => ({
 			tools: Object.entries(state().tools ?? { rows: 'Lists the rows' }).map(
-				([name, description]) => ({ name, description, inputSchema: { type: 'object' } }),
+				([name, description]) => ({
+					name,
+					description,
+					inputSchema: { type: 'object', properties: { count: { type: 'integer' } } },
+				}),
 			),
 		}),
 		async 'tools/call'() {
