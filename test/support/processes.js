@@ -5,8 +5,8 @@ const { waitFor } = require('../../scripts/lib/wait');
 /** A zombie counts as gone: in a container, nothing may ever collect it. */
 function isAlive(pid) {
 	try {
-		process.kill(pid, 0);
-		if (process.platform !== 'linux') return true;
+		// A confined server may send no signal to another, so Linux is asked through /proc.
+		if (process.platform !== 'linux') return process.kill(pid, 0);
 		const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
 		return stat[stat.lastIndexOf(')') + 2] !== 'Z';
 	} catch (error) {
