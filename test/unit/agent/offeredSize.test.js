@@ -51,6 +51,7 @@ describe('a cell that takes text, a number or a boolean', () => {
 			'string',
 			'number',
 			'boolean',
+			'null',
 		]);
 		expect(offer.restore({ rows: [12, '12'] })).toEqual({ rows: [12, '12'] });
 	});
