@@ -3,13 +3,14 @@ import { createHash } from 'node:crypto';
 import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 import { asFileBlock, storeFiles } from '../data/binary';
 import { type FileForm, type FileToSend, withFileArguments } from '../data/fileArguments';
-import { type ClientSettings, serverOfTool } from '../mcp';
+import { blocksOf } from '../data/resultData';
+import { type ClientSettings, type Outcome, serverOfTool } from '../mcp';
 import { agentInput } from '../n8n/agentItems';
 import { type Conversation, conversationOf, isOpenTo, isSameRun } from '../n8n/conversation';
 import { type ExecutionContext, executionNotes, executionOf } from '../n8n/executionState';
 import type { CallItem } from '../n8n/expressions/callItem';
 import { withoutPadding } from '../n8n/workarounds/tokenCount';
-import { Fault, type JsonObject, isObject, objectsIn, parseJson, shorten } from '../util';
+import { Fault, type JsonObject, LIMITS, isObject, objectsIn, parseJson, shorten } from '../util';
 import { newId } from './resultStore';
 import { type Cut, FILE_PREFIX, type Keep, NOTE, sizeOf, unescaped } from './withoutBase64';
 
@@ -70,6 +71,23 @@ function mapTexts(object: JsonObject, change: (text: string) => string): JsonObj
 		return isObject(value) && typeof value.toJSON !== 'function' ? mapTexts(value, change) : value;
 	};
 	return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, within(value)]));
+}
+
+/** As if the server had returned the file. */
+async function asBlock(
+	helpers: ExecutionContext['helpers'],
+	binary: IBinaryData,
+): Promise<JsonObject> {
+	const { fileName: name, mimeType, bytes = 0 } = binary;
+	if (bytes > LIMITS.filesInCallBytes)
+		return {
+			type: 'text',
+			text: `The changed "${name}" is too large to keep, so the change is lost.`,
+		};
+	const blob = binary.id
+		? (await helpers.getBinaryDataBuffer(0, binary)).toString('base64')
+		: binary.data;
+	return { type: 'resource', resource: { name, mimeType, blob } };
 }
 
 /** The files that a model can name: those of the agent's item, and those that tools returned. */
@@ -145,21 +163,27 @@ export class AgentFiles {
 		});
 	}
 
-	/** Runs `call` with the arguments as the server should get them. */
-	async sending<T>(
+	/** Runs `call` with the arguments as the server should get them. A copy that it changed joins the result. */
+	async sending(
 		client: ClientSettings,
 		{ name, args }: { name: string; args: JsonObject },
-		call: (args: JsonObject) => Promise<T>,
-	): Promise<T> {
+		call: (args: JsonObject) => Promise<Outcome>,
+	): Promise<Outcome> {
 		const filled = (send: (file: FileToSend) => string): JsonObject =>
 			mapTexts(args, (text) => this.withData(text, send));
 		const named: FileToSend[] = [];
 		const plain = filled((file) => String(named.push(file)));
 		if (named.length === 0) return await call(plain);
 		const server = serverOfTool(client, name);
-		return await withFileArguments(this.context.helpers, named, server, async (values) => {
+		const { helpers } = this.context;
+		return await withFileArguments(helpers, named, server, async (values, copies) => {
 			let next = 0;
-			return await call(filled(() => values[next++]));
+			const outcome = await call(filled(() => values[next++]));
+			const edited = (await copies?.edited()) ?? [];
+			if (edited.length === 0) return outcome;
+			const added = await Promise.all(edited.map((binary) => asBlock(helpers, binary)));
+			const content = [...blocksOf(outcome.result), ...added];
+			return { ...outcome, result: { ...outcome.result, content } };
 		});
 	}
 

@@ -3,6 +3,7 @@ const { run } = require('../../support/engine');
 const { HIDDEN_MARK } = require('../../../nodes/util');
 const { tool } = require('../../support/plainServer');
 const { startScripted, text } = require('../../support/scriptedServer');
+const { startServer } = require('../../support/servers');
 const { chain, mcpToolkit, node } = require('../../support/workflows');
 
 const nameIn = (reply) => /(n8n-result:\w+)\]$/.exec(reply)[1];
@@ -423,4 +424,26 @@ describe("an agent's toolkits", () => {
 
 		expect([reply, own.received('resources/read')]).toEqual([`Linked ${HIDDEN_MARK}`, []]);
 	});
+});
+
+test('a file that the server changes by its path gets a name of its own', async () => {
+	const blob = Buffer.from('Grüße').toString('base64');
+	const resource = { uri: 'file:///a.txt', mimeType: 'text/plain', blob };
+	const source = await startScripted({
+		'tools/call': () => ({ content: [{ type: 'resource', resource }] }),
+	});
+	const local = await startServer({ tools: require.resolve('../../servers/fileTools') });
+	const kits = [
+		kit('Kit', source.credential()),
+		kit('Local', local.credential, { options: { sendFilesAs: 'path' } }),
+	];
+	const fileIn = (reply) => /n8n-file:\w+/.exec(reply)[0];
+
+	const reread = await underAgent(kits, async (call) => {
+		const path = fileIn(await call('Kit_work'));
+		const edited = await call('Local_open_file', { path, then: 'edit' });
+		return call('Local_open_file', { path: fileIn(edited) });
+	});
+
+	expect(reread).toMatch(/a\.txt.*grüße/);
 });
