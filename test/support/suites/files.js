@@ -95,4 +95,4 @@ function filesSuite(getN8n, store) {
 	});
 }
 
-module.exports = { filesSuite };
+module.exports = { download, filesSuite };

@@ -16,7 +16,7 @@ const tools = [
 	takes('export', {}),
 	takes('find_similar', { content, offset: integer }),
 	takes('send_message', { content, title: string }),
-	takes('insert', { name: string, rows: { type: 'array' } }, ['name', 'rows']),
+	takes('insert', { title: string, rows: { type: 'array' } }, ['title', 'rows']),
 ];
 const FILE = Buffer.from('The contract').toString('base64');
 const answers = {
@@ -29,7 +29,8 @@ let server;
 beforeAll(async () => {
 	server = await startScripted({
 		'tools/list': () => ({ tools }),
-		'tools/call': ({ name, arguments: args }) => answers[name]?.(args) ?? text(`${name} is done`),
+		'tools/call': ({ name, arguments: args }) =>
+			answers[name]?.(args) ?? text(`${name} is done for ${args.title}`),
 	});
 	const credential = server.credential();
 	const picked = { __rl: true, mode: 'list', value: 'find_similar' };
@@ -70,8 +71,7 @@ test('another tool gets neither, though it has a parameter of the same name', as
 
 	expect(await execute('send_message', /Hello/, 'has no Tool Parameter')).toEqual([]);
 
-	await editor.screenshot('switched');
-	await editor.byId('fixed-collection-item-delete').click({ force: true });
+	await editor.byId('fixed-collection-delete').click({ force: true });
 
 	expect(await execute('send_message', /"files":\{\}|^(?!.*"files")/, '"offset"')).toEqual([]);
 
@@ -82,13 +82,14 @@ test('another tool gets neither, though it has a parameter of the same name', as
 
 test('with Items Parameter, the form does not demand the list', async () => {
 	await editor.pick('toolName', 'insert');
-	await editor.input('name').fill('orders');
-	await editor.page.getByText('Add Option').click();
+	await editor.parameter('rows').waitFor();
+	await editor.input('title').fill('orders');
+	await editor.page.getByText('Add Option', { exact: true }).click();
 	await editor.page.getByText('Items Parameter', { exact: true }).click();
 	await editor.input('itemsParameter').fill('rows');
 
 	expect(await execute('insert', /"itemsParameter":"rows"/, 'insert is done')).toEqual([
-		{ name: 'orders', rows: [{ fileName: 'contract.txt' }] },
+		{ title: 'orders', rows: [{ fileName: 'contract.txt' }] },
 	]);
 });
 
@@ -96,11 +97,9 @@ test('Map Automatically shows Further Values', async () => {
 	await editor.byId('mapping-mode-select').click();
 	await editor.option('Map Automatically').click();
 	await editor.page.getByText('Further Values').waitFor();
-	await editor.parameter('toolParameters').locator('.cm-content').fill('{"name": "archive"}');
-	const sent = () => server.received('tools/call').at(-1).params.arguments;
+	await editor.parameter('toolParameters').locator('.cm-content').fill('{"title": "archive"}');
 
-	await execute('insert', /archive/, 'Also sent');
-	await editor.screenshot('further');
+	const sent = await execute('insert', /archive/, 'done for archive');
 
-	expect(sent().name).toBe('archive');
+	expect(sent.at(-1)).toEqual({ title: 'archive', rows: [{ fileName: 'contract.txt' }] });
 });
