@@ -84,7 +84,11 @@ test('with Items Parameter, the form does not demand the list', async () => {
 	await editor.pick('toolName', 'insert');
 	await editor.parameter('rows').waitFor();
 	await editor.input('title').fill('orders');
-	await editor.page.getByText('Add Option', { exact: true }).click();
+	await editor
+		.byId('collection-parameter-add')
+		.or(editor.page.getByText('Add Option'))
+		.last()
+		.click();
 	await editor.page.getByText('Items Parameter', { exact: true }).click();
 	await editor.input('itemsParameter').fill('rows');
 
