@@ -1,5 +1,6 @@
 const { spawn } = require('node:child_process');
 const dgram = require('node:dgram');
+const { randomInt } = require('node:crypto');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const net = require('node:net');
@@ -22,16 +23,17 @@ async function claim(port) {
  * @param {number} [preferred]
  * @returns {Promise<number>}
  */
-async function freePort(preferred = 0) {
+async function freePort(preferred, triesLeft = 20) {
+	// Below the ports that the system hands out, one of which could go to a connection meanwhile.
+	const port = preferred || randomInt(11_000, 32_000);
 	const server = net.createServer();
 	try {
-		if (preferred !== 0) await claim(preferred);
-		await once(server.listen(preferred, '127.0.0.1'), 'listening');
+		await claim(port);
+		await once(server.listen(port, '127.0.0.1'), 'listening');
 	} catch (error) {
-		if (preferred === 0) throw error;
-		return freePort();
+		if (triesLeft === 0) throw error;
+		return freePort(undefined, triesLeft - 1);
 	}
-	const { port } = /** @type {net.AddressInfo} */ (server.address());
 	await once(server.close(), 'close');
 	return port;
 }
