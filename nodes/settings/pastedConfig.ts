@@ -54,7 +54,11 @@ export function parsePastedConfig(
 	}
 	const enabled = entries.filter(([, node]) => !isDisabled(node));
 	checkChoice(enabled);
-	const variables = new PastedVariables(values);
+	const variables = new PastedVariables(
+		values,
+		entries.map(([name]) => name),
+	);
+	for (const [name, node] of entries) if (isDisabled(node)) variables.reserve(name, node.text);
 	const defaults = new Map(roots.flatMap(inputDefaults));
 	const servers = enabled
 		.map(([name, node]) => {
@@ -65,10 +69,7 @@ export function parsePastedConfig(
 			const fill = variables.references(name, defaults);
 			return { name, address: readEntry(node, label, fill), limits: pastedLimitsOf(node) };
 		})
-		.map((one) => ({
-			...one,
-			address: variables.fill(one.name, one.address, entries.length === 1),
-		}));
+		.map((one) => ({ ...one, address: variables.fill(one.name, one.address) }));
 	// A disabled server keeps its Variables for when it is turned on again.
 	const disabled = entries.flatMap(([name, node]) => (isDisabled(node) ? [name, node.text] : []));
 	for (const { name } of variables.unused()) {

@@ -5,14 +5,21 @@
 // A key never goes to a second server, unless ${API_KEY} is written there.
 import type { ServerAddress } from './address';
 import { mergeHeaders, toHeaders } from './headers';
-import { type Fill, asVariableName, createFill, replacePlaceholders } from './placeholders';
+import {
+	type Fill,
+	asVariableName,
+	createFill,
+	referencesIn,
+	replacePlaceholders,
+} from './placeholders';
 import { invalid } from './text';
 
 /** With several servers, a tool is named `<server>__<tool>`, and a Variable may be named likewise. */
 export const SERVER_SEPARATOR = '__';
 const HEADER_NAME = /^authorization$|^[a-z\d]+(?:-[a-z\d]+)+$/i;
-/** Such as `Bearer `, `postgres:` or `{`. A value that opens as its entry does is the whole entry. */
-const OPENING = /^\{(?=\s*")|^[a-z+]+[ :]/i;
+/** Such as `Bearer `, `sk-`, `Server=` or `{`. A value that opens as its entry does is the whole entry. */
+const OPENING = /^\{(?=\s*")|^[a-z+]+[ :=_-]/i;
+const SCHEME = /^[a-z][\w+:]*:\/\//i;
 
 type Values = Record<string, string>;
 
@@ -35,7 +42,11 @@ export class PastedVariables {
 	private readonly fromReferences = new Set<string>();
 	private readonly added = { length: 0 };
 
-	constructor(values: Values) {
+	/** @param servers All names in the block, those of disabled servers too. */
+	constructor(
+		values: Values,
+		private readonly servers: string[],
+	) {
 		this.all = Object.entries(values).map(([name, value]) => ({
 			name,
 			value,
@@ -51,6 +62,15 @@ export class PastedVariables {
 			asVariableName(one),
 		]);
 		return names.map((one) => this.byName.get(one)).find(Boolean);
+	}
+
+	/** A disabled server's key stays its own. */
+	reserve(server: string, entry: string): void {
+		for (const name of referencesIn(entry)) this.find(server, name)?.referredBy.add(server);
+	}
+
+	private get isAlone(): boolean {
+		return this.servers.length === 1;
 	}
 
 	references(server: string, defaults: Map<string, string>): Fill {
@@ -79,19 +99,19 @@ export class PastedVariables {
 		return variable.value;
 	}
 
-	private filled(server: string, text: string, isAlone: boolean, entry: string[] = []): string {
+	private filled(server: string, text: string, entry: string[] = []): string {
 		return replacePlaceholders(text, (typed, names) => {
 			const name = [...entry, ...names].find((one) => this.find(server, one)?.value);
 			const variable = name && this.find(server, name);
 			if (variable) return this.take(server, variable, name);
 			const [plain] = typed === text ? [...entry, ...names] : names;
 			throw invalid(
-				`Configuration, server "${server}" still holds the placeholder ${typed}. Under Variables, add one named ${isAlone ? plain : ownVariableName(server, plain)} with your own value: it is filled in, and stays hidden.`,
+				`Configuration, server "${server}" still holds the placeholder ${typed}. Under Variables, add one named ${this.isAlone ? plain : ownVariableName(server, plain)} with your own value: it is filled in, and stays hidden.`,
 			);
 		});
 	}
 
-	private entry(server: string, name: string, text: string, isAlone: boolean): string {
+	private entry(server: string, name: string, text: string): string {
 		const variable = this.find(server, name);
 		let placeholders = 0;
 		replacePlaceholders(text, () => String(placeholders++));
@@ -99,43 +119,47 @@ export class PastedVariables {
 		const isOthers = variable?.referredBy.size && !variable.referredBy.has(server);
 		const isSettled = this.fromReferences.has(server + text.trim()) || (isOthers && text !== '');
 		const opening = OPENING.exec(text)?.[0].toLowerCase();
-		const isWhole = opening !== undefined && variable?.value.toLowerCase().startsWith(opening);
+		const value = variable?.value.toLowerCase() ?? '';
+		const isWhole = SCHEME.test(text) ? SCHEME.test(value) : opening && value.startsWith(opening);
 		if (variable?.value && (placeholders === 0 ? !isSettled : placeholders > 1 || isWhole))
 			return this.take(server, variable, name);
-		return this.filled(server, text, isAlone, [name]);
+		return this.filled(server, text, [name]);
 	}
 
-	/** Call it for each server once all references are filled. `isAlone`: the block names no other. */
-	fill(server: string, address: ServerAddress, isAlone: boolean): ServerAddress {
-		const text = (typed: string): string => this.filled(server, typed, isAlone);
+	/** Call it for each server once all references are filled. */
+	fill(server: string, address: ServerAddress): ServerAddress {
+		const text = (typed: string): string => this.filled(server, typed);
 		const entries = (values: Values): Values =>
 			Object.fromEntries(
-				Object.entries(values).map(([name, typed]) => [
-					name,
-					this.entry(server, name, typed, isAlone),
-				]),
+				Object.entries(values).map(([name, typed]) => [name, this.entry(server, name, typed)]),
 			);
 		if (address.kind === 'command') {
 			const [args, env] = [address.args.map(text), entries(address.env)];
-			const added = this.leftFor(server, isAlone, (name) => !Object.hasOwn(env, name));
+			const added = this.leftFor(server, (name) => !Object.hasOwn(env, name));
 			return { ...address, args, env: { ...env, ...added } };
 		}
 		const [url, own] = [text(address.url), entries(address.headers)];
 		const isSet = (name: string): boolean =>
 			Object.keys(own).some((one) => asVariableName(one) === asVariableName(name));
-		const added = this.leftFor(server, isAlone, (name) => HEADER_NAME.test(name) && !isSet(name));
+		const added = this.leftFor(server, (name) => HEADER_NAME.test(name) && !isSet(name));
 		const rows = Object.entries(mergeHeaders(own, added));
 		const headers = toHeaders(rows.map(([name, value]) => ({ name, value, where: 'Variables' })));
 		return { ...address, url, headers };
 	}
 
-	private leftFor(server: string, isAlone: boolean, fits: (name: string) => boolean): Values {
-		const prefix = asVariableName(ownVariableName(server, ''));
+	private leftFor(server: string, fits: (name: string) => boolean): Values {
+		const prefixOf = (one: string): string => asVariableName(ownVariableName(one, ''));
+		const prefix = prefixOf(server);
+		// The names of "GitHub (work)" also start as those of "GitHub" do.
+		const longer = this.servers.map(prefixOf).filter(({ length }) => length > prefix.length);
 		const added: Array<[string, string]> = [];
 		for (const variable of this.unused()) {
-			const isOwn = asVariableName(variable.name).startsWith(prefix);
+			const starts = (one: string): boolean => asVariableName(variable.name).startsWith(one);
+			const isOwn = starts(prefix) && !longer.some(starts);
 			const name = variable.name.slice(isOwn ? prefix.length : 0);
-			if ((isOwn || isAlone) && name !== '' && fits(name))
+			// A name with the separator may be left from a server that was taken out.
+			const isFree = this.isAlone && !name.includes(SERVER_SEPARATOR);
+			if ((isOwn || isFree) && name !== '' && fits(name))
 				added.push([name, this.take(server, variable, name)]);
 		}
 		return Object.fromEntries(added);

@@ -15,6 +15,10 @@ export function asVariableName(name: string): string {
 	return name.toUpperCase().replace(/[^\p{L}\p{N}]/gu, '_');
 }
 
+export function referencesIn(text: string): string[] {
+	return [...text.matchAll(REFERENCE)].flatMap(([, ...groups]) => groups.find(Boolean) ?? []);
+}
+
 /** Gives the function that writes a value so that it arrives whole from its place in `text`. */
 export function escaperFor(text: string): (value: string, offset: number) => string {
 	const isJson = /^\s*\{\s*"/.test(text) && parseJson(text) !== undefined;

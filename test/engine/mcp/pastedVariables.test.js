@@ -83,6 +83,29 @@ test.each(
 			{ DSN: 'postgres://lee:key-a@other/crm' },
 			{ a: env({ DSN: 'postgres://lee:key-a@other/crm' }) },
 		],
+		...[
+			['postgres://kim:<password>@db/shop', 'postgresql://lee:key-a@other/crm'],
+			['http://<your-host>:3000', 'https://key-a.example.com'],
+			['Server=db;Password=<password>', 'Server=other;Password=key-a'],
+			['sk-<your-key>', 'sk-key-a'],
+		].map(([typed, whole]) => [
+			`a whole value for ${typed}`,
+			{ a: env({ SETTING: typed }) },
+			{ SETTING: whole },
+			{ a: env({ SETTING: whole }) },
+		]),
+		[
+			"a typed key beside a disabled server's reference",
+			{ a: env({ TOKEN: 'key-a' }), b: { ...env({ TOKEN: '${TOKEN}' }), disabled: true } },
+			{ TOKEN: 'key-b' },
+			{ a: env({ TOKEN: 'key-a' }) },
+		],
+		[
+			"a server whose name starts with another's",
+			{ a: {}, 'a (work)': {} },
+			{ a__TOKEN: 'key-a', a__work___TOKEN: 'key-b' },
+			{ a: env({ TOKEN: 'key-a' }), 'a (work)': env({ TOKEN: 'key-b' }) },
+		],
 		[
 			'a stand-in in a host name',
 			{ a: env({ SITE: 'https://<your-domain>.example.com' }) },
@@ -211,6 +234,15 @@ test.each([
 		message: expect.stringMatching(words),
 	});
 	expect(JSON.stringify(received())).not.toContain('key-a');
+});
+
+test('the key of a server that was taken out does not go to the one that is left', async () => {
+	const { credential, received } = await paste({ a: {} }, { b__TOKEN: 'key-b' });
+
+	expect((await testCredential(credential)).message).toMatch(
+		'No server uses the Variable b__TOKEN',
+	);
+	expect(JSON.stringify(received())).not.toContain('key-b');
 });
 
 test("the advice for a pasted URL's 401 works", async () => {
