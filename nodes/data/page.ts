@@ -7,10 +7,11 @@ import { type ResultRequest, rowsIn } from './rows';
 
 /** Names of fields, in lower case and with letters only. */
 const NAMES = {
-	more: /^(?:has(?:more|next)\w*|more(?:available|results|items|pages|records)*)$/,
+	more: /^(?:has(?:more|next)\w*|istruncated|more(?:available|results|items|pages|records)*)$/,
 	last: /^(?:is)?last(?:page)?$/,
-	total: /^(?:total(?:count|results|items|records|rows|size|elements|entries)?|(?:odata)?count)$/,
-	pages: /^(?:totalpages|numpages|lastpage)$/,
+	total:
+		/^(?:total(?:count|results|items|records|rows|size|elements|entries|hits)?|(?:odata)?count|nbhits)$/,
+	pages: /^(?:totalpages|numpages|nbpages|lastpage)$/,
 	error: /^(?:is)?err(?:ors?|msg|ormessage)$/,
 	success: /^(?:ok|success)$/,
 	status: /^(?:(?:status|error|err)?code|status|message|msg|details?|reason|retryafter)$/,
@@ -35,6 +36,7 @@ const NOTHING_LEFT = [
 const TROUBLE =
 	/token|credential|auth|permission|right|connect|session|server|host|response|upstream|database|module|\bspace|retr[yi]|attempt|credit|quota|limit|time|fail|try again|\bkeys?\b|\bsuch\b|no more requests/i;
 const ERROR_TEXT = /^\W*(?:error|failed)\b/i;
+const GOOD_STATUS = /^(?:ok|success)$/i;
 const BAD_STATUS = /^[45]\d\d$|error|fail|timed?.?out|rate.?limit|too many|unavailable|denied/i;
 
 export type Reading = Pick<ResultRequest, 'splitField' | 'readAs' | 'client'>;
@@ -88,8 +90,8 @@ function factsIn(holder: unknown, [step, ...rest]: string[]): Fact[] {
 
 function isFailure({ name, value }: Fact): boolean {
 	if (NAMES.success.test(name)) return value === false;
-	const isSaid = typeof value !== 'number' && !isBlank(value) && !saysNothingLeft(value);
-	return isSaid && NAMES.error.test(name);
+	if (!NAMES.error.test(name) || typeof value === 'number') return false;
+	return !isBlank(value) && !saysNothingLeft(value) && !GOOD_STATUS.test(asText(value));
 }
 
 /** Beside rows, a status may be that of the job which they belong to. */
@@ -99,14 +101,18 @@ function isBadStatus({ name, value }: Fact): boolean {
 
 function restOf(facts: Fact[]): Pick<Page, 'hasMore' | 'total' | 'totalPages'> {
 	const named = (names: RegExp): string[] =>
-		facts.filter(({ name }) => names.test(name)).map(({ value }) => asText(value));
+		facts.filter(({ name }) => names.test(name)).map(({ value }) => asText(value).toLowerCase());
 	const [more, last] = [named(NAMES.more), named(NAMES.last)];
 	const largest = (names: RegExp): number | undefined => {
 		const numbers = named(names).filter((text) => /^\d+$/.test(text));
 		return numbers.length > 0 ? Math.max(...numbers.map(Number)) : undefined;
 	};
 	const saysEnd = more.includes('false') || last.includes('true');
-	const hasMore = more.includes('true') || last.includes('false') || (saysEnd ? false : undefined);
+	const hasMore =
+		more.includes('true') ||
+		more.includes('1') ||
+		last.includes('false') ||
+		(saysEnd ? false : undefined);
 	return { hasMore, total: largest(NAMES.total), totalPages: largest(NAMES.pages) };
 }
 
@@ -117,7 +123,7 @@ function isPastTheEnd(page: JsonObject, earlier: unknown): boolean {
 		if (isBlank(value) || saysNothingLeft(value)) return true;
 		if (Array.isArray(value) || Array.isArray(before)) return false;
 		if (isObject(value)) return isPastTheEnd(value, before);
-		if (NAMES.status.test(name)) return value === before || /^(?:ok|success)$/i.test(asText(value));
+		if (NAMES.status.test(name)) return value === before || GOOD_STATUS.test(asText(value));
 		const isAboutList = [NAMES.more, NAMES.last, NAMES.total, NAMES.paging, NAMES.success];
 		if (typeof value !== 'string' && isAboutList.some((names) => names.test(name))) return true;
 		return before !== undefined || /next|cursor/.test(name);

@@ -111,7 +111,22 @@ export class Pager {
 
 	/** @param isEnough Says of a page that the caller will ask for no further one. */
 	async *pages(isEnough: (page: Page) => boolean = () => false): AsyncGenerator<Page> {
-		let position = await this.firstPosition(isEnough);
+		let words: string | undefined;
+		let count = 0;
+		for await (const page of this.pagesFrom(await this.firstPosition(isEnough))) {
+			words = count++ > 0 || filesOf(page).length > 0 ? undefined : wordsIn(page.rows[0]);
+			yield page;
+		}
+		// "Busy" is no listing. Pages of a document are longer, or several.
+		const isLine = this.reading.readAs === 'auto' && /^.{1,300}$/.test(words?.trim() ?? '');
+		if (!words || !isLine || this.sizes[0] > 0) return;
+		throw new Fault(
+			'tool-failed',
+			`The tool gave text in place of rows. To take it as it is, set Read As to Text. It gave: ${this.reading.client.mask(words)}`,
+		);
+	}
+
+	private async *pagesFrom(position: unknown): AsyncGenerator<Page> {
 		for (let number = 1; ; number++) {
 			const page = await this.pageAt(position, number);
 			if (!page || this.isRepeat(page, position, number)) return;
@@ -231,7 +246,7 @@ export class Pager {
 	private nextPosition(page: Page, position: unknown, number: number, isEmpty: boolean): unknown {
 		if (page.hasMore === false) return undefined;
 		if (this.paging.mode === 'cursor') return this.nextCursor(page, position, number, isEmpty);
-		const hasMore = page.hasMore ?? (this.isCounting && number < (page.totalPages ?? 0));
+		const hasMore = page.hasMore ?? this.hasPagesLeft(page, number);
 		if (page.isEmpty && !hasMore) return undefined;
 		if (this.paging.mode === 'page') return Number(position) + 1;
 		if (!page.isEmpty) return Number(position) + (page.rows.length || filesOf(page).length);
@@ -250,7 +265,7 @@ export class Pager {
 		if (!isMissing && !this.cursors.has(text)) return cursor;
 		if (!isMissing && (page.hasMore || !(isEmpty || this.isComplete)))
 			throw this.stuck(`Page ${number} gave a cursor that was already used.`);
-		const hasMore = page.hasMore || this.isShortOfTotal;
+		const hasMore = page.hasMore || this.isShortOfTotal || this.hasPagesLeft(page, number);
 		if (!hasMore && number > 1) return undefined;
 		const advice = adviseCursor({ ...page, hasMore }, cursorField, parameter, this.reading.readAs);
 		if (advice === undefined || (hasField && !page.hasMore && number > 1)) return undefined;
@@ -279,6 +294,10 @@ export class Pager {
 		return this.isComplete || this.wasLastShort || cursorIn(page, this.paging.cursorField).isOfRow;
 	}
 
+	private hasPagesLeft({ totalPages = 0 }: Page, number: number): boolean {
+		return this.isCounting && number < totalPages;
+	}
+
 	private get isShortOfTotal(): boolean {
 		return this.isCounting && this.rowsReceived < (this.total ?? 0);
 	}
@@ -303,7 +322,7 @@ function withRowsAsData({ splitField }: Reading, page: Page): Page {
 	const isWhole = splitField === '' && !Array.isArray(data.value) && !page.isEmpty;
 	if (isWhole) return page;
 	const value = splitField === '' ? rows : { [keysOf(splitField).join('.')]: rows };
-	return { ...page, data: { ...data, value } };
+	return { ...page, data: { ...data, value, isText: false } };
 }
 
 /** The pages for one item of a step. */

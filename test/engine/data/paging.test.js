@@ -186,6 +186,19 @@ test.each([BY_PAGE, BY_CURSOR])(
 	},
 );
 
+test('a line of words as the only page fails, unless it is read as text', async () => {
+	const asText = await replay(['Busy', text()], { ...BY_PAGE, options: { readAs: 'text' } });
+
+	expect((await replay(['Busy', text()], BY_PAGE)).error.message).toMatch(/Read As.*Busy/);
+	expect(asText.json('Call')).toEqual([{ text: 'Busy' }]);
+});
+
+test('a listing without rows is empty in a chosen format too', async () => {
+	const { json } = await replay(['No issues found.'], { ...BY_PAGE, options: { readAs: 'csv' } });
+
+	expect(json('Call')).toEqual([]);
+});
+
 test('pages of text are items', async () => {
 	const { json } = await replay(['Part one', 'Part two', 'No more pages.'], BY_PAGE);
 
@@ -203,6 +216,11 @@ test('a row that tells of an error or a total is a row', async () => {
 
 test.each([
 	[{ rows: ids(1), has_more: true }, /set Next Cursor Field to: id/],
+	[{ rows: ids(1), has_more: 1 }, /set Next Cursor Field to: id/],
+	[{ rows: ids(1), hasMore: 'True' }, /set Next Cursor Field to: id/],
+	[{ rows: ids(1), IsTruncated: true }, /set Next Cursor Field to: id/],
+	[{ rows: [{ name: 'a' }], page: 1, total_pages: 3 }, /another kind of Paging/],
+	[{ rows: [{ name: 'a' }], totalHits: 9 }, /another kind of Paging/],
 	[{ rows: ids(1), paging: { next: { after: 'x' } } }, /Field to: paging.next.after/],
 	[{ rows: ids(1), next: null, resume: 'x' }, /Field to: resume/],
 	[{ rows: [{ name: 'a', Cursor: 'x' }] }, /Field to: Cursor/],
@@ -262,6 +280,7 @@ test.each([
 		BY_PAGE,
 		[{ rows: '[{"id":1},{"id":2}]' }, { rows: '[{"id":3}]' }, { rows: '[]' }],
 	],
+	['"ok" as the error', BY_PAGE, [{ ...FULL, errcode: 0, errmsg: 'ok' }, SHORT, { rows: [] }]],
 	['a total alone', BY_PAGE, [FULL, SHORT, { total: 3 }]],
 	['words', BY_PAGE, [FULL, SHORT, 'No results found.']],
 	["Go's empty list", BY_PAGE, [FULL, SHORT, 'null']],
