@@ -20,21 +20,40 @@ import { idOf } from './memory';
 import { type Poll, valuesOf } from './watching';
 
 const CREATED = /^_?(?:date_?)?(?:creat|insert|receiv|sent_?at|timestamp$|ts$)/i;
+const TIME = /date|time|modif|edited|[a-z]_at$/i;
 const natural = new Intl.Collator('en', { numeric: true });
+
+/** How often the field's value rises and falls from one entry to the next. */
+function stepsOf(entries: JsonObject[], field: string): { rises: number; falls: number } {
+	const values = entries.map((entry) => {
+		const text = asText(idOf(entry, field)?.[0]);
+		// As in "Mon, 5 Jan 2026".
+		return /^\D.* \d{4}\b/.test(text) ? String(Date.parse(text)) : text;
+	});
+	// Digits inside a hexadecimal ID are no number.
+	const compare = (one: string, other: string): number =>
+		one.length === other.length ? one.localeCompare(other, 'en') : natural.compare(one, other);
+	const steps = values.slice(1).map((value, at) => compare(value, values[at]));
+	const [rises, falls] = [1, -1].map((way) => steps.filter((step) => step * way > 0).length);
+	return { rises, falls };
+}
 
 /** Whether the list grows at its end, by its times of creation or else by its IDs. */
 export function isOldestFirst(entries: JsonObject[], idField: string): boolean {
 	const isTime = ([key, value]: [string, unknown]) =>
 		CREATED.test(key) && /^\d/.test(asText(value));
 	const [time] = Object.entries(entries[0] ?? {}).find(isTime) ?? [];
-	const trends = [time ?? '', idField || 'id'].map((field) => {
-		const values = entries.map((entry) => asText(idOf(entry, field)?.[0]));
-		const steps = values.slice(1).map((value, at) => natural.compare(value, values[at]));
-		const [rises, falls] = [1, -1].map((way) => steps.filter((step) => step * way > 0).length);
-		// A few may be pinned out of turn. Random IDs rise as often as they fall.
-		return rises + falls === 0 ? undefined : rises > 4 * falls;
-	});
-	return trends[0] ?? trends[1] ?? false;
+	const steps = [time ?? '', idField || 'id'].map((field) => stepsOf(entries, field));
+	const { rises, falls } = steps.find((one) => one.rises + one.falls > 0) ?? steps[0];
+	// A few may be pinned out of turn. Random IDs rise as often as they fall.
+	return rises > 4 * falls;
+}
+
+/** Whether a time or the IDs clearly fall. In any other order, a new entry may be on any page. */
+export function isNewestFirst(entries: JsonObject[], idField: string): boolean {
+	const times = outerPaths(entries[0], (_value, path) => CREATED.test(path) || TIME.test(path));
+	const steps = [...times, idField || 'id'].map((field) => stepsOf(entries, field));
+	return steps.some(({ rises, falls }) => falls > 4 * rises + 3);
 }
 
 /** Reads all of the node's parameters at once, as expressions work only until `poll()` has returned. */

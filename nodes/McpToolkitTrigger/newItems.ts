@@ -20,7 +20,7 @@ import { textParameter } from '../n8n/editor/pickers';
 import { toNodeError } from '../n8n/errors';
 import { toDataObject } from '../n8n/items';
 import { Fault, type JsonObject, isObject, parseJson, valueAt } from '../util';
-import { Listing, isOldestFirst } from './entries';
+import { Listing, isNewestFirst, isOldestFirst } from './entries';
 import {
 	MOST_REMEMBERED,
 	Memory,
@@ -38,6 +38,13 @@ const SEEN = '';
 const LAST = 'last';
 /** Where every entry reads differently at each poll, so many seen ones in a row end the paging. */
 const ENOUGH_SEEN = 200;
+const GAPS = {
+	cut: 'the trigger stopped at Max Pages before it had read all that is new. Raise Max Pages, or have the tool list the newest first.',
+	burst:
+		'none that the tool gave had been seen before. Turn on Paging, ask the tool for more entries, or poll more often.',
+	unlisted:
+		'the tool counts more than before, but gave no new one. Turn on Paging, or have the tool list the newest first.',
+};
 
 /** As they were typed: an expression such as "since yesterday" gives other arguments at each poll. */
 function argumentsAsTyped(entered: JsonObject): unknown {
@@ -121,11 +128,24 @@ export class ItemPoll {
 		const isWhole = paging !== undefined && !isCut && (readsAll || last.isWhole === true);
 		const top = paging && pages[0]?.rows.slice(0, ENOUGH_SEEN).map(digest).join('');
 		const most = Math.max(entries.length, isEdited ? 0 : Number(last.most ?? 0));
-		const now = { credential, request, most, isList, isWhole, top };
+		const total = pages[0]?.total ?? 0;
+		const now = { credential, request, most, isList, isWhole, top, total };
 		memory.set({ [SEEN]: seen, [LAST]: JSON.stringify(now) }, server);
 		const isFull = !paging && isList && mayBeFull(pages[0], Number(last.most ?? known.size > 0));
-		if (isCut ? isAscending || (!isFirst && lastKnown < 0) : !isFirst && lastKnown < 0 && isFull)
-			warn(toNodeError(context.getNode(), gapFault(isCut), 0));
+		const sharesNone = !isFirst && lastKnown < 0;
+		const hasGrown = !readsAll && total > Math.max(entries.length, Number(last.total ?? total));
+		let gap: string | undefined;
+		if (isCut && (isAscending || sharesNone)) gap = GAPS.cut;
+		else if (sharesNone && isFull) gap = GAPS.burst;
+		else if (!paging && hasGrown && unseen.length === 0) gap = GAPS.unlisted;
+		if (gap)
+			warn(
+				toNodeError(
+					context.getNode(),
+					new Fault('limit', `Some entries may be missing: ${gap}`),
+					0,
+				),
+			);
 		return items;
 	}
 
@@ -140,7 +160,7 @@ export class ItemPoll {
 			const isSettled =
 				latest.some((entry) => top.has(digest(entry))) ||
 				(latest.length === ENOUGH_SEEN && latest.every(isKnown));
-			return isSettled && !isOldestFirst(latest, this.listing.idField);
+			return isSettled && isNewestFirst(latest, this.listing.idField);
 		};
 	}
 
@@ -165,13 +185,6 @@ function wasReadAsText(page: Page | undefined, { reading }: Listing): boolean {
 /** A list that is shorter than an earlier one had room for all that is new. */
 function mayBeFull({ rows, hasMore, total = 0 }: Page, most: number): boolean {
 	return hasMore ?? (total > rows.length || (most > 0 && rows.length >= most));
-}
-
-function gapFault(isCut: boolean): Fault {
-	const cause = isCut
-		? 'the trigger stopped at Max Pages before it had read all that is new. Raise Max Pages, or have the tool list the newest first.'
-		: 'none that the tool gave had been seen before. Turn on Paging, ask the tool for more entries, or poll more often.';
-	return new Fault('limit', `Some entries may be missing: ${cause}`);
 }
 
 const PART = 'tool';

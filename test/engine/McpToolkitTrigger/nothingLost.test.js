@@ -1,5 +1,5 @@
 // New Items through bursts, edits and restarts.
-const { randomUUID } = require('node:crypto');
+const { hash, randomUUID } = require('node:crypto');
 const fc = require('fast-check');
 const { listAnswer, listStyles } = require('../../support/pagedList');
 const { freePort } = require('../../support/processes');
@@ -47,6 +47,59 @@ test('a list with the oldest first is read to its end', async () => {
 	list.rows = range(72).reverse();
 
 	expect(await trigger.poll()).toEqual([{ id: 71 }, { id: 72 }]);
+});
+
+test.each([
+	['by name', (n) => ({ name: `Customer ${n}` })],
+	['by date, the oldest first', (n) => ({ date: new Date(n * 1e9).toUTCString() })],
+	['by rank', (n) => ({ score: 1000 - n })],
+])('a list with random IDs, sorted %s, loses no entry on a later page', async (_, fields) => {
+	const row = ({ id }) => ({ id: hash('md5', String(id)), ...fields(id) });
+	const rows = range(70).reverse().map(row);
+	const list = await startList(rows);
+	const trigger = await publish(list.credential, PAGED);
+
+	list.rows = rows.toSpliced(65, 0, row({ id: 65.5 }));
+
+	expect([await trigger.poll(), trigger.failures]).toEqual([[row({ id: 65.5 })], []]);
+});
+
+test('with random IDs and falling dates, a quiet poll is one call', async () => {
+	const row = ({ id }) => ({ id: hash('md5', String(id)), date: new Date(id * 1e9).toUTCString() });
+	const list = await startList(range(70).map(row));
+	const trigger = await publish(list.credential, PAGED);
+	list.calls = 0;
+
+	expect([await trigger.poll(), list.calls]).toEqual([[], 1]);
+});
+
+test('without Paging, a total that grows while no entry is new is a failed execution', async () => {
+	const list = await startList(range(40).reverse());
+	list.answer = () => text({ total: list.rows.length, rows: list.rows.slice(0, 30) });
+	const trigger = await publish(list.credential, { ...BY_ID, splitField: 'rows' });
+	await trigger.poll();
+	expect(trigger.failures).toEqual([]);
+
+	list.rows = range(41).reverse();
+	await trigger.poll();
+	await trigger.poll();
+
+	expect(messagesOf(trigger)).toEqual([expect.stringMatching(/may be missing.*Turn on Paging/)]);
+});
+
+test('two triggers of one workflow on one tool each give a new entry', async () => {
+	const list = await startList(range(3));
+	const id = randomUUID();
+	const start = (name, saved) =>
+		publish(list.credential, BY_ID, { id, node: { id: name, name }, saved });
+	const one = await start('One');
+	const two = await start('Two', one.saved());
+	list.rows = range(4);
+	expect([await one.poll(), await two.poll()]).toEqual([[{ id: 4 }], [{ id: 4 }]]);
+	await one.close();
+
+	// The second has saved the first one's old state.
+	expect((await start('One', two.saved())).emitted).toEqual([]);
 });
 
 test.each([
@@ -142,7 +195,7 @@ test('an older state that n8n has put back repeats nothing after a restart', asy
 	expect(again.emitted).toEqual([[{ json: { id: 5 } }]]);
 });
 
-test("with a memory, a server that hangs does not hold up n8n's start", async () => {
+test("20 triggers with a memory, whose server hangs, do not hold up n8n's start", async () => {
 	const list = await startList(range(3));
 	const parameters = { ...BY_ID, toolParameters: '={{ { limit: 2 + 3 } }}' };
 	const { saved } = await publish(list.credential, parameters);
@@ -150,13 +203,14 @@ test("with a memory, a server that hangs does not hold up n8n's start", async ()
 	const held = new Promise((resolve) => (release = resolve));
 	list.answer = ({ limit }) => held.then(() => text(range(limit)));
 
-	const trigger = await publish(list.credential, parameters, {
-		saved: saved(),
-		activation: 'init',
-	});
+	const triggers = [];
+	for (let n = 0; n < 20; n++)
+		triggers.push(
+			await publish(list.credential, parameters, { saved: saved(), activation: 'init' }),
+		);
 	release();
 
-	expect(await trigger.untilEvent(1)).toEqual({ id: 5 });
+	for (const trigger of triggers) expect(await trigger.untilEvent(1)).toEqual({ id: 5 });
 });
 
 test.each([
