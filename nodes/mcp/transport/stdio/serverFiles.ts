@@ -24,7 +24,8 @@ export function isWithinAccess(
 	if (access.level === 'all') return true;
 	const own = ownFoldersOf(access, homeFor(access, serverId));
 	if (own.some((folder) => isWithin(path, folder))) return true;
-	if (new Barred(secretPaths()).covers(path)) return false;
+	// Landlock bars n8n's process with no rule on a path.
+	if (new Barred([...secretPaths(), '/proc']).covers(path)) return false;
 	const listed = [
 		...listedFolders(access, 'readFolders'),
 		...listedFolders(access, 'writeFolders'),

@@ -46,7 +46,11 @@ test.each([
 	[4, /^Partly confined/],
 ])("with Landlock's ABI %i, only the default starts, and says so", async (abi, words) => {
 	const flags = new Set(['--experimental-ffi']);
-	jest.spyOn(process, 'allowedNodeEnvironmentFlags', 'get').mockReturnValue(flags);
+	// Node turns this getter into a value once it is read. Each test file has its own `process`.
+	Object.defineProperty(process, 'allowedNodeEnvironmentFlags', {
+		value: flags,
+		configurable: true,
+	});
 	processState().landlockAbi = Promise.resolve(abi);
 
 	expect(describeConfinement(await chooseConfinement(limited('protected')))).toMatch(words);
@@ -85,13 +89,13 @@ test('a barred path takes with it the links that lead there, and the place where
 test('n8n reads for a server only what its Access allows', () => {
 	const [listed, other] = [tempFolder(), tempFolder()];
 	jest.replaceProperty(process, 'env', { N8N_USER_FOLDER: listed });
-	const files = [`${listed}/a`, `${other}/a`, `${listed}/.n8n/config`];
+	const files = [`${listed}/a`, `${other}/a`, `${listed}/.n8n/config`, '/proc/7/environ'];
 	const allowed = (access) => {
 		const server = { access: parseAccess({ access, readFolders: listed }), serverId: '1' };
 		return files.map((file) => isWithinAccess(server, file));
 	};
 
-	expect(allowed('folders')).toEqual([true, false, false]);
-	expect(allowed('protected')).toEqual([true, true, false]);
-	expect(allowed('all')).toEqual([true, true, true]);
+	expect(allowed('folders')).toEqual([true, false, false, false]);
+	expect(allowed('protected')).toEqual([true, true, false, false]);
+	expect(allowed('all')).toEqual([true, true, true, true]);
 });
