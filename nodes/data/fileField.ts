@@ -23,6 +23,8 @@ type Files = StoredFiles['files'];
  * may start with a slash, as a JPEG's does.
  */
 const PATH = /^(?:\/(?:[a-z_-]+|Users)\/[^\n=]*|[^\n]*(?:\\[^\n]*|\.\w[\w.-]*)|file:\/\/[^\n]*)$/;
+/** Most of these are base64 too, of a few meaningless bytes. */
+const WORD_OR_ID = /^(?:[A-Z]?[a-z_-]+|(?:[A-Z][a-z]{2,})+|[A-Z_]+|\d+|[\da-f]{8}-[\da-f-]{27})$/;
 const LONGEST_PATH = 4096;
 const NAME_KEY = /^(?:file_?name|name|path)$/i;
 const TYPE_KEY = /^(?:mime|content|media)[_-]?type$/i;
@@ -74,9 +76,7 @@ async function fromText(field: FileField, text: string, holder: JsonObject): Pro
 				'holds a link. Remove the option, and get the file with an HTTP Request node.',
 			);
 		if (line && PATH.test(line)) return await fromPath(field, line);
-		// Most words are base64 too, of a few meaningless bytes.
-		if (line !== undefined && /^[A-Z]?[a-z_-]+$|^[A-Z_]+$|^\d+$/.test(line))
-			throw noFile(field, text);
+		if (line && WORD_OR_ID.test(line)) throw noFile(field, text);
 	}
 	if (text === '' && holder.size !== 0) return [];
 	const block = { resource: { ...facts, [isText ? 'text' : 'blob']: text } };

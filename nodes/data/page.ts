@@ -37,7 +37,8 @@ const TROUBLE =
 	/token|credential|auth|permission|right|connect|session|server|host|response|upstream|database|module|\bspace|retr[yi]|attempt|credit|quota|limit|time|fail|try again|\bkeys?\b|\bsuch\b|no more requests/i;
 const ERROR_TEXT = /^\W*(?:error|failed)\b/i;
 const GOOD_STATUS = /^(?:ok|success)$/i;
-const BAD_STATUS = /^[45]\d\d$|error|fail|timed?.?out|rate.?limit|too many|unavailable|denied/i;
+const BAD_STATUS =
+	/^[45]\d\d$|error|fail|timed?.?out|rate.?limit|too many|unavailable|denied|(?:could not|unable to) (?!find)/i;
 
 export type Reading = Pick<ResultRequest, 'splitField' | 'readAs' | 'client'>;
 
@@ -138,6 +139,13 @@ export function isErrorAlone(row: JsonObject): boolean {
 	return facts.some(isFailure) && facts.every(isAboutIt);
 }
 
+/** `{"detail": "Not authenticated"}`, or an object with the status of a failed request. */
+function isStatusAlone(page: JsonObject): boolean {
+	const said = factsIn(page, []).filter(({ name }) => NAMES.status.test(name));
+	const hasFailed = said.some(({ value }) => /^[45]\d\d$/.test(asText(value)));
+	return hasFailed || said.length === Object.keys(page).length;
+}
+
 function failureIn({ client }: Reading, value: unknown): Fault {
 	const text = wordsIn(value);
 	const said = shorten(client.mask(text ?? asText(value)), 500);
@@ -216,7 +224,8 @@ export class PageReader {
 		if (!isObject(value) && this.wrapper && splitField === '') throw failureIn(this.reading, value);
 		if (!isObject(value)) return this.bareRows(rowsIn(value, splitField));
 		const lacksList = path === '' ? lists.length === 0 : valuesAt(value, path).every((v) => !v);
-		if (this.columns || (this.wrapper && lacksList)) throw failureIn(this.reading, value);
+		if (this.columns || (lacksList && (this.wrapper || isStatusAlone(value))))
+			throw failureIn(this.reading, value);
 		if (path !== '' && (splitField !== '' || this.cursorField === '')) {
 			const rows = rowsIn(value, path);
 			this.wrapper = value;
@@ -235,7 +244,10 @@ export class PageReader {
 		this.hasHadData = true;
 		const isError = (): boolean =>
 			this.columns ? factsIn(first, []).some(isFailure) : isErrorAlone(first);
-		if (rows.length === 1 && !this.isLikeEarlierRows(first) && isError())
+		// Two lines of words pass for a row of CSV.
+		const isAlien = (): boolean =>
+			Boolean(this.columns?.length) && !this.columns?.some((key) => Object.hasOwn(first, key));
+		if (rows.length === 1 && !this.isLikeEarlierRows(first) && (isError() || isAlien()))
 			throw failureIn(this.reading, first);
 		const columns = this.columns ?? Object.keys(first ?? {});
 		this.columns = columns.filter((key) => rows.every((row) => Object.hasOwn(row, key)));

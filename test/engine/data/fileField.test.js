@@ -79,6 +79,8 @@ describe('base64', () => {
 		[{ content: 'File not found' }, /neither base64 nor a path.*File not found/],
 		[{ content: 'Rendering failed.' }, /neither/],
 		[{ content: 'pending' }, /neither/],
+		[{ content: 'NotFound' }, /neither/],
+		[{ content: '123e4567-e89b-12d3-a456-426614174000' }, /neither/],
 		[{ content: { size: 1 } }, /neither/],
 		[{ content: 'https://files.invalid/a.pdf' }, /holds a link/],
 		[{ content: path.join(allowed, 'a.txt') }, /only from a server that n8n starts/],

@@ -186,6 +186,23 @@ test.each([BY_PAGE, BY_CURSOR])(
 	},
 );
 
+test.each([
+	{ detail: 'Who are you?' },
+	{ message: 'Who are you?', status: '401', documentation_url: 'x' },
+	'Could not connect. Who are you?\n[]',
+])('%j in place of the first page fails', async (reply) => {
+	for (const parameters of [BY_PAGE, BY_CURSOR])
+		expect((await replay([reply, text()], parameters)).error.message).toContain('Who are you?');
+});
+
+test('two lines of words after a page of CSV are no row', async () => {
+	const replies = ['id,name\n1,Ann', 'Service unavailable\nPlease wait', 'id,name'];
+
+	const { error } = await replay(replies, { ...BY_PAGE, options: { readAs: 'csv' } });
+
+	expect(error.message).toMatch(/^Page 2: .*Please wait/);
+});
+
 test('a line of words as the only page fails, unless it is read as text', async () => {
 	const asText = await replay(['Busy', text()], { ...BY_PAGE, options: { readAs: 'text' } });
 
