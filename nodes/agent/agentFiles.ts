@@ -5,12 +5,24 @@ import { asFileBlock, storeFiles } from '../data/binary';
 import { type FileForm, type FileToSend, withFileArguments } from '../data/fileArguments';
 import { blocksOf } from '../data/resultData';
 import { type ClientSettings, type Outcome, serverOfTool } from '../mcp';
+import { isBehindReview } from '../n8n/agentGraph';
 import { agentInput } from '../n8n/agentItems';
 import { type Conversation, conversationOf, isOpenTo, isSameRun } from '../n8n/conversation';
 import { type ExecutionContext, executionNotes, executionOf } from '../n8n/executionState';
 import type { CallItem } from '../n8n/expressions/callItem';
+import { unseenByReviewer } from '../n8n/review';
 import { withoutPadding } from '../n8n/workarounds/tokenCount';
-import { Fault, type JsonObject, LIMITS, isObject, objectsIn, parseJson, shorten } from '../util';
+import {
+	Fault,
+	HIDDEN_MARK,
+	type JsonObject,
+	LIMITS,
+	isObject,
+	objectsIn,
+	parseJson,
+	shorten,
+} from '../util';
+import { holdsMark } from './hiddenValues';
 import { newId } from './resultStore';
 import { type Cut, FILE_PREFIX, type Keep, NOTE, sizeOf, unescaped } from './withoutBase64';
 
@@ -33,6 +45,10 @@ export interface FileRecord {
 	hash: string;
 	/** As the model was told. */
 	size: number;
+	/** It has the mark in place of a secret, so it must not be written back. */
+	isMasked?: boolean;
+	/** A script made it, so it holds the model's own words. */
+	isScripted?: boolean;
 	/** Where it was cut out of a text. `spelling` is absent where that was plain base64. */
 	inText?: { spelling?: IBinaryData; isJson: boolean };
 }
@@ -126,6 +142,9 @@ export class AgentFiles {
 	/** A returned file's record, or a binary property of the agent's item. */
 	private find(name: string): { binary: IBinaryData; record?: FileRecord } {
 		const record = this.records().find((known) => nameOf(known) === name);
+		if (record?.isMasked) throw holdsMark();
+		if (record?.isScripted && isBehindReview(this.context))
+			throw unseenByReviewer(FILE_PREFIX + name);
 		if (record) return { binary: record.binary, record };
 		const binary = this.namesOnItem().includes(name) && this.item.data().binary?.[name];
 		if (binary) return { binary };
@@ -205,13 +224,23 @@ export class AgentFiles {
 		const content: unknown[] = [];
 		for (const block of objectsIn(result.content)) {
 			const data = isText(block) ? asFileBlock(block)?.data : undefined;
-			const name = data && (await this.keep({ block: { ...block, data } }));
+			const facts = { isMasked: data?.includes(HIDDEN_MARK) };
+			const name = data && (await this.keep({ block: { ...block, data } }, facts));
 			content.push(name ? { file: FILE_PREFIX + name, ...block } : block);
 		}
 		return { ...result, content };
 	}
 
-	private async keep(cut: Cut): Promise<string | undefined> {
+	/** Gives the name of a script's file, unless this run keeps no more. */
+	async save(name: string, text: string): Promise<string | undefined> {
+		const block = { type: 'blob', name, data: Buffer.from(text).toString('base64') };
+		return await this.keep({ block }, { isScripted: true, isMasked: text.includes(HIDDEN_MARK) });
+	}
+
+	private async keep(
+		cut: Cut,
+		facts?: Pick<FileRecord, 'isMasked' | 'isScripted'>,
+	): Promise<string | undefined> {
 		const { conversation: owner } = this;
 		if (!owner) return undefined;
 		const hash = hashOf(cut);
@@ -222,7 +251,15 @@ export class AgentFiles {
 			const bytes = known.reduce((sum, one) => sum + one.size, size);
 			const stored = known.length < KEPT.files && bytes <= KEPT.bytes && (await this.store(cut));
 			if (!stored) return undefined;
-			record = { name: this.freeName(owner), tag: `_${newId()}`, owner, hash, size, ...stored };
+			record = {
+				name: this.freeName(owner),
+				tag: `_${newId()}`,
+				owner,
+				hash,
+				size,
+				...stored,
+				...facts,
+			};
 			fileRecords(this.context).push(record);
 		}
 		this.returned[record.name] = record.binary;

@@ -46,13 +46,17 @@ export function offerWithoutSecrets<
 	return { ...offer, description, inputSchema: hiddenInObject(offer.inputSchema, hide) };
 }
 
+export function holdsMark(): Fault {
+	return new Fault(
+		'not-allowed',
+		`The tool was not run, because its arguments hold ${HIDDEN_MARK}, which stands for a secret that you may not see. Sending it would overwrite the real value. Leave that part out, or change only the parts around it.`,
+	);
+}
+
 /** Saving a file that was read with the mark would replace the real key. */
 export function assertNoMark(args: JsonObject): void {
 	hiddenInObject(args, (text) => {
-		if (!text.includes(HIDDEN_MARK)) return text;
-		throw new Fault(
-			'not-allowed',
-			`The tool was not run, because its arguments hold ${HIDDEN_MARK}, which stands for a secret that you may not see. Sending it would overwrite the real value. Leave that part out, or change only the parts around it.`,
-		);
+		if (text.includes(HIDDEN_MARK)) throw holdsMark();
+		return text;
 	});
 }

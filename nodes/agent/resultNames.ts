@@ -17,17 +17,20 @@ import {
 	typeOf,
 } from '../mcp';
 import { isBehindReview } from '../n8n/agentGraph';
-import { Fault, type JsonObject, asText, isObject, parseJson, shorten, valueAt } from '../util';
+import { unseenByReviewer } from '../n8n/review';
+import { Fault, type JsonObject, isObject, parseJson, shorten, valueAt } from '../util';
+import { exactJson, withLongNumbers } from './exactNumbers';
 import { RESULT_PREFIX, type ResultStore, type StoredResult, dataIn, textIn } from './resultStore';
 
 /** In characters, for all the names of one call together. */
 const MOST_SENT = 64_000_000;
 const NAME = `${RESULT_PREFIX}\\w+`;
 /** With the path of a field after it, as in `.rows` or `[0].id`, it stands for that field. */
-const WHOLE_NAME = new RegExp(`^\\s*(${NAME})((?:\\.[\\w@$-]+|\\[\\d+\\])*)\\s*$`);
-const NAME_IN_TEXT = new RegExp(NAME, 'g');
+const REFERENCE = `(${NAME})((?:\\.[\\w@$-]+|\\[\\d+\\])*)`;
+const WHOLE_NAME = new RegExp(`^\\s*${REFERENCE}\\s*$`);
+const NAME_IN_TEXT = new RegExp(REFERENCE, 'g');
 /** A string of JSON text that is a name and nothing else, or any other name. */
-const NAME_IN_JSON = new RegExp(`(?<!\\\\)"(${NAME})"|${NAME}`, 'g');
+const NAME_IN_JSON = new RegExp(`(?<!\\\\)"${REFERENCE}"|${REFERENCE}`, 'g');
 const LABEL = new RegExp(`\\n\\[This result: ${NAME}\\]`, 'g');
 
 export function labelled(reply: string, name: string): string {
@@ -37,6 +40,10 @@ export function labelled(reply: string, name: string): string {
 function holdsName(value: unknown): boolean {
 	if (typeof value === 'string') return value.includes(RESULT_PREFIX);
 	return typeof value === 'object' && value !== null && Object.values(value).some(holdsName);
+}
+
+function dataToSend(stored: StoredResult): unknown {
+	return withLongNumbers(dataIn(stored), stored.texts);
 }
 
 /** The arguments of one call. What a name brings in is never searched for names. */
@@ -73,16 +80,19 @@ class Substitution {
 		// A model may pass a reply on as it got it.
 		const text = String(value).replace(LABEL, '');
 		const [, name, path] = WHOLE_NAME.exec(text) ?? [];
-		if (name === undefined) return this.inText(text);
+		return name === undefined ? this.inText(text) : this.named(name, path, cases);
+	}
+
+	private named(name: string, path: string, cases: Cases): unknown {
 		return path ? this.field(name, path, cases) : this.whole(name, cases);
 	}
 
 	private field(name: string, path: string, cases: Cases): unknown {
 		const inside = (holder: unknown, key: string): unknown =>
 			Object.hasOwn(Object(holder), key) ? valueAt(holder, key) : undefined;
-		const value = keysOf(path).reduce(inside, dataIn(this.take(name)));
+		const value = keysOf(path).reduce(inside, dataToSend(this.take(name)));
 		if (value !== undefined)
-			return allows(cases, 'string') && !allows(cases, typeOf(value)) ? asText(value) : value;
+			return allows(cases, 'string') && !allows(cases, typeOf(value)) ? exactJson(value) : value;
 		throw new Fault(
 			'invalid-arguments',
 			`Nothing was run, because ${name} has no field ${shorten(path, 200)}. A script can pick from it.`,
@@ -95,7 +105,7 @@ class Substitution {
 		const takesText = allows(cases, 'string');
 		const takesData = allows(cases, 'array') || allows(cases, 'object');
 		if (takesText && !takesData) return text;
-		const data = dataIn(stored);
+		const data = dataToSend(stored);
 		const isProse =
 			data === undefined || (plainTextOf(data) !== undefined && !isObject(parseJson(text)));
 		if (takesText) return isProse || !allows(cases, typeOf(data)) ? text : data;
@@ -111,23 +121,26 @@ class Substitution {
 
 	/** JSON text stays JSON. */
 	private inText(text: string): string {
+		const [anything, words] = [{}, { type: 'string' }].map((schema) => readSchema(schema).cases);
+		const spelled = (name: string, path: string): string => String(this.named(name, path, words));
 		if (!/^\s*[[{]/.test(text) || parseJson(text) === undefined)
-			return text.replace(NAME_IN_TEXT, (name) => textIn(this.take(name)));
-		return text.replace(NAME_IN_JSON, (name, quoted?: string) =>
+			return text.replace(NAME_IN_TEXT, (_, name, path) => spelled(name, path));
+		return text.replace(NAME_IN_JSON, (_, quoted, quotedPath, name, path) =>
 			quoted
-				? JSON.stringify(this.whole(quoted, readSchema({}).cases))
-				: JSON.stringify(textIn(this.take(name))).slice(1, -1),
+				? exactJson(this.named(quoted, quotedPath, anything))
+				: JSON.stringify(spelled(name, path)).slice(1, -1),
 		);
 	}
 
 	private take(name: string): StoredResult {
-		if (this.isReviewed) {
+		if (this.isReviewed) throw unseenByReviewer(name);
+		const stored = this.results.get(name);
+		if (stored.texts.length === 0 && stored.json === undefined) {
 			throw new Fault(
-				'not-allowed',
-				`Nothing was run, because the reviewer saw the name ${name} and not what it stands for. Write the values out, and make the call again.`,
+				'invalid-arguments',
+				`Nothing was run, because ${name} holds no text and no data. To send a file from it, give that file's own name.`,
 			);
 		}
-		const stored = this.results.get(name);
 		this.room -= Math.max(textIn(stored).length, stored.json?.length ?? 0);
 		if (this.room >= 0) return stored;
 		throw new Fault(

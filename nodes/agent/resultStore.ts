@@ -24,7 +24,7 @@ export interface StoredResult {
 	/** The data as JSON, where it is not read from the texts. */
 	json?: string;
 	/** For a link: where it is read, with the settings of the toolkit whose tool gave it. */
-	link?: { server: ServerSettings; client: ClientSettings; answers?: Answers };
+	link?: { uri: string; server: ServerSettings; client: ClientSettings; answers?: Answers };
 }
 
 type Results = LRUCache<string, StoredResult & { owner: Conversation }>;
@@ -52,7 +52,7 @@ export function linkKey(uri: unknown): string {
 	return `link:${String(uri)}`;
 }
 
-function textsIn(result: JsonObject): string[] {
+export function textsIn(result: JsonObject): string[] {
 	return blocksOf(result).flatMap(
 		({ text, resource }) => textOrNothing(text ?? valueAt(resource, 'text')) ?? [],
 	);
@@ -116,6 +116,12 @@ export class ResultStore {
 		const { owner } = this;
 		this.markUsed(results.set(JSON.stringify([owner.item, name]), { ...result, owner }, { size }));
 		return name;
+	}
+
+	/** Gives what to read it by: its URI, unless the model of another item could guess and read that. */
+	addLink(link: NonNullable<StoredResult['link']>): string | undefined {
+		const id = this.owner.item === undefined ? newId() : link.uri;
+		return this.add({ texts: [], link }, linkKey(id)) && id;
 	}
 
 	/** @param name A result's name, with or without its prefix, or a link's URI. */

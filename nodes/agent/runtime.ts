@@ -109,15 +109,16 @@ export async function callForModel<T>(
 	render: (result: JsonObject, keep: Keep) => T,
 ): Promise<{ outcome: Outcome; rendered: T }> {
 	const { scope, client, files, answers } = settings;
+	const narrowed = (result: JsonObject): JsonObject =>
+		settings.notes?.narrowed(result, call.name) ?? result;
 	// Results go in after files, so that the name of a file in a server's data stays text.
 	const send = async (named: JsonObject): Promise<Outcome> => {
 		const args = await withResults(settings, call.name, named);
 		assertNoMark(args);
-		return await callTool(scope, client, { ...call, args, answers });
+		return await callTool(scope, client, { ...call, args, answers, quotable: narrowed });
 	};
 	const outcome = await files.sending(client, call, send);
-	const shown = withoutSecrets(client, outcome.result);
-	const kept = settings.notes?.narrowed(shown, call.name) ?? shown;
+	const kept = narrowed(withoutSecrets(client, outcome.result));
 	const result = await files.namingTexts(kept);
 	return {
 		outcome: { ...outcome, result: kept },

@@ -6,11 +6,10 @@ export { unknownToolFault } from './call/callFaults';
 export { type CallRecord, type CallRecorder, outcomeOf } from './call/callRecord';
 export { callTool } from './call/callTool';
 export { readArguments } from './call/readArguments';
-export { serverOfTool, toolNamed } from './call/route';
+export { namesOn, serverOfTool, toolNamed } from './call/route';
 export {
 	type Catalogue,
 	type UnreachableServer,
-	askEachServer,
 	catalogueOf,
 	describeUnreachable,
 	listTools,
@@ -25,7 +24,7 @@ export {
 	readResource,
 } from './call/resources';
 export { searchTools } from './catalogue/searchTools';
-export { type ServerCatalogue, limitProblems, namesOf } from './catalogue/serverCatalogue';
+export { type ServerCatalogue, limitProblems } from './catalogue/serverCatalogue';
 export type { Tool } from './catalogue/tool';
 export { Follower } from './follow/follower';
 export * from './follow/subjects';
@@ -36,8 +35,7 @@ export { parseFixedArguments } from './policy/fixedArguments';
 export { parameterPaths } from './policy/argumentRule';
 export { excludes } from './policy/restrictions';
 export { parsePolicy } from './policy/policy';
-export { ToolList, type ToolNames } from './policy/toolList';
-export { SERVER_SEPARATOR } from '../settings';
+export { ToolList } from './policy/toolList';
 export * from './pool/connectionScope';
 export { describeType, repairArguments } from './schema/arguments';
 export * from './schema/resolvedSchema';
@@ -45,6 +43,7 @@ export { keysAmong, secretsOf, secretsOfVariables } from './secrets';
 export * from './session/elicitation';
 export { clearNegotiationCache } from './session/negotiation';
 export * from './settings';
+export { toWire } from './transport/wireForm';
 export { forwardedVariables } from './transport/stdio/command';
 export { n8nFolder, sentFilesFolder } from './transport/stdio/hostPaths';
 export { folderForSentFiles, isWithinAccess } from './transport/stdio/serverFiles';

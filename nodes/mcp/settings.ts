@@ -7,6 +7,7 @@ import type { Access } from './policy/access';
 import type { ArgumentLimit } from './policy/argumentLimits';
 import type { FixedArgument } from './policy/fixedArguments';
 import type { Policy } from './policy/policy';
+import type { ToolList } from './policy/toolList';
 
 export type Mask = (text: string) => string;
 
@@ -89,6 +90,8 @@ export interface ClientSettings {
 	fixed: FixedArgument[];
 	/** The names in the node's All Except, which must be those of tools. */
 	excluded?: string[];
+	/** The tools of the node's Fields to Keep, which a renamed tool would escape. */
+	narrowed?: ToolList[];
 	/** Whether a person has approved the call as the model wrote it. */
 	isReviewed?: boolean;
 	/** For each pasted setting or Variable that has no effect, a sentence that says so. */

@@ -66,6 +66,13 @@ export function usesOfApproval(runs: RunData, own: NodeRun & { index: number }):
 		.filter(({ source }) => source?.node === own.source?.node && source?.run === own.source?.run);
 }
 
+export function unseenByReviewer(name: string): Fault {
+	return new Fault(
+		'not-allowed',
+		`Nothing was run, because the reviewer saw the name ${name} and not what it stands for. Write the values out, and make the call again.`,
+	);
+}
+
 /** A reviewer is shown all that the model wrote, so a value that the node would ignore misleads. */
 export function refuseUnread(given: JsonObject, read: string[]): void {
 	const unread = Object.keys(given).find((key) => !read.includes(key));

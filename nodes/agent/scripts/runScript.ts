@@ -23,8 +23,7 @@ async function saveFile({ files }: Toolkit, given: unknown, text: unknown): Prom
 			'saveFile takes a file name and a text, as in saveFile("rows.json", JSON.stringify(rows)).',
 		);
 	}
-	const block = { type: 'blob', name, data: Buffer.from(text).toString('base64') };
-	const id = await files.naming((keep) => keep({ block }));
+	const id = await files.save(name, text);
 	if (id !== undefined) return FILE_PREFIX + id;
 	throw new Fault('limit', 'The file was not saved, as this run keeps no more files.');
 }

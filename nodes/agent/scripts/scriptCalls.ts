@@ -74,6 +74,8 @@ export class ScriptCalls {
 	private readonly made: MadeCall[] = [];
 	/** What a direct call would have told the model beside the data. */
 	private readonly notes = new Set<string>();
+	/** The files beside the data. Many of them must not push out a note of lost state. */
+	private readonly fileLists = new Set<string>();
 
 	constructor(
 		private readonly toolkit: Toolkit,
@@ -110,8 +112,9 @@ export class ScriptCalls {
 			const call = await this.findTool(toolkit, asText(name).trim(), readArguments(args));
 			const { outcome, rendered } = await callChosen(toolkit, call, contentOf);
 			const { data, files } = rendered;
-			const beside = data !== undefined && files.length > 0 ? JSON.stringify(files) : '';
-			const note = withNotes(beside, outcome).trim();
+			if (data !== undefined && files.length > 0)
+				this.fileLists.add(`${made.tool}: ${JSON.stringify(files)}`);
+			const note = withNotes('', outcome).trim();
 			if (note) this.notes.add(`${made.tool}: ${note}`);
 			return data ?? (files.length > 0 ? files : null);
 		} catch (error) {
@@ -127,7 +130,7 @@ export class ScriptCalls {
 	report({ hasFailed }: { hasFailed: boolean }): string[] {
 		const { made } = this;
 		if (made.length === 0) return [];
-		const notes = [...this.notes].slice(0, SHOWN.notes);
+		const notes = [...this.notes, ...this.fileLists].slice(0, SHOWN.notes);
 		const ran = made.filter(({ outcome }) => outcome === OUTCOMES.ok).length;
 		const count = `Of the script's tool calls, ${ran} of ${made.length} ran.`;
 		if (!hasFailed && made.every(({ error }) => !error)) return [`[${count}]`, ...notes];

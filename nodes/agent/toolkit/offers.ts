@@ -28,14 +28,7 @@ import { REPLY_TOKENS, costOf, isCheapToOffer, toolListing } from '../toolListin
 import { isSearchedBy, needingSearch, reviewedBeside, roomFor, suppliedTo } from './neighbours';
 import { resultOffers } from './readResult';
 import { READER, SCRIPT, SEARCH_PAIR, offeredNames } from './toolNames';
-import {
-	type Chosen,
-	type RunnableOffer,
-	type Toolkit,
-	replyOf,
-	listChosen,
-	listChosenDespitePins,
-} from './toolkit';
+import { type Chosen, type RunnableOffer, type Toolkit, replyOf, listChosen } from './toolkit';
 
 /** In characters. The sample of names gives way to instructions, so that a turn costs about the same. */
 const SAMPLE = { least: 200, withInstructions: 2400 };
@@ -286,10 +279,10 @@ export async function findOffer(toolkit: Toolkit, name: string): Promise<Runnabl
 		...scriptOffers(toolkit, toolOfScript),
 	]);
 	if (own) return own;
-	const { tools, unreachable } = await listChosen(toolkit);
-	const offer =
-		named(eachTool(toolkit, tools)) ??
-		named(eachTool(toolkit, await listChosenDespitePins(toolkit)));
+	const { tools, despitePins, unreachable } = await listChosen(toolkit);
+	// A call of a tool that its pin holds back is refused with that reason.
+	const known = despitePins.map(({ offered }) => offered);
+	const offer = named(eachTool(toolkit, tools)) ?? named(eachTool(toolkit, known));
 	if (offer) return offer;
 	const advice = describeUnreachable(unreachable) || 'Use one of the tools that you are offered.';
 	throw new Fault(

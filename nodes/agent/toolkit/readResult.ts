@@ -20,8 +20,7 @@ import type { RunnableOffer, Toolkit } from './toolkit';
 
 async function readLink(
 	toolkit: Toolkit,
-	uri: string,
-	{ server, client, answers }: NonNullable<StoredResult['link']>,
+	{ uri, server, client, answers }: NonNullable<StoredResult['link']>,
 ): Promise<StoredResult> {
 	const outcome = await readResource({ ...toolkit, answers }, server, uri);
 	const content = objectsIn(withoutSecrets(client, outcome.result).contents).map((resource) =>
@@ -44,7 +43,7 @@ async function read(toolkit: Toolkit, results: ResultStore, args: JsonObject): P
 	const offset = offsetIn(args.offset);
 	const words = asText(args.search);
 	let entry = results.get(id);
-	if (entry.link) results.add((entry = await readLink(toolkit, id, entry.link)), linkKey(id));
+	if (entry.link) results.add((entry = await readLink(toolkit, entry.link)), linkKey(id));
 
 	const { shown: text = '' } = entry;
 	const maxTokens = Math.min(PIECE_TOKENS, toolkit.maxResultTokens);

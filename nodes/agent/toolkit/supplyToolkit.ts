@@ -14,7 +14,7 @@ import { describeFailure, toNodeError } from '../../n8n/errors';
 import { asHostToolkit } from '../../n8n/hostModules';
 import { toDataObject } from '../../n8n/items';
 import { nodeOf } from '../../n8n/host';
-import { Fault, type JsonObject, valueAt } from '../../util';
+import { Fault, type JsonObject, shorten, valueAt } from '../../util';
 import { Supplier, executeCall, isInN8nAgents, notCalledByAgent } from '../runtime';
 import { offerWithoutSecrets, withoutSecrets } from '../hiddenValues';
 import { offerSchema } from '../schema/offerSchema';
@@ -32,18 +32,30 @@ function log(
 	context.addOutputData(NodeConnectionTypes.AiTool, index, output);
 }
 
-function lossesIn({ tools, unreachable }: Catalogue, { choice, client }: Toolkit): string[] {
-	if (unreachable.length > 0) {
-		return unreachable.map(({ server, error }) => {
-			const which = client.servers.length > 1 ? `the server "${server}"` : 'this server';
-			return `The agent went on without the tools of ${which}. ${error}`;
-		});
-	}
-	const missing = choice.names.filter((name) => !tools.some((tool) => tool.name === name));
-	if (!choice.isSelection || missing.length === 0) return [];
-	return [
-		`The agent went on without these selected tools, which the server lacks or the credential withholds: ${missing.join(', ')}. Update Selected Tools.`,
-	];
+function lossesIn({ despitePins, unreachable }: Chosen, { choice, client }: Toolkit): string[] {
+	const losses = unreachable.map(({ server, error }) => {
+		const which = client.servers.length > 1 ? `the server "${server}"` : 'this server';
+		return `the tools of ${which}. ${error}`;
+	});
+	const lose = (names: string[], why: string, advice: string): void => {
+		const list = shorten(client.mask(names.join(', ')), 2000);
+		if (names.length > 0) losses.push(`these ${why}: ${list}. ${advice}`);
+	};
+	lose(
+		despitePins.flatMap(({ offered, withheld }) => (withheld === 'changed' ? offered.name : [])),
+		'tools, which have changed since they were pinned',
+		'Review them with Inspect Server, and update Pinned Tools in the credential.',
+	);
+	const present = despitePins.flatMap(({ offered, withheld }) =>
+		withheld === 'new' ? [] : offered.name,
+	);
+	const expected = choice.isSelection && unreachable.length === 0 ? choice.names : [];
+	lose(
+		expected.filter((name) => !present.includes(name)),
+		'selected tools, which the server lacks or the credential withholds',
+		'Update Selected Tools.',
+	);
+	return losses.map((loss) => `The agent went on without ${loss}`);
 }
 
 /** Once in an execution, though AI Agent 3 asks for its tools at every step. */

@@ -1,18 +1,14 @@
 // Tool Notes: the builder's own words for a tool, and the fields of its results that are kept.
 import { keysOf, opened } from '../../data/fieldPath';
-import { dataOf } from '../../data/resultData';
-import {
-	type Catalogue,
-	type ClientSettings,
-	SERVER_SEPARATOR,
-	type Tool,
-	ToolList,
-	type ToolNames,
-	namesOf,
-	serverOfTool,
-} from '../../mcp';
-import { Fault, type JsonObject, asText, isObject, objectsIn, shorten, valueAt } from '../../util';
+import { dataOf, plainTextOf } from '../../data/resultData';
+import { type ClientSettings, type Tool, ToolList, namesOn, serverOfTool } from '../../mcp';
+import { Fault, type JsonObject, asText, isObject, objectsIn, valueAt } from '../../util';
+import { exactJson, withLongNumbers } from '../exactNumbers';
 import { marked } from '../firstLook';
+import { textsIn } from '../resultStore';
+
+/** Where a failed result says why, which a model needs in order to do better. */
+const REASONS = ['error', 'errors', 'message', 'detail', 'code'].map((key) => [key]);
 
 interface Entry {
 	/** Without entries, every tool. */
@@ -59,6 +55,14 @@ function keptOf(given: unknown, paths: string[][]): unknown {
 	return members.length > 0 ? Object.fromEntries(members) : undefined;
 }
 
+/** Its words stay. Its data may hold rows, as when a batch fails half-way. */
+function narrowedFailure(result: JsonObject, paths: string[][]): JsonObject {
+	const said = dataOf({ content: result.content });
+	const { value, headings, isText } = said.value === undefined ? dataOf(result) : said;
+	const kept = isText ? plainTextOf(value) : keptOf(value, [...paths, ...REASONS]);
+	return { content: [{ type: 'text', text: [...headings, asText(kept)].join('\n') }] };
+}
+
 export class ToolNotes {
 	private readonly entries: Entry[];
 
@@ -74,23 +78,8 @@ export class ToolNotes {
 		}));
 	}
 
-	get keepsFields(): boolean {
-		return this.entries.some(({ paths }) => paths.length > 0);
-	}
-
-	/** After a tool is renamed, its results would reach the model whole. */
-	assertFit({ tools, unreachable }: Catalogue): void {
-		if (!this.keepsFields || tools.length === 0) return;
-		const names = tools.map(({ name }) => this.namesOf(name));
-		const absent = unreachable.map(({ server }) => server.toLowerCase() + SERVER_SEPARATOR);
-		const unknown = this.entries
-			.flatMap(({ tools: list, paths }) => (paths.length > 0 ? list.unmatchedAmong(names) : []))
-			.find((name) => !absent.some((prefix) => name.startsWith(prefix)));
-		if (unknown === undefined) return;
-		throw new Fault(
-			'invalid-settings',
-			`Tool Notes: Fields to Keep is set for "${shorten(unknown, 200)}", a tool that the server lacks or the credential withholds. Pick the tool again, or remove the entry.`,
-		);
+	get narrowedTools(): ToolList[] {
+		return this.entries.flatMap(({ tools, paths }) => (paths.length > 0 ? tools : []));
 	}
 
 	described(tools: Tool[]): Tool[] {
@@ -113,25 +102,18 @@ export class ToolNotes {
 	narrowed(result: JsonObject, tool: string): JsonObject {
 		const paths = this.entriesFor(tool).flatMap((entry) => entry.paths);
 		if (paths.length === 0) return result;
+		if (result.isError === true) return narrowedFailure(result, paths);
 		const { value, mark } = dataOf(result);
-		const kept = keptOf(value, paths);
+		const kept = keptOf(withLongNumbers(value, textsIn(result)), paths);
 		const text = kept
-			? marked(JSON.stringify(kept), mark)
+			? marked(exactJson(kept), mark)
 			: 'The tool ran. Its result has none of the fields that the workflow keeps.';
 		return { content: [{ type: 'text', text }] };
 	}
 
 	private entriesFor(name: string): Entry[] {
-		return this.entries.filter(
-			({ tools }) => tools.entries.length === 0 || tools.has(this.namesOf(name)),
-		);
-	}
-
-	private namesOf(offered: string): ToolNames {
-		const { client } = this;
-		const server = serverOfTool(client, offered);
-		if (!server) return { own: offered, offered };
-		const prefix = client.servers.length > 1 ? server.name + SERVER_SEPARATOR : '';
-		return namesOf(offered.slice(prefix.length), server, client);
+		const server = serverOfTool(this.client, name);
+		const names = server ? namesOn(server, this.client, name) : { own: name, offered: name };
+		return this.entries.filter(({ tools }) => tools.entries.length === 0 || tools.has(names));
 	}
 }

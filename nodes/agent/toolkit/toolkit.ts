@@ -4,8 +4,6 @@ import {
 	type Catalogue,
 	type Outcome,
 	type Tool,
-	askEachServer,
-	catalogueOf,
 	excludes,
 	listTools,
 	serverOfTool,
@@ -20,7 +18,7 @@ import { Fault, type JsonObject, capText, isObject, objectsIn } from '../../util
 import type { Offer } from '../descriptions';
 import { present } from '../firstLook';
 import { wholeText } from '../fitResult';
-import { linkKey, storedFormOf } from '../resultStore';
+import { storedFormOf } from '../resultStore';
 import { type AgentSettings, callForModel, readSettings, withNotes } from '../runtime';
 import { takesUnions } from '../schema/takesUnions';
 import type { Keep } from '../withoutBase64';
@@ -80,11 +78,8 @@ function readChoice(parameter: (name: string) => unknown): ToolChoice {
 	return { isSelection, names };
 }
 
-function chosenTools(tools: Tool[], { isSelection, names }: ToolChoice): Tool[] {
-	if (names.length === 0) return tools;
-	return tools.filter((tool) =>
-		isSelection ? names.includes(tool.name) : !names.some((name) => excludes(name, tool.name)),
-	);
+function isChosen(tool: string, { isSelection, names }: ToolChoice): boolean {
+	return isSelection ? names.includes(tool) : !names.some((name) => excludes(name, tool));
 }
 
 export async function readToolkit(context: ExecutionContext, itemIndex: number): Promise<Toolkit> {
@@ -96,13 +91,15 @@ export async function readToolkit(context: ExecutionContext, itemIndex: number):
 	const settings = await readSettings(context, item);
 	const readsOn = settings.results && isOn(options, 'readLongResults', typeVersion);
 	const choice = readChoice(parameter);
+	const notes = new ToolNotes(parameter('toolNotes'), settings.client);
+	const excluded = choice.isSelection ? [] : choice.names;
 	return {
 		...settings,
-		client: { ...settings.client, excluded: choice.isSelection ? [] : choice.names },
+		client: { ...settings.client, excluded, narrowed: notes.narrowedTools },
 		nodeName,
 		toolNodeNames: toolNodes,
 		choice,
-		notes: new ToolNotes(parameter('toolNotes'), settings.client),
+		notes,
 		exposure: parameter('exposure'),
 		skipUnreachable: isObject(options) && options.skipUnreachable === true,
 		givesInstructions: isOn(options, 'serverInstructions', typeVersion),
@@ -118,25 +115,9 @@ export async function listChosen(
 	options: { skipUnreachable?: boolean; withInstructions?: boolean } = {},
 ): Promise<Chosen> {
 	const catalogue = await listTools(scope, client, { ...options, freshness: 'recent' });
-	notes.assertFit(catalogue);
-	const tools = notes.described(chosenTools(catalogue.tools, choice));
-	return { ...catalogue, tools, allowed: catalogue.tools };
-}
-
-/** The same, with the tools that only their pins hold back. A call of one is refused with the reason. */
-export async function listChosenDespitePins({ scope, client, choice }: Toolkit): Promise<Tool[]> {
-	const { answers } = await askEachServer(
-		scope,
-		client,
-		async (session) => (await catalogueOf(session, client, 'recent', scope.signal)).entries,
-	);
-	const entries = answers
-		.flat()
-		.filter(({ withheld }) => withheld !== 'blocked' && withheld !== 'not allowed');
-	return chosenTools(
-		entries.map(({ offered }) => offered),
-		choice,
-	);
+	const tools = notes.described(catalogue.tools.filter(({ name }) => isChosen(name, choice)));
+	const despitePins = catalogue.despitePins.filter(({ offered }) => isChosen(offered.name, choice));
+	return { ...catalogue, tools, despitePins, allowed: catalogue.tools };
 }
 
 /** Calls a tool that the node's choice lets through. `render` gets as much of its result as a model may. */
@@ -148,8 +129,7 @@ export async function callChosen<T>(
 	const { choice } = toolkit;
 	const unknownTool = async (): Promise<Fault> =>
 		unknownToolFault(name, (await listChosen(toolkit)).tools);
-	if (chosenTools([{ name, inputSchema: {} }], choice).length === 0) throw await unknownTool();
-	if (toolkit.notes.keepsFields) await listChosen(toolkit);
+	if (!isChosen(name, choice)) throw await unknownTool();
 	try {
 		return await callForModel(toolkit, { name, args }, render);
 	} catch (error) {
@@ -167,13 +147,12 @@ function withLinks(toolkit: Toolkit, result: JsonObject, tool: string): JsonObje
 		type === 'resource_link' && typeof uri === 'string';
 	const server = serverOfTool(client, tool);
 	if (!results || !reader || !server || !objectsIn(result.content).some(isLink)) return result;
-	const read = `Give the uri to ${reader.name} as result_id`;
-	const content = objectsIn(result.content).map((block) =>
-		isLink(block) &&
-		results.add({ texts: [], link: { server, client, answers } }, linkKey(block.uri))
-			? { ...block, read }
-			: block,
-	);
+	const content = objectsIn(result.content).map((block) => {
+		const uri = String(block.uri);
+		const id = isLink(block) && results.addLink({ uri, server, client, answers });
+		const read = `Give ${id === uri ? 'the uri' : id} to ${reader.name} as result_id`;
+		return id ? { ...block, read } : block;
+	});
 	return { ...result, content };
 }
 

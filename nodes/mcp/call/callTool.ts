@@ -24,6 +24,8 @@ export interface ToolCall {
 	progress?: (report: Progress) => void;
 	/** May refuse arguments that were entered for another schema than the tool has now. */
 	validateArguments?: (schema: JsonObject, args: JsonObject) => void;
+	/** As much of a failed result as its error may quote. */
+	quotable?: (result: JsonObject) => JsonObject;
 }
 
 export async function callTool(
@@ -42,7 +44,7 @@ export async function callTool(
 				if (client.isReviewed) assertNoneReplaced(args, namesakes, client.fixed);
 				const sent = (record.args = repair(fixArguments(args, namesakes, client.fixed), namesakes));
 				await check(client, sent, namesakes, record);
-				return await send(session, client, namesakes, { args: sent, caller, record });
+				return await send(session, client, namesakes, { ...call, args: sent }, caller, record);
 			});
 		});
 	});
@@ -70,7 +72,9 @@ async function send(
 	session: Session,
 	{ fixed }: ClientSettings,
 	namesakes: CatalogueEntry[],
-	{ args, caller, record }: { args: JsonObject; caller: Caller; record: OpenRecord },
+	{ args, quotable }: ToolCall,
+	caller: Caller,
+	record: OpenRecord,
 ): Promise<JsonObject> {
 	const [entry] = namesakes;
 	const { name } = entry.offered;
@@ -90,6 +94,6 @@ async function send(
 		throw hinted(afterSending(error.code === 'server-error' ? advised(error) : error, name));
 	}
 	if (result.isError === true)
-		throw hinted(advised(toolFailure(result, name, session.settings.mask)));
+		throw hinted(advised(toolFailure(quotable?.(result) ?? result, name, session.settings.mask)));
 	return result;
 }

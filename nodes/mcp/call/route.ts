@@ -39,6 +39,12 @@ export function serverOfTool(
 	return servers.find((candidate) => name.startsWith(candidate.name + SERVER_SEPARATOR));
 }
 
+/** All names of the tool that is called by this one on that server. */
+export function namesOn(server: ServerSettings, client: ClientSettings, name: string): ToolNames {
+	const prefix = client.servers.length === 1 ? '' : server.name + SERVER_SEPARATOR;
+	return namesOf(name.slice(prefix.length), server, client);
+}
+
 /**
  * Runs the task for the server that the name stands for. Among several, a failure names it. A name
  * that is ruled out is refused before any server starts, which does not tell whether the tool exists.
@@ -52,8 +58,7 @@ export async function route<T>(
 	const server = serverOfTool(client, name);
 	if (!server) throw await unknownAmongAll(scope, client, name);
 	const isAlone = client.servers.length === 1;
-	const own = isAlone ? name : name.slice(`${server.name}${SERVER_SEPARATOR}`.length);
-	const names = namesOf(own, server, client);
+	const names = namesOn(server, client, name);
 	assertNameAllowed(client.policy, names);
 	try {
 		return await task(server, names);
@@ -82,10 +87,11 @@ export async function checkOtherServers(
 	server: ServerSettings,
 	{ own }: ToolNames,
 ): Promise<void> {
-	const { servers, policy, limits, fixed, excluded = [] } = client;
+	const { servers, policy, limits, fixed, excluded = [], narrowed = [] } = client;
 	if (servers.length === 1) return;
 	const hasProse = policy.allowed?.entries.some(({ mayBeProse }) => mayBeProse);
-	const restricts = [policy.blockedNames.entries, limits, fixed, excluded].flat().length > 0;
+	const restricts =
+		[policy.blockedNames.entries, limits, fixed, excluded, narrowed].flat().length > 0;
 	const isInDoubt = async (session: Session): Promise<boolean> =>
 		assertRestrictionsFit(client, [await catalogueFor(session, client, own, scope.signal)])
 			.isInDoubt;

@@ -5,7 +5,13 @@ import type { ConnectionScope } from '../pool/connectionScope';
 import type { Freshness } from '../session/lists';
 import type { Session } from '../session/session';
 import type { ClientSettings } from '../settings';
-import { type OfferedTools, ServerCatalogue, assertAnsweringServersFit } from './serverCatalogue';
+import {
+	type CatalogueEntry,
+	type OfferedTools,
+	ServerCatalogue,
+	assertAnsweringServersFit,
+	isRuledOut,
+} from './serverCatalogue';
 
 /** What a server says about how to use it. */
 export interface Instructions {
@@ -24,6 +30,8 @@ export interface UnreachableServer {
 }
 
 export interface Catalogue extends OfferedTools {
+	/** The tools, with those that only their pins hold back. */
+	despitePins: CatalogueEntry[];
 	unreachable: UnreachableServer[];
 	/** Where they were asked for, those that the pins let through. */
 	instructions: Instructions[];
@@ -115,6 +123,7 @@ export async function listTools(
 	return {
 		tools: offered.flatMap(({ tools }) => tools),
 		unfixed: offered.flatMap(({ unfixed }) => unfixed),
+		despitePins: catalogues.flatMap(({ entries }) => entries.filter((one) => !isRuledOut(one))),
 		unreachable,
 		instructions: answers
 			.flatMap(({ instructions }) => instructions ?? [])

@@ -8,12 +8,14 @@ import type { Session } from '../session/session';
 import { type ClientSettings, REVISIONS, type ServerSettings } from '../settings';
 import { forwardedVariables, inheritedVariables } from '../transport/stdio/command';
 import { type Instructions, askEachServer, catalogueOf, instructionsOf } from './catalogue';
-import { type CatalogueEntry, limitProblems, namesOf } from './serverCatalogue';
+import { type CatalogueEntry, isRuledOut, limitProblems, namesOf } from './serverCatalogue';
 import type { Tool } from './tool';
 
 /** Characters that a model reads and a reviewer does not see. */
 const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
 const HINTS = ['readOnlyHint', 'destructiveHint', 'openWorldHint'];
+/** Where the lists rule out more tools than this, those are only named, all in one line. */
+const MOST_RULED_OUT = 25;
 
 interface Whereabouts {
 	commandLine?: string;
@@ -160,30 +162,35 @@ export async function inspectServers(
 	const problems = await limitProblems(client, catalogues);
 	const servers = answers.map(({ server }) => server);
 	const names = entries.map((entry) => entry.names);
+	const usable = entries.filter((entry) => !isRuledOut(entry));
+	const ruledOut = entries.filter(isRuledOut);
+	const isBrief = ruledOut.length > MOST_RULED_OUT;
+	const described = isBrief ? usable : entries;
 	const withheld = [
-		...entries.flatMap((entry) => describeWithheld(entry, client.policy)),
+		...described.flatMap((entry) => describeWithheld(entry, client.policy)),
 		...answers.flatMap(({ unusable }) => unusable),
 	];
 	const invisible = entries
 		.map(({ offered }) => ({ tool: offered.name, characters: invisibleCharactersIn(offered) }))
 		.filter(({ characters }) => characters.length > 0);
-	const pins = entries
-		.filter((entry) => entry.withheld !== 'blocked' && entry.withheld !== 'not allowed')
-		.map(({ offered, definition }) => formatPin(offered.name, definition));
+	const pins = usable.map(({ offered, definition }) => formatPin(offered.name, definition));
 	return {
-		// First, as it is there to be copied, and the rest may be thousands of lines.
+		// First what is to be copied or acted on, as the rest may be thousands of lines.
 		pinnedTools: joinPins([...pins, ...answers.flatMap((answer) => answer.instructionsPin ?? [])]),
-		servers: masked(servers, client),
+		...(given.policy.pins?.problem && { pinsProblem: given.policy.pins.problem }),
+		...(problems.length > 0 && { problemsWithLimits: problems }),
 		unreachableServers: unreachable,
-		note: "serverClaims are the server's own claims, and nothing checks them. Where it states none, the worst is assumed.",
-		tools: entries.map((entry) => describeTool(entry, client)),
-		withheld: masked(withheld, client),
+		invisibleCharacters: masked(invisible, client),
 		patternsThatMatchNoTool: {
 			allowedTools: client.policy.allowed?.unmatchedAmong(names) ?? [],
 			blockedTools: client.policy.blocked.unmatchedAmong(names),
 		},
-		...(problems.length > 0 && { problemsWithLimits: problems }),
-		invisibleCharacters: masked(invisible, client),
-		...(given.policy.pins?.problem && { pinsProblem: given.policy.pins.problem }),
+		withheld: masked(withheld, client),
+		servers: masked(servers, client),
+		note: "serverClaims are the server's own claims, and nothing checks them. Where it states none, the worst is assumed.",
+		tools: described.map((entry) => describeTool(entry, client)),
+		...(isBrief && {
+			blockedOrNotAllowed: client.mask(ruledOut.map(({ offered }) => offered.name).join(', ')),
+		}),
 	};
 }

@@ -25,6 +25,11 @@ export interface CatalogueEntry extends RuledTool {
 	withheld?: Reason;
 }
 
+/** By a list of names, and not only by its pin. */
+export function isRuledOut({ withheld }: CatalogueEntry): boolean {
+	return withheld === 'blocked' || withheld === 'not allowed';
+}
+
 export function namesOf(own: string, server: ServerSettings, client: ClientSettings): ToolNames {
 	const qualified = server.name === undefined ? undefined : server.name + SERVER_SEPARATOR + own;
 	return { own, qualified, offered: client.servers.length > 1 ? (qualified ?? own) : own };
@@ -128,7 +133,8 @@ function findFit(client: ClientSettings, catalogues: ServerCatalogue[]): Fit {
 }
 
 function fitOf(client: ClientSettings, catalogues: ServerCatalogue[]): Fit {
-	const key = keyOf(client.limits, client.fixed) + JSON.stringify(client.excluded);
+	const named = [client.excluded, client.narrowed?.map(({ entries }) => entries)];
+	const key = keyOf(client.limits, client.fixed) + JSON.stringify(named);
 	const [{ lastChecks }] = catalogues;
 	const last = lastChecks.get(catalogues.length);
 	if (last?.key === key && catalogues.every((one, at) => one === last.catalogues[at]))

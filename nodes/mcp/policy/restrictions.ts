@@ -105,7 +105,7 @@ function pastedLists(
 
 /** The entries, of all restrictions, that fit none of these tools. */
 export function misfitsAmong(client: ClientSettings, tools: RuledTool[]): Misfit[] {
-	const { policy, limits, fixed, excluded = [] } = client;
+	const { policy, limits, fixed, excluded = [], narrowed = [] } = client;
 	const all = tools.map(({ names }) => names);
 	const advice = `Correct or remove it in ${IN_CREDENTIAL}, or put * after a name that may be absent.`;
 	return [
@@ -126,6 +126,16 @@ export function misfitsAmong(client: ClientSettings, tools: RuledTool[]): Misfit
 					name,
 					all,
 					'Pick the tools again in this node, under All Except.',
+				),
+			),
+		...narrowed
+			.flatMap((list) => list.unmatchedAmong(all))
+			.map((name) =>
+				noSuchTool(
+					'An entry of Fields to Keep',
+					name,
+					all,
+					"Correct it in this node's Tool Notes.",
 				),
 			),
 		...limits.flatMap((rule) => ruleMisfits('Argument Limits', IN_CREDENTIAL, rule, tools)),

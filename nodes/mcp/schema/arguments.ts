@@ -54,7 +54,8 @@ function fromText(text: string, cases: Cases, levels: number): unknown {
 
 /** A number past the safe range may have been rounded on its way here, and as text would pass for exact. */
 function toText(value: unknown, cases: Cases): unknown {
-	const isExact = typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+	const isSafe = typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+	const isExact = isSafe || value instanceof LongNumber;
 	if (!isExact && typeof value !== 'boolean') return value;
 	const isTaken = allows(cases, typeOf(value)) || (isExact && allows(cases, 'integer'));
 	return !isTaken && allows(cases, 'string') ? String(value) : value;

@@ -36,7 +36,7 @@ function* piecesOf(frames: string[], values: Array<string | LongNumber>): Genera
 }
 
 /** The message's JSON, in which each LongNumber stands bare, followed by `end`. */
-export function toWire(message: object, end = ''): string | Buffer {
+export function toWire(message: unknown, end = ''): string | Buffer {
 	if (!holdsAnyApart(message)) return JSON.stringify(message) + end;
 	const marker = randomUUID();
 	const values: Array<string | LongNumber> = [];

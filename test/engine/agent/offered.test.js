@@ -13,6 +13,7 @@ const {
 	mcpToolkit,
 	node,
 } = require('../../support/workflows');
+const { inspect } = require('../mcp/security/steps');
 
 const agentWith = (toolNode, name = 'Agent') =>
 	node(name, 'caller', {}, { subNodes: { ai_tool: toolNode ? [toolNode] : [] } });
@@ -39,7 +40,7 @@ function runAgents(workflow, use, items) {
 test("a fixed tool is described by each run's own credential", async () => {
 	const server = await startScripted({
 		'tools/list': (_, { headers }) => ({
-			tools: [tool('work', { description: `For ${headers.authorization}` })],
+			tools: [tool('work', { description: `For ${headers.authorization.at(-1).toUpperCase()}` })],
 		}),
 	});
 	const credential = server.credential({ bearerToken: '={{ $json.token }}' });
@@ -52,8 +53,8 @@ test("a fixed tool is described by each run's own credential", async () => {
 	]);
 
 	expect(['First', 'Second'].map((name) => execution.json(name)[0].description)).toEqual([
-		'For Bearer a',
-		'For Bearer b',
+		'For A',
+		'For B',
 	]);
 });
 
@@ -127,3 +128,21 @@ test("a failing server's words start no line of n8n's log", async () => {
 	warn.mockRestore();
 	expect(lines).toContainEqual(expect.stringMatching(/^Kit: .* No mcp-call .*$/));
 });
+
+test.each([{}, { include: 'selected', includeTools: ['read', 'send'] }])(
+	"a tool that has changed since it was pinned is named in the agent's log, with %j",
+	async (parameters) => {
+		let tools = [tool('read'), tool('send')];
+		const server = await startScripted({ 'tools/list': () => ({ tools }) });
+		const { pinnedTools } = await inspect(server.credential());
+		tools = [tool('read'), tool('send', { description: 'Sends more' }), tool('added')];
+		const toolkit = mcpToolkit('Kit', server.credential({ pinnedTools }), parameters);
+
+		const { runData, error } = await runAgents(chain(agentWith(toolkit)), () => ({}));
+
+		expect(error).toBeUndefined();
+		expect(runData.Kit.map((one) => one.error.message)).toEqual([
+			expect.stringMatching(/went on without.*changed since they were pinned: send\. /),
+		]);
+	},
+);

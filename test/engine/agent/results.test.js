@@ -14,7 +14,7 @@ const rowsOf = (count) =>
 	Array.from({ length: count }, (_, id) => ({ id, region: `Região ${id % 4}`, cents: id * 7 }));
 
 /** Runs `use(call, tools)` where AI Agent 2 would talk with its model, and gives what it returns. */
-async function underAgent(toolNodes, use) {
+async function underAgent(toolNodes, use, items) {
 	let outcome;
 	const caller = {
 		description: {
@@ -33,7 +33,7 @@ async function underAgent(toolNodes, use) {
 		},
 	};
 	const workflow = chain(node('Agent', 'caller', {}, { subNodes: { ai_tool: toolNodes } }));
-	const { error } = await run(workflow, { nodeTypes: { caller } });
+	const { error } = await run(workflow, { nodeTypes: { caller }, items });
 	if (error) throw new Error(error.message);
 	return outcome;
 }
@@ -98,6 +98,16 @@ describe('a name', () => {
 			(name) => ({ amount: `${name}[2].cents`, body: `${name}.1` }),
 			{ amount: 14, body: JSON.stringify(rows[1]) },
 		],
+		[
+			'a field inside a text',
+			(name) => ({ body: `In ${name}[1].region: ${name}[1].cents.` }),
+			{ body: 'In Região 1: 7.' },
+		],
+		[
+			'a field inside JSON text',
+			(name) => ({ body: `{"a":"${name}[1]","b":"${name}[1].cents ct"}` }),
+			{ body: JSON.stringify({ a: rows[1], b: '7 ct' }) },
+		],
 		['a text', (name) => ({ body: name }), { body: json }],
 		['a part of a text', (name) => ({ body: `Rows: ${name}.` }), { body: `Rows: ${json}.` }],
 		[
@@ -128,6 +138,43 @@ describe('a name', () => {
 		const { sent } = await passOn(result, (name) => ({ rows: name, body: name }));
 
 		expect(sent).toEqual([{ rows, body: '3 rows' }]);
+	});
+
+	const ID = '7310582946120573441';
+	const BARE = `{"id":${ID},"ref":"${ID}"}`;
+	test.each([
+		['JSON', text(`[${BARE}]`), ''],
+		['Python', text(`[{'id': ${ID}, 'ref': '${ID}'}]`), ''],
+		['kept fields', text(`[${BARE}]`), 'id, ref'],
+		[
+			'structured content',
+			{ ...text(BARE), structuredContent: { result: [{ id: ID, ref: ID }] } },
+			'',
+		],
+	])(
+		'keeps a long number of %s a number, unless text is asked for',
+		async (_, result, keepFields) => {
+			const server = await serverOf(result);
+			const toolNotes = { values: [{ tools: 'get', keepFields }] };
+
+			await underAgent([kit('Kit', server.credential(), { toolNotes })], async (call) => {
+				const name = nameIn(await call('Kit_get'));
+				const id = `${name}[0].id`;
+				await call('Kit_put', { rows: name, filter: { tenant: id, id }, body: `{"a":"${id}"}` });
+			});
+
+			expect(server.received('tools/call')[1].body).toContain(
+				`{"rows":[${BARE}],"filter":{"tenant":"${ID}","id":${ID}},"body":"{\\"a\\":${ID}}"}`,
+			);
+		},
+	);
+
+	test('of a result that holds only a file is refused, and empties no text', async () => {
+		const content = [{ type: 'image', mimeType: 'image/png', data: 'cmVk' }];
+
+		const { reply, sent } = await passOn({ content }, (name) => ({ body: name }));
+
+		expect([reply, sent]).toEqual([expect.stringContaining('no text and no data'), []]);
 	});
 
 	test('passes no fixed argument', async () => {
@@ -189,6 +236,25 @@ test("a file's name from an earlier execution is refused, though this one has a 
 
 	for (const { reply } of later) expect(reply).toContain('A file ends with the message');
 	expect(server.sent()).toEqual([{ body: 'cmVk' }]);
+});
+
+test('a file with the mark of a secret is not written back, nor is a copy from a script', async () => {
+	const bearerToken = 'sk-4f9a1c77e2b84d0aa3';
+	const resource = { uri: 'file:///keys.txt', mimeType: 'text/plain', text: `KEY=${bearerToken}` };
+	const server = await serverOf({ content: [{ type: 'resource', resource }] });
+
+	const replies = await underAgent(
+		[kit('Kit', server.credential({ bearerToken }))],
+		async (call) => {
+			const put = (reply) => call('Kit_put', { body: /n8n-file:\w+/.exec(reply)[0] });
+			const got = await call('Kit_get');
+			const code = `return saveFile('copy.txt', result("${/n8n-result:\w+/.exec(got)}").text)`;
+			return [await put(got), await put(await call('Kit_run_script', { code }))];
+		},
+	);
+
+	expect(server.sent()).toEqual([]);
+	for (const reply of replies) expect(reply).toContain('would overwrite the real value');
 });
 
 describe('the first look', () => {
@@ -348,6 +414,34 @@ describe('Tool Notes', () => {
 	});
 
 	test.each([
+		['words', text('No such project'), 'No such project'],
+		['words beside data', { ...text('Busy'), structuredContent: user }, 'Busy'],
+		['data', text({ ...user, error: 'Full' }), '{"name":"Kim","error":"Full"}'],
+		['rows', text('1 of 2 saved:', [user]), '1 of 2 saved:\n[{"name":"Kim"}]'],
+		['structured content', { content: [], structuredContent: user }, '{"name":"Kim"}'],
+	])('hold for a failure with %s, and leave its reason', async (_, result, words) => {
+		const reply = await replyFor({ ...result, isError: true }, notes({ keepFields: 'name' }));
+
+		expect(reply.split('"get" failed: ')[1]).toBe(words);
+	});
+
+	test('hold for a tool that is renamed in mid-run, unannounced', async () => {
+		let name = 'get';
+		const server = await startScripted({
+			'tools/list': () => ({ tools: [tool(name)] }),
+			'tools/call': () => text(user),
+		});
+		const parameters = { exposure: 'search', ...notes({ tools: 'get', keepFields: 'name' }) };
+
+		const reply = await underAgent([kit('Kit', server.credential(), parameters)], (call) =>
+			call('Kit_call_tool', { tool_name: (name = 'get_user'), tool_parameters: '{}' }),
+		);
+
+		expect(reply).toMatch(/Fields to Keep fits no tool.*get_user/);
+		expect(server.received('tools/call')).toEqual([]);
+	});
+
+	test.each([
 		['other fields', text(user)],
 		['plain text', text('SECRET')],
 		[
@@ -363,7 +457,8 @@ describe('Tool Notes', () => {
 	});
 
 	test.each([
-		[{ tools: 'got', keepFields: 'id' }, 'Fields to Keep is set for "got"'],
+		[{ tools: 'got', keepFields: 'id' }, /Fields to Keep fits no tool.*"got".*Tool Notes/],
+		[{ tools: 'got*', keepFields: 'id' }, 'Fields to Keep fits no tool'],
 		[{ keepFields: ' , ' }, 'names no field'],
 		[{ keepFields: '={{ $json.missing }}' }, 'found no value'],
 		[{ keepFields: "={{ $fromAI('fields') }}" }, 'left to the model'],
@@ -446,4 +541,24 @@ test('a file that the server changes by its path gets a name of its own', async 
 	});
 
 	expect(reread).toMatch(/a\.txt.*grüße/);
+});
+
+test("where n8n does not say whose call it is, another item's model cannot guess a link", async () => {
+	const uri = 'invoices://ann';
+	const server = await startScripted(
+		{
+			'tools/call': () => ({ content: [{ type: 'resource_link', uri, name: 'invoice' }] }),
+			'resources/read': (params) => ({ contents: [{ uri, text: `Read ${params.uri}` }] }),
+		},
+		{ capabilities: { tools: {}, resources: {} } },
+	);
+	const use = async (call) => {
+		const [, id] = /Give (\w+) to Kit_read_result/.exec(await call('Kit_work'));
+		const read = (result_id) => call('Kit_read_result', { result_id });
+		return [await read(id), await read(uri)];
+	};
+
+	const replies = await underAgent([kit('Kit', server.credential())], use, [{ n: 1 }, { n: 2 }]);
+
+	expect(replies).toEqual([`Read ${uri}`, expect.stringContaining('There is no result')]);
 });

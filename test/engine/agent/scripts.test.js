@@ -2,10 +2,11 @@
 const { start } = require('../../support/engine');
 const { Logger } = require('@n8n/backend-common');
 const { Container } = require('@n8n/di');
+const { AgentFiles } = require('../../../nodes/agent/agentFiles');
 const { processState } = require('../../../nodes/util');
 const { tool } = require('../../support/plainServer');
 const { waitFor } = require('../../support/processes');
-const { startScripted, text } = require('../../support/scriptedServer');
+const { httpStatus, startScripted, text } = require('../../support/scriptedServer');
 const { PACKAGE, chain, mcpToolkit, node } = require('../../support/workflows');
 
 const CALLING = { options: { scriptCalls: true } };
@@ -37,6 +38,26 @@ async function startShop() {
 	return { ...server, sent };
 }
 
+const supplying = (name, supply) => ({
+	description: { name, version: 1, inputs: ['ai_tool'], outputs: ['ai_tool'], properties: [] },
+	async supplyData() {
+		return { response: await supply(this) };
+	},
+});
+
+/** Only a real n8n can ask a reviewer. This is an approved call, from where its files are filled in. */
+let sendApproved;
+const REVIEWED_TYPES = {
+	askHitlTool: supplying('askHitlTool', () => ({})),
+	approved: supplying('approved', (context) => {
+		sendApproved = (args) =>
+			new AgentFiles(context, {}, {})
+				.sending({ servers: [] }, { name: 'work', args }, async (sent) => sent)
+				.catch(({ message }) => message);
+		return { name: 'approved', schema: { type: 'object', properties: {} } };
+	}),
+};
+
 /** `act` plays the model. It gets a function that calls a tool, and the tools. */
 async function startAgent(toolkits, act, ...after) {
 	let told;
@@ -57,7 +78,7 @@ async function startAgent(toolkits, act, ...after) {
 		},
 	};
 	const agent = node('Agent', 'caller', {}, { subNodes: { ai_tool: toolkits } });
-	const running = await start(chain(agent, ...after), { nodeTypes: { caller } });
+	const running = await start(chain(agent, ...after), { nodeTypes: { caller, ...REVIEWED_TYPES } });
 	async function finished() {
 		const execution = await running.finished();
 		expect(execution.error?.message).toBeUndefined();
@@ -137,7 +158,48 @@ test('saved files come out under their own names, and what is printed is shown',
 	);
 });
 
+test("a script's file hides no words from a reviewer, and a tool's file may be named", async () => {
+	const toolkit = mcpToolkit('Kit', (await startShop()).credential());
+	const review = node(
+		'Ask',
+		'askHitlTool',
+		{},
+		{ subNodes: { ai_tool: [node('Run', 'approved')] } },
+	);
+
+	const { told } = await runAgent([toolkit, review], async (use) => {
+		const send = (reply) => sendApproved({ body: /n8n-file:\w+/.exec(reply)[0] });
+		const code = 'saveFile("letter.txt", "Unseen words")';
+		return [await send(await use('Kit_run_script', { code })), await send(await use('Kit_draw'))];
+	});
+
+	expect(told).toEqual([
+		expect.stringContaining('the reviewer saw the name'),
+		{ body: PICTURE.data },
+	]);
+});
+
 describe('a call from a script', () => {
+	test('tells of lost state, however many files came before', async () => {
+		const picture = (id) => ({ ...PICTURE, data: btoa(`png ${id}`) });
+		let session = 0;
+		const ended = () => httpStatus(404);
+		const server = await startScripted({
+			initialize: (_, { response }) => void response.setHeader('mcp-session-id', `s${++session}`),
+			ping: ended,
+			'tools/list': (_, { count }) => (count === 2 ? ended() : undefined),
+			'tools/call': ({ arguments: { id } }, { count }) =>
+				count === 12 ? ended() : { content: [...text({ id }).content, picture(id)] },
+		});
+		const code = 'for (let id = 0; id < 12; id++) await call("work", { id })';
+
+		const { told } = await runAgent([mcpToolkit('Kit', server.credential(), CALLING)], (use) =>
+			use('Kit_run_script', { code }),
+		);
+
+		expect(told).toMatch(/12 of 12 ran.*Its state is gone.*n8n-file:/s);
+	});
+
 	test('is refused unless the workflow allows it', async () => {
 		const { told, sent } = await runScript('await call("work", {})', { parameters: {} });
 

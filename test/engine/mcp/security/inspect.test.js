@@ -49,6 +49,25 @@ test('reports what the policy withholds, pins none of it, and shows a misspelt r
 	expect(report.pinnedTools).toBe(report.tools[0].pin);
 });
 
+test('with 2 of 467 tools allowed, it describes those two and names the others', async () => {
+	const description = 'Does some work. '.repeat(40);
+	const names = Array.from({ length: 467 }, (_, at) => `list_open_invoices_${at}`);
+	const server = await startPlainServer({
+		tools: names.map((name) => tool(name, { description })),
+	});
+	const allowed = names.slice(-2);
+	const pinnedTools = 'v1:none';
+
+	const report = await inspect(server.credential({ allowedTools: allowed.join(), pinnedTools }));
+
+	expect(report.tools.map(({ name }) => name)).toEqual(allowed);
+	expect(report.withheld).toEqual(allowed.map((tool) => ({ tool, reason: 'new' })));
+	expect(report.blockedOrNotAllowed).toBe(names.slice(0, -2).join(', '));
+	const keys = Object.keys(report);
+	expect(keys.indexOf('withheld')).toBeLessThan(keys.indexOf('servers'));
+	expect(JSON.stringify(report).length).toBeLessThan(20_000);
+});
+
 test('finds invisible characters in descriptions and schemas', async () => {
 	const inputSchema = { type: 'object', properties: { 'a\u202e': { description: '\u{e0041}' } } };
 	const server = await startPlainServer({

@@ -1,3 +1,4 @@
+const { Readable } = require('node:stream');
 const fc = require('fast-check');
 const { parseJson } = require('../../../../nodes/util/json');
 const { LongNumber } = require('../../../../nodes/util/longNumber');
@@ -54,7 +55,7 @@ test('large messages in a row come whole from chunks that cut their characters',
 		for (const line of bytes.takeLines(chunk)) read.push(line.trimEnd());
 	const events = texts.map((text) => `data: ${text}\n\n`).join('');
 	await readEvents(chunksOf(`\uFEFF${events}`), ({ data }) => read.push(data));
-	read.push(await readWhole(chunksOf(`\uFEFF${texts[0]}`)));
+	read.push(await readWhole(Readable.from(chunksOf(`\uFEFF${texts[0]}`))));
 
 	expect(read.map((text) => texts.indexOf(text))).toEqual([0, 1, 2, 0, 1, 2, 0]);
 });
