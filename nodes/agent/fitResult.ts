@@ -1,4 +1,5 @@
 // A result as a model gets it: no base64, nothing twice, and within Max Result Size.
+import { blocksOf } from '../data/resultData';
 import {
 	DEFAULT_RESULT_TOKENS,
 	type JsonObject,
@@ -66,10 +67,8 @@ interface LeanResult {
 }
 
 function lean(result: JsonObject, keep?: Keep): LeanResult {
-	const { content, structuredContent, _meta, isError: _isError, ...rest } = result;
-	const blocks = objectsIn(
-		[content].flat().map((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
-	);
+	const { content: _content, structuredContent, _meta, isError: _isError, ...rest } = result;
+	const blocks = blocksOf(result);
 	// A server that follows no shape at all still said something.
 	const structured =
 		structuredContent ?? (blocks.length === 0 && Object.keys(rest).length > 0 ? rest : undefined);

@@ -25,12 +25,7 @@ function hiddenInObject(object: JsonObject, hide: Hide): JsonObject {
 	return Object.fromEntries(Object.entries(object).map((entry) => changed.get(entry[0]) ?? entry));
 }
 
-export function withoutSecrets(client: ClientSettings, value: string): string;
-export function withoutSecrets(client: ClientSettings, value: JsonObject): JsonObject;
-export function withoutSecrets(
-	client: ClientSettings,
-	value: string | JsonObject,
-): string | JsonObject;
+export function withoutSecrets<T extends string | JsonObject>(client: ClientSettings, value: T): T;
 export function withoutSecrets(client: ClientSettings, value: string | JsonObject): unknown {
 	const hide = client.hiderForModel();
 	return hide ? hiddenIn(value, hide) : value;

@@ -159,11 +159,10 @@ function withLinks(toolkit: Toolkit, result: JsonObject, tool: string): JsonObje
 /** A call, as the model's reply. */
 export async function replyOf(toolkit: Toolkit, name: string, args: JsonObject): Promise<string> {
 	const { results, reader, maxResultTokens } = toolkit;
-	const { outcome, rendered } = await callChosen(toolkit, { name, args }, (result, keep) => ({
-		result,
-		text: wholeText(withLinks(toolkit, withoutIndentation(result, args), name), keep),
-	}));
-	const { result, text } = rendered;
+	const { outcome, rendered: text } = await callChosen(toolkit, { name, args }, (result, keep) =>
+		wholeText(withLinks(toolkit, withoutIndentation(result, args), name), keep),
+	);
+	const { result } = outcome;
 	if (!results || !reader) return withNotes(capText(text, maxResultTokens), outcome);
 	const limits = { reader: reader.name, maxResultTokens };
 	return withNotes(

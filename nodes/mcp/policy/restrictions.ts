@@ -11,7 +11,6 @@ import { type ToolList, type ToolNames, fold, isGlob } from './toolList';
 /** Each entry that gets a hint is compared with every tool's name. */
 const HINT_COMPARISONS = 10_000;
 const MAX_TOLD = 5;
-const IN_CREDENTIAL = 'the credential';
 
 export interface Misfit {
 	/** The tool's name or pattern that the entry has, where it has one. */
@@ -107,7 +106,7 @@ function pastedLists(
 export function misfitsAmong(client: ClientSettings, tools: RuledTool[]): Misfit[] {
 	const { policy, limits, fixed, excluded = [], narrowed = [] } = client;
 	const all = tools.map(({ names }) => names);
-	const advice = `Correct or remove it in ${IN_CREDENTIAL}, or put * after a name that may be absent.`;
+	const advice = `Correct or remove it in the credential, or put * after a name that may be absent.`;
 	return [
 		...unknownNames(policy.blockedNames, all).map((name) =>
 			noSuchTool('An entry of Blocked Tools', name, all, `${advice} Put # before a comment.`),
@@ -138,7 +137,7 @@ export function misfitsAmong(client: ClientSettings, tools: RuledTool[]): Misfit
 					"Correct it in this node's Tool Notes.",
 				),
 			),
-		...limits.flatMap((rule) => ruleMisfits('Argument Limits', IN_CREDENTIAL, rule, tools)),
+		...limits.flatMap((rule) => ruleMisfits('Argument Limits', 'the credential', rule, tools)),
 		...fixed.flatMap((rule) => ruleMisfits('Fixed Arguments', 'this node', rule, tools)),
 	];
 }
