@@ -112,7 +112,8 @@ function restOf(facts: Fact[]): Pick<Page, 'hasMore' | 'total' | 'totalPages'> {
 	const hasMore =
 		more.includes('true') ||
 		more.includes('1') ||
-		last.includes('false') ||
+		// `done: true` may be about a job, and so proves no end.
+		[...last, ...named(/^done$/)].includes('false') ||
 		(saysEnd ? false : undefined);
 	return { hasMore, total: largest(NAMES.total), totalPages: largest(NAMES.pages) };
 }
@@ -197,6 +198,8 @@ export class PageReader {
 		const { rows, count } = listed;
 		const isEmpty = rows.length === 0 && blocksOf(result).every(({ type }) => type === 'text');
 		const rest = restOf(facts);
+		const stated = /\bshowing [\d -]+ of (\d+)(?![\d,.]\d)/i.exec(data.headings.join(' '))?.[1];
+		if (stated) rest.total ??= Number(stated);
 		// That of a lone row may be its price.
 		if (rows[0] === value && this.columns) rest.total = undefined;
 		return { ...outcome, data, rows, count, isEmpty, ...rest };

@@ -236,6 +236,8 @@ test.each([
 	[{ rows: ids(1), has_more: 1 }, /set Next Cursor Field to: id/],
 	[{ rows: ids(1), hasMore: 'True' }, /set Next Cursor Field to: id/],
 	[{ rows: ids(1), IsTruncated: true }, /set Next Cursor Field to: id/],
+	[{ rows: ids(1), done: false }, /set Next Cursor Field to: id/],
+	[text({ rows: ids(1) }, 'Showing 1 of 50.'), /set Next Cursor Field to: id/],
 	[{ rows: [{ name: 'a' }], page: 1, total_pages: 3 }, /another kind of Paging/],
 	[{ rows: [{ name: 'a' }], totalHits: 9 }, /another kind of Paging/],
 	[{ rows: ids(1), paging: { next: { after: 'x' } } }, /Field to: paging.next.after/],
