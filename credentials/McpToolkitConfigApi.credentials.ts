@@ -7,30 +7,29 @@ import { secretListFields } from './secretFields';
 export class McpToolkitConfigApi implements ICredentialType {
 	name = 'mcpToolkitConfigApi';
 
-	displayName = 'MCP Toolkit Pasted Configuration API';
+	displayName = 'Pasted Server (MCP Toolkit) API';
 
-	documentationUrl = 'https://modelcontextprotocol.io';
+	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-mcp-toolkit';
 
 	icon = icon;
 
 	properties: INodeProperties[] = programFields(
-		'Settings with a command run a program on the n8n machine within what Access allows. Only paste servers that you trust.',
 		[
 			// Not masked: n8n restores masked JSON by position, so deleting one argument would shift the rest.
 			...watchedSettings(
 				'Write ${API_KEY} in its place, and enter it under Variables with the name API_KEY.',
 				textField('Configuration', 'config', {
-					typeOptions: { rows: 10 },
+					typeOptions: { rows: 4 },
 					required: true,
 					placeholder: '{ "mcpServers": { … } }',
-					hint: "Paste the block from the server's README as it is. It stays readable, so enter your keys under Variables below.",
+					hint: "Paste the block from the server's README as it is. It can run a program on the n8n machine, so only paste a server that you trust. It stays readable: enter keys below.",
 					description:
 						'The settings for Claude, Cursor, VS Code or Codex, or a "claude mcp add" line, with one server or several',
 				}),
 			),
 			...secretListFields(
 				VARIABLES,
-				'Your keys, kept hidden. One named API_KEY sets API_KEY above, or fills in ${API_KEY} or &lt;YOUR_API_KEY&gt;.',
+				'Hidden keys. One named API_KEY sets API_KEY above, or fills in ${API_KEY} or &lt;YOUR_API_KEY&gt;.',
 			),
 		],
 		[...programTimeFields, ...domainFields],

@@ -5,9 +5,9 @@ import { remoteFields } from './secretFields';
 export class McpToolkitHttpApi implements ICredentialType {
 	name = 'mcpToolkitHttpApi';
 
-	displayName = 'MCP Toolkit HTTP Streamable API';
+	displayName = 'HTTP Streamable Server (MCP Toolkit) API';
 
-	documentationUrl = 'https://modelcontextprotocol.io';
+	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-mcp-toolkit';
 
 	icon = icon;
 

@@ -5,9 +5,9 @@ import { watched } from './readableKeys';
 export class McpToolkitOAuth2Api implements ICredentialType {
 	name = 'mcpToolkitOAuth2Api';
 
-	displayName = 'MCP Toolkit OAuth2 API';
+	displayName = 'Server with Sign-In (MCP Toolkit) OAuth2 API';
 
-	documentationUrl = 'https://modelcontextprotocol.io';
+	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-mcp-toolkit';
 
 	icon = icon;
 
@@ -48,12 +48,12 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 		}),
 		// MCP requires PKCE of every client, also of one that has a secret.
 		{ displayName: 'Use PKCE', name: 'usePkce', type: 'hidden', default: true },
-		...commonFields(
+		...commonFields([
 			textField('Resource URL', 'resourceUrl', {
 				description:
 					'The resource that the token is asked for. Needed only if the server announces none or one on another host, or with the Client Credentials grant.',
 			}),
 			timeoutField('timeout'),
-		),
+		]),
 	];
 }

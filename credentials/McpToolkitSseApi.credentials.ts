@@ -6,9 +6,9 @@ import { remoteFields } from './secretFields';
 export class McpToolkitSseApi implements ICredentialType {
 	name = 'mcpToolkitSseApi';
 
-	displayName = 'MCP Toolkit Server-Sent Events API';
+	displayName = 'SSE Server (MCP Toolkit) API';
 
-	documentationUrl = 'https://modelcontextprotocol.io';
+	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-mcp-toolkit';
 
 	icon = icon;
 

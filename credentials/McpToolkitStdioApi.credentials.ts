@@ -7,28 +7,27 @@ import { secretListFields } from './secretFields';
 export class McpToolkitStdioApi implements ICredentialType {
 	name = 'mcpToolkitStdioApi';
 
-	displayName = 'MCP Toolkit Command Line API';
+	displayName = 'Command Line Server (MCP Toolkit) API';
 
-	documentationUrl = 'https://modelcontextprotocol.io';
+	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-mcp-toolkit';
 
 	icon = icon;
 
 	properties: INodeProperties[] = programFields(
-		'This runs a program on the n8n machine, within what Access allows. Only enter a server that you trust.',
 		[
 			...watchedSettings(
 				'Write ${API_KEY} in its place, and enter it under Environment Variables with the name API_KEY.',
 				textField('Command', 'command', {
 					required: true,
 					placeholder: 'e.g. npx',
-					hint: 'The program that starts the server. For a whole block of settings from a README, choose Pasted Configuration in the node instead.',
+					hint: 'Runs on the n8n machine, so only enter a server that you trust',
 					description:
-						'A program, or a whole command line. ~, | and $NAME have no special meaning here.',
+						'A program, or a whole command line. ~, | and $NAME have no special meaning here. For a block of settings from a README, choose Pasted Configuration in the node instead.',
 				}),
 				textField('Arguments', 'args', {
 					typeOptions: { rows: 2 },
 					placeholder: 'e.g. -y @modelcontextprotocol/server-memory',
-					hint: 'What follows the command. Stays readable: for a key, write ${API_KEY} and add a variable of that name below.',
+					hint: 'Stays readable: for a key, write ${API_KEY} and add a variable of that name below.',
 					description:
 						'As on a command line, as a JSON list, or one per line. Put quotes around an argument that has spaces.',
 				}),

@@ -1,5 +1,5 @@
 // The fields that several kinds of credential share. Their names are saved, so none may change.
-import type { Icon, INodeProperties } from 'n8n-workflow';
+import type { Icon, INodeProperties, NodeParameterValue } from 'n8n-workflow';
 import { REVISIONS } from '../nodes/mcp';
 import { DEFAULT_TIME } from '../nodes/util';
 import { accessFields } from './accessFields';
@@ -45,19 +45,9 @@ export const editorOnlyField: INodeProperties = {
 	displayOptions: { show: { '@tool': [true] } },
 };
 
-/** All fields of a credential that may start a program. `rights` says what such a program can do. */
-export function programFields(
-	rights: string,
-	own: INodeProperties[],
-	rare: INodeProperties[],
-): INodeProperties[] {
-	return withLateExpressions([
-		notice('rightsNotice', rights),
-		editorOnlyField,
-		...own,
-		...accessFields,
-		...commonFields(...rare),
-	]);
+/** All fields of a credential that may start a program. */
+export function programFields(own: INodeProperties[], rare: INodeProperties[]): INodeProperties[] {
+	return withLateExpressions([editorOnlyField, ...own, ...commonFields(rare, accessFields)]);
 }
 
 function timeField(label: string, name: string, ms: number, description: string): INodeProperties {
@@ -193,10 +183,46 @@ export const policyFields: INodeProperties[] = [
 	}),
 ];
 
-/** The limits, then the settings that few need, with those of one kind of credential first. */
-export function commonFields(...rare: INodeProperties[]): INodeProperties[] {
+/** The limits, then the settings that few need, each with those of one kind of credential first. */
+export function commonFields(
+	rare: INodeProperties[],
+	limits: INodeProperties[] = [],
+): INodeProperties[] {
 	const lead = notice('optionalNotice', 'Most servers need none of the settings below.');
-	return [...policyFields, lead, ...rare, ...connectionFields];
+	const fields = [...limits, ...policyFields, lead, ...rare, ...connectionFields];
+	return [foldField, ...fields.flatMap(folded)];
+}
+
+const foldField: INodeProperties = {
+	displayName: 'More Settings',
+	name: 'moreSettings',
+	type: 'options',
+	noDataExpression: true,
+	options: [
+		{
+			name: 'Hide Unused',
+			value: 'used',
+			description: 'A setting that you have changed still shows',
+		},
+		{ name: 'Show All', value: '=all' },
+	],
+	default: 'used',
+	hint: 'Limits on what the server and its tools may do, timeouts and more',
+};
+
+/**
+ * Shown under Show All, or while it is set. `show` has no "or", but passes at once at a value that
+ * starts with "=". n8n drops a field that is not shown, so a hidden twin keeps its default there.
+ */
+function folded(field: INodeProperties): INodeProperties[] {
+	if (field.displayOptions) return [field];
+	const show = {
+		[foldField.name]: [{ _cnd: { not: '=all' } }],
+		[field.name]: [{ _cnd: { not: field.default as NodeParameterValue } }],
+	};
+	const shown = { ...field, displayOptions: { show } };
+	// n8n's server sees no list when it decides what is shown, and so keeps it anyway.
+	return field.type === 'fixedCollection' ? [shown] : [{ ...field, type: 'hidden' }, shown];
 }
 
 const connectionFields: INodeProperties[] = [

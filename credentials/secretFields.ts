@@ -27,7 +27,7 @@ export function remoteFields(
 			textField('URL', name, {
 				required: true,
 				placeholder,
-				hint: "The server's address. It stays readable: if it holds a key, write ${KEY} in the key's place.",
+				hint: "Stays readable: if it holds a key, write ${KEY} in the key's place.",
 				description: 'In Docker, localhost is the n8n container itself',
 			}),
 			'Write ${KEY} in its place, and enter it in the hidden field that then appears.',
@@ -40,14 +40,15 @@ export function remoteFields(
 		...withExpressionNotice(
 			textField('Bearer Token', 'bearerToken', {
 				typeOptions: { password: true },
-				hint: `The token or API key, if the server asks for "Authorization: Bearer …". ${HIDDEN_HINT}`,
+				hint: `The token or API key, if the server asks for one. ${HIDDEN_HINT}`,
+				description: 'Sent as "Authorization: Bearer …"',
 			}),
 		),
 		...secretListFields(
 			HEADERS,
 			'For a server that wants its key under another name, such as X-API-Key',
 		),
-		...commonFields(...rare, ...domainFields),
+		...commonFields([...rare, ...domainFields]),
 	]);
 }
 
@@ -84,8 +85,7 @@ function rowFields({ key, rowLabel }: SecretList, number: number): INodeProperti
 			type: 'string',
 			noDataExpression: true,
 			default: '',
-			placeholder: key === 'header' ? 'e.g. X-API-Key' : 'e.g. API_KEY',
-			hint: number === 1 ? 'Type a name, and a field for its value appears' : undefined,
+			placeholder: `e.g. ${key === 'header' ? 'X-API-Key' : 'API_KEY'} (a field for its value then appears)`,
 			displayOptions: { show },
 		}),
 		...withExpressionNotice({

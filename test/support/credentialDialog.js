@@ -1,5 +1,7 @@
 // The dialog of a credential in n8n's editor.
 
+const FOLDED = /(?:[tT]imeout|Tools|^maxCalls|^cwd|^messagesPostEndpoint|^resourceUrl)$/;
+
 function credentialDialog(editor, n8n) {
 	const { page } = editor;
 	const box = editor.byId('editCredential-modal');
@@ -19,9 +21,12 @@ function credentialDialog(editor, n8n) {
 	const failure = box.getByText(/Couldn.t connect with these settings/);
 	const verdict = () => success.or(failure).filter({ visible: true }).waitFor();
 
-	/** Enters each text over the old one, as a paste does. */
+	const showAll = () => editor.choose('moreSettings', 'Show All');
+
+	/** Enters each text over the old one, as a paste does. Looks under More Settings if need be. */
 	async function fill(fields) {
 		for (const [name, text] of Object.entries(fields)) {
+			if (FOLDED.test(name) && !(await editor.input(name).isVisible())) await showAll();
 			await editor.input(name).click();
 			await page.keyboard.press('ControlOrMeta+a');
 			await (text === '' ? page.keyboard.press('Delete') : page.keyboard.insertText(text));
@@ -56,19 +61,21 @@ function credentialDialog(editor, n8n) {
 		return [await box.innerText(), ...values, JSON.stringify(data)].join('\n');
 	}
 
-	/** A text counts as seen only where no scrolling is needed. */
-	async function expectInSight(text) {
-		const { y, height } = await box.getByText(text).last().boundingBox();
+	/** It counts as seen only where no scrolling is needed. */
+	async function expectSeen(element) {
+		const { y, height } = await element.boundingBox();
 		const frame = await box.boundingBox();
 		expect(y).toBeGreaterThan(frame.y);
 		expect(y + height).toBeLessThan(frame.y + frame.height);
 	}
 
 	return {
-		expectInSight,
+		expectInSight: (text) => expectSeen(box.getByText(text).last()),
+		expectFieldInSight: (name) => expectSeen(editor.input(name)),
 		box,
 		open,
 		fill,
+		showAll,
 		save,
 		saveAndTest,
 		readable,

@@ -26,7 +26,7 @@ async function openEditor(n8n) {
 	});
 	onCleanup(() => browser.close());
 	const context = await browser.newContext({
-		viewport: { width: 1280, height: 860 },
+		viewport: { width: 1280, height: 800 },
 		permissions: ['clipboard-read', 'clipboard-write'],
 	});
 	const cookies = n8n.cookie.split('; ').map((pair) => /^([^=]+)=(.*)$/.exec(pair));

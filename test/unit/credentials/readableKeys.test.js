@@ -41,6 +41,7 @@ test.each([
 
 test.each([
 	pasted({ env: { LICENCE: 'hunter' } }),
+	pasted({ env: { LOG_LEVEL: 'info', LICENCE: '-hunter' } }),
 	pasted({ env: { NOTES_KEY: '${NOTES_KEY}', NOTES_KEY_2: 'hunter' } }),
 	['Config', 'config', block({ url: 'https://h.test', headers: { 'X-Access': 'hunter' } })],
 	['Config', 'config', '[mcp_servers.notes.env]\nLICENCE = "hunter"'],
@@ -53,7 +54,26 @@ test.each([
 });
 
 test.each([
+	[...pasted({ env: { LOG_LEVEL: 'info', DB_PASSWORD: '-Xy7_secret' } }), 'ends in PASSWORD'],
+	[...pasted({ env: { NOTES_TOKEN: '--x', NOTES_KEY: 'nk-1' } }), 'ends in TOKEN'],
+	['Stdio', 'args', '--password -Xy7_secret', 'ends in PASSWORD'],
+	['Stdio', 'args', 'postgres://kim:-Xy7@db/notes', 'before the @'],
+	['Http', 'httpStreamUrl', 'https://h.test/api/mcp/s/Zm9v-YmFy_Xy7/mcp', 'in the path'],
+	['Http', 'httpStreamUrl', 'https://h.test/fc-abc123def456/v2/mcp', 'in the path'],
+	['Sse', 'sseUrl', 'https://h.test/token/hunter/sse', 'in the path'],
+	[...pasted({ args: ['mcp-remote', 'https://h.test/nk_live_a8f3k2/mcp'] }), 'in the path'],
+])('%s: the warning for %s with %j says "%s"', (type, field, text, place) => {
+	expect(warningsFor(type, { [field]: text })).toEqual([expect.stringContaining(place)]);
+});
+
+test.each([
 	['Config', 'config', ''],
+	pasted({ env: { LOG_LEVEL: 'info' } }),
+	pasted({ env: { NODE_ENV: 'production', AWS_REGION: 'us-east-1', TZ: 'Europe/Lisbon' } }),
+	pasted({ env: { RETRIES: '3', VAULT: '/data/notes', BASE_URL: 'https://h.test/api/v1' } }),
+	['Config', 'config', '[mcp_servers.notes.env]\nLOG_LEVEL = "info"'],
+	['Stdio', 'args', 'run -e LOG_LEVEL=info notes --no-auth -v --api-key --verbose'],
+	['Http', 'httpStreamUrl', 'https://n8n2go1.test/office365-tools/2025-03-26/my-n8n-server-v2/mcp'],
 	pasted({ args: ['-y', '@modelcontextprotocol/server-filesystem', '/data'], env: {} }),
 	pasted({ env: { KEY: '${KEY}', TOKEN: '<YOUR_TOKEN>', DEBUG: 'true' }, cwd: '/srv' }),
 	pasted({ env: { TOKEN: '${input:notes-token}' } }),

@@ -42,6 +42,7 @@ test('a limit is entered in the credential, which says when it fits no tool', as
 	const dialog = editor.byId('editCredential-modal');
 	await dialog.getByText('Connection tested successfully').waitFor();
 
+	await editor.choose('moreSettings', 'Show All');
 	await editor.input('blockedTools').fill('delete');
 	await dialog.getByText('Add Limit').click();
 	await editor.input('name').fill('limit');

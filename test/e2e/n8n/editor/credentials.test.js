@@ -25,28 +25,35 @@ beforeAll(async () => {
 screenshotAfterEach(() => editor);
 
 test.each([
-	['HTTP Streamable', 'httpStreamUrl', 'URL'],
-	['Server-Sent Events', 'sseUrl', 'URL'],
-	['Pasted Configuration', 'config', 'Configuration'],
-	['OAuth2', 'serverUrl', 'Server URL'],
-	['Command Line', 'command', 'Command'],
-])('the %s dialog requires one field, which starts empty', async (type, field, label) => {
-	await editor.chooseConnection(type);
-	await editor.newCredential();
+	['HTTP Streamable', 'httpStreamUrl', 'URL', 'headerCount'],
+	['Server-Sent Events', 'sseUrl', 'URL', 'headerCount'],
+	['Pasted Configuration', 'config', 'Configuration', 'variableName1'],
+	['OAuth2', 'serverUrl', 'Server URL', 'serverUrl'],
+	['Command Line', 'command', 'Command', 'environmentName1'],
+])(
+	'the %s dialog requires one empty field, and fits a screen',
+	async (type, field, label, last) => {
+		await editor.chooseConnection(type);
+		await editor.newCredential();
 
-	expect(await editor.input(field).inputValue()).toBe('');
-	expect((await dialog.box.innerText()).match(/^.*\*$/gm)).toEqual([`${label} *`]);
-	expect(await dialog.box.innerText()).not.toMatch(/WARNING|workflow runs|as Text|stdio|handshake/);
-	const docs = dialog.box.getByRole('link', { name: /docs/ });
-	expect(await docs.getAttribute('href')).toMatch(/^https:\/\/modelcontextprotocol\.io/);
-	await editor.screenshot(`credential-${field}`);
-	await dialog.box.getByRole('button', { name: /close/i }).first().click();
-	if (type === 'OAuth2') {
-		const question = editor.page.getByRole('dialog', { name: 'Close without connecting?' });
-		await question.getByText('Close', { exact: true }).click();
-	}
-	await dialog.box.waitFor({ state: 'hidden' });
-});
+		expect(await editor.input(field).inputValue()).toBe('');
+		expect((await dialog.box.innerText()).match(/^.*\*$/gm)).toEqual([`${label} *`]);
+		expect(await dialog.box.innerText()).not.toMatch(
+			/WARNING|workflow runs|as Text|stdio|handshake/,
+		);
+		expect(await dialog.box.innerText()).not.toMatch(/Allowed Tools|Timeout|Access\n/);
+		await dialog.expectFieldInSight(last);
+		const docs = dialog.box.getByRole('link', { name: /docs/ });
+		expect(await docs.getAttribute('href')).toBe(`https://www.npmjs.com/package/${PACKAGE}`);
+		await editor.screenshot(`credential-${field}`);
+		await dialog.box.getByRole('button', { name: /close/i }).first().click();
+		if (type === 'OAuth2') {
+			const question = editor.page.getByRole('dialog', { name: 'Close without connecting?' });
+			await question.getByText('Close', { exact: true }).click();
+		}
+		await dialog.box.waitFor({ state: 'hidden' });
+	},
+);
 
 test('a slip in Command or Arguments is told first, with the field to change', async () => {
 	await dialog.open(commandCredential('node'));

@@ -1,7 +1,8 @@
-// The credentials of release 0.1.0, opened in the editor and saved again.
+// The credentials of both releases, opened in the editor and saved again.
 const { startSampleServers } = require('../../../saved/0.1.0');
 const credentials = require('../../../saved/0.1.0/credentials.json');
 const steps = require('../../../saved/0.1.0/steps.json');
+const version2 = require('../../../saved/node-version-2');
 const { credentialDialog } = require('../../../support/credentialDialog');
 const { EDITOR_TIMEOUT, openEditor, screenshotAfterEach } = require('../../../support/editor');
 const { sharedN8n } = require('../../../support/n8n');
@@ -43,3 +44,35 @@ test.each(Object.keys(credentials).filter((name) => name !== 'Plain'))(
 		expect(execution.json(node.name)).toEqual(samples.filled(step.gives).map(({ json }) => json));
 	},
 );
+
+describe('of node version 2', () => {
+	let saved;
+	beforeAll(async () => {
+		saved = (await version2.startSampleServers()).credentials;
+	});
+
+	test.each([
+		'Command Line',
+		'HTTP Streamable',
+		'Server-Sent Events',
+		'Pasted Configuration',
+		'OAuth2',
+	])('"%s" shows its limits unasked, and keeps every value when it is saved', async (name) => {
+		const credential = saved[name];
+		const { id } = await n8n.createCredential(credential);
+		const stored = async () => (await n8n.rest('GET', `credentials/${id}?includeData=true`)).data;
+		const { usePkce, ...before } = await stored();
+		const dialog = credentialDialog(editor, n8n);
+		await dialog.open(credential);
+
+		expect(await editor.input('moreSettings').inputValue()).toBe('Hide Unused');
+		for (const field of ['allowedTools', 'blockedTools', 'maxCalls', 'pinnedTools']) {
+			expect(await editor.input(field).inputValue()).toBe(String(credential.data[field]));
+		}
+		expect(await dialog.box.innerText()).toContain('Argument Limits');
+		await dialog.fill({ maxCalls: '5' });
+		await dialog.save();
+
+		expect(await stored()).toMatchObject({ ...before, maxCalls: 5 });
+	});
+});
