@@ -19,17 +19,17 @@ export class McpToolkitConfigApi implements ICredentialType {
 			...watchedSettings(
 				'Write ${API_KEY} in its place, and enter it under Variables with the name API_KEY.',
 				textField('Configuration', 'config', {
-					typeOptions: { rows: 4 },
+					typeOptions: { rows: 6 },
 					required: true,
 					placeholder: '{ "mcpServers": { … } }',
-					hint: "Paste the block from the server's README as it is. It can run a program on the n8n machine, so only paste a server that you trust. It stays readable: enter keys below.",
+					hint: "Paste the block from the server's README as it is. It can run a program on the n8n machine, so only paste a server that you trust. It stays readable, so enter a key as a variable below.",
 					description:
 						'The settings for Claude, Cursor, VS Code or Codex, or a "claude mcp add" line, with one server or several',
 				}),
 			),
 			...secretListFields(
 				VARIABLES,
-				'Hidden keys. One named API_KEY sets API_KEY above, or fills in ${API_KEY} or &lt;YOUR_API_KEY&gt;.',
+				'Choose how many keys you need. One named API_KEY sets API_KEY in Configuration, or fills in ${API_KEY} or &lt;YOUR_API_KEY&gt;.',
 			),
 		],
 		[...programTimeFields, ...domainFields],

@@ -31,7 +31,7 @@ export class McpToolkitOAuth2Api implements ICredentialType {
 				required: true,
 				placeholder: 'e.g. https://example.com/mcp',
 				// n8n's own error only lists the places that it tried, and a notice would come out of sight.
-				hint: 'Often ends in /mcp. If Connect ends in "Failed to discover", no sign-in was found at Server URL: check it against the server\'s instructions. It stays readable, so a server that gives you a key or token needs HTTP Streamable instead.',
+				hint: 'Often ends in /mcp. If Connect ends in "Failed to discover", no sign-in was found at Server URL: check it against the server\'s instructions. With a key or token, use HTTP Streamable instead.',
 			}),
 			'For an address with a key, choose HTTP Streamable in the node instead.',
 		),

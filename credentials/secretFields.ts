@@ -57,6 +57,7 @@ export function remoteFields(
  * of n8n's own lists it goes by position, and deleting a row would hand its secret to the next name.
  */
 export function secretListFields(list: SecretList, hint: string): INodeProperties[] {
+	const startsEmpty = list.key === 'header';
 	const count: INodeProperties = {
 		displayName: list.label,
 		name: `${list.key}Count`,
@@ -66,11 +67,12 @@ export function secretListFields(list: SecretList, hint: string): INodePropertie
 			name: number === 0 ? 'None' : `${number} ${list.rowLabel}${number === 1 ? '' : 's'}`,
 			value: String(number),
 		})),
-		default: list.key === 'header' ? '0' : '1',
+		default: startsEmpty ? '0' : '1',
 		hint,
 	};
 	const rows = ROW_NUMBERS.flatMap((number) => rowFields(list, number));
-	return [...textListFields(list), count, ...rows];
+	// Above the first row, the count would push that row's value off the first screen.
+	return [...textListFields(list), ...(startsEmpty ? [count, ...rows] : [...rows, count])];
 }
 
 /** n8n does not save a field that is not shown, so emptying a name also discards its secret. */

@@ -1,5 +1,7 @@
 // The dialog of a credential in n8n's editor.
 
+/** The dialog's lower edge, which covers what scrolls. */
+const MARGIN = 24;
 const FOLDED = /(?:[tT]imeout|Tools|^maxCalls|^cwd|^messagesPostEndpoint|^resourceUrl)$/;
 
 function credentialDialog(editor, n8n) {
@@ -66,7 +68,7 @@ function credentialDialog(editor, n8n) {
 		const { y, height } = await element.boundingBox();
 		const frame = await box.boundingBox();
 		expect(y).toBeGreaterThan(frame.y);
-		expect(y + height).toBeLessThan(frame.y + frame.height);
+		expect(y + height).toBeLessThanOrEqual(frame.y + frame.height - MARGIN);
 	}
 
 	return {

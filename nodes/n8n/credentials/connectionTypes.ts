@@ -62,7 +62,7 @@ export const connectionFields: INodeProperties[] = [
 		noDataExpression: true,
 		options: CONNECTION_TYPES.map(({ name, value, description }) => ({ name, value, description })),
 		default: 'cmd',
-		hint: "Have settings from the server's README? Choose Pasted Configuration.",
+		hint: 'Have settings from a README? Choose Pasted Configuration.',
 	},
 	{ displayName: 'Credential', name: 'credentials', type: 'credentials', default: '' },
 ];

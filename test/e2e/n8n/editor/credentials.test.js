@@ -27,9 +27,9 @@ screenshotAfterEach(() => editor);
 test.each([
 	['HTTP Streamable', 'httpStreamUrl', 'URL', 'headerCount'],
 	['Server-Sent Events', 'sseUrl', 'URL', 'headerCount'],
-	['Pasted Configuration', 'config', 'Configuration', 'variableName1'],
+	['Pasted Configuration', 'config', 'Configuration', 'variableValue1'],
 	['OAuth2', 'serverUrl', 'Server URL', 'serverUrl'],
-	['Command Line', 'command', 'Command', 'environmentName1'],
+	['Command Line', 'command', 'Command', 'environmentValue1'],
 ])(
 	'the %s dialog requires one empty field, and fits a screen',
 	async (type, field, label, last) => {
@@ -42,6 +42,7 @@ test.each([
 			/WARNING|workflow runs|as Text|stdio|handshake/,
 		);
 		expect(await dialog.box.innerText()).not.toMatch(/Allowed Tools|Timeout|Access\n/);
+		if (last.includes('Value')) await dialog.fill({ [last.replace('Value', 'Name')]: 'API_KEY' });
 		await dialog.expectFieldInSight(last);
 		const docs = dialog.box.getByRole('link', { name: /docs/ });
 		expect(await docs.getAttribute('href')).toBe(`https://www.npmjs.com/package/${PACKAGE}`);
