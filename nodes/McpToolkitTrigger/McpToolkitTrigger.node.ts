@@ -60,8 +60,6 @@ const toolName = {
 const newItems: INodeProperties[] = [
 	...namePicker(toolName, 'findTools'),
 	...argumentFields(TOOL_INPUT, toolParametersField).map(withoutAutoMap),
-	...pagingFields,
-	readAsField,
 	{
 		displayName: 'Split Field',
 		name: 'splitField',
@@ -81,6 +79,8 @@ const newItems: INodeProperties[] = [
 		description: 'The field that tells one entry from another',
 		hint: 'Without one, an entry that was edited counts as new too',
 	},
+	readAsField,
+	...pagingFields,
 	noticeField(
 		'pollingNotice',
 		'Entries that exist when you first publish start nothing. Fetch Test Event shows one of them as a sample.',
