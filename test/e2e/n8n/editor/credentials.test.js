@@ -91,7 +91,7 @@ test('a line or a table for a coding assistant is read, and a failed server is t
 		config: `${table}[mcp_servers.crm]\nurl = "${guarded}"\nhttp_headers = { Authorization = "t-1" }`,
 	});
 	expect(await dialog.saveAndTest()).toMatch(
-		/^"crm" failed: .*no "Bearer" before it.*in Configuration.*ready to use: "notes"\.$/s,
+		/^"crm" failed: .*no "Bearer" before it.*write "Bearer".*ready to use: "notes"\.$/s,
 	);
 	await editor.screenshot('credential-one-of-two');
 });

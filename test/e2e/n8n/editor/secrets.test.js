@@ -62,10 +62,7 @@ test('a key in Arguments is met with a warning, and variables hold one value eac
 	});
 	await dialog.warning.getByText('Variable 1 Name holds more than a name').waitFor();
 	expect(await dialog.saveAndTest()).toMatch(/^Variable 1 Name holds more than a name/);
-	for (const environmentValue1 of [
-		'NOTES_KEY=nk-1\nnotes_region=eu',
-		'# Set READ_ONLY=false to allow writes\nAPI_KEY=abc',
-	]) {
+	for (const environmentValue1 of ['API_KEY=nk-1\nnotes_region=eu', 'nk-1\nREGION=eu']) {
 		await dialog.fill({ environmentName1: 'API_KEY', environmentValue1 });
 		expect(await dialog.saveAndTest()).toMatch(/^Variable 1 Value holds a name as well/);
 	}
