@@ -218,6 +218,7 @@ function folded(field: INodeProperties): INodeProperties[] {
 	if (field.displayOptions) return [field];
 	const show = {
 		[foldField.name]: [{ _cnd: { not: '=all' } }],
+		// eslint-disable-next-line @typescript-eslint/consistent-type-assertions -- n8n compares lists too.
 		[field.name]: [{ _cnd: { not: field.default as NodeParameterValue } }],
 	};
 	const shown = { ...field, displayOptions: { show } };
