@@ -28,7 +28,7 @@ async function freePort(preferred, triesLeft = 20) {
 	const port = preferred || randomInt(11_000, 32_000);
 	const server = net.createServer();
 	try {
-		await claim(port);
+		if (preferred) await claim(port);
 		await once(server.listen(port, '127.0.0.1'), 'listening');
 	} catch (error) {
 		if (triesLeft === 0) throw error;

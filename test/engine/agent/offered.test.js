@@ -146,3 +146,18 @@ test.each([{}, { include: 'selected', includeTools: ['read', 'send'] }])(
 		]);
 	},
 );
+
+test.each([
+	['查询天气', '查询天气: By city'],
+	['forecast', 'By city'],
+])('the name %s leads its description only if it cannot be offered', async (name, expected) => {
+	const tools = [tool(name, { description: 'By city' })];
+	const server = await startScripted({ 'tools/list': () => ({ tools }) });
+
+	const execution = await runAgents(
+		chain(agentWith(mcpToolkit('Kit', server.credential()))),
+		({ description }) => ({ description }),
+	);
+
+	expect(execution.json('Agent')).toEqual([{ description: expected }]);
+});

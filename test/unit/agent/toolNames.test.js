@@ -1,6 +1,5 @@
 const fc = require('fast-check');
 
-const { offersFor } = require('../../../nodes/agent/toolkit/offers');
 const { offeredNames } = require('../../../nodes/agent/toolkit/toolNames');
 const { testWithRealTools } = require('../mcp/catalogue/realTools');
 
@@ -101,15 +100,4 @@ testWithRealTools('real tools get usable names that end in their own', (real) =>
 test('leaves its name to a node that is a single tool', () => {
 	const [name] = offeredNames('Files', ['read'], ['Files Read']);
 	expect(name).toMatch(/^Files_[a-z]{6}_read$/);
-});
-
-test('a name that cannot be offered leads its description', () => {
-	const tools = ['查询天气', 'forecast'].map((name) => ({
-		name,
-		description: 'By city',
-		inputSchema: {},
-	}));
-	const toolkit = { nodeName: 'Kit', toolNodeNames: [], exposure: 'all' };
-	const offers = offersFor(toolkit, { tools, instructions: [] }, { room: 128 });
-	expect(offers.map(({ description }) => description)).toEqual(['查询天气: By city', 'By city']);
 });

@@ -54,7 +54,7 @@ test.each([
 	[
 		'a pasted token without Bearer',
 		() => pasted({ url, headers: { Authorization: 'wrong-1' } }),
-		/no "Bearer" before it.*in Configuration/,
+		/no "Bearer" before it.*write "Bearer"/,
 	],
 ])('%s', async (_what, credential, expected) => {
 	const { status, message } = await engine.testCredential(credential());
