@@ -60,7 +60,7 @@ async function installFromGit(userFolder) {
 function installedPackages(userFolder) {
 	const manifest = /(^|\/)node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/;
 	const files = fs.readdirSync(path.join(userFolder, '.n8n/nodes'), { recursive: true });
-	return files.filter((file) => manifest.test(file));
+	return files.filter((file) => manifest.test(file) && !file.includes(NEIGHBOUR));
 }
 
 const besideNeighbour = tempFolder();
