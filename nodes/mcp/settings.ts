@@ -5,7 +5,7 @@ import type { Fault } from '../util';
 import type { CallRecorder } from './call/callRecord';
 import type { Access } from './policy/access';
 import type { ArgumentLimit } from './policy/argumentLimits';
-import type { FixedArgument } from './policy/fixedArguments';
+import type { ArgumentRule } from './policy/argumentRule';
 import type { Policy } from './policy/policy';
 import type { ToolList } from './policy/toolList';
 
@@ -87,7 +87,7 @@ export interface ClientSettings {
 	policy: Policy;
 	limits: ArgumentLimit[];
 	/** From the node, where a model makes the calls. */
-	fixed: FixedArgument[];
+	fixed: ArgumentRule[];
 	/** The names in the node's All Except, which must be those of tools. */
 	excluded?: string[];
 	/** The tools of the node's Fields to Keep, which a renamed tool would escape. */

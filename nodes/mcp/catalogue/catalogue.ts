@@ -1,6 +1,7 @@
 // The tools and instructions of all of a credential's servers.
 import { Fault } from '../../util';
 import { formatInstructionsPin } from '../policy/pins';
+import { assertNoProse } from '../policy/policy';
 import type { ConnectionScope } from '../pool/connectionScope';
 import type { Freshness } from '../session/lists';
 import type { Session } from '../session/session';
@@ -9,7 +10,7 @@ import {
 	type CatalogueEntry,
 	type OfferedTools,
 	ServerCatalogue,
-	assertAnsweringServersFit,
+	assertRestrictionsFit,
 	isRuledOut,
 } from './serverCatalogue';
 
@@ -45,7 +46,7 @@ export function instructionsOf(
 	if (typeof instructions !== 'string' || instructions.trim() === '') return undefined;
 	const server = servers.length > 1 ? settings.name : undefined;
 	const pin = formatInstructionsPin(server, instructions);
-	const isWithheld = policy.pins !== undefined && !policy.pins.instructions?.has(pin);
+	const isWithheld = policy.pins !== undefined && !policy.pins.all.has(pin);
 	return { server, text: mask(instructions), pin, isWithheld };
 }
 
@@ -118,12 +119,18 @@ export async function listTools(
 		options,
 	);
 	const catalogues = answers.map(({ catalogue }) => catalogue);
-	assertAnsweringServersFit(client, catalogues);
+	const entries = catalogues.flatMap((catalogue) => catalogue.entries);
+	if (answers.length > 0) assertRestrictionsFit(client, catalogues);
+	// A word in Allowed Tools is not excused by a server that did not answer.
+	if (answers.length > 0 && unreachable.length > 0) {
+		const names = entries.map((entry) => entry.names);
+		assertNoProse(client.policy, names);
+	}
 	const offered = catalogues.map((catalogue) => catalogue.toolsWithout(client.fixed));
 	return {
 		tools: offered.flatMap(({ tools }) => tools),
 		unfixed: offered.flatMap(({ unfixed }) => unfixed),
-		despitePins: catalogues.flatMap(({ entries }) => entries.filter((one) => !isRuledOut(one))),
+		despitePins: entries.filter((one) => !isRuledOut(one)),
 		unreachable,
 		instructions: answers
 			.flatMap(({ instructions }) => instructions ?? [])

@@ -1,18 +1,12 @@
 // One server's tools under a credential's policy, and the check that its limits fit them.
 import { SERVER_SEPARATOR } from '../../settings';
-import { Fault, type JsonObject, messageOf } from '../../util';
+import { type JsonObject, messageOf } from '../../util';
 import { unreadableLimits } from '../policy/argumentLimits';
 import type { ArgumentRule, RuledTool } from '../policy/argumentRule';
-import { type FixedArgument, takenPaths, withoutFixed } from '../policy/fixedArguments';
-import { type Reason, assertNoProse, reasonByName, reasonByPin } from '../policy/policy';
-import {
-	type Misfit,
-	assertAllowsSome,
-	describeMisfits,
-	isFor,
-	limitWarnings,
-	misfitsAmong,
-} from '../policy/restrictions';
+import { takenPaths, withoutFixed } from '../policy/fixedArguments';
+import { reasonByPin } from '../policy/pins';
+import { type Reason, reasonByName } from '../policy/policy';
+import { type Fit, checkFit } from '../policy/restrictions';
 import type { ToolNames } from '../policy/toolList';
 import type { ClientSettings, ServerSettings } from '../settings';
 import { type Tool, readTool } from './tool';
@@ -46,14 +40,6 @@ export interface OfferedTools {
 	unfixed: string[];
 }
 
-/** How the restrictions fit the tools of some of a credential's servers. */
-interface Fit {
-	misfits: Misfit[];
-	/** Whether an entry fits none of them, but may fit one of the other servers. */
-	isInDoubt: boolean;
-	warnings: string[];
-}
-
 export class ServerCatalogue {
 	readonly server: string;
 	readonly entries: CatalogueEntry[] = [];
@@ -72,11 +58,12 @@ export class ServerCatalogue {
 		client: ClientSettings,
 	) {
 		this.server = server.name ?? '';
-		const { policy } = client;
+		const { pins } = client.policy;
 		for (const definition of listed.flatMap((entry) => readTool(entry) ?? [])) {
 			const names = namesOf(definition.name, server, client);
 			const offered = { ...definition, name: names.offered };
-			const withheld = reasonByName(policy, names) ?? reasonByPin(policy, offered.name, definition);
+			const withheld =
+				reasonByName(client.policy, names) ?? (pins && reasonByPin(pins, offered.name, definition));
 			const entry = { definition, offered, names, schema: definition.inputSchema, withheld };
 			this.entries.push(entry);
 			if (!this.byOwnName.get(names.own)?.push(entry)) this.byOwnName.set(names.own, [entry]);
@@ -90,7 +77,7 @@ export class ServerCatalogue {
 	}
 
 	/** `tools`, without the parameters that are fixed. */
-	toolsWithout(fixed: FixedArgument[]): OfferedTools {
+	toolsWithout(fixed: ArgumentRule[]): OfferedTools {
 		if (fixed.length === 0) return { tools: this.tools, unfixed: [] };
 		const entries = this.entries.filter(({ withheld }) => !withheld);
 		const offered = this.byFixedArguments.get(keyOf(fixed)) ?? {
@@ -107,63 +94,23 @@ export class ServerCatalogue {
 	}
 }
 
-function namesIn(catalogues: ServerCatalogue[]): ToolNames[] {
-	return catalogues.flatMap(({ entries }) => entries.map(({ names }) => names));
-}
-
 function findFit(client: ClientSettings, catalogues: ServerCatalogue[]): Fit {
-	const all = misfitsAmong(
-		client,
-		catalogues.flatMap(({ entries }) => entries),
-	);
+	const tools = catalogues.flatMap(({ entries }) => entries);
 	const present = catalogues.map(({ server }) => server);
-	const absent = client.servers
-		.map(({ name = '' }) => name)
-		.filter((one) => !present.includes(one));
-	if (absent.length > 0) {
-		const misfits = all.filter((misfit) => misfit.isCertain ?? isFor(misfit, present));
-		const isInDoubt = all.some((misfit) => !isFor(misfit, absent));
-		return { misfits, isInDoubt, warnings: [] };
-	}
-	const names = namesIn(catalogues);
-	assertNoProse(client.policy, names);
-	assertAllowsSome(client.policy, names);
-	const warnings = all.length > 0 ? [] : limitWarnings(client.policy, names);
-	return { misfits: all, isInDoubt: false, warnings };
+	return checkFit(client, tools, present);
 }
 
-function fitOf(client: ClientSettings, catalogues: ServerCatalogue[]): Fit {
+/** Throws where a restriction does not fit these servers. */
+export function assertRestrictionsFit(client: ClientSettings, catalogues: ServerCatalogue[]): Fit {
 	const named = [client.excluded, client.narrowed?.map(({ entries }) => entries)];
 	const key = keyOf(client.limits, client.fixed) + JSON.stringify(named);
 	const [{ lastChecks }] = catalogues;
 	const last = lastChecks.get(catalogues.length);
-	if (last?.key === key && catalogues.every((one, at) => one === last.catalogues[at]))
-		return last.fit;
-	const fit = findFit(client, catalogues);
+	const isSame = last?.key === key && catalogues.every((one, at) => one === last.catalogues[at]);
+	const fit = isSame ? last.fit : findFit(client, catalogues);
 	lastChecks.set(catalogues.length, { catalogues, key, fit });
+	for (const warning of fit.warnings) client.recorder?.warn(client.mask(warning));
 	return fit;
-}
-
-/** Throws where a restriction does not fit these servers. Gives whether the others must be asked too. */
-export function assertRestrictionsFit(
-	client: ClientSettings,
-	catalogues: ServerCatalogue[],
-): { isInDoubt: boolean } {
-	const { misfits, isInDoubt, warnings } = fitOf(client, catalogues);
-	if (misfits.length > 0)
-		throw new Fault('invalid-settings', `${describeMisfits(misfits)}\nUntil then, no tool runs.`);
-	for (const warning of warnings) client.recorder?.warn(client.mask(warning));
-	return { isInDoubt };
-}
-
-/** The same for all servers that answered. A word in Allowed Tools is not excused by one that did not. */
-export function assertAnsweringServersFit(
-	client: ClientSettings,
-	catalogues: ServerCatalogue[],
-): void {
-	if (catalogues.length === 0) return;
-	assertRestrictionsFit(client, catalogues);
-	if (catalogues.length < client.servers.length) assertNoProse(client.policy, namesIn(catalogues));
 }
 
 /** All that is wrong with the limits, for a report. `catalogues` are those of the servers that answered. */
@@ -174,8 +121,7 @@ export async function limitProblems(
 	const problems = [...client.unobeyed, ...(await unreadableLimits(client.limits))];
 	if (catalogues.length === 0) return problems.map(client.mask);
 	try {
-		assertRestrictionsFit({ ...client, recorder: undefined }, catalogues);
-		problems.push(...fitOf(client, catalogues).warnings);
+		problems.push(...findFit(client, catalogues).warnings);
 	} catch (error) {
 		problems.unshift(messageOf(error));
 	}

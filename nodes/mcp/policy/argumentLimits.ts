@@ -1,4 +1,5 @@
 // The credential's limits on the values that a tool may be sent: One Of, At Most, At Least, Matches.
+import { invalid } from '../../settings';
 import {
 	Fault,
 	type JsonObject,
@@ -11,7 +12,6 @@ import {
 } from '../../util';
 import {
 	type ArgumentRule,
-	type ParameterPath,
 	type RuledTool,
 	type Step,
 	isMisshapen,
@@ -116,7 +116,7 @@ async function matches(value: unknown): Promise<LimitTest> {
 	}
 }
 
-async function readLimit(rule: unknown, value: unknown): Promise<LimitTest> {
+async function readLimit({ rule = 'oneOf', value }: ArgumentRule): Promise<LimitTest> {
 	if (String(value ?? '').trim() === '') return { problem: 'has no value' };
 	if (rule === 'oneOf') return oneOf(value);
 	if (rule === 'atMost') return bound(value, 'at most', 1);
@@ -126,19 +126,13 @@ async function readLimit(rule: unknown, value: unknown): Promise<LimitTest> {
 }
 
 export interface ArgumentLimit extends ArgumentRule {
-	/** Whether an expression gave nothing for it, as one that reads an item does in the editor. */
-	isUnresolved: boolean;
 	test(): Promise<LimitTest>;
 }
 
 export function parseArgumentLimits(list: unknown, serverNames: string[]): ArgumentLimit[] {
-	return readRules(list, serverNames).map(([rule, { rule: kind = 'oneOf', value }]) => {
+	return readRules(list, serverNames).map((rule) => {
 		let test: Promise<LimitTest> | undefined;
-		return {
-			...rule,
-			isUnresolved: value === undefined || value === null,
-			test: async () => await (test ??= readLimit(kind, value)),
-		};
+		return { ...rule, test: async () => await (test ??= readLimit(rule)) };
 	});
 }
 
@@ -174,44 +168,36 @@ export async function checkLimit(
 	tool: RuledTool,
 	limit: ArgumentLimit,
 ): Promise<void> {
-	// Where the tool takes the parameter it must be there, as the default may lie outside the limit.
-	for (const [at, path] of pathsIn(tool, limit).entries())
-		await checkPath(args, tool, limit, { ...path, isTaken: path.isTaken && at === 0 });
-}
+	for (const [at, { steps, isTaken }] of pathsIn(tool, limit).entries()) {
+		// Where the tool takes the parameter it must be there, as the default may lie outside the limit.
+		const isRequired = isTaken && at === 0;
+		const values = valuesAt(args, steps).filter((value) => isRequired || value !== undefined);
+		if (values.length === 0) continue;
+		const test = await limit.test();
+		if ('problem' in test) {
+			const problem = unreadable(limit.name, test.problem);
+			throw invalid(`Nothing was run. ${problem} Correct it in the credential.`);
+		}
+		if (values.every(isPlain) && test.passes(values)) continue;
 
-async function checkPath(
-	args: JsonObject,
-	tool: RuledTool,
-	limit: ArgumentLimit,
-	{ steps, isTaken }: ParameterPath,
-): Promise<void> {
-	const values = valuesAt(args, steps).filter((value) => isTaken || value !== undefined);
-	if (values.length === 0) return;
-	const test = await limit.test();
-	if ('problem' in test) {
-		const problem = unreadable(limit.name, test.problem);
+		let how = '';
+		if (values.includes(undefined)) how = 'must be given, and ';
+		if (values.includes(UNCHECKABLE))
+			how = 'must be given once, under exactly that name and as the schema describes it, and ';
 		throw new Fault(
-			'invalid-settings',
-			`Nothing was run. ${problem} Correct it in the credential.`,
+			'not-allowed',
+			`The tool "${shorten(tool.names.offered, 200)}" was not run, because of the credential's Argument Limits: "${shorten(nameOf(steps), 200)}" ${how}must be ${test.demand}${values.length > 1 ? ' (this holds for each entry)' : ''}`,
 		);
 	}
-	if (values.every(isPlain) && test.passes(values)) return;
-
-	let how = '';
-	if (values.includes(undefined)) how = 'must be given, and ';
-	if (values.includes(UNCHECKABLE))
-		how = 'must be given once, under exactly that name and as the schema describes it, and ';
-	throw new Fault(
-		'not-allowed',
-		`The tool "${shorten(tool.names.offered, 200)}" was not run, because of the credential's Argument Limits: "${shorten(nameOf(steps), 200)}" ${how}must be ${test.demand}${values.length > 1 ? ' (this holds for each entry)' : ''}`,
-	);
 }
 
 /** A call is refused for these too, but the credential's test can tell before. */
 export async function unreadableLimits(limits: ArgumentLimit[]): Promise<string[]> {
-	const problems = limits.map(async (limit) => {
-		const test = limit.isUnresolved ? undefined : await limit.test();
-		return test && 'problem' in test ? [unreadable(limit.name, test.problem)] : [];
+	// An expression that reads an item gives nothing in the editor.
+	const resolved = limits.filter(({ value }) => value !== undefined && value !== null);
+	const problems = resolved.map(async (limit) => {
+		const test = await limit.test();
+		return 'problem' in test ? [unreadable(limit.name, test.problem)] : [];
 	});
 	return (await Promise.all(problems)).flat();
 }

@@ -139,6 +139,9 @@ export interface ArgumentRule {
 	/** Without entries, every tool. */
 	tools: ToolList;
 	name: string;
+	value: unknown;
+	/** For a limit, which kind it is. */
+	rule?: unknown;
 }
 
 /** A tool, as far as a rule needs to know it. */
@@ -147,14 +150,15 @@ export interface RuledTool {
 	schema: JsonObject;
 }
 
-/** The entries of an n8n list, each with its rule read. */
-export function readRules(list: unknown, serverNames: string[]): Array<[ArgumentRule, JsonObject]> {
+/** From the entries of an n8n list. */
+export function readRules(list: unknown, serverNames: string[]): ArgumentRule[] {
 	const values = isObject(list) ? list.values : list;
-	return objectsIn([values].flat()).map((entry) => {
-		const tools = [entry.tools ?? ''].flat().join('\n');
-		const name = String(entry.name ?? '').trim();
-		return [{ tools: new ToolList(tools, 'restricts', serverNames), name }, entry];
-	});
+	return objectsIn([values].flat()).map(({ tools, name, value, rule }) => ({
+		tools: new ToolList([tools ?? ''].flat().join('\n'), 'restricts', serverNames),
+		name: String(name ?? '').trim(),
+		value,
+		rule,
+	}));
 }
 
 /** Where the rule's parameter lies in the tool, the best fit first. Empty for a rule about other tools. */

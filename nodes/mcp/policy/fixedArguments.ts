@@ -16,25 +16,23 @@ import {
 	isMisshapen,
 	lookalikesIn,
 	pathsIn,
-	readRules,
 } from './argumentRule';
 import { withoutParameter } from './hideParameter';
 
-export interface FixedArgument extends ArgumentRule {
-	value: unknown;
-}
-
-export function parseFixedArguments(list: unknown, serverNames: string[]): FixedArgument[] {
-	return readRules(list, serverNames).map(([rule, { value }]) => ({ ...rule, value }));
+/** Each rule with each place that it stands for. `tools` are all that bear one name, as a server may list several. */
+function placesOf(tools: RuledTool[], fixed: ArgumentRule[]): Array<ArgumentRule & ParameterPath> {
+	return fixed.flatMap((rule) =>
+		tools.flatMap((tool) => pathsIn(tool, rule)).map((path) => ({ ...rule, ...path })),
+	);
 }
 
 /** The tool's schema as a model may see it. */
-export function withoutFixed(tool: RuledTool, fixed: FixedArgument[]): JsonObject {
+export function withoutFixed(tool: RuledTool, fixed: ArgumentRule[]): JsonObject {
 	return takenPaths(tool, fixed).reduce(withoutParameter, tool.schema);
 }
 
-export function takenPaths(tool: RuledTool, fixed: FixedArgument[]): ParameterPath[] {
-	return fixed.flatMap((rule) => pathsIn(tool, rule)).filter(({ isTaken }) => isTaken);
+export function takenPaths(tool: RuledTool, fixed: ArgumentRule[]): ParameterPath[] {
+	return placesOf([tool], fixed).filter(({ isTaken }) => isTaken);
 }
 
 function isEmpty(value: unknown): boolean {
@@ -84,49 +82,33 @@ function put(holder: JsonObject, steps: Step[], fixedValue: unknown): JsonObject
 	);
 }
 
-/** Puts each rule's value in. `tools` are all that bear the called name, as a server may list several. */
-function putAll(
-	args: JsonObject,
-	tools: RuledTool[],
-	fixed: FixedArgument[],
-	valueOf: (rule: FixedArgument) => unknown,
-): JsonObject {
-	let result = args;
-	for (const rule of fixed) {
-		for (const path of tools.flatMap((tool) => pathsIn(tool, rule))) {
-			// A tool that does not take the parameter gets the fixed value only in place of the model's.
-			if (path.isTaken || isGiven(args, path.steps))
-				result = put(result, path.steps, valueOf(rule));
-		}
-	}
-	return result;
-}
-
 export function fixArguments(
 	args: JsonObject,
 	tools: RuledTool[],
-	fixed: FixedArgument[],
+	fixed: ArgumentRule[],
 ): JsonObject {
-	return putAll(args, tools, fixed, ({ name, value }) => {
-		if (!isEmpty(value)) return value;
-		throw new Fault(
-			'not-allowed',
-			`Nothing was run, because the value for "${shorten(name, 200)}" in Fixed Arguments is empty. The workflow must supply it: check the entry's Value, and the item that the agent was given.`,
-		);
-	});
+	let result = args;
+	for (const { name, value, steps, isTaken } of placesOf(tools, fixed)) {
+		// A tool that does not take the parameter gets the fixed value only in place of the model's.
+		if (!isTaken && !isGiven(args, steps)) continue;
+		if (isEmpty(value)) {
+			throw new Fault(
+				'not-allowed',
+				`Nothing was run, because the value for "${shorten(name, 200)}" in Fixed Arguments is empty. The workflow must supply it: check the entry's Value, and the item that the agent was given.`,
+			);
+		}
+		result = put(result, steps, value);
+	}
+	return result;
 }
 
 /** A reviewer is shown the model's arguments, so none of them may be replaced afterwards. */
 export function assertNoneReplaced(
 	args: JsonObject,
 	tools: RuledTool[],
-	fixed: FixedArgument[],
+	fixed: ArgumentRule[],
 ): void {
-	const replaced = fixed.find((rule) =>
-		tools
-			.flatMap((tool) => pathsIn(tool, rule))
-			.some(({ steps }) => isGiven(args, steps, rule.value)),
-	);
+	const replaced = placesOf(tools, fixed).find(({ steps, value }) => isGiven(args, steps, value));
 	if (!replaced) return;
 	throw new Fault(
 		'not-allowed',
@@ -138,7 +120,9 @@ export function assertNoneReplaced(
 export function unfixArguments(
 	sent: JsonObject,
 	tools: RuledTool[],
-	fixed: FixedArgument[],
+	fixed: ArgumentRule[],
 ): JsonObject {
-	return putAll(sent, tools, fixed, () => undefined);
+	return placesOf(tools, fixed)
+		.filter(({ steps, isTaken }) => isTaken || isGiven(sent, steps))
+		.reduce((rest, { steps }) => put(rest, steps, undefined), sent);
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { invalid } from '../../settings';
 import { canonicalJson } from '../../util';
 import type { Tool } from '../catalogue/tool';
 
@@ -7,7 +8,7 @@ const PARTS = ['title', 'description', 'inputSchema', 'outputSchema', 'annotatio
 const ABSENT = '0';
 
 /** `v1:<name>:<hash>.<hash>.<hash>.<hash>.<hash>`. One word, so that it survives any field. */
-const PIN = /^v1:([\w.%-]+):((?:(?:0|[\w-]{43})\.){4}(?:0|[\w-]{43}))$/;
+const PIN = /^v1:[\w.%-]+:(?:(?:0|[\w-]{43})\.){4}(?:0|[\w-]{43})$/;
 
 const INSTRUCTIONS_PIN = /^v2:instructions:[\w-]{43}$/;
 
@@ -15,10 +16,10 @@ const INSTRUCTIONS_PIN = /^v2:instructions:[\w-]{43}$/;
 const NOTHING_PINNED = 'v1:none';
 
 export interface Pins {
-	/** Each encoded name, with the fingerprint of each reviewed tool of that name. */
-	byName: Map<string, Set<string>>;
-	/** The pins of reviewed instructions, as they are written. */
-	instructions?: Set<string>;
+	/** As they are written. */
+	all: Set<string>;
+	/** The encoded names of the reviewed tools. */
+	names: Set<string>;
 	/** Set where the text cannot be read. Nothing is pinned then. */
 	problem?: string;
 }
@@ -50,15 +51,21 @@ export function joinPins(pins: string[]): string {
 	return pins.join(' ') || NOTHING_PINNED;
 }
 
-export function pinnedFingerprints(pins: Pins, offeredName: string): Set<string> | undefined {
-	return pins.byName.get(encodeName(offeredName));
+export type PinReason = 'new' | 'changed';
+
+export function reasonByPin(pins: Pins, offeredName: string, tool: Tool): PinReason | undefined {
+	if (pins.problem) throw invalid(pins.problem);
+	if (!pins.names.has(encodeName(offeredName))) return 'new';
+	return pins.all.has(formatPin(offeredName, tool)) ? undefined : 'changed';
 }
 
 /** Where the tool differs from the nearest pin of its name. */
 export function changedParts(pins: Pins, offeredName: string, tool: Tool): string[] {
 	const now = fingerprint(tool).split('.');
-	const differences = [...(pinnedFingerprints(pins, offeredName) ?? [])]
-		.map((pinned) => pinned.split('.'))
+	const start = `v1:${encodeName(offeredName)}:`;
+	const differences = [...pins.all]
+		.filter((pin) => pin.startsWith(start))
+		.map((pin) => pin.slice(start.length).split('.'))
 		.map((then) => PARTS.filter((_part, index) => then[index] !== now[index]));
 	return differences.sort((a, b) => a.length - b.length)[0] ?? [];
 }
@@ -66,23 +73,15 @@ export function changedParts(pins: Pins, offeredName: string, tool: Tool): strin
 /** Undefined only for blank text: text that cannot be read never means "no pins". */
 export function parsePins(text: string): Pins | undefined {
 	if (text.trim() === '') return undefined;
-	const byName: Pins['byName'] = new Map();
-	const instructions = new Set<string>();
 	const list = text.replace(/^[\s{["]*pinnedTools"?\s*:?/, '');
-	for (const [index, word] of (list.match(/[^\s\p{Cf},;"'`“”[\]{}]+/gu) ?? []).entries()) {
-		if (word === NOTHING_PINNED) continue;
-		if (INSTRUCTIONS_PIN.test(word)) {
-			instructions.add(word);
-			continue;
-		}
-		const [, name, hashes] = PIN.exec(word) ?? [];
-		if (name === undefined) {
-			return {
-				byName: new Map(),
-				problem: `Entry ${index + 1} of the credential's Pinned Tools cannot be read, so no tool is offered. Run Inspect Server, and paste the whole of its pinnedTools there.`,
-			};
-		}
-		byName.set(name, (byName.get(name) ?? new Set<string>()).add(hashes));
+	const words: string[] = list.match(/[^\s\p{Cf},;"'`“”[\]{}]+/gu) ?? [];
+	const unreadable = words.findIndex(
+		(word) => !PIN.test(word) && !INSTRUCTIONS_PIN.test(word) && word !== NOTHING_PINNED,
+	);
+	if (unreadable !== -1) {
+		const problem = `Entry ${unreadable + 1} of the credential's Pinned Tools cannot be read, so no tool is offered. Run Inspect Server, and paste the whole of its pinnedTools there.`;
+		return { all: new Set(), names: new Set(), problem };
 	}
-	return { byName, instructions };
+	const names = words.filter((word) => PIN.test(word)).map((pin) => pin.split(':')[1]);
+	return { all: new Set(words), names: new Set(names) };
 }

@@ -1,8 +1,7 @@
 // Which tools a credential lets through: Allowed Tools, Blocked Tools, pasted lists and pins.
-import { type PastedLimits, SERVER_SEPARATOR } from '../../settings';
+import { type PastedLimits, SERVER_SEPARATOR, invalid } from '../../settings';
 import { Fault, shorten } from '../../util';
-import type { Tool } from '../catalogue/tool';
-import { type Pins, fingerprint, parsePins, pinnedFingerprints } from './pins';
+import { type PinReason, type Pins, parsePins } from './pins';
 import { LINE_BREAK, ToolList, type ToolNames } from './toolList';
 
 interface PastedRule {
@@ -22,7 +21,7 @@ export interface Policy {
 	pins?: Pins;
 }
 
-export type Reason = 'blocked' | 'not allowed' | 'new' | 'changed';
+export type Reason = 'blocked' | 'not allowed' | PinReason;
 
 const COMMENT = /(?<!\S)(?:#|\/\/).*/g;
 const BOLD = /\*\*([^*\n]+)\*\*/g;
@@ -33,8 +32,7 @@ const ANY_JSON_KEY = /^(\s*)"\w+"\s*:(?=\s*\[)/;
 const LABEL = /：|["'`]:|:(?![\p{L}\p{N}_*?])/u;
 
 function notAList(problem: string): Fault {
-	return new Fault(
-		'invalid-settings',
+	return invalid(
 		`Allowed Tools ${problem}, so no tool is allowed. List only the names of the tools to allow, separated by commas or lines, as in: read_file, list_*. Put the others in Blocked Tools, and # before a comment.`,
 	);
 }
@@ -120,14 +118,6 @@ export function assertNoProse({ allowed }: Policy, tools: ToolNames[]): void {
 	const unmatched = new Set(doubtful.length > 0 ? allowed?.unmatchedAmong(tools) : []);
 	const prose = doubtful.find(({ words }) => unmatched.has(words[0]));
 	if (prose) throw notAName(prose.line, prose.whole);
-}
-
-export function reasonByPin({ pins }: Policy, offeredName: string, tool: Tool): Reason | undefined {
-	if (!pins) return undefined;
-	if (pins.problem) throw new Fault('invalid-settings', pins.problem);
-	const pinned = pinnedFingerprints(pins, offeredName);
-	if (!pinned) return 'new';
-	return pinned.has(fingerprint(tool)) ? undefined : 'changed';
 }
 
 export function withheldFault(offeredName: string, reason: Reason): Fault {

@@ -1,18 +1,23 @@
 // A restriction that fits nothing refuses, as a server may rename its tools and parameters at any
 // update. A pattern in a list of tools may match nothing, and a server that is down has no say.
-import { SERVER_SEPARATOR } from '../../settings';
-import { Fault, shorten } from '../../util';
+import { SERVER_SEPARATOR, invalid } from '../../settings';
+import { shorten } from '../../util';
 import { nearestNames, suggestNames } from '../catalogue/tool';
 import type { ClientSettings } from '../settings';
 import { type ArgumentRule, type RuledTool, parameterPaths, pathsIn } from './argumentRule';
-import { type Policy, serverIn } from './policy';
+import { type Policy, assertNoProse, serverIn } from './policy';
 import { type ToolList, type ToolNames, fold, isGlob } from './toolList';
 
 /** Each entry that gets a hint is compared with every tool's name. */
 const HINT_COMPARISONS = 10_000;
 const MAX_TOLD = 5;
+const ADVICE = {
+	blocked: 'Correct or remove it in the credential, or put * after a name that may be absent.',
+	excluded: 'Pick the tools again in this node, under All Except.',
+	narrowed: "Correct it in this node's Tool Notes.",
+};
 
-export interface Misfit {
+interface Misfit {
 	/** The tool's name or pattern that the entry has, where it has one. */
 	names: string[];
 	/** It is about a tool that was listed, so no other server can mend it. */
@@ -30,17 +35,13 @@ export function excludes(name: string, toolName: string): boolean {
 	);
 }
 
-function noSuchTool(label: string, name: string, tools: ToolNames[], advice: string): Misfit {
-	const nearest = (): string =>
-		suggestNames(
-			name,
-			tools.map(({ offered }) => offered),
-		) || ' Inspect Server shows the names.';
-	return {
-		names: [name],
-		describe: () =>
-			`${label} fits no tool, as there is none named "${shorten(name, 200)}".${nearest()} ${advice}`,
+function noSuchTools(label: string, names: string[], tools: ToolNames[], advice: string): Misfit[] {
+	const describe = (name: string): string => {
+		const known = tools.map(({ offered }) => offered);
+		const nearest = suggestNames(name, known) || ' Inspect Server shows the names.';
+		return `${label} fits no tool, as there is none named "${shorten(name, 200)}".${nearest} ${advice}`;
 	};
+	return names.map((name) => ({ names: [name], describe: () => describe(name) }));
 }
 
 function unknownNames(list: ToolList, tools: ToolNames[]): string[] {
@@ -55,16 +56,10 @@ function ruleMisfits(
 ): Misfit[] {
 	const advice = `Correct or remove it in ${place}.`;
 	const label = `${list}: the entry for "${shorten(rule.name, 200)}"`;
-	if (rule.name === '')
-		return [
-			{
-				names: [],
-				isCertain: true,
-				describe: () => `${list}: an entry names no parameter. ${advice}`,
-			},
-		];
+	const nameless = `${list}: an entry names no parameter. ${advice}`;
+	if (rule.name === '') return [{ names: [], isCertain: true, describe: () => nameless }];
 	const all = tools.map(({ names }) => names);
-	const misfits = unknownNames(rule.tools, all).map((name) => noSuchTool(label, name, all, advice));
+	const misfits = noSuchTools(label, unknownNames(rule.tools, all), all, advice);
 	const meant = tools.filter((tool) => pathsIn(tool, rule).length > 0);
 	const lacking = meant.filter((tool) => !pathsIn(tool, rule).some(({ fits }) => fits));
 	const describe = (problem: string, among: RuledTool[]) => (): string => {
@@ -103,55 +98,40 @@ function pastedLists(
 }
 
 /** The entries, of all restrictions, that fit none of these tools. */
-export function misfitsAmong(client: ClientSettings, tools: RuledTool[]): Misfit[] {
+function misfitsAmong(client: ClientSettings, tools: RuledTool[]): Misfit[] {
 	const { policy, limits, fixed, excluded = [], narrowed = [] } = client;
 	const all = tools.map(({ names }) => names);
-	const advice = `Correct or remove it in the credential, or put * after a name that may be absent.`;
+	const blocked = unknownNames(policy.blockedNames, all);
+	const blockedAdvice = `${ADVICE.blocked} Put # before a comment.`;
+	const pasted = pastedLists(policy, all)
+		.filter(({ isBlocked }) => isBlocked)
+		.flatMap(({ label, list, own }) =>
+			noSuchTools(`An entry of ${label}`, unknownNames(list, own), own, ADVICE.blocked),
+		);
+	const notExcluded = excluded.filter((name) => !all.some((one) => excludes(name, one.offered)));
+	const notNarrowed = narrowed.flatMap((list) => list.unmatchedAmong(all));
 	return [
-		...unknownNames(policy.blockedNames, all).map((name) =>
-			noSuchTool('An entry of Blocked Tools', name, all, `${advice} Put # before a comment.`),
-		),
-		...pastedLists(policy, all).flatMap(({ label, list, isBlocked, own }) =>
-			(isBlocked ? unknownNames(list, own) : []).map((name) => ({
-				...noSuchTool(`An entry of ${label}`, name, own, advice),
-				isCertain: true,
-			})),
-		),
-		...excluded
-			.filter((name) => !all.some(({ offered }) => excludes(name, offered)))
-			.map((name) =>
-				noSuchTool(
-					'An entry of Excluded Tools',
-					name,
-					all,
-					'Pick the tools again in this node, under All Except.',
-				),
-			),
-		...narrowed
-			.flatMap((list) => list.unmatchedAmong(all))
-			.map((name) =>
-				noSuchTool(
-					'An entry of Fields to Keep',
-					name,
-					all,
-					"Correct it in this node's Tool Notes.",
-				),
-			),
+		...noSuchTools('An entry of Blocked Tools', blocked, all, blockedAdvice),
+		...pasted.map((misfit) => ({ ...misfit, isCertain: true })),
+		...noSuchTools('An entry of Excluded Tools', notExcluded, all, ADVICE.excluded),
+		...noSuchTools('An entry of Fields to Keep', notNarrowed, all, ADVICE.narrowed),
 		...limits.flatMap((rule) => ruleMisfits('Argument Limits', 'the credential', rule, tools)),
 		...fixed.flatMap((rule) => ruleMisfits('Fixed Arguments', 'this node', rule, tools)),
 	];
 }
 
 /** Whether each of the entry's names has one of these servers in front. */
-export function isFor({ names }: Misfit, servers: string[]): boolean {
+function isFor({ names }: Misfit, servers: string[]): boolean {
 	const isTheirs = (name: string): boolean =>
 		servers.some((server) => fold(name).startsWith(fold(server) + SERVER_SEPARATOR));
 	return names.length > 0 && names.every(isTheirs);
 }
 
-export function describeMisfits(misfits: Misfit[]): string {
-	const more = misfits.length > MAX_TOLD ? [`${misfits.length - MAX_TOLD} more do not fit.`] : [];
-	return [...misfits.slice(0, MAX_TOLD).map((misfit) => misfit.describe()), ...more].join('\n');
+function assertNone(misfits: Misfit[]): void {
+	if (misfits.length === 0) return;
+	const lines = misfits.slice(0, MAX_TOLD).map((misfit) => misfit.describe());
+	if (misfits.length > MAX_TOLD) lines.push(`${misfits.length - MAX_TOLD} more do not fit.`);
+	throw invalid(`${lines.join('\n')}\nUntil then, no tool runs.`);
 }
 
 function describeUnmatched(
@@ -177,18 +157,16 @@ function describeUnmatched(
 }
 
 /** Throws where Allowed Tools cannot be meant as it reads. `tools` are those of all servers. */
-export function assertAllowsSome(policy: Policy, tools: ToolNames[]): void {
-	const { allowed } = policy;
+function assertAllowsSome({ allowed }: Policy, tools: ToolNames[]): void {
 	if (!allowed || tools.length === 0 || tools.some((one) => allowed.has(one))) return;
 	const [detail = ''] = describeUnmatched('it', allowed, tools);
-	throw new Fault(
-		'invalid-settings',
+	throw invalid(
 		`Allowed Tools in the credential allows none of the server's tools. ${detail}`.trimEnd(),
 	);
 }
 
 /** The entries that refuse nothing by matching no tool, but look like slips. */
-export function limitWarnings(policy: Policy, tools: ToolNames[]): string[] {
+function limitWarnings(policy: Policy, tools: ToolNames[]): string[] {
 	return [
 		...describeUnmatched('Blocked Tools', policy.blockedNames, tools),
 		...describeUnmatched('Allowed Tools', policy.allowed, tools),
@@ -196,4 +174,25 @@ export function limitWarnings(policy: Policy, tools: ToolNames[]): string[] {
 			describeUnmatched(label, list, own),
 		),
 	];
+}
+
+export interface Fit {
+	/** Whether an entry fits none of the tools, but may fit one of the other servers. */
+	isInDoubt: boolean;
+	warnings: string[];
+}
+
+/** Throws where a restriction does not fit the tools, which are those of the servers `present`. */
+export function checkFit(client: ClientSettings, tools: RuledTool[], present: string[]): Fit {
+	const misfits = misfitsAmong(client, tools);
+	const absent = client.servers.flatMap(({ name = '' }) => (present.includes(name) ? [] : name));
+	if (absent.length > 0) {
+		assertNone(misfits.filter((misfit) => misfit.isCertain ?? isFor(misfit, present)));
+		return { isInDoubt: misfits.some((misfit) => !isFor(misfit, absent)), warnings: [] };
+	}
+	const all = tools.map(({ names }) => names);
+	assertNoProse(client.policy, all);
+	assertAllowsSome(client.policy, all);
+	assertNone(misfits);
+	return { isInDoubt: false, warnings: limitWarnings(client.policy, all) };
 }

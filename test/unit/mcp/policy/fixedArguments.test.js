@@ -1,19 +1,15 @@
 const fc = require('fast-check');
 const { Fault } = require('../../../../nodes/util/fault');
 const { repairArguments } = require('../../../../nodes/mcp/schema/arguments');
+const { readRules } = require('../../../../nodes/mcp/policy/argumentRule');
 const { parsePolicy } = require('../../../../nodes/mcp/policy/policy');
-const { describeMisfits, misfitsAmong } = require('../../../../nodes/mcp/policy/restrictions');
-const {
-	fixArguments,
-	parseFixedArguments,
-	withoutFixed,
-} = require('../../../../nodes/mcp/policy/fixedArguments');
+const { checkFit } = require('../../../../nodes/mcp/policy/restrictions');
+const { fixArguments, withoutFixed } = require('../../../../nodes/mcp/policy/fixedArguments');
 
 const string = { type: 'string' };
 const object = (properties, more) => ({ type: 'object', properties, ...more });
 const toolWith = (schema, own = 'orders') => ({ names: { own, offered: own }, schema });
-const rule = (name, value, tools = '') =>
-	parseFixedArguments({ values: [{ tools, name, value }] }, []);
+const rule = (name, value, tools = '') => readRules({ values: [{ tools, name, value }] }, []);
 
 const filter = object({ customer: string, word: string }, { required: ['customer'] });
 
@@ -99,7 +95,12 @@ test.each([
 ])('the entry %j does not fit', (entry, reason) => {
 	const tools = [toolWith(filter), toolWith(object({}), 'ping')];
 
-	const client = { policy: parsePolicy('', '', ''), limits: [], fixed: rule(...entry) };
+	const client = {
+		servers: [{}],
+		policy: parsePolicy('', '', ''),
+		limits: [],
+		fixed: rule(...entry),
+	};
 
-	expect(describeMisfits(misfitsAmong(client, tools))).toContain(reason);
+	expect(() => checkFit(client, tools, [''])).toThrow(reason);
 });

@@ -1,11 +1,16 @@
 const fc = require('fast-check');
-const { changedParts, formatPin, joinPins } = require('../../../../nodes/mcp/policy/pins');
-const { parsePolicy, reasonByPin } = require('../../../../nodes/mcp/policy/policy');
+const {
+	changedParts,
+	formatPin,
+	joinPins,
+	reasonByPin,
+} = require('../../../../nodes/mcp/policy/pins');
+const { parsePolicy } = require('../../../../nodes/mcp/policy/policy');
 
 const SEEDED = { seed: 5, numRuns: 200 };
 const PARTS = ['title', 'description', 'inputSchema', 'outputSchema', 'annotations'];
 
-const judge = (pins, tool) => reasonByPin(parsePolicy('', '', pins), tool.name, tool);
+const judge = (pins, tool) => reasonByPin(parsePolicy('', '', pins).pins, tool.name, tool);
 const pinOf = (tool) => formatPin(tool.name, tool);
 
 const TOOL = {
