@@ -14,7 +14,7 @@ import {
 } from '../mcp';
 import { textParameter } from '../n8n/editor/pickers';
 import { toNodeError } from '../n8n/errors';
-import { Fault, type JsonObject } from '../util';
+import { Fault, type JsonObject, withResolvers } from '../util';
 import { Memory, credentialIdOf, digest, textPairsIn } from './memory';
 import { type Context, Outages, isPublishedByHand, readClient, valuesOf } from './watching';
 
@@ -175,13 +175,12 @@ export class Listener {
 
 	private follow(server: ServerSettings, client: ClientSettings): Followed {
 		const part = memoryPart(server);
-		let settleFirstRead: (error?: unknown) => void = () => {};
-		const firstRead = new Promise<unknown>((resolve) => (settleFirstRead = resolve));
+		const { promise: firstRead, resolve: settleFirstRead } = withResolvers<unknown>();
 		const follower = new Follower(server, this.change.subject(client), {
 			onReading: async (reading) => {
 				const hasEmitted = await this.compare(server, reading);
 				this.outages.noteSuccess(part);
-				settleFirstRead();
+				settleFirstRead(undefined);
 				return hasEmitted;
 			},
 			onFailure: (cause) => {

@@ -65,7 +65,7 @@ export class Listing {
 	private readonly args: JsonObject;
 	private readonly call: (args: JsonObject) => Promise<Outcome>;
 
-	constructor(private readonly poll: Poll) {
+	constructor(readonly poll: Poll) {
 		const { context, scope, client } = poll;
 		const values = valuesOf(context);
 		const name = (this.tool = chosenTool(values));

@@ -12,7 +12,8 @@ import { toNodeError } from '../n8n/errors';
 import { inOwnScope } from '../n8n/executionState';
 import { processState } from '../util';
 import { Listener, chosenChange } from './changes';
-import { ItemPoll, Poller } from './newItems';
+import { Listing } from './entries';
+import { Poller, newItems, sampleItem } from './newItems';
 import { type Context, type Poll, readClient } from './watching';
 
 declare global {
@@ -98,7 +99,7 @@ export async function activate(context: ITriggerFunctions): Promise<ITriggerResp
 /** What the server has now, as if all of it had just come. The memory is neither read nor changed. */
 async function testEvent({ context, scope, client }: Poll): Promise<INodeExecutionData[]> {
 	const change = chosenChange(context);
-	if (!change) return await new ItemPoll({ context, scope, client }).sample();
+	if (!change) return await sampleItem(new Listing({ context, scope, client }));
 	const sample = async (server: ServerSettings) =>
 		await change.describe(await readOnce(scope, server, change.subject(client)));
 	const outcomes = await Promise.allSettled(change.servers(client).map(sample));
@@ -121,7 +122,7 @@ export async function poll(context: IPollFunctions): Promise<INodeExecutionData[
 		return await inOwnScope(async (scope) => {
 			if (isTest) return await testEvent({ context, scope, client });
 			const warn = (gap: Error): void => context.__emitError(gap);
-			return await new ItemPoll({ context, scope, client }).newItems(warn);
+			return await newItems(new Listing({ context, scope, client }), warn);
 		});
 	} catch (error) {
 		throw toNodeError(context.getNode(), error, 0, mask);

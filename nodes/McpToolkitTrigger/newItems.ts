@@ -31,7 +31,7 @@ import {
 	findUnseen,
 	keyOf,
 } from './memory';
-import { Outages, type Poll, isPublishedByHand, readClient } from './watching';
+import { Outages, isPublishedByHand, readClient } from './watching';
 
 /** The memory's parts: the entries ever seen, and what else is known of the last poll. */
 const SEEN = '';
@@ -68,112 +68,102 @@ function itemMemory(context: IPollFunctions): Memory {
 	return new Memory(context, digest([tool, identity]), formerSource);
 }
 
-/** One poll of New Items. */
-export class ItemPoll {
-	private readonly listing: Listing;
+/** As in a step, a page's files go on the first item. */
+async function toItems(
+	context: IPollFunctions,
+	entries: JsonObject[],
+	pages: Page[],
+): Promise<INodeExecutionData[]> {
+	const items: INodeExecutionData[] = entries.map((entry) => ({ json: toDataObject(entry) }));
+	const going = new Set(entries);
+	const sources = pages.filter(({ rows }) => rows.some((row) => going.has(row)));
+	const blocks = sources.flatMap(({ result }) => blocksOf(result));
+	const { files } = await storeFiles(context.helpers, blocks);
+	if (files.length > 0) items[0].binary = asBinaryData(files);
+	return items;
+}
 
-	constructor(private readonly poll: Poll) {
-		this.listing = new Listing(poll);
-	}
+export async function sampleItem(listing: Listing): Promise<INodeExecutionData[]> {
+	const { entries, pages } = await listing.read(false, ({ length }) => length > 0);
+	return await toItems(listing.poll.context, entries.slice(0, 1), pages);
+}
 
-	async sample(): Promise<INodeExecutionData[]> {
-		const { entries, pages } = await this.listing.read(false, ({ length }) => length > 0);
-		return await this.toItems(entries.slice(0, 1), pages);
-	}
+/**
+ * The first poll only takes note of what there is. One that fails leaves the memory as it was.
+ * @param warn Is told when entries may have been missed.
+ */
+export async function newItems(
+	listing: Listing,
+	warn: (gap: NodeOperationError) => void,
+	memory = itemMemory(listing.poll.context),
+): Promise<INodeExecutionData[]> {
+	const { context, client, scope } = listing.poll;
+	const { tool, idField, paging, reading } = listing;
+	const server = serverOfTool(client, tool);
+	const before = memory.get(SEEN, server);
+	const known = digestsIn(before);
+	const isKnown = (entry: JsonObject): boolean => known.has(keyOf(entry, idField));
+	const { parameters } = context.getNode();
+	const request = digest([argumentsAsTyped(parameters), reading.splitField, paging]);
+	const credential = credentialIdOf(context);
+	const stored = parseJson(memory.get(LAST, server) ?? '');
+	// The memory of an earlier release has no such part, and was made without paging.
+	const last = isObject(stored) ? stored : { credential, request: !paging && request };
+	const isEdited = last.request !== request || last.credential !== credential;
 
-	/**
-	 * The first poll only takes note of what there is. One that fails leaves the memory as it was.
-	 * @param warn Is told when entries may have been missed.
-	 */
-	async newItems(
-		warn: (gap: NodeOperationError) => void,
-		memory = itemMemory(this.poll.context),
-	): Promise<INodeExecutionData[]> {
-		const { context, client, scope } = this.poll;
-		const { tool, idField, paging, reading } = this.listing;
-		const server = serverOfTool(client, tool);
-		const before = memory.get(SEEN, server);
-		const known = digestsIn(before);
-		const isKnown = (entry: JsonObject): boolean => known.has(keyOf(entry, idField));
-		const { parameters } = context.getNode();
-		const request = digest([argumentsAsTyped(parameters), reading.splitField, paging]);
-		const credential = credentialIdOf(context);
-		const stored = parseJson(memory.get(LAST, server) ?? '');
-		// The memory of an earlier release has no such part, and was made without paging.
-		const last = isObject(stored) ? stored : { credential, request: !paging && request };
-		const isEdited = last.request !== request || last.credential !== credential;
+	const readsAll = before === undefined || isEdited;
+	const isCaughtUp = catchingUp(isKnown, digestsIn(String(last.top ?? '')), idField);
+	const { pages, entries, isCut } = await listing.read(
+		last.isList === true,
+		(all, page) => all.length > MOST_REMEMBERED || (!readsAll && isCaughtUp(all, page)),
+	);
+	assertFewEnough(entries);
+	const lastKnown = entries.findLastIndex(isKnown);
+	const isAscending = isOldestFirst(entries, idField);
+	const isList = pages.some(({ count }) => count !== undefined) || last.isList === true;
+	// Another credential may be another account. An earlier release may have read the list as one text.
+	const isOther = last.credential !== credential || (!stored && wasReadAsText(pages[0], listing));
+	const isFirst = before === undefined || (isOther && lastKnown < 0 && known.size > 0);
+	// An edit may bring older entries into view, which follow those that were seen.
+	const looksFurther = isEdited && last.isWhole !== true && lastKnown >= 0 && !isAscending;
+	const recent = new Set(looksFurther ? entries.slice(0, lastKnown) : entries);
+	const { unseen, seen } = findUnseen(entries, idField, isFirst ? '' : before);
+	const going = isFirst ? [] : unseen.filter((one) => recent.has(one));
+	const items = await toItems(context, going, pages);
+	// n8n drops the items of a poll that outlasts its trigger.
+	scope.signal.throwIfAborted();
 
-		const readsAll = before === undefined || isEdited;
-		const isCaughtUp = this.catchingUp(isKnown, digestsIn(String(last.top ?? '')));
-		const { pages, entries, isCut } = await this.listing.read(
-			last.isList === true,
-			(all, page) => all.length > MOST_REMEMBERED || (!readsAll && isCaughtUp(all, page)),
-		);
-		assertFewEnough(entries);
-		const lastKnown = entries.findLastIndex(isKnown);
-		const isAscending = isOldestFirst(entries, idField);
-		const isList = pages.some(({ count }) => count !== undefined) || last.isList === true;
-		// Another credential may be another account. An earlier release may have read the list as one text.
-		const isOther =
-			last.credential !== credential || (!stored && wasReadAsText(pages[0], this.listing));
-		const isFirst = before === undefined || (isOther && lastKnown < 0 && known.size > 0);
-		// An edit may bring older entries into view, which follow those that were seen.
-		const looksFurther = isEdited && last.isWhole !== true && lastKnown >= 0 && !isAscending;
-		const recent = new Set(looksFurther ? entries.slice(0, lastKnown) : entries);
-		const { unseen, seen } = findUnseen(entries, idField, isFirst ? '' : before);
-		const items = await this.toItems(isFirst ? [] : unseen.filter((one) => recent.has(one)), pages);
-		// n8n drops the items of a poll that outlasts its trigger.
-		scope.signal.throwIfAborted();
+	const isWhole = paging !== undefined && !isCut && (readsAll || last.isWhole === true);
+	const top = paging && pages[0]?.rows.slice(0, ENOUGH_SEEN).map(digest).join('');
+	const most = Math.max(entries.length, isEdited ? 0 : Number(last.most ?? 0));
+	const total = pages[0]?.total ?? 0;
+	const now = { credential, request, most, isList, isWhole, top, total };
+	memory.set({ [SEEN]: seen, [LAST]: JSON.stringify(now) }, server);
+	const isFull = !paging && isList && mayBeFull(pages[0], Number(last.most ?? known.size > 0));
+	const sharesNone = !isFirst && lastKnown < 0;
+	const hasGrown = !readsAll && total > Math.max(entries.length, Number(last.total ?? total));
+	let gap: string | undefined;
+	if (isCut && (isAscending || sharesNone)) gap = GAPS.cut;
+	else if (sharesNone && isFull) gap = GAPS.burst;
+	else if (!paging && hasGrown && unseen.length === 0) gap = GAPS.unlisted;
+	const missing = gap && new Fault('limit', `Some entries may be missing: ${gap}`);
+	if (missing) warn(toNodeError(context.getNode(), missing, 0));
+	return items;
+}
 
-		const isWhole = paging !== undefined && !isCut && (readsAll || last.isWhole === true);
-		const top = paging && pages[0]?.rows.slice(0, ENOUGH_SEEN).map(digest).join('');
-		const most = Math.max(entries.length, isEdited ? 0 : Number(last.most ?? 0));
-		const total = pages[0]?.total ?? 0;
-		const now = { credential, request, most, isList, isWhole, top, total };
-		memory.set({ [SEEN]: seen, [LAST]: JSON.stringify(now) }, server);
-		const isFull = !paging && isList && mayBeFull(pages[0], Number(last.most ?? known.size > 0));
-		const sharesNone = !isFirst && lastKnown < 0;
-		const hasGrown = !readsAll && total > Math.max(entries.length, Number(last.total ?? total));
-		let gap: string | undefined;
-		if (isCut && (isAscending || sharesNone)) gap = GAPS.cut;
-		else if (sharesNone && isFull) gap = GAPS.burst;
-		else if (!paging && hasGrown && unseen.length === 0) gap = GAPS.unlisted;
-		if (gap)
-			warn(
-				toNodeError(
-					context.getNode(),
-					new Fault('limit', `Some entries may be missing: ${gap}`),
-					0,
-				),
-			);
-		return items;
-	}
-
-	/**
-	 * One seen entry is not enough, as it may be pinned, or lifted above new ones by an edit.
-	 * @param top The contents of the last poll's first entries.
-	 */
-	private catchingUp(isKnown: (entry: JsonObject) => boolean, top: Set<string>) {
-		return (entries: JsonObject[], { rows }: Page): boolean => {
-			if (rows.length === 0 || entries.length < 2 || !rows.every(isKnown)) return false;
-			const latest = entries.slice(-ENOUGH_SEEN);
-			const isSettled =
-				latest.some((entry) => top.has(digest(entry))) ||
-				(latest.length === ENOUGH_SEEN && latest.every(isKnown));
-			return isSettled && isNewestFirst(latest, this.listing.idField);
-		};
-	}
-
-	/** As in a step, a page's files go on the first item. */
-	private async toItems(entries: JsonObject[], pages: Page[]): Promise<INodeExecutionData[]> {
-		const items: INodeExecutionData[] = entries.map((entry) => ({ json: toDataObject(entry) }));
-		const going = new Set(entries);
-		const sources = pages.filter(({ rows }) => rows.some((row) => going.has(row)));
-		const blocks = sources.flatMap(({ result }) => blocksOf(result));
-		const { files } = await storeFiles(this.poll.context.helpers, blocks);
-		if (files.length > 0) items[0].binary = asBinaryData(files);
-		return items;
-	}
+/**
+ * One seen entry is not enough, as it may be pinned, or lifted above new ones by an edit.
+ * @param top The contents of the last poll's first entries.
+ */
+function catchingUp(isKnown: (entry: JsonObject) => boolean, top: Set<string>, idField: string) {
+	return (entries: JsonObject[], { rows }: Page): boolean => {
+		if (rows.length === 0 || entries.length < 2 || !rows.every(isKnown)) return false;
+		const latest = entries.slice(-ENOUGH_SEEN);
+		const isSettled =
+			latest.some((entry) => top.has(digest(entry))) ||
+			(latest.length === ENOUGH_SEEN && latest.every(isKnown));
+		return isSettled && isNewestFirst(latest, idField);
+	};
 }
 
 function wasReadAsText(page: Page | undefined, { reading }: Listing): boolean {
@@ -224,21 +214,23 @@ export class Poller {
 		endUnusedShared(this.client?.servers ?? []);
 	}
 
-	private async prepare(context: IPollFunctions, scope: ConnectionScope): Promise<ItemPoll> {
+	private async prepare(context: IPollFunctions, scope: ConnectionScope): Promise<Listing> {
 		this.client = await readClient(context);
-		return new ItemPoll({ context, scope, client: this.client });
+		return new Listing({ context, scope, client: this.client });
 	}
 
 	private async run(
-		prepared: Promise<ItemPoll>,
+		prepared: Promise<Listing>,
 		memory: Memory,
 		scope: ConnectionScope,
 		isPublishing: boolean,
 	): Promise<INodeExecutionData[]> {
 		try {
-			const items = await (
-				await prepared
-			).newItems((gap) => this.outages.report('gap', gap), memory);
+			const items = await newItems(
+				await prepared,
+				(gap) => this.outages.report('gap', gap),
+				memory,
+			);
 			this.outages.noteSuccess(PART);
 			return items;
 		} catch (cause) {
