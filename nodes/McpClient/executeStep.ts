@@ -62,13 +62,11 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 		const { parameter, client: readClient } = itemAt(item);
 		const attempt = callsTool ? new CallAttempt(context, () => parameter('toolName')) : undefined;
 		const pairedItem = items.length > 1 ? items.map((one) => ({ item: one })) : { item };
-		const toItem = ({ json, binary }: Row): INodeExecutionData => {
-			return {
-				json: keptAsSuccess(node, toDataObject(json)),
-				pairedItem,
-				...(binary && { binary }),
-			};
-		};
+		const toItem = ({ json, binary }: Row): INodeExecutionData => ({
+			json: keptAsSuccess(node, toDataObject(json)),
+			pairedItem,
+			...(binary && { binary }),
+		});
 		try {
 			const settings = await readClient();
 			const client = attempt?.watch(settings) ?? settings;

@@ -77,10 +77,7 @@ export const fixedArgumentsField: INodeProperties = {
 					displayName: 'Tool',
 					name: 'tools',
 					type: 'options',
-					typeOptions: {
-						loadOptionsMethod: 'getToolsToFix',
-						loadOptionsDependsOn: ['connectionType'],
-					},
+					typeOptions: { ...fromServer, loadOptionsMethod: 'getToolsToFix' },
 					default: '',
 					description:
 						'The tool whose parameter is fixed. An expression can give several names, or patterns with *.',

@@ -6,6 +6,7 @@ import { offerSchema } from '../../agent/schema/offerSchema';
 import { takesUnions } from '../../agent/schema/takesUnions';
 import { type Tool, listOf, readArguments, readSchema, toolNamed } from '../../mcp';
 import { TOOL_INPUT, enteredArguments } from '../../n8n/editor/argumentInput';
+import { objectCases } from '../../n8n/editor/formFields';
 import { decodeText } from '../../n8n/editor/inertText';
 import type { ExecutionContext } from '../../n8n/executionState';
 import type { CallItem } from '../../n8n/expressions/callItem';
@@ -98,14 +99,9 @@ function isNeeded({ defaultValue }: FromAIArgument): boolean {
 
 /** The server's word on each field that is the model's, in whichever branch of its schema it stands. */
 function schemaOfFields(schema: JsonObject, fields: LeftToModel['fields']): JsonObject {
-	const branches = readSchema(schema).cases.filter((reading) => reading.admits('object'));
+	const branches = objectCases(readSchema(schema).cases);
 	const properties = [...fields].map(([name, ask]) => {
-		const declared = branches.flatMap(({ parts }) =>
-			parts.flatMap(({ properties }) =>
-				isObject(properties) && Object.hasOwn(properties, name) ? [properties[name]] : [],
-			),
-		);
-		const distinct = [...new Set(declared)];
+		const distinct = [...new Set(branches.flatMap((branch) => branch.properties.get(name) ?? []))];
 		const own = distinct.length > 1 ? { anyOf: distinct } : distinct[0];
 		if (!isObject(own)) return [name, schemaOfAsk(ask)];
 		return [name, ask.description ? { ...own, description: ask.description } : own];

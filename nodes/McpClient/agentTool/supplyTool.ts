@@ -186,7 +186,7 @@ function handlerFor(context: ExecutionContext): Handler<AgentSettings> {
 		},
 		async answer(settings) {
 			const entered = nodeOf(context).parameters;
-			return detached(await forAgent()({ ...settings, item: 0, parameter, entered }));
+			return detached(await forAgent()({ ...settings, parameter, entered }));
 		},
 	};
 }

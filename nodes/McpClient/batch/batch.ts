@@ -64,10 +64,12 @@ export interface MappedForm {
 	typed: JsonObject;
 }
 
-interface Sending {
+export interface Sending {
 	item: number;
+	/** The input items that the request is for: `item`, and with Items Parameter those that go with it. */
 	items: number[];
 	client: ClientSettings;
+	/** The node's Options, for this item. */
 	options: JsonObject;
 }
 

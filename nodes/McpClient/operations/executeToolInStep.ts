@@ -138,11 +138,7 @@ export async function executeToolInStep(request: StepRequest): Promise<Row[]> {
 	const tool = chosenTool(request);
 	const paging = chosenPaging(request, request.options.keepPartialPages === true);
 	const files = chosenFiles(request);
-	const given = await stepArguments(
-		request,
-		tool,
-		files.map(({ name }) => name),
-	);
+	const given = await stepArguments(request, tool, files);
 	const send = async (args: JsonObject): Promise<Outcome> => await call(request, tool, args);
 
 	// A link in the result may point into the temporary folder, so it is read while that exists.

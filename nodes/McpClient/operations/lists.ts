@@ -61,8 +61,7 @@ async function listOnce(request: StepRequest): Promise<Catalogue> {
 	if (last?.client === client && last.catalogue.unreachable.length === 0) return last.catalogue;
 	// Settings that come from an expression are new for each item, but often name the same server.
 	const freshness = last ? 'recent' : 'current';
-	const list = async (): Promise<Catalogue> => await listCatalogue(scope, client, { freshness });
-	const catalogue = await batch.send(request, list);
+	const catalogue = await batch.send(request, () => listCatalogue(scope, client, { freshness }));
 	batch.lastListed = { client, catalogue };
 	return catalogue;
 }

@@ -19,25 +19,19 @@ import type { CallOptions } from '../../n8n/callOptions';
 import { type NodeValues, inStep } from '../../n8n/editor/pickers';
 import { withVersionDefaults } from '../../n8n/versionDefaults';
 import { Fault, type JsonObject, LIMITS, shorten } from '../../util';
-import type { Batch } from '../batch/batch';
+import type { Batch, Sending } from '../batch/batch';
 
 /** All that an operation needs to handle one item. */
 export interface ItemRequest extends Pick<CallOptions, 'answers'>, NodeValues {
 	context: IExecuteFunctions | ISupplyDataFunctions;
-	/** The index of the input item. */
-	item: number;
 	scope: ConnectionScope;
 	client: ClientSettings;
 }
 
 export type AgentRequest = ItemRequest & AgentSettings;
 
-export interface StepRequest extends ItemRequest, ResultRequest {
+export interface StepRequest extends ItemRequest, ResultRequest, Sending {
 	context: IExecuteFunctions;
-	/** The input items that the request is for: `item`, and with Items Parameter those that go with it. */
-	items: number[];
-	/** The node's Options, for this item. */
-	options: JsonObject;
 	/** Every request to a server goes through it. */
 	batch: Batch;
 }

@@ -147,21 +147,21 @@ function entriesFor({ context, items }: StepRequest, name: string, list: Cases):
 	});
 }
 
-/** @param filled The parameters that files will go into. */
+/** @param files Their parameters are left open, for `withFiles` to fill. */
 export async function stepArguments(
 	request: StepRequest,
 	tool: string,
-	filled: string[],
+	files: Array<{ name: string }>,
 ): Promise<JsonObject> {
 	const own = ownArguments(request);
 	const form = mapsAutomatically(request) ? await mappedForm(request, tool) : undefined;
 	const args = form ? { ...form.typed, ...own } : own;
 	const name = asText(request.options.itemsParameter).trim();
-	if (name === '')
-		return form
-			? { ...mappedFields(request, form, [...filled, ...Object.keys(own)]), ...args }
-			: args;
-	if (filled.length > 0) {
+	if (name === '') {
+		const taken = [...files.map((file) => file.name), ...Object.keys(own)];
+		return form ? { ...mappedFields(request, form, taken), ...args } : args;
+	}
+	if (files.length > 0) {
 		throw new Fault(
 			'invalid-settings',
 			"Nothing was sent, because Files to Send takes one item's files, and the option Items Parameter sends many items at once. Remove one of the two.",
