@@ -15,18 +15,17 @@ import {
 	Fault,
 	type JsonObject,
 	LIMITS,
-	asText,
 	describeDuration,
 	followedBy,
 	isObject,
 	numberWithin,
-	valueAt,
 } from '../util';
 import { Batch, BatchStopped } from './batch/batch';
 import { inGroups } from './batch/groups';
 import { Reporter } from './batch/reporter';
 import { chosenOperation } from './operations';
 import { executeToolInStep } from './operations/executeToolInStep';
+import { itemsParameterIn } from './operations/stepArguments';
 import { DEFAULT_ITEMS_PER_CALL, DEFAULT_WAIT_SECONDS, MOST_WAIT_SECONDS } from './options';
 
 const PARTLY_TAKEN = 'The server may have taken some items of the call that failed.';
@@ -99,8 +98,7 @@ export async function executeStep(context: IExecuteFunctions): Promise<INodeExec
 
 	const outputs = Array.from({ length: count }, (_, item) => reporter.items.outputs.get(item));
 	const open = [...outputs.keys()].filter((item) => !outputs[item]);
-	const takesMany =
-		callsTool && asText(valueAt(node.parameters, 'options', 'itemsParameter')).trim() !== '';
+	const takesMany = callsTool && itemsParameterIn(node.parameters.options) !== '';
 	const size = takesMany
 		? numberOption('itemsPerCall', DEFAULT_ITEMS_PER_CALL, 1, LIMITS.itemsPerCall)
 		: 1;

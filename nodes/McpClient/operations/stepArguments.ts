@@ -25,6 +25,11 @@ export async function toolSchema(request: StepRequest, tool: string): Promise<Js
 	return (await batch.send(request, () => toolNamed(scope, client, tool))).inputSchema;
 }
 
+/** Empty where each item has a call of its own. */
+export function itemsParameterIn(options: unknown): string {
+	return asText(valueAt(options, 'itemsParameter')).trim();
+}
+
 function mapsAutomatically({ parameter }: NodeValues): boolean {
 	return parameter('toolForm.mappingMode') === 'autoMapInputData';
 }
@@ -53,7 +58,7 @@ function typedConstants(
 		const text = valueAt(entered, 'toolForm', 'value', String(field.id));
 		if (text === undefined || dependsOnItem(asText(text))) return [];
 		const isMapped =
-			!request.options.itemsParameter && context.getInputData().some(({ json }) => name in json);
+			!itemsParameterIn(request.options) && context.getInputData().some(({ json }) => name in json);
 		if (isMapped) return [];
 		const given = name.includes('.') ? text : parameter(`toolForm.value.${field.id}`);
 		const value = enteredValue(text, given, saved.find(({ id }) => id === field.id) ?? field);
@@ -156,7 +161,7 @@ export async function stepArguments(
 	const own = ownArguments(request);
 	const form = mapsAutomatically(request) ? await mappedForm(request, tool) : undefined;
 	const args = form ? { ...form.typed, ...own } : own;
-	const name = asText(request.options.itemsParameter).trim();
+	const name = itemsParameterIn(request.options);
 	if (name === '') {
 		const taken = [...files.map((file) => file.name), ...Object.keys(own)];
 		return form ? { ...mappedFields(request, form, taken), ...args } : args;

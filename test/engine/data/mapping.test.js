@@ -77,6 +77,14 @@ describe('beside Map Automatically', () => {
 		expect(hintsOf(execution)).toEqual([expect.stringMatching(/Also sent.*: table, limit$/)]);
 	});
 
+	test("a blank Items Parameter lets no constant replace an item's field", async () => {
+		const parameters = form('autoMapInputData', { note: 'a trial' });
+
+		const { sent } = await send({ ...parameters, options: { itemsParameter: ' ' } }, items);
+
+		expect(sent).toEqual(items);
+	});
+
 	test("another tool's form gives nothing", async () => {
 		const { sent } = await send(form('autoMapInputData', { limit: '5' }, 'other'), [{ id: 'a' }]);
 
