@@ -71,17 +71,16 @@ function serverOf(typed: string[], where: string): Record<string, unknown> {
 			`${where} has more words after the URL. Put quotes around each header: --header "Name: value".`,
 		);
 	}
-	const [used, unused] = isRemote
-		? (['--header', '--env'] as const)
-		: (['--env', '--header'] as const);
+	const unused = isRemote ? '--env' : '--header';
 	if (valueOf(unused) !== undefined) {
 		const kind = isRemote ? 'a URL' : 'a command';
 		throw invalid(`${where}: ${unused} has no effect on a server with ${kind}. Remove it.`);
 	}
 	const entries = options.flatMap(([option, text]) => {
-		const match = ENTRIES[used].form.exec(text);
-		if (option === used && !match) throw invalid(`${where}: write each ${ENTRIES[used].advice}.`);
-		return option === used && match ? [match.slice(1)] : [];
+		if (option !== '--env' && option !== '--header') return [];
+		const match = ENTRIES[option].form.exec(text);
+		if (!match) throw invalid(`${where}: write each ${ENTRIES[option].advice}.`);
+		return [match.slice(1)];
 	});
 	const values = Object.fromEntries(entries);
 	return { [name]: isRemote ? { type, url, headers: values } : { command: rest, env: values } };

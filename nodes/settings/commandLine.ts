@@ -2,7 +2,7 @@
 //   Command     npx    $ npx -y pkg    ["npx", "-y"]    cmd /c npx    /opt/My Tools/server
 //   Arguments   -y "/Team Docs"    ["-y", "pkg"]    "-y", "pkg"    "args": ["-y"]    -y, pkg
 //               one argument a line, or lines that end in \, ^ or a backtick
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type JsonNode, itemsOf, parseLooseJson } from './looseJson';
 import { blankEnclosed, splitWords, unquote } from './quotes';
@@ -140,17 +140,10 @@ function withoutWindowsShell(words: string[], field: string): string[] {
 
 function findProgram(line: string, cwd: string): string | undefined {
 	if (!/[\\/]/.test(line)) return undefined;
+	const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
 	return [...line.slice(0, MAX_PATH_LENGTH).matchAll(/\S+/g)]
 		.map((word) => line.slice(0, word.index + word[0].length))
 		.findLast((path) => isFile(resolve(cwd, path)));
-}
-
-function isFile(path: string): boolean {
-	try {
-		return statSync(path).isFile();
-	} catch {
-		return false;
-	}
 }
 
 function quote(word: string): string | undefined {

@@ -88,8 +88,7 @@ function commandAddress(data: JsonObject): ServerAddress {
 	const folder = asText(data.cwd).trim();
 	const cwd = folder.replace(/^(["'])(.*)\1$/, '$2') || undefined;
 	const { command, args } = parseCommandLine(asText(data.command), asText(data.args), cwd);
-	const address = { kind: 'command' as const, command, args, env, cwd };
-	return { ...address, args: fillArguments(address) };
+	return { kind: 'command', command, args: fillArguments([command, ...args], env), env, cwd };
 }
 
 function sseAddress(data: JsonObject): ServerAddress {

@@ -54,11 +54,11 @@ export function parsePastedConfig(
 	}
 	const enabled = entries.filter(([, node]) => !isDisabled(node));
 	checkChoice(enabled);
-	const variables = new PastedVariables(
-		values,
-		entries.map(([name]) => name),
-	);
-	for (const [name, node] of entries) if (isDisabled(node)) variables.reserve(name, node.text);
+	const names = entries.map(([name]) => name);
+	const variables = new PastedVariables(values, names);
+	// A disabled server keeps its Variables for when it is turned on again.
+	const disabled = entries.flatMap(([name, node]) => (isDisabled(node) ? [[name, node.text]] : []));
+	for (const [name, entry] of disabled) variables.reserve(name, entry);
 	const defaults = new Map(roots.flatMap(inputDefaults));
 	const servers = enabled
 		.map(([name, node]) => {
@@ -70,8 +70,6 @@ export function parsePastedConfig(
 			return { name, address: readEntry(node, label, fill), limits: pastedLimitsOf(node) };
 		})
 		.map((one) => ({ ...one, address: variables.fill(one.name, one.address) }));
-	// A disabled server keeps its Variables for when it is turned on again.
-	const disabled = entries.flatMap(([name, node]) => (isDisabled(node) ? [name, node.text] : []));
 	for (const { name } of variables.unused()) {
 		const word = asVariableName(name.split(SERVER_SEPARATOR)[0]);
 		if (!asVariableName(disabled.join()).includes(word)) warn(describeUnused(name, servers));

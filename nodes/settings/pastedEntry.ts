@@ -6,7 +6,8 @@ import { argumentsOf, splitArguments, splitCommand, toCommandLine } from './comm
 import { mergeHeaders, toHeaders } from './headers';
 import { type JsonNode, childOf, itemsOf } from './looseJson';
 import { type NamedValue, namedValuesOf, toEnvironment } from './namedValues';
-import { type Fill, fillsItself } from './placeholders';
+import type { Fill } from './pastedVariables';
+import { fillsItself } from './placeholders';
 import { invalid, startsWithUrl } from './text';
 
 const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'baseUrl', 'uri'];

@@ -5,23 +5,21 @@
 // A key never goes to a second server, unless ${API_KEY} is written there.
 import type { ServerAddress } from './address';
 import { mergeHeaders, toHeaders } from './headers';
-import {
-	type Fill,
-	asVariableName,
-	createFill,
-	referencesIn,
-	replacePlaceholders,
-} from './placeholders';
-import { invalid } from './text';
+import { asVariableName, escaperFor, replacePlaceholders } from './placeholders';
+import { MAX_FIELD_LENGTH, invalid } from './text';
 
 /** With several servers, a tool is named `<server>__<tool>`, and a Variable may be named likewise. */
 export const SERVER_SEPARATOR = '__';
+/** ${NAME}  ${env:NAME}  ${input:name}  ${NAME:-default}  ${{ secrets.NAME }}  {env:NAME}  $NAME */
+const REFERENCE =
+	/\$\{(?:(?:env|input|localEnv):)?([\w.-]+)(?::-([^{}]*))?\}|\$\{\{ ?(?:secrets|inputs)\.([\w-]+) ?\}\}|\{env:(\w+)\}|(?<![\w$])\$([A-Z_][A-Z\d_]+)\b/g;
 const HEADER_NAME = /^authorization$|^[a-z\d]+(?:-[a-z\d]+)+$/i;
 /** Such as `Bearer `, `sk-`, `Server=` or `{`. A value that opens as its entry does is the whole entry. */
 const OPENING = /^\{(?=\s*")|^[a-z+]+[ :=_-]/i;
 const SCHEME = /^[a-z][\w+:]*:\/\//i;
 
 type Values = Record<string, string>;
+export type Fill = (text: string, where: string, fallback?: Map<string, string>) => string;
 
 interface Variable {
 	name: string;
@@ -40,7 +38,7 @@ export class PastedVariables {
 	private readonly all: Variable[];
 	private readonly byName: Map<string, Variable>;
 	private readonly fromReferences = new Set<string>();
-	private readonly added = { length: 0 };
+	private addedLength = 0;
 
 	/** @param servers All names in the block, those of disabled servers too. */
 	constructor(
@@ -57,31 +55,51 @@ export class PastedVariables {
 	}
 
 	private find(server: string, name: string): Variable | undefined {
-		const names = [ownVariableName(server, name), name].flatMap((one) => [
-			one,
-			asVariableName(one),
-		]);
+		const own = ownVariableName(server, name);
+		const names = [own, asVariableName(own), name, asVariableName(name)];
 		return names.map((one) => this.byName.get(one)).find(Boolean);
+	}
+
+	private refer(server: string, name: string): string | undefined {
+		const variable = this.find(server, name);
+		variable?.referredBy.add(server);
+		return variable?.value;
 	}
 
 	/** A disabled server's key stays its own. */
 	reserve(server: string, entry: string): void {
-		for (const name of referencesIn(entry)) this.find(server, name)?.referredBy.add(server);
+		for (const [, ...names] of entry.matchAll(REFERENCE))
+			this.refer(server, names.find(Boolean) ?? '');
 	}
 
 	private get isAlone(): boolean {
 		return this.servers.length === 1;
 	}
 
+	/** Gives the function that replaces references. What it puts in is never expanded again. */
 	references(server: string, defaults: Map<string, string>): Fill {
-		const lookUp = (name: string): string | undefined => {
-			const variable = this.find(server, name);
-			variable?.referredBy.add(server);
-			return variable?.value;
-		};
-		const fill = createFill(lookUp, defaults, this.added);
-		return (text, ...rest) => {
-			const filled = fill(text, ...rest);
+		return (text, where, fallback) => {
+			const escape = escaperFor(text);
+			const filled = text.replace(REFERENCE, (typed, ...groups: Array<string | undefined>) => {
+				const [braced, preset, secret, env, bare, offset] = groups;
+				const name = braced ?? secret ?? env ?? bare ?? '';
+				const given = this.refer(server, name) ?? fallback?.get(name);
+				const value = given === '' ? (preset ?? '') : (given ?? preset ?? defaults.get(name));
+				if (value === undefined) {
+					// Without braces it may as well be part of a password, or of a script for the server.
+					if (bare && !(bare.includes('_') && /^(?:Bearer )?\$\w+$/.test(text))) return typed;
+					throw invalid(
+						`${where} uses ${typed}, but the Variables field has no ${name}. Under Variables, add one named ${asVariableName(name)} with your own value.`,
+					);
+				}
+				this.addedLength += value.length;
+				if (this.addedLength > 10 * MAX_FIELD_LENGTH) {
+					throw invalid(
+						`${where}: the variables add more than the limit of 10,000,000 characters. Use fewer or shorter ones.`,
+					);
+				}
+				return escape(value, Number(offset));
+			});
 			if (filled !== text) this.fromReferences.add(server + filled.trim());
 			return filled;
 		};

@@ -1,22 +1,11 @@
-// Text that a credential's hidden variables take the place of.
-//   References     ${NAME}  ${env:NAME}  ${input:name}  ${NAME:-default}  ${{ secrets.NAME }}  {env:NAME}  $NAME
-//   Placeholders   <YOUR_API_KEY>  {{API_KEY}}  [YOUR_TOKEN]  your-token-here  xoxb-your-token  ntn_****  ***
+// Text that a credential's hidden variables take the place of: ${NAME} in Arguments, and placeholders.
+//   <YOUR_API_KEY>  {{API_KEY}}  [YOUR_TOKEN]  your-token-here  xoxb-your-token  ntn_****  ***
 import { parseJson } from '../util';
-import type { CommandAddress } from './address';
-import { MAX_FIELD_LENGTH, cleanField, inJsonString, invalid } from './text';
-
-const REFERENCE =
-	/\$\{(?:(?:env|input|localEnv):)?([\w.-]+)(?::-([^{}]*))?\}|\$\{\{ ?(?:secrets|inputs)\.([\w-]+) ?\}\}|\{env:(\w+)\}|(?<![\w$])\$([A-Z_][A-Z\d_]+)\b/g;
-
-export type Fill = (text: string, where: string, fallback?: Map<string, string>) => string;
+import { cleanField, inJsonString, invalid } from './text';
 
 /** Lets API_KEY answer `${input:api-key}`. */
 export function asVariableName(name: string): string {
 	return name.toUpperCase().replace(/[^\p{L}\p{N}]/gu, '_');
-}
-
-export function referencesIn(text: string): string[] {
-	return [...text.matchAll(REFERENCE)].flatMap(([, ...groups]) => groups.find(Boolean) ?? []);
 }
 
 /** Gives the function that writes a value so that it arrives whole from its place in `text`. */
@@ -36,37 +25,6 @@ export function escaperFor(text: string): (value: string, offset: number) => str
 	};
 }
 
-/** Gives the function that replaces references. What it puts in is never expanded again. */
-export function createFill(
-	lookUp: (name: string) => string | undefined,
-	defaults: Map<string, string>,
-	added: { length: number },
-): Fill {
-	return (text, where, fallback) => {
-		const escape = escaperFor(text);
-		return text.replace(REFERENCE, (typed: string, ...groups: Array<string | undefined>) => {
-			const [braced, preset, secret, env, bare, offset] = groups;
-			const name = braced ?? secret ?? env ?? bare ?? '';
-			const given = lookUp(name) ?? fallback?.get(name);
-			const value = given === '' ? (preset ?? '') : (given ?? preset ?? defaults.get(name));
-			if (value === undefined) {
-				// Without braces it may as well be part of a password, or of a script for the server.
-				if (bare && !(bare.includes('_') && /^(?:Bearer )?\$\w+$/.test(text))) return typed;
-				throw invalid(
-					`${where} uses ${typed}, but the Variables field has no ${name}. Under Variables, add one named ${asVariableName(name)} with your own value.`,
-				);
-			}
-			added.length += value.length;
-			if (added.length > 10 * MAX_FIELD_LENGTH) {
-				throw invalid(
-					`${where}: the variables add more than the limit of 10,000,000 characters. Use fewer or shorter ones.`,
-				);
-			}
-			return escape(value, Number(offset));
-		});
-	};
-}
-
 /** A shell would run a value that stands in its script, and it reads the variable itself. */
 const SHELL = /(?:^|[\\/])(?:(?:ba|z|da|a)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;
 
@@ -79,15 +37,14 @@ export function fillsItself(words: string[], index: number, env: Record<string, 
 }
 
 /** Fills Arguments from the program's variables. A name in lower case may be the server's own template. */
-export function fillArguments({ command, args, env }: CommandAddress): string[] {
-	const words = [command, ...args];
+export function fillArguments(words: string[], env: Record<string, string>): string[] {
 	const known = new Map(Object.entries(env).map(([name, value]) => [asVariableName(name), value]));
 	const missing = (what: string, name: string): Error =>
 		invalid(
 			`Arguments ${what}. Under Environment Variables, add one named ${name} with your own value: it is filled in, and stays hidden.`,
 		);
 	const hasShell = words.some((word) => SHELL.test(word));
-	return args.map((word, at) => {
+	return words.slice(1).map((word, at) => {
 		const bare = /^([$%])([A-Z]+_[A-Z\d_]+)%?$/.exec(word)?.[2];
 		if (bare && !hasShell)
 			throw invalid(`Arguments uses ${word}, but no shell runs. Write \${${bare}}.`);
