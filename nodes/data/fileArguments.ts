@@ -57,18 +57,19 @@ export async function bytesInCall(helpers: Helpers, files: FileToSend[]): Promis
 	return inCall;
 }
 
-async function bytesOf(helpers: Helpers, binary: IBinaryData): Promise<Buffer> {
-	if (!binary.id) return Buffer.from(binary.data, 'base64');
-	return await helpers.getBinaryDataBuffer(0, binary);
-}
-
-async function textOf(helpers: Helpers, binary: IBinaryData): Promise<string> {
-	const bytes = await bytesOf(helpers, binary);
-	if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
-	throw new Fault(
-		'invalid-arguments',
-		`${labelOf(binary)} is not text in UTF-8, and would be damaged if sent as text. Send it as Base64, or save it as UTF-8.`,
-	);
+async function contentOf(helpers: Helpers, { binary, as }: FileToSend): Promise<string> {
+	const stored = binary.id ? await helpers.getBinaryDataBuffer(0, binary) : undefined;
+	if (as === 'text') {
+		const bytes = stored ?? Buffer.from(binary.data, 'base64');
+		if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
+		throw new Fault(
+			'invalid-arguments',
+			`${labelOf(binary)} is not text in UTF-8, and would be damaged if sent as text. Send it as Base64, or save it as UTF-8.`,
+		);
+	}
+	const mimeType = (binary.mimeType || 'application/octet-stream').replace(/[\s,]/g, '');
+	const head = as === 'dataUri' ? `data:${mimeType};base64,` : '';
+	return head + (stored?.toString('base64') ?? binary.data);
 }
 
 /** Each file gets a folder of its own, so two may have one name. */
@@ -110,13 +111,6 @@ async function watchCopies(helpers: Helpers, folder: string, paths: string[]): P
 		});
 	};
 	return { folder, edited };
-}
-
-async function contentOf(helpers: Helpers, { binary, as }: FileToSend): Promise<string> {
-	if (as === 'text') return await textOf(helpers, binary);
-	const mimeType = (binary.mimeType || 'application/octet-stream').replace(/[\s,]/g, '');
-	const head = as === 'dataUri' ? `data:${mimeType};base64,` : '';
-	return head + (binary.id ? (await bytesOf(helpers, binary)).toString('base64') : binary.data);
 }
 
 /**

@@ -1,6 +1,7 @@
 // The two ends of a position: the tool's parameter that takes it, and the cursor in a result.
 import { type Cases, itemCases, propertyCases, readSchema } from '../mcp';
-import { Fault, type JsonObject, isObject, shorten } from '../util';
+import { invalid } from '../settings';
+import { type JsonObject, shorten } from '../util';
 import { keysOf, opened, outerPaths, valuesAt, withValueAt } from './fieldPath';
 import { type Page, idOfRow, wordsIn } from './page';
 import type { ReadAs } from './readAsField';
@@ -36,8 +37,7 @@ export function pageParameterOf(schema: JsonObject, args: JsonObject, path: stri
 				listed.length > 0
 					? `set Page Parameter to one of: ${shorten(listed.join(', '), 500)}`
 					: 'if the tool takes it without saying so, give it a first value among the parameters';
-			throw new Fault(
-				'invalid-settings',
+			throw invalid(
 				`Nothing was sent, because Paging is on and the tool has no parameter "${path}". Set Paging to Off, or ${advice}.`,
 			);
 		}
@@ -67,8 +67,7 @@ export function cursorIn({ data, result, rows }: Page, field: string) {
 	const found = outer.length > 0 ? outer : own;
 	const cursor = found.find(isCursor);
 	if (cursor === undefined && found.includes(true)) {
-		throw new Fault(
-			'invalid-settings',
+		throw invalid(
 			`The tool ran, but "${field}" in its result only says that there is more. Set Next Cursor Field to the field that holds the cursor, or choose another kind of Paging.`,
 		);
 	}
@@ -104,7 +103,7 @@ export function adviseCursor(page: Page, field: string, parameter: string, readA
 	if (text !== undefined && readAs !== 'text')
 		return `Choose the format of its text under Read As. It gave: ${shorten(text, 300)}`;
 	if (!page.hasMore) return undefined;
-	const id = isObject(last) && Object.keys(last).find((key) => last[key] === idOfRow(last));
+	const id = Object.keys(last).find((key) => last[key] === idOfRow(last));
 	return id
 		? `If the tool goes on after the last row's ID, set Next Cursor Field to: ${id}.`
 		: 'Check Next Cursor Field, or choose another kind of Paging.';

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Outcome } from '../mcp';
 import { type NodeValues, textParameter } from '../n8n/editor/pickers';
+import { invalid } from '../settings';
 import { Fault, type JsonObject, LIMITS, asText, followedBy, numberWithin, shorten } from '../util';
 import { keysOf } from './fieldPath';
 import { type Page, PageReader, type Reading, idOfRow, saysNothingLeft, wordsIn } from './page';
@@ -32,12 +33,10 @@ export function chosenPaging(values: NodeValues, keepPartialPages = false): Pagi
 	if (!mode) return undefined;
 	const parameter = textParameter(values, 'pageParameter');
 	const cursorField = mode === 'cursor' ? textParameter(values, 'nextCursorField') : '';
-	const empty = (label: string, meaning: string): Fault =>
-		new Fault('invalid-settings', `${label} is empty. Give the name of ${meaning}.`);
 	if (keysOf(parameter).length === 0)
-		throw empty('Page Parameter', "the tool's parameter for the page");
+		throw invalid("Page Parameter is empty. Give the name of the tool's parameter for the page.");
 	if (mode === 'cursor' && cursorField === '')
-		throw empty('Next Cursor Field', 'the field that holds the cursor');
+		throw invalid('Next Cursor Field is empty. Give the name of the field that holds the cursor.');
 	const given = values.parameter('maxPages');
 	const maxPages = numberWithin(given, DEFAULT_MAX_PAGES, 1, LIMITS.resultPages);
 	return { mode, parameter, cursorField, maxPages, keepPartialPages };
@@ -227,8 +226,7 @@ export class Pager {
 
 	private note(page: Page, repeated: number): void {
 		if (this.paging.mode === 'offset' && page.count === undefined && filesOf(page).length === 0) {
-			throw new Fault(
-				'invalid-settings',
+			throw invalid(
 				`The tool ran, but Paging By Offset cannot count rows in plain text. Choose its format under Read As, or another kind of Paging. It gave: ${shorten(wordsIn(page.data.value) ?? '', 300)}`,
 			);
 		}
@@ -269,8 +267,7 @@ export class Pager {
 		if (!hasMore && number > 1) return undefined;
 		const advice = adviseCursor({ ...page, hasMore }, cursorField, parameter, this.reading.readAs);
 		if (advice === undefined || (hasField && !page.hasMore && number > 1)) return undefined;
-		throw new Fault(
-			'invalid-settings',
+		throw invalid(
 			`The tool ran, but page ${number} has no cursor in "${cursorField}", though more may follow. ${advice}`,
 		);
 	}
@@ -342,8 +339,7 @@ export async function* pagesOf(
 			reporter.progress(() => `Item ${request.item}: ${count} pages read`);
 		}
 		if (!pager.isCut) return;
-		throw new Fault(
-			'invalid-settings',
+		throw invalid(
 			`The pages had not ended after ${paging.maxPages}, which is Max Pages. Raise it, or ask the tool for less.`,
 		);
 	} catch (error) {

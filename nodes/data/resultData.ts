@@ -79,7 +79,7 @@ function joined(values: unknown[]): Omit<ResultData, 'headings'> {
 }
 
 /** Text blocks as data, or as `{ text }` where they hold none. */
-export function dataOfTexts(given: string[], readAs: ReadAs = 'auto', wrappings = 0): ResultData {
+function dataOfTexts(given: string[], readAs: ReadAs = 'auto', wrappings = 0): ResultData {
 	const texts = readAs === 'text' ? given : given.filter((text) => text.trim() !== '');
 	if (texts.length === 0) return { value: undefined, headings: [] };
 	const asText = (): ResultData => ({
@@ -111,7 +111,7 @@ function readBlock(text: string, readAs: Exclude<ReadAs, 'text'>, wrappings: num
 /** The texts of data that is only a wrapping: the protocol's own blocks, or a field of marked data. */
 function wrappedTexts(value: unknown): string[] | undefined {
 	const sole = soleTextOf(value);
-	if (sole !== undefined) return insideMarks(sole) && [sole];
+	if (sole !== undefined) return insideMarks(sole).name ? [sole] : undefined;
 	const isResult =
 		isObject(value) && Object.keys(value).every((key) => PROTOCOL_KEYS.includes(key));
 	const blocks = isResult && !value.isError ? value.content : value;

@@ -1,16 +1,8 @@
 // Output: Data. The rows, files and notes of a result, put together as output items.
 import type { IBinaryKeyData } from 'n8n-workflow';
 import type { ClientSettings } from '../mcp';
-import {
-	Fault,
-	type JsonObject,
-	LIMITS,
-	asText,
-	isObject,
-	shorten,
-	tooManyItems,
-	valueAt,
-} from '../util';
+import { invalid } from '../settings';
+import { type JsonObject, LIMITS, asText, isObject, shorten, tooManyItems, valueAt } from '../util';
 import { type StoredFiles, asBinaryData } from './binary';
 import { fieldsAt, keysOf, outerPaths, pathsWhere, valuesAt } from './fieldPath';
 import { formatThatReads, readText } from './formats/readText';
@@ -116,14 +108,14 @@ function entriesAt(value: unknown, splitField: string): unknown[] {
 			: `"${splitField}" in its result is not a list`;
 	const advice = reportsFailure(value) ? '' : ` ${describeLists(value)}`;
 	const said = value === undefined ? '' : ` The server said: ${quoted(value)}`;
-	throw new Fault('invalid-settings', `The tool ran, but ${problem}.${advice}${said}`);
+	throw invalid(`The tool ran, but ${problem}.${advice}${said}`);
 }
 
 /** An object is one row, and a list one row an entry. `splitField` names a list inside the value. */
 export function rowsIn(value: unknown, splitField = ''): JsonObject[] {
 	const field = splitField.trim();
-	if (field === '' && !Array.isArray(value)) return [value === undefined ? {} : asRow(value)];
-	const entries = Array.isArray(value) && field === '' ? value : entriesAt(value, field);
+	const entries = field === '' ? value : entriesAt(value, field);
+	if (!Array.isArray(entries)) return [value === undefined ? {} : asRow(value)];
 	if (entries.length > LIMITS.items) throw tooManyItems();
 	return entries.map(asRow);
 }
@@ -146,8 +138,7 @@ export function dataRows(
 	const { readAs, reporter, splitField } = request;
 	if (isText && readAs !== 'auto' && readAs !== 'text') {
 		const advice = adviseFormat(value) ?? 'To go on with such a reply, set Read As to Automatic.';
-		throw new Fault(
-			'invalid-settings',
+		throw invalid(
 			`The tool ran, but Read As is ${formatName(readAs)}, and its text holds no such data. ${advice} The server said: ${quoted(value)}`,
 		);
 	}

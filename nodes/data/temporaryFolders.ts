@@ -14,14 +14,11 @@ declare global {
 }
 
 const PREFIX = 'n8n-mcp-file-';
+/** Containers may share a temporary folder, and each counts its processes from 1. */
+const HOST_PREFIX = `${PREFIX}${hostname().replace(/\W/g, '')}-`;
 const WITH_CONTENTS = { recursive: true, force: true, maxRetries: 3 };
 /** Where its name does not show that a folder's process has ended, this age does. */
 const LONGEST_USE_MS = 24 * 3_600_000;
-
-/** Containers may share a temporary folder, and each counts its processes from 1. */
-function hostPrefix(): string {
-	return `${PREFIX}${hostname().replace(/\W/g, '')}-`;
-}
 
 /** Those that are left are removed at exit: n8n ends by `process.exit`, which runs no `finally`. */
 function foldersInUse(): Set<string> {
@@ -42,7 +39,7 @@ function hasEnded(pid: number): boolean {
 
 async function removeIfLeft(parent: string, name: string): Promise<void> {
 	const path = join(parent, name);
-	const pid = name.startsWith(hostPrefix()) ? parseInt(name.slice(hostPrefix().length)) : 0;
+	const pid = name.startsWith(HOST_PREFIX) ? parseInt(name.slice(HOST_PREFIX.length)) : 0;
 	if ((pid > 0 && hasEnded(pid)) || Date.now() - (await lstat(path)).mtimeMs > LONGEST_USE_MS)
 		await rm(path, WITH_CONTENTS);
 }
@@ -64,7 +61,7 @@ export async function inTemporaryFolder<T>(
 	task: (folder: string) => Promise<T>,
 ): Promise<T> {
 	await removeLeftFolders();
-	const folder = await mkdtemp(join(parent, `${hostPrefix()}${process.pid}-`));
+	const folder = await mkdtemp(join(parent, `${HOST_PREFIX}${process.pid}-`));
 	foldersInUse().add(folder);
 	try {
 		return await task(folder);

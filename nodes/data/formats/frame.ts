@@ -23,20 +23,21 @@ export function linesOf(...texts: string[]): string[] {
 	return texts.flatMap((text) => text.split('\n').flatMap((line) => line.trim() || []));
 }
 
-/** What stands between an opening near the start and its last closing, with the words around it. */
+/** `inner` stands between an opening near the start and its last closing, or else is the whole text. */
 function between(text: string, opening: RegExp, closing: (name: string) => string) {
+	const unframed = { name: undefined, inner: text, around: [], after: '' };
 	const open = opening.exec(text.slice(0, FRAME_CHARACTERS));
-	if (!open) return undefined;
+	if (!open) return unframed;
 	const start = open.index + open[0].length;
 	const tail = Math.max(start, text.length - FRAME_CHARACTERS);
 	const close = [...text.slice(tail).matchAll(new RegExp(closing(open[1]), 'gm'))].at(-1);
-	if (!close) return undefined;
-	const before = text.slice(0, open.index);
+	if (!close) return unframed;
+	const [before, inner] = [text.slice(0, open.index), text.slice(start, tail + close.index)];
 	const after = text.slice(tail + close.index + close[0].length);
 	// The opening may be part of a cell, or the first of several.
 	const isQuoted = before.split('"').length % 2 === 0;
-	if (isQuoted || DATA_LINE.test(`${before}\n${after}`) || opening.test(after)) return undefined;
-	return { name: open[1], before, inner: text.slice(start, tail + close.index), after };
+	if (isQuoted || DATA_LINE.test(`${before}\n${after}`) || opening.test(after)) return unframed;
+	return { name: open[1], inner, around: linesOf(before, after), after };
 }
 
 /** Marks such as `<untrusted-data-77>` warn a model. The warning names them too, in mid-line. */

@@ -3,7 +3,7 @@
 // - the same beside a few lines of words, or between a server's marks for untrusted data
 import { Fault, LIMITS, messageOf, nestsDeeperThan, parseJson, shorten } from '../../util';
 import { type ReadAs, formatName } from '../readAsField';
-import { FRAME_CHARACTERS, type TextData, insideFence, insideMarks, linesOf } from './frame';
+import { FRAME_CHARACTERS, type TextData, insideFence, insideMarks } from './frame';
 import { TOON_LIST, readToon, readYaml } from './indented';
 import { findJson } from './json';
 import { TABLE_RULE, readCsv, readTable, separatorOf } from './tables';
@@ -58,29 +58,25 @@ function isNote({ value, headings }: TextData, after: string, isFenced: boolean)
 }
 
 function readBeyondDoubt(text: string): TextData | undefined {
-	const fence = insideFence(text);
-	const bare = fence?.inner ?? text;
-	const json = findJson(bare);
-	const isToon = !json && TOON_LIST.test(bare.slice(0, 2 * FRAME_CHARACTERS));
-	const data = isToon ? attempt(() => readToon(bare)) : json;
+	const { name, inner, around, after } = insideFence(text);
+	const json = findJson(inner);
+	const isToon = !json && TOON_LIST.test(inner.slice(0, 2 * FRAME_CHARACTERS));
+	const data = isToon ? attempt(() => readToon(inner)) : json;
 	if (!data) return undefined;
-	const headings = [...linesOf(fence?.before ?? '', fence?.after ?? ''), ...data.headings];
-	const framed = { value: data.value, headings };
-	const after = `${json?.after ?? ''}${fence?.after ?? ''}`;
-	return isNote(framed, after, fence !== undefined) ? framed : undefined;
+	const framed = { value: data.value, headings: [...around, ...data.headings] };
+	return isNote(framed, (json?.after ?? '') + after, name !== undefined) ? framed : undefined;
 }
 
 function readChosen(text: string, format: Format): TextData | undefined {
-	const fence = insideFence(text);
-	const bare = fence?.inner ?? text;
+	const { inner, around } = insideFence(text);
 	try {
-		if (format === 'csv' && findJson(bare)?.headings.length === 0)
+		if (format === 'csv' && findJson(inner)?.headings.length === 0)
 			throw new Error('It is JSON, so set Read As to Automatic.');
-		const data = READERS[format](bare);
+		const data = READERS[format](inner);
 		if (!data) return undefined;
-		const headings = [...linesOf(fence?.before ?? '', fence?.after ?? ''), ...data.headings];
+		const headings = [...around, ...data.headings];
 		// "Error: no such table" is also good YAML, and a header. A key `error` starts in lower case.
-		const first = /^[A-Z].*/.exec(bare)?.[0] ?? '';
+		const first = /^[A-Z].*/.exec(inner)?.[0] ?? '';
 		const hasFailed = [first, ...headings].some((line) => FAILURE.besideRows.test(line));
 		return hasFailed ? undefined : { value: data.value, headings };
 	} catch (error) {
@@ -96,14 +92,12 @@ function readChosen(text: string, format: Format): TextData | undefined {
 export function readText(given: string, readAs: Exclude<ReadAs, 'text'>): TextData | undefined {
 	const encoded = /^\s*"/.test(given) ? parseJson(given) : undefined;
 	const text = (typeof encoded === 'string' ? encoded : given).replace(/^\uFEFF/, '');
-	const marks = insideMarks(text);
-	const inner = marks?.inner ?? text;
+	const { name: mark, inner, around } = insideMarks(text);
 	const data = readAs === 'auto' ? readBeyondDoubt(inner) : readChosen(inner, readAs);
 	// n8n could not save such an item, so it stays text.
 	if (!data || nestsDeeperThan(data.value, LIMITS.nesting)) return undefined;
-	const said = marks ? linesOf(marks.before, marks.after) : [];
-	const headings = [...said.filter((line) => !line.includes(`<${marks?.name}`)), ...data.headings];
-	return { value: data.value, headings, mark: marks?.name };
+	const headings = [...around.filter((line) => !line.includes(`<${mark}`)), ...data.headings];
+	return { value: data.value, headings, mark };
 }
 
 /** The choice of Read As that would make rows of a text that stayed text. */
