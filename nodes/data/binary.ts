@@ -1,13 +1,18 @@
-// The content blocks that hold files, and how they become n8n's binary data.
+// How a server's files become n8n's binary data: from content blocks, or from the disk.
+import { constants } from 'node:fs';
+import { open, readlink, realpath } from 'node:fs/promises';
+import { basename, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { BinaryHelperFunctions, IBinaryData, IBinaryKeyData } from 'n8n-workflow';
-import { type JsonObject, isObject, shorten, textOrNothing } from '../util';
+import { Fault, type JsonObject, LIMITS, isObject, shorten, textOrNothing } from '../util';
 
 const MIME_TYPE = /^[\w.+-]+\/[\w.+-]+/;
 const NAME_BYTES = 200;
 const DATA_URI = /^\s*data:([^,]{0,200}),/i;
 /** `blob` is not in the protocol, but the reference filesystem server sends it. */
 const TYPES_WITH_DATA = ['image', 'audio', 'blob'];
+/** Without the last, a named pipe would never open. */
+const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 type Helpers = Pick<BinaryHelperFunctions, 'prepareBinaryData'>;
 
@@ -158,6 +163,34 @@ export async function storeFiles(helpers: Helpers, blocks: JsonObject[]): Promis
 		}
 	}
 	return stored;
+}
+
+export function isInside(folder: string | undefined, path: string): boolean {
+	return folder !== undefined && path.startsWith(folder + sep);
+}
+
+/** A server chose the path. `assertAllowed` gets it without links, and throws where it is barred. */
+export async function storeLocalFile(
+	helpers: Helpers,
+	path: string,
+	assertAllowed: (real: string) => Promise<void> | void,
+): Promise<IBinaryData> {
+	const real = await realpath(path);
+	await assertAllowed(real);
+	const file = await open(real, READ_FLAGS);
+	try {
+		// A folder on the way may have become a link meanwhile. Linux tells what was opened.
+		if (process.platform === 'linux')
+			await assertAllowed(await readlink(`/proc/self/fd/${file.fd}`));
+		const stats = await file.stat();
+		if (!stats.isFile()) throw new Fault('server-error', 'It is a folder or a device, not a file.');
+		if (stats.size > LIMITS.fileByPathBytes)
+			throw new Fault('limit', `It is over the limit of ${LIMITS.fileByPathBytes / 2 ** 20} MB.`);
+		const content = file.createReadStream({ autoClose: false });
+		return await helpers.prepareBinaryData(content, plainFileName(basename(path)));
+	} finally {
+		await file.close();
+	}
 }
 
 /** An item's binary data, as `data`, `data_1`, and so on. */

@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 import { type ServerSettings, folderForSentFiles } from '../mcp';
 import { Fault, LIMITS, messageOf } from '../util';
-import { plainFileName } from './binary';
-import { isInside, storeLocalFile } from './localFile';
+import { isInside, plainFileName, storeLocalFile } from './binary';
 import { inTemporaryFolder } from './temporaryFolders';
 
 type Helpers = IExecuteFunctions['helpers'];

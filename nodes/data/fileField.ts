@@ -4,9 +4,8 @@ import { fileURLToPath } from 'node:url';
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { type ServerSettings, isWithinAccess } from '../mcp';
 import { Fault, type JsonObject, isObject, messageOf, shorten, valueAt } from '../util';
-import { type StoredFiles, storeFiles, withoutFileData } from './binary';
+import { type StoredFiles, isInside, storeFiles, storeLocalFile, withoutFileData } from './binary';
 import { keysOf, opened, pathsWhere, valuesAt } from './fieldPath';
-import { isInside, storeLocalFile } from './localFile';
 
 export interface FileField {
 	name: string;
