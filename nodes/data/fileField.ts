@@ -5,7 +5,7 @@ import type { IExecuteFunctions } from 'n8n-workflow';
 import { type ServerSettings, isWithinAccess } from '../mcp';
 import { Fault, type JsonObject, isObject, messageOf, shorten, valueAt } from '../util';
 import { type StoredFiles, isInside, storeFiles, storeLocalFile, withoutFileData } from './binary';
-import { keysOf, opened, pathsWhere, valuesAt } from './fieldPath';
+import { fieldsAt, keysOf, pathsWhere, valuesAt } from './fieldPath';
 
 export interface FileField {
 	name: string;
@@ -92,11 +92,11 @@ function noFile(field: FileField, value: unknown): Fault {
 
 async function filesAt(field: FileField, root: unknown, keys: string[]): Promise<Files> {
 	const files: Files = [];
-	for (const holder of valuesAt(root, keys.slice(0, -1).join('.')).map(opened).flat()) {
-		for (const value of valuesAt(holder, keys.at(-1) ?? '').flat()) {
-			if (value === null) continue;
-			if (typeof value !== 'string') throw noFile(field, value);
-			files.push(...(await fromText(field, value, isObject(holder) ? holder : {})));
+	for (const { value, holder = {} } of fieldsAt(root, keys.join('.'))) {
+		for (const content of [value].flat()) {
+			if (content === null) continue;
+			if (typeof content !== 'string') throw noFile(field, content);
+			files.push(...(await fromText(field, content, holder)));
 		}
 	}
 	return files;

@@ -30,6 +30,7 @@ describe('base64', () => {
 		return run(chain(server.step({ ...parameters, options })));
 	}
 	const file = { name: 'a.txt', content: HELLO };
+	const jpegUri = `data:image/jpeg;base64,${JPEG}`;
 	const stored = [{ name: 'a.txt' }, `data a.txt ${HELLO}`];
 
 	test.each([
@@ -46,6 +47,8 @@ describe('base64', () => {
 			'',
 			[[{ all: [], mime_type: 'image/jpeg' }, `data file.jpg ${JPEG}`, `data_1 file.jpg ${JPEG}`]],
 		],
+		[{ all: [jpegUri, HELLO] }, 'all[0]', '', [[{ all: [HELLO] }, `data file.jpg ${JPEG}`]]],
+		[{ f: { 'a.jpg': jpegUri } }, 'f.a.jpg', '', [[{ f: {} }, `data file.jpg ${JPEG}`]]],
 		[{ f: `data:text/csv;base64,${HELLO}` }, 'f', '', [[{}, `data file.csv ${HELLO}`]]],
 		[{ ...file, content: 'R3LD\nvMOf\nZQ==\n' }, 'content', '', [stored]],
 	])(
