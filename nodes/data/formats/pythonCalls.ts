@@ -24,7 +24,7 @@ function offsetOf(zone: unknown, local: string, fold: unknown, zones: Zones): st
 	if (zone === undefined) return '';
 	if (typeof zone === 'number')
 		return (zone < 0 ? '-' : '+') + new Date(Math.abs(zone) * 1000).toISOString().slice(11, 16);
-	if (/\b(?:tz)?utc\b/i.test(String(zone))) return '+00:00';
+	if (/\b(?:tz)?utc\b(?![-+][0:]*[1-9])/i.test(String(zone))) return '+00:00';
 	try {
 		return offsetIn(String(zone), local, fold, zones);
 	} catch {
