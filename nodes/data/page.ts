@@ -218,19 +218,19 @@ export class PageReader {
 	}
 
 	private rowsOf(value: unknown, path: string, lists: string[]): Listed {
-		const { splitField } = this.reading;
+		const { splitField, client } = this.reading;
 		const text = wordsIn(value);
 		if (text !== undefined && (this.hasHadData || ERROR_TEXT.test(text)))
 			throw failureIn(this.reading, value);
-		if (text !== undefined) return { rows: rowsIn((this.words = value), splitField) };
+		if (text !== undefined) return { rows: rowsIn((this.words = value), splitField, client.mask) };
 		this.hasHadData = true;
 		if (!isObject(value) && this.wrapper && splitField === '') throw failureIn(this.reading, value);
-		if (!isObject(value)) return this.bareRows(rowsIn(value, splitField));
+		if (!isObject(value)) return this.bareRows(rowsIn(value, splitField, client.mask));
 		const lacksList = path === '' ? lists.length === 0 : valuesAt(value, path).every((v) => !v);
 		if (this.columns || (lacksList && (this.wrapper || isStatusAlone(value))))
 			throw failureIn(this.reading, value);
 		if (path !== '' && (splitField !== '' || this.cursorField === '')) {
-			const rows = rowsIn(value, path);
+			const rows = rowsIn(value, path, client.mask);
 			this.wrapper = value;
 			return { rows, count: rows.length };
 		}

@@ -3,8 +3,7 @@ import { type Cases, itemCases, propertyCases, readSchema } from '../mcp';
 import { invalid } from '../settings';
 import { type JsonObject, shorten } from '../util';
 import { keysOf, opened, outerPaths, valuesAt, withValueAt } from './fieldPath';
-import { type Page, idOfRow, wordsIn } from './page';
-import type { ReadAs } from './readAsField';
+import { type Page, type Reading, idOfRow, wordsIn } from './page';
 
 const LIKE_A_CURSOR =
 	/next|cursor|continu|resume|bookmark|marker|scroll_?id|pag(?:e|ing|ination)_?token|last_?(?:id|key|evaluated)|(?:^|\.)(?:after|offset)$/i;
@@ -79,7 +78,7 @@ export function cursorIn({ data, result, rows }: Page, field: string) {
 }
 
 /** What to do about a result that has a cursor, but not in `field`. Undefined if it shows none. */
-export function adviseCursor(page: Page, field: string, parameter: string, readAs: ReadAs) {
+export function adviseCursor(page: Page, field: string, parameter: string, reading: Reading) {
 	const { data, result, rows } = page;
 	const isLikely = (found: unknown, path: string): boolean =>
 		isCursor(found) &&
@@ -100,8 +99,8 @@ export function adviseCursor(page: Page, field: string, parameter: string, readA
 	if (mention)
 		return `Its text mentions "${mention[0]}". If that is a column, choose the format under Read As, and set Next Cursor Field to the column's name.`;
 	const text = page.isEmpty ? undefined : wordsIn(data.value);
-	if (text !== undefined && readAs !== 'text')
-		return `Choose the format of its text under Read As. It gave: ${shorten(text, 300)}`;
+	if (text !== undefined && reading.readAs !== 'text')
+		return `Choose the format of its text under Read As. It gave: ${shorten(reading.client.mask(text), 300)}`;
 	if (!page.hasMore) return undefined;
 	const id = Object.keys(last).find((key) => last[key] === idOfRow(last));
 	return id

@@ -226,8 +226,9 @@ export class Pager {
 
 	private note(page: Page, repeated: number): void {
 		if (this.paging.mode === 'offset' && page.count === undefined && filesOf(page).length === 0) {
+			const words = this.reading.client.mask(wordsIn(page.data.value) ?? '');
 			throw invalid(
-				`The tool ran, but Paging By Offset cannot count rows in plain text. Choose its format under Read As, or another kind of Paging. It gave: ${shorten(wordsIn(page.data.value) ?? '', 300)}`,
+				`The tool ran, but Paging By Offset cannot count rows in plain text. Choose its format under Read As, or another kind of Paging. It gave: ${shorten(words, 300)}`,
 			);
 		}
 		const count = page.count ?? 0;
@@ -265,7 +266,7 @@ export class Pager {
 			throw this.stuck(`Page ${number} gave a cursor that was already used.`);
 		const hasMore = page.hasMore || this.isShortOfTotal || this.hasPagesLeft(page, number);
 		if (!hasMore && number > 1) return undefined;
-		const advice = adviseCursor({ ...page, hasMore }, cursorField, parameter, this.reading.readAs);
+		const advice = adviseCursor({ ...page, hasMore }, cursorField, parameter, this.reading);
 		if (advice === undefined || (hasField && !page.hasMore && number > 1)) return undefined;
 		throw invalid(
 			`The tool ran, but page ${number} has no cursor in "${cursorField}", though more may follow. ${advice}`,

@@ -1,6 +1,6 @@
 // Output: Data. The rows, files and notes of a result, put together as output items.
 import type { IBinaryKeyData } from 'n8n-workflow';
-import type { ClientSettings } from '../mcp';
+import type { ClientSettings, Mask } from '../mcp';
 import { invalid } from '../settings';
 import { type JsonObject, LIMITS, asText, isObject, shorten, tooManyItems, valueAt } from '../util';
 import { type StoredFiles, asBinaryData } from './binary';
@@ -49,8 +49,8 @@ function adviseFormat(value: unknown): string | undefined {
 	return format && `To get one item for each row, set Read As to ${format}.`;
 }
 
-function quoted(value: unknown): string {
-	return shorten(plainTextOf(value) ?? asText(value), QUOTED_CHARACTERS);
+function quoted(value: unknown, mask: Mask): string {
+	return shorten(mask(plainTextOf(value) ?? asText(value)), QUOTED_CHARACTERS);
 }
 
 function describeLists(value: unknown): string {
@@ -86,7 +86,7 @@ function withColumnNames(list: unknown[], holder?: JsonObject): unknown[] {
 	return namedRows(names, list);
 }
 
-function entriesAt(value: unknown, splitField: string): unknown[] {
+function entriesAt(value: unknown, splitField: string, mask: Mask): unknown[] {
 	const listsIn = (root: unknown) =>
 		fieldsAt(root, splitField).map(({ value: found, holder }) => {
 			const list = typeof found === 'string' ? readText(found, 'auto')?.value : found;
@@ -107,14 +107,14 @@ function entriesAt(value: unknown, splitField: string): unknown[] {
 			? `its result has ${lack}`
 			: `"${splitField}" in its result is not a list`;
 	const advice = reportsFailure(value) ? '' : ` ${describeLists(value)}`;
-	const said = value === undefined ? '' : ` The server said: ${quoted(value)}`;
+	const said = value === undefined ? '' : ` The server said: ${quoted(value, mask)}`;
 	throw invalid(`The tool ran, but ${problem}.${advice}${said}`);
 }
 
 /** An object is one row, and a list one row an entry. `splitField` names a list inside the value. */
-export function rowsIn(value: unknown, splitField = ''): JsonObject[] {
+export function rowsIn(value: unknown, splitField = '', mask: Mask = (text) => text): JsonObject[] {
 	const field = splitField.trim();
-	const entries = field === '' ? value : entriesAt(value, field);
+	const entries = field === '' ? value : entriesAt(value, field, mask);
 	if (!Array.isArray(entries)) return [value === undefined ? {} : asRow(value)];
 	if (entries.length > LIMITS.items) throw tooManyItems();
 	return entries.map(asRow);
@@ -135,15 +135,15 @@ export function dataRows(
 	request: ResultRequest,
 	{ value, headings, facts, isText }: ResultData,
 ): JsonObject[] {
-	const { readAs, reporter, splitField } = request;
+	const { client, readAs, reporter, splitField } = request;
 	if (isText && readAs !== 'auto' && readAs !== 'text') {
 		const advice = adviseFormat(value) ?? 'To go on with such a reply, set Read As to Automatic.';
 		throw invalid(
-			`The tool ran, but Read As is ${formatName(readAs)}, and its text holds no such data. ${advice} The server said: ${quoted(value)}`,
+			`The tool ran, but Read As is ${formatName(readAs)}, and its text holds no such data. ${advice} The server said: ${quoted(value, client.mask)}`,
 		);
 	}
 	if (headings.length > 0 || facts) {
-		const said = shorten(request.client.mask([...headings, asText(facts)].join(' ').trim()), 500);
+		const said = shorten(client.mask([...headings, asText(facts)].join(' ').trim()), 500);
 		reporter.hint('headings', `Beside the data, the server said: ${said}`, 'info');
 	}
 	if (splitField === '' && request.item === 0) {
@@ -151,7 +151,7 @@ export function dataRows(
 		const advice = readAs === 'auto' && adviseFormat(value);
 		if (advice) reporter.hint('format', `${advice} It is under Options.`, 'info');
 	}
-	const rows = rowsIn(value, splitField);
+	const rows = rowsIn(value, splitField, client.mask);
 	reporter.countRows(rows.length);
 	return rows;
 }

@@ -1,6 +1,12 @@
 const { run } = require('../../support/engine');
 const { text } = require('../../support/scriptedServer');
-const { AUTO_MAP, hintsOf, startWorkTool } = require('../../support/workTool');
+const {
+	AUTO_MAP,
+	PAGE_PARAMETERS,
+	callStep,
+	hintsOf,
+	startWorkTool,
+} = require('../../support/workTool');
 const { startServer } = require('../../support/servers');
 const { chain, mcpClient } = require('../../support/workflows');
 
@@ -139,4 +145,23 @@ test.each([
 	const execution = await run(chain(server.step({ toolParameters: '={{ $json }}' })), { items });
 
 	expect(execution.error.message).toMatch(/limit of 1 million items/);
+});
+
+test.each([
+	[500, { options: { splitField: 'rows' } }],
+	[500, { options: { readAs: 'table' } }],
+	[500, { paging: 'page', options: { splitField: 'rows' } }],
+	[300, { paging: 'offset' }],
+	[300, { paging: 'cursor' }],
+])('an error that quotes %i characters shows no start of a key: %j', async (length, parameters) => {
+	const bearerToken = 'sk-4f9a1c77e2b84d0aa3';
+	const answer = () => text(`${'x'.repeat(length - 15)} ${bearerToken} was sent`);
+	const server = await startWorkTool(answer, { properties: PAGE_PARAMETERS });
+
+	const { error } = await run(
+		chain(callStep(server.credential({ bearerToken }), 'work', parameters)),
+	);
+
+	expect(error.message).toContain('x ***');
+	expect(error.message).not.toContain('sk-4f9a');
 });
