@@ -7,7 +7,7 @@ import { type ResultStore, dataIn } from '../resultStore';
 import type { Toolkit } from '../toolkit/toolkit';
 import { FILE_PREFIX } from '../withoutBase64';
 import { type ScriptHost, runInSandbox } from './sandbox';
-import { type FindTool, ScriptCalls } from './scriptCalls';
+import { ScriptCalls } from './scriptCalls';
 
 function resultData(results: ResultStore, name: unknown): unknown {
 	const stored = results.get(asText(name).trim());
@@ -42,12 +42,11 @@ async function replyFor(toolkit: Toolkit, results: ResultStore, value: unknown):
 export async function runScript(
 	toolkit: Toolkit,
 	results: ResultStore,
-	findTool: FindTool,
 	{ code }: JsonObject,
 ): Promise<string> {
 	if (typeof code !== 'string' || code.trim() === '')
 		throw new Fault('invalid-arguments', 'Give code: the body of an async JavaScript function.');
-	const calls = new ScriptCalls(toolkit, results, findTool);
+	const calls = new ScriptCalls(toolkit, results);
 	const saved = new Set<string>();
 	const printed: string[] = [];
 	const host: ScriptHost = {

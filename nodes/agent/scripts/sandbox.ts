@@ -69,6 +69,16 @@ async function answer(host: ScriptHost, json: string): Promise<string> {
 	}
 }
 
+/** Gives the function that stops it, which tells how many milliseconds were left. */
+function countDown(ms: number, onEnd: () => void): () => number {
+	const endsAt = performance.now() + ms;
+	const timer = setTimeout(onEnd, ms);
+	return () => {
+		clearTimeout(timer);
+		return Math.max(0, endsAt - performance.now());
+	};
+}
+
 async function runInThread(code: string, host: ScriptHost, stop: AbortSignal): Promise<unknown> {
 	const { port1: port, port2 } = new MessageChannel();
 	const answered = new Int32Array(new SharedArrayBuffer(4));
@@ -83,13 +93,20 @@ async function runInThread(code: string, host: ScriptHost, stop: AbortSignal): P
 	const broken = new AbortController();
 	const signal = AbortSignal.any([stop, broken.signal]);
 	worker.on('error', (error) => broken.abort(error));
-	const clock = new Countdown(SCRIPT_LIMITS.computingMs, () => {
+	const timeOut = (): void => {
 		const seconds = SCRIPT_LIMITS.computingMs / 1000;
 		const advice = 'Look for an endless loop or a slow regular expression, and join with a Map.';
 		broken.abort(overLimit(`computed for more than ${seconds} s. ${advice}`));
-	});
-	const call: ScriptHost['call'] = async (tool, args) =>
-		await clock.pausedFor(async () => await host.call(tool, args));
+	};
+	let stopClock = countDown(SCRIPT_LIMITS.computingMs, timeOut);
+	const call: ScriptHost['call'] = async (tool, args) => {
+		const leftMs = stopClock();
+		try {
+			return await host.call(tool, args);
+		} finally {
+			stopClock = countDown(leftMs, timeOut);
+		}
+	};
 	try {
 		for await (const [data] of on(port, 'message', { signal })) {
 			const message: WorkerMessage = data;
@@ -107,37 +124,9 @@ async function runInThread(code: string, host: ScriptHost, stop: AbortSignal): P
 	} catch (error) {
 		throw signal.aborted ? signal.reason : error;
 	} finally {
-		clock.stop();
+		stopClock();
 		port.close();
 		await worker.terminate();
-	}
-}
-
-class Countdown {
-	private timer: NodeJS.Timeout;
-	private endsAt: number;
-
-	constructor(
-		ms: number,
-		private readonly onEnd: () => void,
-	) {
-		this.endsAt = performance.now() + ms;
-		this.timer = setTimeout(onEnd, ms);
-	}
-
-	async pausedFor(task: () => Promise<unknown>): Promise<unknown> {
-		const left = Math.max(0, this.endsAt - performance.now());
-		this.stop();
-		try {
-			return await task();
-		} finally {
-			this.endsAt = performance.now() + left;
-			this.timer = setTimeout(this.onEnd, left);
-		}
-	}
-
-	stop(): void {
-		clearTimeout(this.timer);
 	}
 }
 

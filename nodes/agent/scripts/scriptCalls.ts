@@ -7,7 +7,8 @@ import { failureForModel } from '../../n8n/errors';
 import { Fault, type JsonObject, asText, objectsIn, shorten } from '../../util';
 import { type ResultStore, dataIn, storedFormOf } from '../resultStore';
 import { withNotes } from '../runtime';
-import { type Toolkit, callChosen } from '../toolkit/toolkit';
+import { offerSchema } from '../schema/offerSchema';
+import { type Toolkit, callChosen, eachTool, listChosen } from '../toolkit/toolkit';
 import { type Keep, withoutBase64 } from '../withoutBase64';
 
 /** For one script, unless the credential's Max Calls per Execution allows more. */
@@ -16,19 +17,15 @@ const SHOWN = { groups: 12, notes: 10, characters: 200 };
 /** Of a call's arguments, in the list of all calls. */
 const KEPT_CHARACTERS = 2000;
 
+const CALLS_ARE_OFF =
+	"Scripts cannot call tools here. Call the tool yourself, and give its result's name to result().";
+
 const OUTCOMES: Record<CallRecord['outcome'], string> = {
 	ok: 'ran',
 	failed: 'failed',
 	refused: 'not run',
 	unknown: 'may have run',
 };
-
-/** The call as the server knows it, for a name and arguments as a model is offered them. */
-export type FindTool = (
-	toolkit: Toolkit,
-	name: string,
-	args: JsonObject,
-) => Promise<{ name: string; args: JsonObject }>;
 
 interface MadeCall {
 	tool: string;
@@ -60,11 +57,19 @@ function contentOf(result: JsonObject, keep: Keep): { data: unknown; files: unkn
 	return { data: dataIn(storedFormOf(result, '')), files: objectsIn(withoutBase64(blocks, keep)) };
 }
 
-function callsAreOff(): Fault {
-	return new Fault(
-		'not-allowed',
-		"Scripts cannot call tools here. Call the tool yourself, and give its result's name to result().",
-	);
+/** A script may name a tool as the model is offered it, or as the server does. */
+async function findCall(
+	toolkit: Toolkit,
+	name: string,
+	args: JsonObject,
+): Promise<{ name: string; args: JsonObject }> {
+	const { tools } = await listChosen(toolkit);
+	const offer = eachTool(toolkit, tools).find((one) => one.name === name);
+	if (!offer?.tool) return { name, args };
+	if (offer.tool !== name && tools.some((tool) => tool.name === name))
+		throw new Fault('unknown-tool', `Nothing was run, because "${name}" could mean two tools.`);
+	const { restore } = offerSchema(offer.inputSchema, toolkit.takesUnions);
+	return { name: offer.tool, args: restore(args) };
 }
 
 export class ScriptCalls {
@@ -80,7 +85,6 @@ export class ScriptCalls {
 	constructor(
 		private readonly toolkit: Toolkit,
 		private readonly results: ResultStore,
-		private readonly findTool: FindTool,
 	) {
 		this.signal = AbortSignal.any([toolkit.scope.signal, this.capped.signal]);
 	}
@@ -108,8 +112,8 @@ export class ScriptCalls {
 		const watched = { ...client, recorder: recorder && { ...recorder, record } };
 		const toolkit = { ...this.toolkit, client: watched };
 		try {
-			if (!toolkit.scriptCalls) throw callsAreOff();
-			const call = await this.findTool(toolkit, asText(name).trim(), readArguments(args));
+			if (!toolkit.scriptCalls) throw new Fault('not-allowed', CALLS_ARE_OFF);
+			const call = await findCall(toolkit, asText(name).trim(), readArguments(args));
 			const { outcome, rendered } = await callChosen(toolkit, call, contentOf);
 			const { data, files } = rendered;
 			if (data !== undefined && files.length > 0)

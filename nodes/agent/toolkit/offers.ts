@@ -14,21 +14,24 @@ import {
 	MAX_DESCRIPTION,
 	POINTER_CHARACTERS,
 	labelOf,
-	leadFor,
 	quoteInstructions,
 	withInstructions,
 	withinDescriptionLimit,
 } from '../descriptions';
 import { offerWithoutSecrets } from '../hiddenValues';
 import { REPLAYED_KEY } from '../runtime';
-import { offerSchema } from '../schema/offerSchema';
-import type { FindTool } from '../scripts/scriptCalls';
-import { scriptOffers } from '../scripts/scriptOffer';
 import { REPLY_TOKENS, costOf, isCheapToOffer, toolListing } from '../toolListing';
 import { isSearchedBy, needingSearch, reviewedBeside, roomFor, suppliedTo } from './neighbours';
-import { resultOffers } from './readResult';
-import { READER, SCRIPT, SEARCH_PAIR, offeredNames } from './toolNames';
-import { type Chosen, type RunnableOffer, type Toolkit, replyOf, listChosen } from './toolkit';
+import { readerOffers, scriptOffers } from './resultTools';
+import { SEARCH_PAIR, offeredNames } from './toolNames';
+import {
+	type Chosen,
+	type RunnableOffer,
+	type Toolkit,
+	eachTool,
+	listChosen,
+	replyOf,
+} from './toolkit';
 
 /** In characters. The sample of names gives way to instructions, so that a turn costs about the same. */
 const SAMPLE = { least: 200, withInstructions: 2400 };
@@ -169,47 +172,6 @@ function searchPair(toolkit: Toolkit, tools: readonly Tool[], notes = ''): Runna
 	return [{ name: searchName, description, inputSchema: SEARCH_SCHEMA, answer: search }, call];
 }
 
-/** A name that had to be respelled, such as a Chinese one, may have lost its meaning. */
-function descriptionFor({ name, title, description }: Tool, offeredName: string): string {
-	const text = description || title;
-	if (!text) return `Execute the ${name} tool`;
-	return offeredName.endsWith(name) ? text : `${shorten(name, 200)}: ${text}`;
-}
-
-function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
-	// The pair's names are always kept free, so a name means the same whichever way tools are offered.
-	const own = [...SEARCH_PAIR];
-	if (toolkit.reader) own.push(READER);
-	if (toolkit.reader || toolkit.scriptCalls) own.push(SCRIPT);
-	const names = offeredNames(
-		toolkit.nodeName,
-		[...own, ...tools.map(({ name }) => name)],
-		toolkit.toolNodeNames,
-	).slice(own.length);
-	const lead = leadFor(toolkit.nodeName, toolkit.toolNodeNames);
-	return tools.map((tool, index) => ({
-		name: names[index],
-		tool: tool.name,
-		description: lead(names[index]) + descriptionFor(tool, names[index]),
-		inputSchema: tool.inputSchema,
-		answer: async (call, args) => {
-			const { restore } = offerSchema(tool.inputSchema, toolkit.takesUnions);
-			return await replyOf(call, tool.name, restore(args));
-		},
-	}));
-}
-
-/** A script may name a tool as the model is offered it, or as the server does. */
-const toolOfScript: FindTool = async (toolkit, name, args) => {
-	const { tools } = await listChosen(toolkit);
-	const offer = eachTool(toolkit, tools).find((one) => one.name === name);
-	if (!offer?.tool) return { name, args };
-	if (offer.tool !== name && tools.some((tool) => tool.name === name))
-		throw new Fault('unknown-tool', `Nothing was run, because "${name}" could mean two tools.`);
-	const { restore } = offerSchema(offer.inputSchema, toolkit.takesUnions);
-	return { name: offer.tool, args: restore(args) };
-};
-
 /** What the agent gets from this toolkit, within what its other tools leave. */
 export function offersFor(toolkit: Toolkit, catalogue: Chosen): RunnableOffer[] {
 	const { context, client, nodeName, exposure, reader, scriptCalls } = toolkit;
@@ -220,10 +182,8 @@ export function offersFor(toolkit: Toolkit, catalogue: Chosen): RunnableOffer[] 
 	const offersReader = reader?.isOwn && (tools.length > 0 || reader.isShared);
 	const forAll = [
 		...searchesFor.map((reviewed) => searchFor(toolkit, reviewed)),
-		...(offersReader ? resultOffers(toolkit) : []),
-		...(offersReader || (scriptCalls && tools.length > 0)
-			? scriptOffers(toolkit, toolOfScript)
-			: []),
+		...(offersReader ? readerOffers(toolkit) : []),
+		...(offersReader || (scriptCalls && tools.length > 0) ? scriptOffers(toolkit) : []),
 	];
 	const isAffordable = (): boolean =>
 		tools.length <= Math.max(room.count - forAll.length, SEARCH_PAIR.length) &&
@@ -275,8 +235,8 @@ export async function findOffer(toolkit: Toolkit, name: string): Promise<Runnabl
 	const own = named([
 		...searchPair(toolkit, []),
 		...searches,
-		...resultOffers(toolkit),
-		...scriptOffers(toolkit, toolOfScript),
+		...readerOffers(toolkit),
+		...scriptOffers(toolkit),
 	]);
 	if (own) return own;
 	const { tools, despitePins, unreachable } = await listChosen(toolkit);

@@ -14,16 +14,18 @@ import type { ExecutionContext } from '../../n8n/executionState';
 import { callItems } from '../../n8n/expressions/callItem';
 import { nodeOf } from '../../n8n/host';
 import { isOn } from '../../n8n/versionDefaults';
-import { Fault, type JsonObject, capText, isObject, objectsIn } from '../../util';
-import type { Offer } from '../descriptions';
+import { Fault, type JsonObject, capText, isObject, objectsIn, shorten } from '../../util';
+import { type Offer, leadFor } from '../descriptions';
 import { present } from '../firstLook';
 import { wholeText } from '../fitResult';
 import { storedFormOf } from '../resultStore';
 import { type AgentSettings, callForModel, readSettings, withNotes } from '../runtime';
+import { offerSchema } from '../schema/offerSchema';
 import { takesUnions } from '../schema/takesUnions';
 import type { Keep } from '../withoutBase64';
 import { withoutIndentation } from '../withoutIndentation';
 import { type Reader, chooseReader } from './neighbours';
+import { READER, SCRIPT, SEARCH_PAIR, offeredNames } from './toolNames';
 import { ToolNotes } from './toolNotes';
 
 export interface Toolkit extends AgentSettings {
@@ -123,15 +125,15 @@ export async function listChosen(
 /** Calls a tool that the node's choice lets through. `render` gets as much of its result as a model may. */
 export async function callChosen<T>(
 	toolkit: Toolkit,
-	{ name, args }: { name: string; args: JsonObject },
+	call: { name: string; args: JsonObject },
 	render: (result: JsonObject, keep: Keep) => T,
 ): Promise<{ outcome: Outcome; rendered: T }> {
 	const { choice } = toolkit;
 	const unknownTool = async (): Promise<Fault> =>
-		unknownToolFault(name, (await listChosen(toolkit)).tools);
-	if (!isChosen(name, choice)) throw await unknownTool();
+		unknownToolFault(call.name, (await listChosen(toolkit)).tools);
+	if (!isChosen(call.name, choice)) throw await unknownTool();
 	try {
-		return await callForModel(toolkit, { name, args }, render);
+		return await callForModel(toolkit, call, render);
 	} catch (error) {
 		// The names that it suggests may be of tools that this node leaves out.
 		const suggestsOthers =
@@ -169,4 +171,34 @@ export async function replyOf(toolkit: Toolkit, name: string, args: JsonObject):
 		present(results, storedFormOf(result, text), limits, () => dataOf(result)),
 		outcome,
 	);
+}
+
+/** A name that had to be respelled, such as a Chinese one, may have lost its meaning. */
+function descriptionFor({ name, title, description }: Tool, offeredName: string): string {
+	const text = description || title;
+	if (!text) return `Execute the ${name} tool`;
+	return offeredName.endsWith(name) ? text : `${shorten(name, 200)}: ${text}`;
+}
+
+export function eachTool(toolkit: Toolkit, tools: readonly Tool[]): RunnableOffer[] {
+	// The pair's names are always kept free, so a name means the same whichever way tools are offered.
+	const own = [...SEARCH_PAIR];
+	if (toolkit.reader) own.push(READER);
+	if (toolkit.reader || toolkit.scriptCalls) own.push(SCRIPT);
+	const names = offeredNames(
+		toolkit.nodeName,
+		[...own, ...tools.map(({ name }) => name)],
+		toolkit.toolNodeNames,
+	).slice(own.length);
+	const lead = leadFor(toolkit.nodeName, toolkit.toolNodeNames);
+	return tools.map((tool, index) => ({
+		name: names[index],
+		tool: tool.name,
+		description: lead(names[index]) + descriptionFor(tool, names[index]),
+		inputSchema: tool.inputSchema,
+		answer: async (call, args) => {
+			const { restore } = offerSchema(tool.inputSchema, toolkit.takesUnions);
+			return await replyOf(call, tool.name, restore(args));
+		},
+	}));
 }

@@ -1,8 +1,9 @@
-// The tool that reads on in results and reads their links. An agent is offered it once, by one of its
-// toolkits, for the results of them all.
+// The tools that work on results: one reads on and reads links, the other runs a script. An agent is
+// offered them once, by one of its toolkits, for the results of them all.
 import { readResource } from '../../mcp';
 import { isBehindReview } from '../../n8n/agentGraph';
 import { Fault, type JsonObject, asText, fits, objectsIn } from '../../util';
+import { labelOf } from '../descriptions';
 import { wholeText } from '../fitResult';
 import { withoutSecrets } from '../hiddenValues';
 import { PIECE_TOKENS, readFrom, searchIn } from '../longText';
@@ -15,7 +16,7 @@ import {
 } from '../resultStore';
 import { withNotes } from '../runtime';
 import { reviewedBeside } from './neighbours';
-import { READER, offeredNames } from './toolNames';
+import { READER, SCRIPT, offeredNames } from './toolNames';
 import type { RunnableOffer, Toolkit } from './toolkit';
 
 async function readLink(
@@ -61,14 +62,8 @@ const READ_SCHEMA = {
 	required: ['result_id'],
 };
 
-/** The tools for results, which only the toolkit with `reader.isOwn` offers. */
-export function resultOffers({
-	context,
-	results,
-	nodeName,
-	toolNodeNames,
-	reader,
-}: Toolkit): RunnableOffer[] {
+export function readerOffers(toolkit: Toolkit): RunnableOffer[] {
+	const { context, results, reader, nodeName, toolNodeNames } = toolkit;
 	if (!results || !reader) return [];
 	const hasReview = isBehindReview(context) || reviewedBeside(context).length > 0;
 	const unless = hasReview ? ' But in a call that needs approval, write the values out.' : '';
@@ -78,6 +73,33 @@ export function resultOffers({
 			description: `Searches or reads on in a result that was cut, or reads a resource_link. To pass a result to any tool, never retype it: give its ${RESULT_PREFIX} name as an argument's value, or inside one.${unless}`,
 			inputSchema: READ_SCHEMA,
 			answer: async (call, args) => await read(call, results, args),
+		},
+	];
+}
+
+const PURPOSE = `Runs JavaScript to filter, join, sum or reshape whole results. result(name) gives a result's data. saveFile(fileName, text) saves a file for the user or a tool. What you return gets a name too. No network or modules.`;
+const EXAMPLE = `Example: const sums = {}; for (const row of result("${RESULT_PREFIX}…").rows) sums[row.city] = (sums[row.city] ?? 0) + Number(row.total); return sums;`;
+
+const SCRIPT_SCHEMA = {
+	type: 'object',
+	properties: { code: { type: 'string', description: 'The body of an async function' } },
+	required: ['code'],
+};
+
+/** Each toolkit whose scripts may call offers it too, as they reach only its tools. */
+export function scriptOffers(toolkit: Toolkit): RunnableOffer[] {
+	const { results, reader, scriptCalls, nodeName, toolNodeNames } = toolkit;
+	if (!results || !(reader || scriptCalls)) return [];
+	const calling = `await call(tool, args) gives the data of a tool of ${labelOf(nodeName)}, or throws.`;
+	return [
+		{
+			name: offeredNames(nodeName, [SCRIPT], toolNodeNames)[0],
+			description: [PURPOSE, ...(scriptCalls ? [calling] : []), EXAMPLE].join(' '),
+			inputSchema: SCRIPT_SCHEMA,
+			async answer(settings, args) {
+				const { runScript } = await import('../scripts/runScript');
+				return await runScript(settings, results, args);
+			},
 		},
 	];
 }
