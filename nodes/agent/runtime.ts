@@ -13,6 +13,7 @@ import {
 	NodeConnectionTypes,
 	type NodeOperationError,
 	type SupplyData,
+	nodeNameToToolName,
 } from 'n8n-workflow';
 import {
 	type ClientSettings,
@@ -36,14 +37,14 @@ import { ifPresent, nodeOf, readHost } from '../n8n/host';
 import { toDataObject } from '../n8n/items';
 import { assertAsReviewed } from '../n8n/review';
 import { keepIdArgument } from '../n8n/workarounds/idArgument';
+import { lostCalls } from '../n8n/workarounds/reviewedTurn';
 import { keepHistoriesApart } from '../n8n/workarounds/sharedHistory';
 import { padded, paddedText } from '../n8n/workarounds/tokenCount';
 import { showAsFailed, showAsSent } from '../n8n/workarounds/toolLog';
 import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject, isObject, shorten } from '../util';
 import { AgentFiles } from './agentFiles';
-import { fitText } from './fitResult';
+import { fitText, fitValue } from './fitResult';
 import { assertNoMark, withoutSecrets } from './hiddenValues';
-import { reportOtherCalls } from './otherCalls';
 import { withResults } from './resultNames';
 import { ResultStore } from './resultStore';
 import type { Keep } from './withoutBase64';
@@ -172,6 +173,19 @@ export function notCalledByAgent(): Fault {
 	);
 }
 
+/** What to add to the reply of an approved call, so that the model learns of its turn's others. */
+function reportOtherCalls(context: object, maxTokens: number): JsonObject {
+	const calls = lostCalls(context).map(({ node, input, output }) => {
+		const { tool = nodeNameToToolName(node), ...args } = input;
+		if (!output) return { tool, arguments: args.toolParameters, ran: false };
+		// A result has been cut once, and its wrapping must not get it cut again.
+		return { tool, arguments: args, ran: true, result: fitValue(output, maxTokens * 2) };
+	});
+	const note =
+		'You made these calls in the same turn as this one. Those that did not run were not approved. Do not repeat those that ran.';
+	return calls.length === 0 ? {} : { otherCalls: { note, calls } };
+}
+
 /** The node's `execute`. `handlerFor` gets the model's arguments, with n8n's own keys among them. */
 export async function executeCall<Settings extends AgentSettings>(
 	context: IExecuteFunctions,
@@ -180,11 +194,8 @@ export async function executeCall<Settings extends AgentSettings>(
 	const input = ifPresent(readHost(context).modelArguments);
 	const refused = { settings: async () => await Promise.reject(notCalledByAgent()) };
 	const handler = input ? handlerFor(input) : { ...handlerFor({}), ...refused };
-	const { settings, json, failure } = await runCall(
-		context,
-		executionState(context).scope,
-		handler,
-	);
+	const { scope } = executionState(context);
+	const { settings, json, failure } = await runCall(context, scope, handler);
 	if (failure) showAsFailed(context, failure);
 	const others = reportOtherCalls(context, settings?.maxResultTokens ?? DEFAULT_RESULT_TOKENS);
 	const item = { json: toDataObject(padded({ ...json, ...others })), pairedItem: { item: 0 } };

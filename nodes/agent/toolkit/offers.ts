@@ -104,15 +104,14 @@ function sampleOf(tools: readonly Tool[], characters: number): string {
 
 /** For n8n's Agents, which take one tool from a node, and show its schema but not its description. */
 export function searchOrCallOffer(catalogue?: Catalogue): RunnableOffer {
-	const sample = catalogue && `The tools include: ${sampleOf(catalogue.tools, MAX_DESCRIPTION)}`;
-	const description = [
+	const paragraphs = [
 		'"search" finds tools by query, and gives their argument schemas. "call" runs one, by tool_name and tool_parameters. Search before you call, and before you decide that a task cannot be done.',
-		sample ?? [],
-		catalogue?.instructions.map(quoteInstructions) ?? [],
-	]
-		.flat()
-		.join('\n\n');
-	const action = { type: 'string', enum: ['search', 'call'], description };
+	];
+	if (catalogue) {
+		paragraphs.push(`The tools include: ${sampleOf(catalogue.tools, MAX_DESCRIPTION)}`);
+		paragraphs.push(...catalogue.instructions.map(quoteInstructions));
+	}
+	const action = { type: 'string', enum: ['search', 'call'], description: paragraphs.join('\n\n') };
 	const properties = { action, ...SEARCH_SCHEMA.properties, ...CALL_SCHEMA.properties };
 	const inputSchema = { type: 'object', properties, required: ['action'] };
 	return { name: 'mcp_toolkit', description: '', inputSchema, answer: searchOrCall };

@@ -96,12 +96,9 @@ async function catalogueToOffer(supplier: Supplier, toolkit: Toolkit): Promise<C
 	const catalogue = await supplier.withScope(
 		async (scope) => await listChosen({ ...toolkit, scope }, { skipUnreachable, withInstructions }),
 	);
+	const servers = new Set(catalogue.tools.map(({ name }) => serverOfTool(client, name)?.name));
 	const instructions = catalogue.instructions
-		.filter(({ server }) =>
-			catalogue.tools.some(
-				({ name }) => server === undefined || serverOfTool(client, name)?.name === server,
-			),
-		)
+		.filter(({ server }) => (server === undefined ? servers.size > 0 : servers.has(server)))
 		.map((one) => ({ ...one, text: withoutSecrets(client, one.text) }));
 	return { ...catalogue, instructions };
 }
@@ -149,24 +146,21 @@ export async function supplyToolkit(
 	let known: Toolkit | undefined;
 	const tools = async (supplier: Supplier): Promise<unknown> => {
 		if (isInN8nAgents(context)) return await supplyOneTool(supplier);
-		const toolkit = (known = await readToolkit(context, itemIndex));
-		const catalogue = await catalogueToOffer(supplier, toolkit);
-		for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, loss);
-		const offers = offersFor(toolkit, catalogue);
-		if (isTriedInEditor(context)) showOffers(context, offers, catalogue);
-		return asHostToolkit(offers.map((offer) => asTool(supplier, offer, toolkit)));
-	};
-	// The MCP Server Trigger answers a failure here with a bare HTTP 500, so a tool tells of it.
-	const toolsOrCause = async (supplier: Supplier): Promise<unknown> => {
 		try {
-			return await tools(supplier);
+			const toolkit = (known = await readToolkit(context, itemIndex));
+			const catalogue = await catalogueToOffer(supplier, toolkit);
+			for (const loss of lossesIn(catalogue, toolkit)) reportLoss(context, loss);
+			const offers = offersFor(toolkit, catalogue);
+			if (isTriedInEditor(context)) showOffers(context, offers, catalogue);
+			return asHostToolkit(offers.map((offer) => asTool(supplier, offer, toolkit)));
 		} catch (cause) {
+			// The MCP Server Trigger answers a failure here with a bare HTTP 500, so a tool tells of it.
 			const isSlip = cause instanceof Fault && cause.code === 'invalid-settings';
 			if (!isSlip || !isUnderServerTrigger(context, agentInput(context)?.name)) throw cause;
 			return asHostToolkit([unavailableTool(supplier, cause, known?.client.mask)]);
 		}
 	};
-	return await new Supplier(context).supply(toolsOrCause, (cause) => {
+	return await new Supplier(context).supply(tools, (cause) => {
 		const error = toNodeError(nodeOf(context), cause, itemIndex, known?.client.mask);
 		log(context, 'List tools', error);
 		return error;
