@@ -16,30 +16,23 @@ export const MAX_DESCRIPTION = 1024;
 export const POINTER_CHARACTERS = 100;
 
 /** The first that can take more text. A reference or a choice has its description elsewhere. */
-function describableParameter({ properties }: JsonObject): string | undefined {
-	return Object.entries(isObject(properties) ? properties : {}).find(
-		([name, schema]) => /^\w{1,30}$/.test(name) && isObject(schema) && 'type' in schema,
-	)?.[0];
+function describableParameter({ properties }: JsonObject): [string, JsonObject] | undefined {
+	for (const [name, schema] of Object.entries(isObject(properties) ? properties : {}))
+		if (/^\w{1,30}$/.test(name) && isObject(schema) && 'type' in schema) return [name, schema];
+	return undefined;
 }
 
-/** With the text added to the description of the parameter, or of all parameters as a whole. */
-function withDescription(
-	schema: JsonObject,
-	parameter: string | undefined,
-	text: string,
-): JsonObject {
-	const { properties, description } = schema;
-	const inner = parameter !== undefined && isObject(properties) && properties[parameter];
-	return isObject(inner) && isObject(properties)
-		? {
-				...schema,
-				properties: { ...properties, [String(parameter)]: withDescription(inner, undefined, text) },
-			}
-		: { ...schema, description: `${textOrNothing(description) ?? ''}\n\n${text}`.trim() };
+/** With the text added to the description of that parameter, or of all parameters as a whole. */
+function withDescription(schema: JsonObject, text: string): JsonObject {
+	const [name, target = schema] = describableParameter(schema) ?? [];
+	const description = `${textOrNothing(target.description) ?? ''}\n\n${text}`.trim();
+	if (name === undefined || !isObject(schema.properties)) return { ...schema, description };
+	return { ...schema, properties: { ...schema.properties, [name]: { ...target, description } } };
 }
 
-function placeOf(parameter: string | undefined): string {
-	return parameter === undefined ? 'with its parameters' : `under the parameter "${parameter}"`;
+function placeIn(schema: JsonObject): string {
+	const [name] = describableParameter(schema) ?? [];
+	return name === undefined ? 'with its parameters' : `under the parameter "${name}"`;
 }
 
 /** What is too much for a description goes on beside the parameters, so that none of it is lost. */
@@ -49,12 +42,11 @@ export function withinDescriptionLimit<T extends Offer>(offer: T): T {
 	const room = sliceWhole(description, 0, MAX_DESCRIPTION - 2 * POINTER_CHARACTERS);
 	const lastBreak = Math.max(room.lastIndexOf('\n'), room.lastIndexOf('. ') + 1);
 	const head = lastBreak > room.length / 2 ? room.slice(0, lastBreak) : room;
-	const parameter = describableParameter(inputSchema);
 	const rest = `The tool's description, continued: ${description.slice(head.length).trimStart()}`;
 	return {
 		...offer,
-		description: `${head}\n[Continued ${placeOf(parameter)}.]`,
-		inputSchema: withDescription(inputSchema, parameter, rest),
+		description: `${head}\n[Continued ${placeIn(inputSchema)}.]`,
+		inputSchema: withDescription(inputSchema, rest),
 	};
 }
 
@@ -75,12 +67,11 @@ export function withInstructions<T extends Offer>(
 		return replacing(first, { description: `${first.description}\n\n${text}` });
 
 	const offer = candidates.find(({ inputSchema }) => describableParameter(inputSchema)) ?? first;
-	const parameter = describableParameter(offer.inputSchema);
-	const pointer = `\nFirst read the notes on these tools, ${placeOf(parameter)}.`;
+	const pointer = `\nFirst read the notes on these tools, ${placeIn(offer.inputSchema)}.`;
 	const needsPointer = hasRoom(offer, pointer.length) && !offer.description.includes(pointer);
 	return replacing(offer, {
 		description: offer.description + (needsPointer ? pointer : ''),
-		inputSchema: withDescription(offer.inputSchema, parameter, text),
+		inputSchema: withDescription(offer.inputSchema, text),
 	});
 }
 

@@ -17,6 +17,10 @@ const SUMMARY_CHARACTERS = 80;
 const SHORTENED = { characters: 200, parameters: 12 };
 const PART_QUERY = /^(.+) part (\d{1,6})$/is;
 
+function isWithin(value: unknown, maxTokens: number): boolean {
+	return fits(JSON.stringify(value), maxTokens);
+}
+
 export function describeTool({ name, description, inputSchema }: Tool): JsonObject {
 	// The stand-in text is the one that workflows written for n8n-nodes-mcp get.
 	return { name, description: description || `Execute the ${name} tool`, schema: inputSchema };
@@ -25,9 +29,7 @@ export function describeTool({ name, description, inputSchema }: Tool): JsonObje
 /** Whether a model can be given every schema at a fair cost. */
 export function isSmallCatalogue(tools: readonly Tool[], maxTokens = Infinity): boolean {
 	const budget = Math.min(WHOLE_CATALOGUE.tokens, maxTokens);
-	return (
-		tools.length <= WHOLE_CATALOGUE.tools && fits(JSON.stringify(tools.map(describeTool)), budget)
-	);
+	return tools.length <= WHOLE_CATALOGUE.tools && isWithin(tools.map(describeTool), budget);
 }
 
 /** The characters of a tool that is offered by itself, where a reference is written out at each use. */
@@ -38,13 +40,6 @@ export function costOf({ name, description = '', inputSchema }: Tool): number {
 export function isCheapToOffer(tools: readonly Tool[], characters = CATALOGUE_CHARACTERS): boolean {
 	let room = characters;
 	return isSmallCatalogue(tools) && tools.every((tool) => (room -= costOf(tool)) >= 0);
-}
-
-function leadingThatFit<T>(entries: T[], maxTokens: number): T[] {
-	let count = entries.length;
-	while (count > 1 && !fits(JSON.stringify(entries.slice(0, count)), maxTokens))
-		count = Math.floor(count * 0.9);
-	return entries.slice(0, count);
 }
 
 /** The tool's whole definition as JSON text, in pieces that fit a reply each. */
@@ -72,21 +67,18 @@ function outlined(tool: Tool, budget: number): JsonObject {
 	return {
 		name,
 		description: capText(String(describeTool(tool).description), Math.floor(budget * 0.2)),
-		schema: fits(JSON.stringify(inputSchema), room) ? inputSchema : outlineOf(inputSchema, room),
+		schema: isWithin(inputSchema, room) ? inputSchema : outlineOf(inputSchema, room),
 		shortened: `Too large for one reply, so required and top-level parameters come first. The queries "${name} part 1" to "${name} part ${parts}" give all of it, as JSON text.`,
 	};
 }
 
 function shortened({ name, description = '', inputSchema }: Tool): JsonObject {
 	const { required, properties } = readSchema(inputSchema);
-	const parameters = [...new Set([...required, ...properties.keys()])].slice(
-		0,
-		SHORTENED.parameters,
-	);
+	const keys = [...new Set([...required, ...properties.keys()])];
 	return {
 		name,
 		description: shorten(description.trim(), SHORTENED.characters),
-		parameters: parameters.map((key) => shorten(key, SUMMARY_CHARACTERS)),
+		parameters: keys.slice(0, SHORTENED.parameters).map((key) => shorten(key, SUMMARY_CHARACTERS)),
 		shortened: 'A query that is its name gives its schema.',
 	};
 }
@@ -102,7 +94,6 @@ function matchListing(matches: Tool[], query: string, maxTokens: number): JsonOb
 		const note = `Further matches, whose schemas a query by name gives: ${further.join(', ')}`;
 		return further.length === 0 ? { tools } : { tools, note };
 	};
-	const isWithin = (value: unknown, tokens: number): boolean => fits(JSON.stringify(value), tokens);
 
 	const [best, ...others] = matches.slice(0, MATCHES);
 	const whole = describeTool(best);
@@ -112,33 +103,25 @@ function matchListing(matches: Tool[], query: string, maxTokens: number): JsonOb
 		if (!isWithin(reply([...shown, shortened(tool)]), roomFor(tool))) break;
 		shown.push(shortened(tool));
 	}
-	return reply(
-		others.slice(0, shown.length - 1).reduce((tools, tool, at) => {
-			const fuller = tools.with(at + 1, describeTool(tool));
-			return isWithin(reply(fuller), roomFor(tool)) ? fuller : tools;
-		}, shown),
-	);
+	for (let at = 1; at < shown.length; at++) {
+		const tool = describeTool(matches[at]);
+		if (isWithin(reply(shown.with(at, tool)), roomFor(matches[at]))) shown[at] = tool;
+	}
+	return reply(shown);
 }
 
 /** Names with summaries where they fit, else names alone, else the first names. */
-function shortIndex(tools: readonly Tool[], maxTokens: number): JsonObject {
-	const budget = Math.min(REPLY_TOKENS, maxTokens);
+function shortIndex(tools: readonly Tool[], budget: number): JsonObject {
 	const summaries = tools.map(({ name, description = '' }) => ({
 		name,
 		description: shorten(description.trim().split('\n')[0], SUMMARY_CHARACTERS),
 	}));
-	const shown = fits(JSON.stringify(summaries), budget)
-		? summaries
-		: leadingThatFit(
-				tools.map(({ name }) => ({ name })),
-				budget,
-			);
-	const extent =
-		shown.length < tools.length
-			? `the first ${shown.length} of ${tools.length}`
-			: `all ${tools.length}`;
+	let shown = isWithin(summaries, budget) ? summaries : tools.map(({ name }) => ({ name }));
+	while (shown.length > 1 && !isWithin(shown, budget))
+		shown = shown.slice(0, Math.floor(shown.length * 0.9));
+	const extent = shown.length < tools.length ? `the first ${shown.length} of` : 'all';
 	return {
-		note: `This is an index of ${extent} tools, without schemas. To get schemas, call this again with a query: a tool's name, or a few words for the task.`,
+		note: `This is an index of ${extent} ${tools.length} tools, without schemas. To get schemas, call this again with a query: a tool's name, or a few words for the task.`,
 		tools: shown,
 	};
 }
@@ -150,7 +133,7 @@ export function toolListing(tools: readonly Tool[], given: string, maxTokens: nu
 	const everything = (tokens: number): JsonObject =>
 		isSmallCatalogue(tools, tokens)
 			? { tools: tools.map(describeTool) }
-			: shortIndex(tools, tokens);
+			: shortIndex(tools, budget);
 	if (query === '') return everything(maxTokens);
 	const part = partOf(tools, query, budget);
 	if (part) return part;
