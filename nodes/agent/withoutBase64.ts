@@ -74,12 +74,6 @@ function isHandle(run: string, at: number, text: string): boolean {
 	return /https?:/.test(words.at(-1) ?? '') || HANDLE.name.test(label);
 }
 
-function withoutLongRuns(text: string, note: Noter): string {
-	return text.replace(LONG_RUN, (run, at: number) =>
-		isBase64(run) && !isHandle(run, at, text) ? note(run, run, leadOf(text, at)) : run,
-	);
-}
-
 function endOf(pattern: RegExp, text: string, from: number): number {
 	pattern.lastIndex = from;
 	return pattern.test(text) ? pattern.lastIndex : from;
@@ -112,7 +106,10 @@ function withoutWrappedRuns(text: string, note: Noter): string {
 }
 
 function withoutRuns(text: string, note: Noter): string {
-	return withoutWrappedRuns(withoutLongRuns(text, note), note);
+	const withoutLong = text.replace(LONG_RUN, (run, at: number) =>
+		isBase64(run) && !isHandle(run, at, text) ? note(run, run, leadOf(text, at)) : run,
+	);
+	return withoutWrappedRuns(withoutLong, note);
 }
 
 function withoutEscapedRuns(text: string, note: Noter): string {

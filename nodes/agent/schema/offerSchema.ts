@@ -3,7 +3,6 @@ import { typeOf } from '../../mcp';
 import { type ZodObject, type ZodSchema, hostZod } from '../../n8n/hostModules';
 import {
 	type JsonObject,
-	LongNumber,
 	Memo,
 	isObject,
 	nestsDeeperThan,
@@ -54,8 +53,6 @@ function choicesOf(shape: Shape): Shape[] {
 	return takesAny ? JSON_TYPES.map((type) => ({ type, notes: [] })) : choices;
 }
 
-const isNullable = ({ others = [] }: Shape): boolean => others.some(({ type }) => type === 'null');
-
 /** Gemini takes one type in a place and no object without properties, so these are given as text. */
 function isGivenAsText({ type, properties }: Shape): boolean {
 	return ['string', 'any', 'null'].includes(type) || (type === 'object' && !properties?.size);
@@ -76,7 +73,7 @@ function noteOnText(shape: Shape): string[] {
 /** The value that the text spells, if one is accepted. "007", "1.50" and a long ID stay text. */
 function spelt(text: string, shape: Shape): unknown {
 	const value = parseJsonKeepingDigits(text);
-	if (value === undefined || value instanceof LongNumber || typeof value === 'string') return;
+	if (value === undefined || typeof value === 'string') return;
 	if (/^[^[{]/.test(text.trim()) && String(value) !== text) return;
 	if (nestsDeeperThan(value, MAX_JSON_DEPTH)) return;
 	const type = typeOf(value);
@@ -89,9 +86,9 @@ function spelt(text: string, shape: Shape): unknown {
 /** Always a new instance: converters write `$ref` for one that they meet twice. */
 function toZod(shape: Shape, takesUnions: boolean): ZodSchema {
 	const { values } = shape;
-	const notes =
-		values && !isEnum(values) ? [`Allowed values: ${values.map(quote).join(', ')}`] : [];
+	const notes: string[] = [];
 	if (isEnum(values)) notes.push(...boundsOf(shape));
+	else if (values) notes.push(`Allowed values: ${values.map(quote).join(', ')}`);
 	if (!takesUnions) {
 		const type = isGivenAsText(shape) ? 'string' : shape.type;
 		return described(typed({ ...shape, type }, false), shape, [...notes, ...noteOnText(shape)]);
@@ -123,7 +120,8 @@ function typed(shape: Shape, takesUnions: boolean): ZodSchema {
 
 /** A required number or list that may be null is left out for null, where it can have only one type. */
 function isNullByAbsence(member: Shape, takesUnions: boolean): boolean {
-	return !takesUnions && isNullable(member) && (!isGivenAsText(member) || isEnum(member.values));
+	const isNullable = member.others?.some(({ type }) => type === 'null') ?? false;
+	return !takesUnions && isNullable && (!isGivenAsText(member) || isEnum(member.values));
 }
 
 function objectOf(shape: Shape, takesUnions: boolean, isRoot: boolean): ZodObject {
@@ -147,7 +145,7 @@ function described(schema: ZodSchema, shape: Shape, firstNotes: string[] = []): 
 function restoreObject(
 	args: JsonObject,
 	shape: Shape,
-	isSpelt: boolean,
+	takesUnions: boolean,
 	isRoot: boolean,
 ): JsonObject {
 	const aliases = aliasesOf(shape, isRoot);
@@ -157,26 +155,26 @@ function restoreObject(
 		if (alias !== undefined && Object.hasOwn(args, alias)) return [];
 		const name = realNames.get(key) ?? key;
 		const member = shape.properties?.get(name);
-		return [[name, member ? restore(value, member, isSpelt) : value]];
+		return [[name, member ? restore(value, member, takesUnions) : value]];
 	});
 	const restored: JsonObject = Object.fromEntries(entries);
 	const nulls = [...(shape.properties ?? [])]
-		.filter(([name, member]) => shape.required?.has(name) && isNullByAbsence(member, !isSpelt))
+		.filter(([name, member]) => shape.required?.has(name) && isNullByAbsence(member, takesUnions))
 		.filter(([name]) => !Object.hasOwn(restored, name));
 	return { ...restored, ...Object.fromEntries(nulls.map(([name]) => [name, null])) };
 }
 
-function restore(value: unknown, shape: Shape, isSpelt: boolean): unknown {
+function restore(value: unknown, shape: Shape, takesUnions: boolean): unknown {
 	const choices = [shape, ...(shape.others ?? [])];
 	if (Array.isArray(value)) {
 		const items = choices.find((choice) => choice.items)?.items;
-		return items ? value.map((item) => restore(item, items, isSpelt)) : value;
+		return items ? value.map((item) => restore(item, items, takesUnions)) : value;
 	}
 	if (isObject(value)) {
 		const object = choices.find((choice) => choice.properties?.size);
-		return object ? restoreObject(value, object, isSpelt, false) : value;
+		return object ? restoreObject(value, object, takesUnions, false) : value;
 	}
-	if (!isSpelt || typeof value !== 'string' || !isGivenAsText(shape)) return value;
+	if (takesUnions || typeof value !== 'string' || !isGivenAsText(shape)) return value;
 	const quoted = value.startsWith('"') ? parseJson(value) : undefined;
 	if (typeof quoted === 'string' && spelt(quoted, shape) !== undefined) return quoted;
 	const other = spelt(value, shape);
@@ -205,7 +203,7 @@ function makeOffer([inputSchema, takesUnions]: [JsonObject, boolean]): OfferedSc
 	return {
 		schema: described(new Unchecked(objectOf(shape, takesUnions, true)._def), shape),
 		restore(args) {
-			const restored = restoreObject(args, shape, !takesUnions, true);
+			const restored = restoreObject(args, shape, takesUnions, true);
 			const { [ALL_ARGUMENTS]: all, ...rest } = restored;
 			return isWrapped && isObject(all) ? { ...rest, ...all } : restored;
 		},
