@@ -161,9 +161,8 @@ export class AgentFiles {
 
 	/** The text with the data put back where it names a file. `send` gives what stands for each. */
 	private withData(given: string, send: (file: FileToSend) => string): string {
-		const { form } = this;
 		const whole = WHOLE_NAME.exec(given)?.[1];
-		if (whole !== undefined) return send({ binary: this.find(whole).binary, as: form });
+		if (whole !== undefined) return send({ binary: this.find(whole).binary, as: this.form });
 		const text = withoutPadding(given);
 		let isJson: boolean | undefined;
 		return text.replace(IN_TEXT, (note: string, size?: string, noted?: string, bare?: string) => {
@@ -174,7 +173,7 @@ export class AgentFiles {
 			if (size !== undefined && Number(size) !== record?.size) throw lostData();
 			const { inText } = record ?? {};
 			if (!inText?.spelling)
-				return send({ binary, as: !inText && note === text ? form : 'base64' });
+				return send({ binary, as: !inText && note === text ? this.form : 'base64' });
 			const spelling = send({ binary: inText.spelling, as: 'text' });
 			// The model may have taken the value out of the JSON that it stood in.
 			const leftItsJson = inText.isJson && !(isJson ??= parseJson(text) !== undefined);
@@ -251,15 +250,8 @@ export class AgentFiles {
 			const bytes = known.reduce((sum, one) => sum + one.size, size);
 			const stored = known.length < KEPT.files && bytes <= KEPT.bytes && (await this.store(cut));
 			if (!stored) return undefined;
-			record = {
-				name: this.freeName(owner),
-				tag: `_${newId()}`,
-				owner,
-				hash,
-				size,
-				...stored,
-				...facts,
-			};
+			const name = this.freeName(owner);
+			record = { name, tag: `_${newId()}`, owner, hash, size, ...stored, ...facts };
 			fileRecords(this.context).push(record);
 		}
 		this.returned[record.name] = record.binary;

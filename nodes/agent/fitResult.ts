@@ -28,16 +28,11 @@ function jsonIn(text: string): unknown {
 }
 
 function spellingsOf(blocks: JsonObject[]): Set<string> {
-	return new Set(
-		blocks.flatMap((block) => {
-			const text = textOrNothing(block.text);
-			const json = text === undefined ? undefined : jsonIn(text);
-			const readable = json !== undefined && !nestsDeeperThan(json, LIMITS.nesting);
-			return [block, text, ...(readable ? [json] : [])]
-				.filter((value) => value !== undefined)
-				.map(canonicalJson);
-		}),
-	);
+	const texts = blocks.flatMap(({ text }) => textOrNothing(text) ?? []);
+	const readable = texts
+		.map(jsonIn)
+		.filter((json) => json !== undefined && !nestsDeeperThan(json, LIMITS.nesting));
+	return new Set([...blocks, ...texts, ...readable].map(canonicalJson));
 }
 
 function isCopy(value: unknown, spellings: Set<string>, levels: number): boolean {
@@ -81,9 +76,8 @@ function lean(result: JsonObject, keep?: Keep): LeanResult {
 }
 
 function asPlainText({ content, structuredContent }: LeanResult): string {
-	const parts = content.map(
-		(block) =>
-			(block.type === 'text' ? textOrNothing(block.text) : undefined) ?? JSON.stringify(block),
+	const parts = content.map((block) =>
+		block.type === 'text' && typeof block.text === 'string' ? block.text : JSON.stringify(block),
 	);
 	if (structuredContent !== undefined) parts.push(JSON.stringify(structuredContent));
 	return parts.join('\n') || 'The tool ran and returned nothing.';

@@ -57,12 +57,10 @@ class Substitution {
 
 	inObject(object: JsonObject, cases: Cases): JsonObject {
 		const objects = casesFor(object, cases);
-		return Object.fromEntries(
-			Object.entries(object).map(([key, value]) => [
-				key,
-				this.inValue(value, propertyCases(objects, key)),
-			]),
-		);
+		const filled = { ...object };
+		for (const [key, value] of Object.entries(object))
+			filled[key] = this.inValue(value, propertyCases(objects, key));
+		return filled;
 	}
 
 	private inValue(value: unknown, cases: Cases): unknown {

@@ -106,10 +106,8 @@ export class ResultStore {
 	/** Gives its name, or undefined for a result that is over the limit by itself. */
 	add(result: StoredResult, name = RESULT_PREFIX + newId()): string | undefined {
 		const { shown = '', texts, json = '' } = result;
-		const size = [name, shown, ...[...texts, json].filter((text) => text !== shown)].reduce(
-			(sum, { length }) => sum + length,
-			ENTRY_CHARACTERS,
-		);
+		const held = [name, shown, ...[...texts, json].filter((text) => text !== shown)];
+		const size = held.reduce((sum, { length }) => sum + length, ENTRY_CHARACTERS);
 		if (size > STORE_LIMITS.execution || this.ended.aborted) return undefined;
 		const results: Results =
 			this.byExecution.get(this.executionId) ?? new LRUCache({ maxSize: STORE_LIMITS.execution });

@@ -172,10 +172,8 @@ export function withoutBase64(value: unknown, keep: Keep = () => undefined): unk
 	if (typeof value === 'string') return textWithoutBase64(value, keep);
 	if (Array.isArray(value)) return value.map((entry) => withoutBase64(entry, keep));
 	if (!isObject(value)) return value;
-	return Object.fromEntries(
-		Object.entries(value).map(([key, member]) => [
-			key,
-			memberWithoutBase64(value, key, member, keep),
-		]),
-	);
+	const kept = { ...value };
+	for (const [key, member] of Object.entries(value))
+		kept[key] = memberWithoutBase64(value, key, member, keep);
+	return kept;
 }

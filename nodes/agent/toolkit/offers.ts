@@ -179,10 +179,11 @@ export function offersFor(toolkit: Toolkit, catalogue: Chosen): RunnableOffer[] 
 	const room = roomFor(context);
 	const searchesFor = reader?.isOwn ? needingSearch(context, () => !isCheapToOffer(allowed)) : [];
 	const offersReader = reader?.isOwn && (tools.length > 0 || reader.isShared);
+	const offersScript = offersReader || (scriptCalls && tools.length > 0);
 	const forAll = [
 		...searchesFor.map((reviewed) => searchFor(toolkit, reviewed)),
 		...(offersReader ? readerOffers(toolkit) : []),
-		...(offersReader || (scriptCalls && tools.length > 0) ? scriptOffers(toolkit) : []),
+		...(offersScript ? scriptOffers(toolkit) : []),
 	];
 	const isAffordable = (): boolean =>
 		tools.length <= Math.max(room.count - forAll.length, SEARCH_PAIR.length) &&
