@@ -1,8 +1,16 @@
 // A credential's secrets never reach a model, and the mark in their place never reaches a server.
 import type { ClientSettings } from '../mcp';
 import { Fault, HIDDEN_MARK, type JsonObject, isObject } from '../util';
+import { isBinaryMember } from './withoutBase64';
 
 type Hide = (text: string) => string;
+
+/** A file's base64 is not for the model, and a chance match would spoil the file. */
+function isFile(owner: JsonObject, key: string): boolean {
+	const member = owner[key];
+	const isDeclared = key === 'blob' ? 'uri' in owner : key === 'data' && 'mimeType' in owner;
+	return isDeclared && typeof member === 'string' && isBinaryMember(owner, key, member);
+}
 
 /** What needs no change is not copied. */
 function hiddenIn(value: unknown, hide: Hide): unknown {
@@ -16,9 +24,8 @@ function hiddenIn(value: unknown, hide: Hide): unknown {
 function hiddenInObject(object: JsonObject, hide: Hide): JsonObject {
 	let changed: Map<string, [string, unknown]> | undefined;
 	for (const key in object) {
-		// A file's base64 is not for the model, and a chance match would spoil the file.
-		const isFile = key === 'blob' ? 'uri' in object : key === 'data' && 'mimeType' in object;
-		const [name, value] = [hide(key), isFile ? object[key] : hiddenIn(object[key], hide)];
+		const name = hide(key);
+		const value = isFile(object, key) ? object[key] : hiddenIn(object[key], hide);
 		if (name !== key || value !== object[key]) (changed ??= new Map()).set(key, [name, value]);
 	}
 	if (!changed) return object;

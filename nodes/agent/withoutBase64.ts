@@ -146,7 +146,7 @@ function textWithoutBase64(text: string, keep: Keep): string {
 	return long.replace(DATA_URI, (_, lead: string, data: string) => lead + note(data, data, lead));
 }
 
-function isBinaryMember(owner: JsonObject, key: string, text: string): boolean {
+export function isBinaryMember(owner: JsonObject, key: string, text: string): boolean {
 	if (key === 'blob') return 'uri' in owner || 'mimeType' in owner;
 	if (key !== 'data') return false;
 	if (owner.type === 'image' || owner.type === 'audio') return !/^https?:/.test(text);

@@ -1,10 +1,11 @@
 // Results by name, their first look, Tool Notes, and what an agent's toolkits share.
 const { run } = require('../../support/engine');
+const { McpClientTool } = require('../../../nodes/McpClient/McpClientTool.node');
 const { HIDDEN_MARK } = require('../../../nodes/util');
 const { tool } = require('../../support/plainServer');
 const { startScripted, text } = require('../../support/scriptedServer');
 const { startServer } = require('../../support/servers');
-const { chain, mcpToolkit, node } = require('../../support/workflows');
+const { PACKAGE, chain, mcpClientTool, mcpToolkit, node } = require('../../support/workflows');
 
 const nameIn = (reply) => /(n8n-result:\w+)\]$/.exec(reply)[1];
 const bodyOf = (reply) => reply.replace(/\n\[This result: .*\]$/, '');
@@ -33,7 +34,8 @@ async function underAgent(toolNodes, use, items) {
 		},
 	};
 	const workflow = chain(node('Agent', 'caller', {}, { subNodes: { ai_tool: toolNodes } }));
-	const { error } = await run(workflow, { nodeTypes: { caller }, items });
+	const nodeTypes = { caller, [`${PACKAGE}.mcpClientTool`]: new McpClientTool() };
+	const { error } = await run(workflow, { nodeTypes, items });
 	if (error) throw new Error(error.message);
 	return outcome;
 }
@@ -255,6 +257,37 @@ test('a file with the mark of a secret is not written back, nor is a copy from a
 
 	expect(server.sent()).toEqual([]);
 	for (const reply of replies) expect(reply).toContain('would overwrite the real value');
+});
+
+describe('data beside a MIME type that is no base64', () => {
+	const bearerToken = 'sk-4f9a1c77e2b84d0aa3';
+
+	test.each([`KEY=${bearerToken}`, { key: bearerToken }])('hides its secret: %j', async (data) => {
+		const server = await serverOf({ structuredContent: { mimeType: 'text/plain', data } });
+		const credential = server.credential({ bearerToken });
+		const get = { operation: 'executeTool', toolName: 'get', toolParameters: '{}' };
+
+		const replies = await underAgent(
+			[kit('Kit', credential), mcpClientTool('Get', credential, get)],
+			async (call) => {
+				const name = nameIn(await call('Kit_get'));
+				return [await call('Get'), await call('Kit_put', { any: name })];
+			},
+		);
+
+		expect(replies[0]).toContain(HIDDEN_MARK);
+		expect(replies[0]).not.toContain(bearerToken);
+		expect(server.sent()).toEqual([]);
+	});
+
+	test('is not written back with the mark', async () => {
+		const any = { mimeType: 'text/plain', data: `KEY=${HIDDEN_MARK}` };
+
+		const { reply, sent } = await passOn(text('read'), () => ({ any }));
+
+		expect(reply).toContain('would overwrite the real value');
+		expect(sent).toEqual([]);
+	});
 });
 
 describe('the first look', () => {
