@@ -97,6 +97,7 @@ export function scriptOffers(toolkit: Toolkit): RunnableOffer[] {
 			description: [PURPOSE, ...(scriptCalls ? [calling] : []), EXAMPLE].join(' '),
 			inputSchema: SCRIPT_SCHEMA,
 			async answer(settings, args) {
+				// What it takes to run a script is loaded by the first.
 				const { runScript } = await import('../scripts/runScript');
 				return await runScript(settings, results, args);
 			},
