@@ -1,8 +1,8 @@
 // Version negotiation: which transport and handshake to try first, which after each kind of failure,
 // and which failure to report when none has worked. No attempt is made twice.
-import type { PriorDiscovery } from '@modelcontextprotocol/client';
+import type { DiscoverResult, PriorDiscovery } from '@modelcontextprotocol/client';
 import { LRUCache } from 'lru-cache';
-import { type Fault, type FaultCode, processState, valueAt } from '../../util';
+import { Fault, type FaultCode, processState, valueAt } from '../../util';
 import { MODERN_REVISION, REVISIONS, type ServerSettings } from '../settings';
 import { type TransportKind, WEB_PAGE_STATUS } from '../transport/transport';
 
@@ -21,7 +21,7 @@ export interface Attempt {
 	isGuess?: boolean;
 }
 
-export interface FailedAttempt extends Attempt {
+interface FailedAttempt extends Attempt {
 	fault: Fault;
 }
 
@@ -38,6 +38,12 @@ const WRONG_TRANSPORT_STATUSES = [400, 404, 405, 406, 415, 500, 501];
 const NO_SUCH_HANDSHAKE = [400, 404, 405, -32600, -32601, -32602, -32020];
 const UNREADABLE_REQUEST_STATUSES = [400, 422, 500];
 const PASSING_STATUSES = [502, 503, 504];
+const BEFORE_ANY_REVISION: FaultCode[] = [
+	'unreachable',
+	'start-failed',
+	'not-allowed',
+	'unauthorized',
+];
 
 /** An upgraded server still accepts `initialize`, so only expiry lets its new revision be found. */
 const CACHE = { max: 1000, ttl: 10 * 60_000, ttlResolution: 0, perf: Date };
@@ -49,7 +55,7 @@ declare global {
 }
 
 /** By settingsHash, the attempt that last worked. */
-export function negotiationCache(): LRUCache<string, Attempt> {
+function negotiationCache(): LRUCache<string, Attempt> {
 	return (processState().negotiated ??= new LRUCache(CACHE));
 }
 
@@ -57,7 +63,20 @@ export function clearNegotiationCache(settingsHash: string): void {
 	negotiationCache().delete(settingsHash);
 }
 
-export function firstAttempt(kind: TransportKind, revision?: string): Attempt {
+export function remember(
+	{ kind, revision, isPlain, prior }: Attempt,
+	discover: DiscoverResult | undefined,
+	{ settingsHash }: ServerSettings,
+): void {
+	// A local server's answer to `server/discover` is the sign that it has started, so that is never skipped.
+	if (prior || (discover && kind !== 'http')) return;
+	const worked: Attempt = discover
+		? { kind, era: 'modern', prior: { kind: 'modern', discover } }
+		: { kind, era: 'legacy', revision, isPlain, prior: { kind: 'legacy' } };
+	negotiationCache().set(settingsHash, worked);
+}
+
+function firstAttempt(kind: TransportKind, revision?: string): Attempt {
 	if (revision === MODERN_REVISION) return { kind: kind === 'sse' ? 'http' : kind, era: 'modern' };
 	return { kind, era: revision !== undefined || kind === 'sse' ? 'legacy' : 'probe', revision };
 }
@@ -78,12 +97,12 @@ function wentUnanswered({ era, fault: { code, status = 0 } }: FailedAttempt): bo
 	return era === 'probe' && (code === 'timeout' || code === 'connection-lost' || status >= 500);
 }
 
-/** What is worth trying after a failure, in order. */
+/** What is worth trying after the last of these failures, in order. */
 function* followUps(
-	last: FailedAttempt,
-	earlier: FailedAttempt[],
+	failed: FailedAttempt[],
 	{ address, revision }: ServerSettings,
 ): Generator<Attempt> {
+	const last = failed[failed.length - 1];
 	const { kind, era, fault } = last;
 	const { code, status = 0 } = fault;
 	if (last.prior) {
@@ -104,7 +123,7 @@ function* followUps(
 	}
 	if (era === 'modern' && PASSING_STATUSES.includes(status)) yield { kind, era, isRepeat: true };
 	// A server that starts slowly meets the probe late. It may know only that, or exit on it.
-	if (era === 'legacy' && earlier.some(wentUnanswered)) {
+	if (era === 'legacy' && failed.some(wentUnanswered)) {
 		if (NO_SUCH_HANDSHAKE.includes(status)) yield { kind, era: 'modern', isGuess: true };
 		if (code === 'server-exited') yield { kind, era, isRepeat: true };
 	}
@@ -118,27 +137,8 @@ function keyOf({ kind, era, revision, isPlain = false, isRepeat = false }: Attem
 	return [kind, era, revision, isPlain, isRepeat].join();
 }
 
-/** A failed guess says nothing about the server, unless it names a revision or a rate limit. */
-function isTelling({ isGuess, fault }: FailedAttempt): boolean {
-	return !isGuess || revisionNamedIn(fault) !== undefined || fault.status === 429;
-}
-
-/** What to try after these failures, if anything. */
-export function nextAttempt(
-	failed: FailedAttempt[],
-	settings: ServerSettings,
-): Attempt | undefined {
-	const telling = failed.filter(isTelling);
-	const last = telling[telling.length - 1];
-	// Another attempt would only add to the requests that the server has had too many of.
-	if (last.fault.status === 429) return undefined;
-	const tried = new Set(failed.filter(({ prior }) => !prior).map(keyOf));
-	return [...followUps(last, telling, settings)].find((next) => !tried.has(keyOf(next)));
-}
-
 /** The failure to report: that of the transport the user chose, unless the other says more. */
-export function mostTelling(all: FailedAttempt[], { address }: ServerSettings): Fault {
-	const failed = all.filter(isTelling);
+function mostTelling(failed: FailedAttempt[], { address }: ServerSettings): Fault {
 	const last = failed[failed.length - 1];
 	const isMismatch = suggestsOtherTransport(last.fault);
 	// A server that refused the probe for lack of rights may refuse the old handshake for its age.
@@ -148,4 +148,33 @@ export function mostTelling(all: FailedAttempt[], { address }: ServerSettings): 
 	const chosen = (failed.findLast(({ kind }) => kind === address.kind) ?? last).fault;
 	// A login page often turns a POST down, and shows itself only to the other transport's GET.
 	return last.fault.status === WEB_PAGE_STATUS && chosen.code !== 'not-mcp' ? last.fault : chosen;
+}
+
+/** Makes attempts until one works. `tryOut` returns the Fault of one that fails, or throws to end them all. */
+export async function negotiate<T>(
+	settings: ServerSettings,
+	tryOut: (attempt: Attempt) => Promise<T | Fault>,
+): Promise<T> {
+	const { settingsHash, address, revision } = settings;
+	const tried = new Set<string>();
+	const failed: FailedAttempt[] = [];
+	let attempt: Attempt | undefined =
+		negotiationCache().get(settingsHash) ?? firstAttempt(address.kind, revision);
+	while (attempt) {
+		const outcome = await tryOut(attempt);
+		if (!(outcome instanceof Fault)) return outcome;
+		clearNegotiationCache(settingsHash);
+		if (!attempt.prior) tried.add(keyOf(attempt));
+		// A failed guess says nothing about the server, unless it names a revision or a rate limit.
+		if (!attempt.isGuess || revisionNamedIn(outcome) || outcome.status === 429)
+			failed.push({ ...attempt, fault: outcome });
+		// Another attempt would only add to the requests that the server has had too many of.
+		if (outcome.status === 429) break;
+		attempt = [...followUps(failed, settings)].find((next) => !tried.has(keyOf(next)));
+	}
+	const fault = mostTelling(failed, settings);
+	if (!revision || BEFORE_ANY_REVISION.includes(fault.code)) throw fault;
+	throw fault.reworded(
+		`${fault.message}\nThe credential allows only revision ${revision}; try Protocol Revision: Automatic.`,
+	);
 }
