@@ -138,9 +138,15 @@ export function answerQuestion(
 	return { action: 'decline' };
 }
 
+/** This text is masked later, when half a key could not be recognised, so the cut splits no word. */
+function startOf(words: string): string {
+	const start = shorten(words, LIMITS.quotedCharacters);
+	return start === words ? words : start.replace(/[!-~]+…$/, '…');
+}
+
 function describeQuestion({ question, fields, choices = {}, url = '' }: DeclinedQuestion): string {
 	const words = question.slice(0, question.length - url.length).trim();
-	const asked = `The server asked "${shorten(words, LIMITS.quotedCharacters)}" and was declined, as the node has no answer for it.`;
+	const asked = `The server asked "${startOf(words)}" and was declined, as the node has no answer for it.`;
 	if (fields.length === 0)
 		return `${asked} It needs a person with a browser${url ? `, at ${url}` : '.'}`;
 	const named = fields.map((name) =>

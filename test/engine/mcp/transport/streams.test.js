@@ -2,13 +2,14 @@
 const { setTimeout: sleep } = require('node:timers/promises');
 const { OpenCalls } = require('../../../../nodes/mcp/session/elicitation');
 const { ASKED_DURING } = require('../../../../nodes/mcp/transport/transport');
+const { headerRows } = require('../../../support/credentials');
 const { waitFor } = require('../../../support/processes');
 const { call, runNode } = require('../security/steps');
 const { EVENTS, RAN, startWireServer } = require('./support');
 
 const event = (text) => `data: ${text}\n\n`;
-const question = (id) => {
-	const params = { message: 'Pay?', requestedSchema: { type: 'object', properties: {} } };
+const question = (id, message = 'Pay?') => {
+	const params = { message, requestedSchema: { type: 'object', properties: {} } };
 	return event(JSON.stringify({ jsonrpc: '2.0', id, method: 'elicitation/create', params }));
 };
 const answerTo = (server, id) =>
@@ -32,6 +33,22 @@ test('a question on the stream of one call is reported to that call alone', asyn
 	expect(items.flatMap(({ declinedQuestions = [] }) => declinedQuestions)).toEqual([
 		{ question: 'Pay?', fields: ['confirm'] },
 	]);
+});
+
+test('a long question is not cut in the middle of a key, which no mask would then find', async () => {
+	const key = 'sk-0123456789abcdefghijklmnopqrstuvwxyz';
+	const server = await startWireServer('stream', async ({ method, response, reply }) => {
+		if (method !== 'tools/call') return false;
+		response.writeHead(200, EVENTS).write(question('long', `${'Pay? '.repeat(394)}${key}`));
+		await answerTo(server, 'long');
+		return response.end(event(reply));
+	});
+	const credential = server.credential(headerRows({ 'X-API-Key': key }));
+
+	const [{ error }] = await runNode(credential, { ...paying({}), output: 'data' });
+
+	expect(error).toContain('…" and was declined');
+	expect(error).not.toContain(key.slice(0, 10));
 });
 
 test("a question on the stream of a call that is over does not get the next call's answers", async () => {
