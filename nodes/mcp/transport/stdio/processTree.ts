@@ -107,30 +107,29 @@ export class ProcessTree {
 
 	/** n8n ends by process.exit, after which nothing asynchronous runs. So this blocks, for all at once. */
 	static endAllNow(trees: ProcessTree[]): void {
-		let running = trees;
-		const look = (): void => {
-			const table = running.length > 0 ? allPids().flatMap((pid) => rowIfRunning(pid) ?? []) : [];
-			running = running.filter((tree) => tree.isRunningIn(table));
-		};
-		const waitForEnd = (): void => {
-			for (
-				const deadline = Date.now() + GRACE_MS;
-				running.length > 0 && Date.now() < deadline;
-				look()
-			)
-				Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS.last);
-		};
-		look();
+		const running = ProcessTree.runningAfter(0, trees);
 		// Unlike `end`, this closes the pipe at once.
 		for (const tree of running) tree.input?.destroy();
-		waitForEnd();
+		const stubborn = ProcessTree.runningAfter(GRACE_MS, running);
 		if (IS_WINDOWS) {
-			for (const tree of running) spawnSync('taskkill', tree.taskkillArguments, HIDDEN);
+			for (const tree of stubborn) spawnSync('taskkill', tree.taskkillArguments, HIDDEN);
 			return;
 		}
-		for (const tree of running) tree.signal('SIGTERM');
-		waitForEnd();
+		for (const tree of stubborn) tree.signal('SIGTERM');
+		ProcessTree.runningAfter(GRACE_MS, stubborn);
 		for (const tree of trees) tree.signal('SIGKILL');
+	}
+
+	/** Blocks until all have ended, but no longer than `ms`. */
+	private static runningAfter(ms: number, trees: ProcessTree[]): ProcessTree[] {
+		const deadline = Date.now() + ms;
+		while (trees.length > 0) {
+			const table = allPids().flatMap((pid) => rowIfRunning(pid) ?? []);
+			trees = trees.filter((tree) => tree.isRunningIn(table));
+			if (trees.length === 0 || Date.now() >= deadline) break;
+			Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS.last);
+		}
+		return trees;
 	}
 
 	async end(): Promise<void> {

@@ -38,3 +38,17 @@ onLinux('a server that goes on after its input has ended is told to stop', async
 	expect(kill).toHaveBeenCalledWith(-pid, 'SIGTERM');
 	expect(isAlive(pid)).toBe(false);
 });
+
+onLinux('when n8n stops, only a server that outlasts its input is told to stop', async () => {
+	const scripts = ['echo $$; read line', 'echo $$; trap "" TERM; exec sleep 60'];
+	const servers = await Promise.all(scripts.map(startUncollected));
+	const trees = servers.map(({ pid, input }) => new ProcessTree(pid, input));
+	onCleanup(() => Promise.all(trees.map((tree) => tree.end())));
+	const kill = jest.spyOn(process, 'kill');
+
+	ProcessTree.endAllNow(trees);
+
+	const told = kill.mock.calls.filter(([, signal]) => signal === 'SIGTERM');
+	expect(told).toEqual([[-servers[1].pid, 'SIGTERM']]);
+	for (const { pid } of servers) await waitUntilGone(pid);
+});
