@@ -30,12 +30,9 @@ export interface HttpRequest {
 	token?: string;
 	/** A tool call, which must not be carried out twice. */
 	isCall?: boolean;
-	/** It was sent before, with a token that has since been replaced. */
-	renewal?: 'first' | 'last';
 }
 
 export interface HttpReply extends Dispatcher.ResponseData {
-	token?: string;
 	/** The answer is from a page that the server sent a call on to, after taking it. */
 	mayHaveRun: boolean;
 }
@@ -145,7 +142,7 @@ export class HttpClient {
 				const reply = await this.dispatch(request);
 				const { statusCode, headers, body } = reply;
 				if (!REDIRECTS.includes(statusCode) || typeof headers.location !== 'string')
-					return { ...reply, token: first.token, mayHaveRun };
+					return { ...reply, mayHaveRun };
 				await body.dump();
 				// Only 307 and 308 promise that nothing was done, unless other requests got the same redirect.
 				const move = `${statusCode} ${request.url.href} ${headers.location}`;

@@ -34,6 +34,12 @@ function hostAndPort(url: URL): string {
 	return `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
 }
 
+/** The start of a body that has been masked, on one line, to end a sentence with. */
+function quoteOf(body: string): string {
+	const words = body.replace(/\s+/g, ' ').trim();
+	return words ? `: ${shorten(words, QUOTED_BODY_CHARACTERS)}` : '.';
+}
+
 function unreachableReason(code: string, url: URL, detail: string): string | undefined {
 	const host = hostAndPort(url);
 	if (code === 'ECONNREFUSED') {
@@ -85,10 +91,7 @@ export function webPageFault(url: URL, body: string, { mask }: ServerSettings): 
 }
 
 export function foreignAnswerFault(url: URL, body: string, { mask }: ServerSettings): Fault {
-	const words = mask(body.slice(0, 64 * 1024))
-		.replace(/\s+/g, ' ')
-		.trim();
-	const quoted = words ? `: ${shorten(words, QUOTED_BODY_CHARACTERS)}` : '.';
+	const quoted = quoteOf(mask(body.slice(0, 64 * 1024)));
 	return new Fault(
 		'not-mcp',
 		`${url.origin} answered with something that is not an MCP message${quoted}\nCheck the URL, which often ends in /mcp or /sse, and the headers.`,
@@ -225,10 +228,9 @@ export function statusFault(reply: Refusal, settings: ServerSettings, hasWorked:
 	const { status, body } = reply;
 	const isPage = /^\s*<(?:!doctype html|html|head|body)/i.test(body);
 	const masked = settings.mask(body);
-	const words = (isPage ? pageText(masked) : masked).replace(/\s+/g, ' ').trim();
-	const start = shorten(words, QUOTED_BODY_CHARACTERS);
+	const quoted = quoteOf(isPage ? pageText(masked) : masked);
 	const page = isPage ? ' with a web page, not as an MCP server' : '';
-	const answer = `The server answered HTTP ${status} (${STATUS_CODES[status] ?? 'unknown status'})${page}${start ? `: ${start}` : '.'}`;
+	const answer = `The server answered HTTP ${status} (${STATUS_CODES[status] ?? 'unknown status'})${page}${quoted}`;
 	const facts = { rpc: rpcErrorIn(reply), retryAfterMs: retryAfterMs(reply) };
 	const refusesRevision = facts.rpc?.code === ProtocolErrorCode.UnsupportedProtocolVersion;
 	if (refusesRevision && !BUSY_STATUSES.includes(status)) {

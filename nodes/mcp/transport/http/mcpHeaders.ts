@@ -1,6 +1,6 @@
 // From 2026-07-28 on, a request repeats parts of its body in headers, for the proxies on its way: its
 // revision, method and name, and each argument that the tool's schema marks with `x-mcp-header`.
-import type { JSONRPCRequest } from '@modelcontextprotocol/client';
+import { type JSONRPCRequest, PROTOCOL_VERSION_META_KEY } from '@modelcontextprotocol/client';
 import {
 	type JsonObject,
 	isObject,
@@ -10,7 +10,6 @@ import {
 	valueAt,
 } from '../../../util';
 
-const REVISION_FIELD = 'io.modelcontextprotocol/protocolVersion';
 const PLAIN_VALUE = /^(?!=\?base64\?.*\?=$)[!-~](?:[\t -~]*[!-~])?$/;
 const MARK = 'x-mcp-header';
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -26,7 +25,7 @@ function encodeHeaderValue(value: string): string {
 
 /** From 2026-07-28 on, each request names its revision. */
 export function revisionOf({ params }: JSONRPCRequest): string | undefined {
-	return textOrNothing(valueAt(params, '_meta', REVISION_FIELD));
+	return textOrNothing(valueAt(params, '_meta', PROTOCOL_VERSION_META_KEY));
 }
 
 export function mirroredHeaders(request: JSONRPCRequest): Record<string, string> {

@@ -21,6 +21,7 @@ import { mirroredHeaders, revisionOf } from './mcpHeaders';
 const CLOSE_WAIT_MS = 2000;
 const PROBE_MS = 5000;
 const SESSION_STATUSES = [400, 404];
+const MOST_RENEWALS = 2;
 
 /**
  * What came of a harmless request, sent with the same session and token as a refused one.
@@ -99,13 +100,13 @@ export abstract class RemoteTransport extends Transport {
 	protected async endSession(): Promise<void> {}
 
 	/** For GET, DELETE and messages that await no JSON-RPC reply. It rejects with a Fault unless the server accepts it. */
-	protected async request(request: HttpRequest): Promise<HttpReply> {
+	protected async request(request: HttpRequest, renewals = MOST_RENEWALS): Promise<HttpReply> {
 		const token = await this.settings.token?.current();
 		const reply = await this.client.send({ ...request, token });
 		if (reply.statusCode < 300) return reply;
 		const refusal = await readRefusal(reply);
-		const renewal = refusal.status === 401 && (await this.renew(request, reply));
-		if (renewal) return await this.request({ ...request, renewal });
+		if (refusal.status === 401 && token !== undefined && renewals > 0)
+			return await this.request(request, await this.renew(token, renewals));
 		const fault = statusFault(refusal, this.settings, this.hasWorked);
 		throw refusal.status === 404 && this.hasSession ? sessionFault(fault) : fault;
 	}
@@ -113,13 +114,14 @@ export abstract class RemoteTransport extends Transport {
 	/** Gives the server's acceptance, or the JSON-RPC error that it sent with an HTTP status. */
 	protected async post(
 		message: JSONRPCMessage,
-		target: Pick<HttpRequest, 'url' | 'headers' | 'signal' | 'renewal'>,
+		target: Pick<HttpRequest, 'url' | 'headers' | 'signal'>,
+		renewals = MOST_RENEWALS,
 	): Promise<HttpReply | JSONRPCMessage> {
-		const { url, signal, renewal } = target;
+		const { url, signal } = target;
 		const headers = Object.assign({}, target.headers, { 'content-type': 'application/json' });
 		const body = toWire(message);
 		if (!isRequest(message))
-			return await this.request({ url, method: 'POST', headers, body, signal, renewal });
+			return await this.request({ url, method: 'POST', headers, body, signal });
 
 		const isCall = message.method === 'tools/call';
 		const token = await this.settings.token?.current();
@@ -138,14 +140,14 @@ export abstract class RemoteTransport extends Transport {
 
 		if (refusal.status === 401) {
 			const finding = isCall && !rejectsToken(refusal, message) ? await ask('tools/list') : 'same';
-			// A token that lists tools may still be too old to call one, so the next call gets a new one.
-			if (finding !== 'same') {
-				await this.renew(target, reply).catch(() => {});
-				throw after('unknown');
+			const mayRenew = token !== undefined && renewals > 0;
+			if (finding === 'same') {
+				if (!mayRenew) throw fault;
+				return await this.post(message, target, await this.renew(token, renewals));
 			}
-			const renewed = await this.renew(target, reply);
-			if (!renewed) throw fault;
-			return await this.post(message, { ...target, renewal: renewed });
+			// A token that lists tools may still be too old to call one, so the next call gets a new one.
+			if (mayRenew) await this.renew(token, renewals).catch(() => {});
+			throw after('unknown');
 		}
 		if (!SESSION_STATUSES.includes(refusal.status)) throw fault;
 		const error = this.rpcErrorIn(refusal, message);
@@ -170,14 +172,10 @@ export abstract class RemoteTransport extends Transport {
 		return text;
 	}
 
-	/** Once for a request, or twice if the first only took over another execution's token. */
-	private async renew(
-		{ renewal }: Pick<HttpRequest, 'renewal'>,
-		{ token }: HttpReply,
-	): Promise<HttpRequest['renewal']> {
-		if (renewal === 'last' || token === undefined) return undefined;
-		const outcome = await this.settings.token?.renew(token);
-		return outcome === 'taken' && !renewal ? 'first' : 'last';
+	/** Gives the renewals that the request has left: none, unless it only took over another execution's token. */
+	private async renew(rejected: string, renewals: number): Promise<number> {
+		const outcome = await this.settings.token?.renew(rejected);
+		return outcome === 'taken' ? renewals - 1 : 0;
 	}
 
 	/** Sends `method` with the session and token of a refused request, and compares the answers. */

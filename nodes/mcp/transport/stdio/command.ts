@@ -137,21 +137,16 @@ export function scriptOf({ command, args }: CommandAddress): string | undefined 
 	return INTERPRETER.test(basename(command)) && isScript ? script : undefined;
 }
 
-function missingScript(address: CommandAddress): string | undefined {
-	const [script, cwd = ''] = [scriptOf(address), address.cwd];
-	if (script === undefined) return undefined;
-	// Node finds a file without its extension too.
-	return ['', '.js'].some((end) => existsSync(resolve(cwd, script + end))) ? undefined : script;
-}
-
 export function describeExit(
 	{ exitCode, signalCode }: ChildProcess,
 	address: CommandAddress,
 	{ hasAnswered, lastOutput }: { hasAnswered: boolean; lastOutput: string },
 ): string {
 	const fields = fieldsOf(address);
-	const script = hasAnswered ? undefined : missingScript(address);
-	if (script !== undefined) {
+	const script = hasAnswered ? undefined : scriptOf(address);
+	const exists = (file: string): boolean => existsSync(resolve(address.cwd ?? '', file));
+	// Node finds a file without its extension too.
+	if (script !== undefined && !exists(script) && !exists(`${script}.js`)) {
 		return `The file "${script}" was not found where n8n runs ${IN_DOCKER}. Correct it in ${fields.args}, and write its full path.`;
 	}
 	let ending = 'closed its output';
