@@ -1,8 +1,7 @@
-// The fields that several kinds of credential share. Their names are saved, so none may change.
+// The fields that several kinds of credential share. Their names and values are saved, so none may change.
 import type { Icon, INodeProperties, NodeParameterValue } from 'n8n-workflow';
 import { REVISIONS } from '../nodes/mcp';
 import { DEFAULT_TIME } from '../nodes/util';
-import { accessFields } from './accessFields';
 
 export const icon: Icon = {
 	light: 'file:../icons/mcpClient.svg',
@@ -101,7 +100,77 @@ export const domainFields: INodeProperties[] = [
 	}),
 ];
 
-const limitFields: INodeProperties[] = [
+const withFolders = { show: { access: ['folders'] } };
+
+function folderList(displayName: string, name: string, hint: string): INodeProperties {
+	return textField(displayName, name, {
+		typeOptions: { rows: 2 },
+		placeholder: 'e.g. /data/documents',
+		hint,
+		displayOptions: withFolders,
+	});
+}
+
+/** What a local server may reach. */
+const accessFields: INodeProperties[] = [
+	{
+		displayName: 'Access',
+		name: 'access',
+		type: 'options',
+		options: [
+			{
+				name: "All but n8n's Own Data",
+				value: 'protected',
+				description:
+					"Bars n8n's key, database and process, on Linux with Node.js 26. The credential's test says whether it does here.",
+			},
+			{
+				name: 'Only These Folders',
+				value: 'folders',
+				description: 'For a server that you trust less. It starts only where this can be enforced.',
+			},
+			{
+				name: 'Everything',
+				value: 'all',
+				description: 'The server can read every credential of this n8n',
+			},
+		],
+		default: 'protected',
+		description: 'What the program, and all that it starts, may reach on the n8n machine',
+	},
+	folderList(
+		'Folders to Read',
+		'readFolders',
+		'One full path on each line. What the program needs in order to run is added.',
+	),
+	folderList('Folders to Change', 'writeFolders', 'The server may read, write and delete here'),
+	{
+		displayName: 'Allow Network',
+		name: 'network',
+		type: 'boolean',
+		default: true,
+		description:
+			'Whether the server may make TCP connections. Leave it on until npx or uvx has downloaded the server.',
+		displayOptions: withFolders,
+	},
+];
+
+export const policyFields: INodeProperties[] = [
+	notice(
+		'policyNotice',
+		'You can limit what this credential may do, in every workflow and for every AI Agent. For example, read_*, list_* in Allowed Tools lets the filesystem server read files but not change them. The List Tools operation shows the names of the tools.',
+	),
+	textField('Allowed Tools', 'allowedTools', {
+		typeOptions: { rows: 2 },
+		placeholder: 'e.g. read_*, list_*',
+		hint: 'Whole tool names with commas between them; * stands for any text. Empty allows all.',
+		description: 'Only these tools can be listed or run',
+	}),
+	textField('Blocked Tools', 'blockedTools', {
+		typeOptions: { rows: 2 },
+		placeholder: 'e.g. write_file, *delete*',
+		hint: 'Never listed or run, even if they are also allowed',
+	}),
 	{
 		displayName: 'Argument Limits',
 		name: 'argumentLimits',
@@ -159,25 +228,6 @@ const limitFields: INodeProperties[] = [
 		description:
 			'How many tool calls one run of a workflow may make with this credential, in all its nodes together. Further calls are refused.',
 	},
-];
-
-export const policyFields: INodeProperties[] = [
-	notice(
-		'policyNotice',
-		'You can limit what this credential may do, in every workflow and for every AI Agent. For example, read_*, list_* in Allowed Tools lets the filesystem server read files but not change them. The List Tools operation shows the names of the tools.',
-	),
-	textField('Allowed Tools', 'allowedTools', {
-		typeOptions: { rows: 2 },
-		placeholder: 'e.g. read_*, list_*',
-		hint: 'Whole tool names with commas between them; * stands for any text. Empty allows all.',
-		description: 'Only these tools can be listed or run',
-	}),
-	textField('Blocked Tools', 'blockedTools', {
-		typeOptions: { rows: 2 },
-		placeholder: 'e.g. write_file, *delete*',
-		hint: 'Never listed or run, even if they are also allowed',
-	}),
-	...limitFields,
 	textField('Pinned Tools', 'pinnedTools', {
 		hint: 'To hold back tools that the server adds or changes later, paste "pinnedTools" from the Inspect Server operation',
 	}),

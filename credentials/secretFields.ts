@@ -80,27 +80,18 @@ function rowFields({ key, rowLabel }: SecretList, number: number): INodeProperti
 	// The editor saves the count as text, and a script may save it as a number.
 	const counts = ROW_NUMBERS.slice(number - 1);
 	const show = { [`${key}Count`]: [...counts.map(String), ...counts] };
-	return [
-		...watchedName({
-			displayName: `${rowLabel} ${number} Name`,
-			name: `${key}Name${number}`,
-			type: 'string',
-			noDataExpression: true,
-			default: '',
-			placeholder: `e.g. ${key === 'header' ? 'X-API-Key' : 'API_KEY'} (a field for its value then appears)`,
-			displayOptions: { show },
-		}),
-		...withExpressionNotice({
-			displayName: `${rowLabel} ${number} Value`,
-			name: `${key}Value${number}`,
-			type: 'string',
-			// A one-line field would join the lines of a private key, or of several pasted entries.
-			typeOptions: { password: true, rows: 2 },
-			default: '',
-			hint: `${HIDDEN_HINT} To remove it, empty its name.`,
-			displayOptions: { show, hide: { [`${key}Name${number}`]: [''] } },
-		}),
-	];
+	const name = textField(`${rowLabel} ${number} Name`, `${key}Name${number}`, {
+		noDataExpression: true,
+		placeholder: `e.g. ${key === 'header' ? 'X-API-Key' : 'API_KEY'} (a field for its value then appears)`,
+		displayOptions: { show },
+	});
+	const value = textField(`${rowLabel} ${number} Value`, `${key}Value${number}`, {
+		// A one-line field would join the lines of a private key, or of several pasted entries.
+		typeOptions: { password: true, rows: 2 },
+		hint: `${HIDDEN_HINT} To remove it, empty its name.`,
+		displayOptions: { show, hide: { [name.name]: [''] } },
+	});
+	return [...watchedName(name), ...withExpressionNotice(value)];
 }
 
 /**
@@ -110,24 +101,18 @@ function rowFields({ key, rowLabel }: SecretList, number: number): INodeProperti
 function textListFields({ key, label }: SecretList): INodeProperties[] {
 	const isOn = `${key}KeepEarlier`;
 	const hide = { [isOn]: [false] };
-	const saved = [
-		{ displayName: `${label} as Text`, name: `${key}s`, default: '' },
-		{ displayName: `Changes to ${label} as Text`, name: `${key}Changes`, default: '{}' },
-	];
 	const hint =
 		'Still in use; Inspect Server lists the names. To change one entry, give it a row below; to remove one, enter its name alone. Empty this field to delete them all.';
 	const typeOptions = { password: true };
+	const saved = [
+		textField(`${label} as Text`, `${key}s`, { typeOptions }),
+		textField(`Changes to ${label} as Text`, `${key}Changes`, { typeOptions, default: '{}' }),
+	];
 	return [
 		{ displayName: 'Use the Text', name: isOn, type: 'hidden', default: true },
 		...saved.flatMap((field): INodeProperties[] => [
-			{ ...field, type: 'hidden', typeOptions, displayOptions: { hide } },
-			{
-				...field,
-				type: 'string',
-				typeOptions,
-				hint,
-				displayOptions: { hide: { ...hide, [field.name]: EMPTY } },
-			},
+			{ ...field, type: 'hidden', displayOptions: { hide } },
+			{ ...field, hint, displayOptions: { hide: { ...hide, [field.name]: EMPTY } } },
 		]),
 	];
 }
