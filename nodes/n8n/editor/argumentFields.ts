@@ -1,7 +1,7 @@
 // The part of the node's panel in which the arguments of a tool or a prompt are entered.
 import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
 import { type ArgumentInput, TOOL_INPUT } from './argumentInput';
-import { FORM_MODES } from './pickers';
+import { FORM_MODES, noticeField } from './pickers';
 
 type Conditions = NonNullable<IDisplayOptions['hide']>;
 
@@ -98,14 +98,8 @@ export function argumentFields(
 	const inStep = { '@tool': [false] };
 	const inTool = { '@tool': [true] };
 	// The editor drops a value whose name it no longer shows. Under this notice the JSON is kept.
-	const notice = (
-		displayName: string,
-		where: Conditions,
-		hide: Conditions = {},
-	): INodeProperties => ({
-		displayName,
-		name: json.name,
-		type: 'notice',
+	const notice = (text: string, where: Conditions, hide: Conditions = {}): INodeProperties => ({
+		...noticeField(json.name, text),
 		default: '{}',
 		displayOptions: { show: { ...where, inputMode: ['form'] }, hide },
 	});

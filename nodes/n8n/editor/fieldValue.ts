@@ -95,9 +95,8 @@ function readList(text: string, field: JsonObject): unknown {
 		.map((entry) => entry.trim().replace(/,$/, ''))
 		.filter((entry) => entry !== '')
 		.map((entry) => {
-			const isQuoted = /^"[^"]*"$/.test(entry);
-			if (isQuoted || !entry.startsWith('"') || entry.includes('"', 1))
-				return isQuoted ? entry.slice(1, -1) : entry;
+			if (/^"[^"]*"$/.test(entry)) return entry.slice(1, -1);
+			if (!entry.startsWith('"') || entry.includes('"', 1)) return entry;
 			throw refusal(field, 'has a comma inside quotes. Put each entry on a line of its own.');
 		});
 }

@@ -1,13 +1,14 @@
 // A tool's schema to its top-level parameters, and those to the fields of n8n's form.
 import type { INodePropertyOptions, ResourceMapperField } from 'n8n-workflow';
 import {
+	type Cases,
 	JSON_TYPES,
 	type Mask,
 	type ResolvedSchema,
 	allows,
-	casesOf,
 	describeType,
 	itemCases,
+	propertyCases,
 	readSchema,
 } from '../../mcp';
 import { type JsonObject, shorten, textOrNothing } from '../../util';
@@ -45,17 +46,17 @@ export interface Parameter {
 	name: string;
 	required: boolean;
 	/** One for each branch, where the schema is a union. */
-	cases: readonly ResolvedSchema[];
+	cases: Cases;
 }
 
 type Kind = 'string' | 'number' | 'boolean' | 'array' | 'object';
 
-export function objectCases(cases: readonly ResolvedSchema[]): ResolvedSchema[] {
+export function objectCases(cases: Cases): ResolvedSchema[] {
 	return cases.filter((branch) => branch.admits('object'));
 }
 
 /** The required ones first. Of a union, one is required only if each branch requires it. */
-export function membersOf(cases: readonly ResolvedSchema[]): Parameter[] {
+export function membersOf(cases: Cases): Parameter[] {
 	const branches = objectCases(cases);
 	const names = new Set(branches.flatMap(({ properties }) => [...properties.keys()]));
 	const members = [...names].map((name) => {
@@ -63,7 +64,7 @@ export function membersOf(cases: readonly ResolvedSchema[]): Parameter[] {
 		return {
 			name,
 			required: branches.every((branch) => branch.required.has(name)),
-			cases: casesOf(declaring.map((branch) => branch.property(name))),
+			cases: propertyCases(declaring, name),
 		};
 	});
 	return members.sort((a, b) => Number(b.required) - Number(a.required));
@@ -73,26 +74,26 @@ export function parametersOf(schema: JsonObject): Parameter[] {
 	return membersOf(readSchema(schema).cases);
 }
 
-function kindsOf(cases: readonly ResolvedSchema[]): Kind[] {
+function kindsOf(cases: Cases): Kind[] {
 	const types = JSON_TYPES.filter((type) => allows(cases, type));
 	const kinds = types.map((type) => (type === 'integer' ? 'number' : type));
 	return [...new Set(kinds)].filter((kind) => kind !== 'null');
 }
 
-export function entriesOf(cases: readonly ResolvedSchema[]): readonly ResolvedSchema[] {
+export function entriesOf(cases: Cases): Cases {
 	return itemCases(cases.filter((branch) => branch.admits('array')))(Infinity);
 }
 
-export function keywordOf(cases: readonly ResolvedSchema[], name: string): unknown {
+export function keywordOf(cases: Cases, name: string): unknown {
 	const parts = cases.flatMap((branch) => branch.parts);
 	return parts.find((part) => (part[name] ?? '') !== '')?.[name];
 }
 
-export function descriptionOf(cases: readonly ResolvedSchema[]): string {
+export function descriptionOf(cases: Cases): string {
 	return textOrNothing(keywordOf(cases, 'description')) ?? '';
 }
 
-export function describeValues(cases: readonly ResolvedSchema[]): string {
+export function describeValues(cases: Cases): string {
 	return kindsOf(cases).length > 3 ? 'any value' : describeType(cases);
 }
 
@@ -104,7 +105,7 @@ function toOption(value: unknown): INodePropertyOptions[] {
 }
 
 /** Every value that the cases allow, where they allow only some. */
-function choicesOf(cases: readonly ResolvedSchema[]): unknown[] | undefined {
+function choicesOf(cases: Cases): unknown[] | undefined {
 	const choices = cases.map((branch) => {
 		if (branch.values) return branch.values;
 		const kinds = kindsOf([branch]);
@@ -128,15 +129,15 @@ function isOneLine({ name, cases }: Parameter): boolean {
 	);
 }
 
-function placeholderFor(cases: readonly ResolvedSchema[], isOptional: boolean): string {
+function placeholderFor(cases: Cases, isOptional: boolean): string {
 	const words = withoutFromAi(describeValues(cases)).replace(/["{}‹›]/g, '');
 	return `‹${shorten(words, PLACEHOLDER_LENGTH)}${isOptional ? ', optional' : ''}›`;
 }
 
 /** The JSON that a box starts with, to show its shape. Undefined where the schema gives none. */
-function outlineOf(cases: readonly ResolvedSchema[]): string | undefined {
+function outlineOf(cases: Cases): string | undefined {
 	let room = MAX_MEMBERS;
-	const draw = (cases: readonly ResolvedSchema[], depth: number, isOptional: boolean): unknown => {
+	const draw = (cases: Cases, depth: number, isOptional: boolean): unknown => {
 		const kind = depth < MAX_DEPTH ? kindsOf(cases).join() : '';
 		if (kind === 'array') return [draw(entriesOf(cases), depth + 1, isOptional)];
 		const members = (kind === 'object' ? membersOf(cases) : [])

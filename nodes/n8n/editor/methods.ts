@@ -1,7 +1,6 @@
 // The methods that n8n's editor calls to fill a node's lists, its forms and its About field.
 import {
 	type ILoadOptionsFunctions,
-	type INodeListSearchItems,
 	type INodeListSearchResult,
 	type INodePropertyOptions,
 	NodeApiError,
@@ -54,12 +53,10 @@ function pageOf(choices: Choice[], mask: Mask, token?: string): INodeListSearchR
 	);
 	const start = Number(token ?? 0);
 	const end = start + PAGE_SIZE;
-	const results: INodeListSearchItems[] = safe
-		.slice(start, end)
-		.map(({ value, title, description = '' }) => ({
-			name: labelOf(title ? labelOf(mask(title), value) : value, mask(description)),
-			value,
-		}));
+	const results = safe.slice(start, end).map(({ value, title, description = '' }) => ({
+		name: labelOf(title ? labelOf(mask(title), value) : value, mask(description)),
+		value,
+	}));
 	return { results, paginationToken: end < safe.length ? String(end) : undefined };
 }
 
