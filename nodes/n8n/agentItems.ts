@@ -18,20 +18,15 @@ export interface AgentInput {
 }
 
 /** Agent 3 waits on the engine's stack while the tools that it asked for run. */
-function requestFor(
+export function requestFor(
 	stack: JsonObject[],
-	run: JsonObject,
-): { agent: JsonObject; itemIndex: unknown } | undefined {
-	const name = valueAt(run, 'node', 'name');
+	nodeName: unknown,
+	runIndex: unknown,
+): { agent: JsonObject; action: unknown } | undefined {
 	for (const agent of stack) {
-		const request = objectsIn(valueAt(agent, 'metadata', 'subNodeExecutionData', 'actions')).find(
-			({ nodeName, runIndex }) => nodeName === name && runIndex === run.runIndex,
-		);
-		if (!request) continue;
-		const metadata = valueAt(request, 'action', 'metadata');
-		// After a review, n8n gives an approved call the index of whichever item it looks at next.
-		const isReviewed = valueAt(metadata, 'parentNodeName') !== undefined;
-		return { agent, itemIndex: isReviewed ? undefined : valueAt(metadata, 'itemIndex') };
+		const calls = objectsIn(valueAt(agent, 'metadata', 'subNodeExecutionData', 'actions'));
+		const call = calls.find((one) => one.nodeName === nodeName && one.runIndex === runIndex);
+		if (call) return { agent, action: call.action };
 	}
 	return undefined;
 }
@@ -48,13 +43,18 @@ export function readAgentInput(context: object): Capability<AgentInput> {
 	// They run the node in a workflow that holds nothing else.
 	if (workflow.nodes().length === 1) return NO_ITEM;
 	let agent = running.executeData;
-	let itemIndex: unknown;
+	let action: unknown;
 	// Only Agent 3 needs the stack. Without it no agent is found, which is refused below.
 	const waiting = ifPresent(stack) ?? [];
 	// A sub-agent is itself a tool, whose item the outer model wrote.
-	for (let request; (request = requestFor(waiting, agent)) && request.agent !== agent;) {
-		({ agent, itemIndex } = request);
+	for (;;) {
+		const request = requestFor(waiting, valueAt(agent, 'node', 'name'), agent.runIndex);
+		if (!request || request.agent === agent) break;
+		({ agent, action } = request);
 	}
+	// After a review, n8n gives an approved call the index of whichever item it looks at next.
+	const isReviewed = valueAt(action, 'metadata', 'parentNodeName') !== undefined;
+	const itemIndex = isReviewed ? undefined : valueAt(action, 'metadata', 'itemIndex');
 	const name = String(valueAt(agent, 'node', 'name'));
 	// On a queue worker, the MCP Server Trigger runs the tool node itself, with a source of null.
 	const isTool = workflow.children(name, 'ai_tool').length > 0 && agent.source !== null;

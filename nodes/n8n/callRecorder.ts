@@ -7,6 +7,7 @@ import {
 	auditLine,
 	outcomeOf,
 } from '../mcp';
+import { invalid } from '../settings';
 import { Fault, type JsonObject, valueAt } from '../util';
 import { escapeHtml } from './editor/inertText';
 import { type ExecutionContext, callCounts, executionState } from './executionState';
@@ -107,8 +108,7 @@ export function callRecorder(
 			const budget = Number(maxCalls ?? 0);
 			if (budget === 0) return;
 			if (!Number.isInteger(budget) || budget < 0) {
-				throw new Fault(
-					'invalid-settings',
+				throw invalid(
 					'Nothing was run, because Max Calls per Execution in the credential is not a whole number. Enter one, or 0 for no limit.',
 				);
 			}
@@ -128,12 +128,9 @@ export function callRecorder(
 		warn(message) {
 			if (!takesItems(context)) return;
 			const run = ifPresent(readHost(context).runs)?.count(nodeOf(context).name);
-			const hint = {
-				message: escapeHtml(message),
-				type: 'warning',
-				location: 'outputPane',
-			} as const;
-			if (isNewWarning(context, message, run)) context.addExecutionHints(hint);
+			if (!isNewWarning(context, message, run)) return;
+			const text = escapeHtml(message);
+			context.addExecutionHints({ message: text, type: 'warning', location: 'outputPane' });
 		},
 	};
 }

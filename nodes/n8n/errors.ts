@@ -1,6 +1,6 @@
 import { type INode, NodeOperationError } from 'n8n-workflow';
 import type { Mask } from '../mcp';
-import { Fault, messageOf, shorten, withoutColours } from '../util';
+import { Fault, messageOf, shorten, valueAt, withoutColours } from '../util';
 
 const QUOTED_SCHEMA = 8000;
 /** n8n 2.41 records an error that holds this word, or is named "…Cancelled…", as a stop by the user. */
@@ -33,12 +33,8 @@ export function toNodeError(
 	mask?: Mask,
 ): NodeOperationError {
 	const message = describeFailure(error, mask);
-	const hasDescription =
-		!(error instanceof Fault) && error instanceof Error && 'description' in error;
-	const description =
-		hasDescription && typeof error.description === 'string'
-			? describeFailure(error.description, mask)
-			: undefined;
+	const given = error instanceof Error ? valueAt(error, 'description') : undefined;
+	const description = typeof given === 'string' ? describeFailure(given, mask) : undefined;
 	// The headline breaks off inside that word, and the description has the whole text.
 	const stop = message.indexOf(STOP_WORD);
 	const headline = stop === -1 ? message : shorten(message, stop + 'cancel'.length);

@@ -54,14 +54,14 @@ export class ExecutionState {
 		const { scope } = this;
 		if (signal.aborted) return void scope.end();
 		const host = readHost(context);
-		const hooks = ifPresent(host.hooks);
-		if (hooks) scope.hold();
+		const addHook = ifPresent(host.addHook);
+		if (addHook) scope.hold();
 		if (this.watched?.deref() === signal) return;
 		this.watched = new WeakRef(signal);
 		if (ifPresent(host.flowData)) scope.saveMarksIn(executionNotes(context, 'servers'));
 		signal.addEventListener('abort', () => void scope.end(), { once: true });
-		if (!hooks) return context.onExecutionFinish?.(async () => void scope.end());
-		hooks.addHandler('workflowExecuteAfter', async (outcome) => {
+		if (!addHook) return context.onExecutionFinish?.(async () => void scope.end());
+		addHook('workflowExecuteAfter', async (outcome: unknown) => {
 			// Only a node that runs after the wait can learn of the real end. A chat's reply is such a wait.
 			const waits = isObject(outcome) && outcome.status === 'waiting';
 			if (waits && mayUseServersAgain(host)) scope.keepWhileWaiting();

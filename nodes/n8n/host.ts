@@ -63,10 +63,6 @@ export interface RunData {
 	all(): NodeRun[];
 }
 
-export interface LifecycleHooks {
-	addHandler(name: string, handler: (outcome: unknown) => Promise<void>): void;
-}
-
 type Method = (...args: unknown[]) => unknown;
 
 export const NO_EVALUATOR = notShown('how it evaluates expressions');
@@ -78,10 +74,6 @@ export function methodOf(owner: unknown, name: string): Method | undefined {
 
 function isNode(value: unknown): value is WorkflowNode {
 	return isObject(value) && typeof value.name === 'string' && typeof value.type === 'string';
-}
-
-function isHooks(value: unknown): value is LifecycleHooks {
-	return isObject(value) && typeof value.addHandler === 'function';
 }
 
 export function isItemList(value: unknown): value is INodeExecutionData[] {
@@ -115,11 +107,6 @@ export class Host {
 
 	private at(...path: string[]): unknown {
 		return valueAt(this.context, ...path);
-	}
-
-	get node(): Capability<WorkflowNode> {
-		const node = this.at('node');
-		return isNode(node) ? node : notShown('itself');
 	}
 
 	get workflow(): Capability<WorkflowGraph> {
@@ -218,9 +205,9 @@ export class Host {
 	}
 
 	/** n8n's own `onExecutionFinish` is missing from 1.x and is silent when an execution waits. */
-	get hooks(): Capability<LifecycleHooks> {
-		const hooks = this.at('additionalData', 'hooks');
-		return isHooks(hooks) ? hooks : notShown('when the execution ends');
+	get addHook(): Capability<Method> {
+		const add = methodOf(this.at('additionalData', 'hooks'), 'addHandler');
+		return add ?? notShown('when the execution ends');
 	}
 
 	/** What n8n evaluates each parameter and each credential with. */
@@ -270,5 +257,6 @@ export function readHost(context: object): Host {
 
 /** Each `getNode` copies the whole node with its form, which a batch would do for every item. */
 export function nodeOf(context: { getNode(): INode }): WorkflowNode {
-	return ifPresent(readHost(context).node) ?? context.getNode();
+	const node = valueAt(context, 'node');
+	return isNode(node) ? node : context.getNode();
 }

@@ -1,7 +1,8 @@
 // Which server's state a node's call builds on: its Session Key, and what a reviewer's approval rests on.
 import { createHash } from 'node:crypto';
 import type { INodeProperties } from 'n8n-workflow';
-import type { ClientSettings, ServerSettings } from '../mcp';
+import type { ServerSettings } from '../mcp';
+import { invalid } from '../settings';
 import { Fault, asText, valueAt } from '../util';
 import { agentsOf, isReviewNode, toolNodeNames } from './agentGraph';
 import { CONNECTION_TYPES } from './credentials/connectionTypes';
@@ -43,8 +44,7 @@ function enteredKey({ parameters }: WorkflowNode): unknown {
 
 function readKey(entered: unknown, value: unknown, isUnderServerTrigger: boolean): string {
 	const refusal = (what: string, advice = ADVICE.any): Fault =>
-		new Fault(
-			'invalid-settings',
+		invalid(
 			`Nothing was run, because Session Key ${what}, and different users would then share one server. ${isUnderServerTrigger ? ADVICE.serverTrigger : advice}`,
 		);
 	if (typeof value !== 'string' && typeof value !== 'number')
@@ -86,17 +86,13 @@ function assertKeyOnAllOrNone(context: ExecutionContext, node: WorkflowNode): vo
 		.find(({ name }) => agentsOf(context, name).some((agent) => agents.includes(agent)));
 	if (!other) return;
 	const [keyed, plain] = hasKey ? [node, other] : [other, node];
-	throw new Fault(
-		'invalid-settings',
+	throw invalid(
 		`Nothing was run, because "${keyed.name}" has a Session Key and "${plain.name}" has none, though they use one credential. They would talk to two servers, and neither would see what the other did. Under Options, give both the same Session Key, or remove it.`,
 	);
 }
 
 /** For a call behind human review: the start of the model's turn that asked for it. */
-function submittedForReviewAt(
-	context: ExecutionContext,
-	{ name }: WorkflowNode,
-): number | undefined {
+function submittedForReviewAt(context: ExecutionContext, name: string): number | undefined {
 	const host = readHost(context);
 	const caller = ifPresent(host.ownRun)?.source?.node;
 	if (caller === undefined || !isReviewNode(context, caller)) return undefined;
@@ -109,18 +105,19 @@ function submittedForReviewAt(
 	return Math.max(0, ...starts);
 }
 
-function sessionOf(
+/** What ties each of a credential's servers to the node's session. */
+export function readSession(
 	context: ExecutionContext,
-	resolveKey: () => unknown,
+	parameter: (name: string) => unknown,
 	isUnderServerTrigger: boolean,
 ): Partial<ServerSettings> {
 	const node = nodeOf(context);
 	const entered = enteredKey(node);
-	const session = { submittedForReviewAt: submittedForReviewAt(context, node) };
+	const session = { submittedForReviewAt: submittedForReviewAt(context, node.name) };
 	try {
 		assertKeyOnAllOrNone(context, node);
 		if (entered === undefined) return session;
-		const key = readKey(entered, resolveKey() ?? '', isUnderServerTrigger);
+		const key = readKey(entered, parameter('options.sessionKey') ?? '', isUnderServerTrigger);
 		// It may be long or secret.
 		return { ...session, sessionKey: createHash('sha256').update(key, 'utf16le').digest('hex') };
 	} catch (refusal) {
@@ -128,18 +125,4 @@ function sessionOf(
 		if (isUnderServerTrigger && refusal instanceof Fault) return { refusal };
 		throw refusal;
 	}
-}
-
-/** Gives what ties a credential's settings to the node's session. */
-export function readSession(
-	context: ExecutionContext,
-	resolveKey: () => unknown,
-	isUnderServerTrigger: boolean,
-): (client: ClientSettings) => ClientSettings {
-	const session = sessionOf(context, resolveKey, isUnderServerTrigger);
-	if (Object.values(session).every((value) => value === undefined)) return (client) => client;
-	return (client) => ({
-		...client,
-		servers: client.servers.map((one) => ({ ...one, ...session })),
-	});
 }

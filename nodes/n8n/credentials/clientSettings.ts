@@ -101,8 +101,8 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 		name,
 		...applyOverrides(address, overrides, data),
 	}));
-	const token =
-		tokenStore && new OAuthToken(id, data, tokenStore, networkRules(data, egressFilter));
+	const network = networkRules(data, egressFilter);
+	const token = tokenStore && new OAuthToken(id, data, tokenStore, network);
 	const { mask, hiderForModel } = masksFor([...entered, ...aimed], data, token);
 	const reuse = data.reuse === 'shared' || data.reuse === 'ready' ? data.reuse : 'execution';
 	// Limits are checked for each call, so items whose limits differ can share a connection.
@@ -127,7 +127,7 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 			reuse,
 			revision: REVISIONS.find((revision) => revision === data.protocolVersion),
 			time: timeLimits(data, address.kind === 'command'),
-			network: networkRules(data, egressFilter),
+			network,
 			token: withoutSecrets || hasOwnAuthorization ? undefined : token,
 			withoutSecrets,
 			mask,
@@ -146,13 +146,16 @@ function parseSettings(source: CredentialSource, overrides: Overrides): ClientSe
 	return { servers, policy, limits, fixed: [], unobeyed, mask, hiderForModel };
 }
 
+/** @param parameter Reads the node, which may override the URL and the headers. */
 export function clientSettings(
 	source: CredentialSource,
-	overrides: Overrides = { uri: '', headers: '' },
+	parameter: (name: string) => unknown = () => '',
 ): ClientSettings {
+	const uri = asText(parameter('uriOverride'));
+	const headers = asText(parameter('headersOverride'));
 	const parsed = (source.parsed ??= {});
-	if (parsed.last?.uri !== overrides.uri || parsed.last.headers !== overrides.headers)
-		parsed.last = { ...overrides, settings: parseSettings(source, overrides) };
+	if (parsed.last?.uri !== uri || parsed.last.headers !== headers)
+		parsed.last = { uri, headers, settings: parseSettings(source, { uri, headers }) };
 	const { settings } = parsed.last;
 	for (const warning of settings.unobeyed) source.recorder?.warn(warning);
 	return { ...settings, recorder: source.recorder };

@@ -1,5 +1,4 @@
 // The credential's test: it connects to each server, and checks the limits against its tools.
-// The credential's test: it connects to each server, and checks the limits against its tools.
 import type { ICredentialsDecrypted, INodeCredentialTestResult } from 'n8n-workflow';
 import {
 	type ClientSettings,

@@ -1,7 +1,6 @@
 // Apart from lookUp.ts, so that reading a credential is not loaded when n8n starts.
 import type { ILoadOptionsFunctions } from 'n8n-workflow';
 import type { ClientSettings, ConnectionScope } from '../../mcp';
-import { asText } from '../../util';
 import { type CredentialSource, clientSettings } from '../credentials/clientSettings';
 import { readCredential } from '../credentials/nodeCredential';
 import { explainListFailure } from '../credentials/unresolved';
@@ -24,10 +23,7 @@ export async function runLookup<T>(
 	let known: ClientSettings | undefined;
 	try {
 		source = await readCredential(context);
-		const client = clientSettings(source, {
-			uri: asText(parameter('uriOverride')),
-			headers: asText(parameter('headersOverride')),
-		});
+		const client = clientSettings(source, parameter);
 		known = client;
 		return await inOwnScope(async (scope) => await task({ scope, client, parameter }));
 	} catch (error) {

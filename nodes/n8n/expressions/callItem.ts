@@ -1,13 +1,13 @@
 import type { INode, INodeExecutionData } from 'n8n-workflow';
 import { type ClientSettings, parseFixedArguments } from '../../mcp';
-import { asText, valueAt } from '../../util';
+import { valueAt } from '../../util';
 import { isBehindReview, isOnlyListing, isUnderServerTrigger } from '../agentGraph';
 import { readAgentInput } from '../agentItems';
 import { clientSettings } from '../credentials/clientSettings';
+import { credentialReader } from '../credentials/nodeCredential';
 import { type ExecutionContext as Context, executionState } from '../executionState';
 import { ifPresent, need, nodeOf, readHost } from '../host';
 import { readSession } from '../sessionKey';
-import { credentialReader } from './credentialReader';
 import { resolveParameter } from '../workarounds/itemEvaluator';
 import { expressionsIn, readsModel } from './expressionText';
 import { ruleAt } from './fieldRules';
@@ -106,17 +106,13 @@ export function callItems(context: Context): (itemIndex: number) => CallItem {
 				throw itemsDiffer('the input', items.length);
 			},
 			async client() {
-				const resolveKey = (): unknown => parameter('options.sessionKey');
-				const inSession = readSession(context, resolveKey, candidates.isRequest === true);
-				const source = await readCredential(candidates);
-				const uri = asText(parameter('uriOverride'));
-				const headers = asText(parameter('headersOverride'));
-				const client = {
-					...inSession(clientSettings(source, { uri, headers })),
-					isReviewed: candidates.agent && isBehindReview(context),
-				};
+				const session = readSession(context, parameter, candidates.isRequest === true);
+				const settings = clientSettings(await readCredential(candidates), parameter);
+				const servers = settings.servers.map((one) => ({ ...one, ...session }));
+				const isReviewed = candidates.agent && isBehindReview(context);
+				const client = { ...settings, servers, isReviewed };
 				if (!fixedArguments) return client;
-				const serverNames = client.servers.flatMap(({ name }) => name ?? []);
+				const serverNames = servers.flatMap(({ name }) => name ?? []);
 				return { ...client, fixed: parseFixedArguments(parameter('fixedArguments'), serverNames) };
 			},
 		};

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { invalid } from '../../settings';
 import { Fault, canonicalJson, valueAt } from '../../util';
 import type { AgentInput } from '../agentItems';
 import { type Capability, NO_EVALUATOR, ifPresent, need, refusal } from '../host';
@@ -12,7 +13,7 @@ import {
 	readsData,
 	readsModel,
 } from './expressionText';
-import { ruleAt } from './fieldRules';
+import { type FieldRule, ruleAt } from './fieldRules';
 
 /** The items that a call may belong to. */
 export interface Candidates {
@@ -26,6 +27,9 @@ export interface Candidates {
 	/** Under the MCP Server Trigger, all data is the caller's request. */
 	isRequest?: boolean;
 }
+
+/** An expression, with the rule of the field that it stands in. */
+type Ruled = Expression & FieldRule;
 
 /** The same for the whole process, as n8n keeps each expression that it has compiled. */
 const MARK = `~${randomBytes(12).toString('hex')}~`;
@@ -43,11 +47,9 @@ function withValueAt(root: unknown, [key, ...deeper]: string[], value: unknown):
 function markTemplates(
 	entered: unknown,
 	prefix: string[],
-	expressions: Expression[],
+	expressions: Ruled[],
 ): { marked: unknown; unmark(evaluated: unknown): unknown } {
-	const templates = expressions.filter(
-		({ path, text }) => ruleAt([...prefix, ...path]).join && isTemplate(text),
-	);
+	const templates = expressions.filter(({ join, text }) => join && isTemplate(text));
 	const markedText = (text: string): string => mapParts(text, (part) => MARK + part + MARK);
 	const join = (evaluated: unknown, { path, text }: Expression): unknown => {
 		const rule = ruleAt([...prefix, ...path], valueAt(evaluated, ...path.slice(0, -1)));
@@ -62,8 +64,7 @@ function markTemplates(
 	};
 	// A space beside a limit's one expression would turn a missing value into blank text.
 	const padded = expressions.filter(
-		({ path, text }) =>
-			ruleAt([...prefix, ...path]).isLimit && !isTemplate(text) && /^=\s|\s$/.test(text),
+		({ isLimit, text }) => isLimit && !isTemplate(text) && /^=\s|\s$/.test(text),
 	);
 	const changes = [
 		...templates.map(({ path, text }) => ({ path, text: markedText(text) })),
@@ -76,32 +77,28 @@ function markTemplates(
 }
 
 function gaveNothing(label: string): Fault {
-	return new Fault(
-		'invalid-settings',
+	return invalid(
 		`Nothing was run, because the expression in ${label} found no value. Check the name of the field that it reads. If it may be missing, end the expression with ?? "".`,
 	);
 }
 
-function refuseModelInLimits(expressions: Expression[], prefix: string[]): void {
-	for (const { path, text } of expressions) {
-		const { label, isLimit } = ruleAt([...prefix, ...path]);
+function refuseModelInLimits(expressions: Ruled[]): void {
+	for (const { text, label, isLimit } of expressions) {
 		if (!isLimit || !readsModel(text)) continue;
-		throw new Fault(
-			'invalid-settings',
+		throw invalid(
 			`Nothing was run, because ${label} is left to the model ($fromAI), and a limit never comes from the model. Remove that from ${label}, and choose the value yourself.`,
 		);
 	}
 }
 
-function refuseCallerInLimits(expressions: Expression[], prefix: string[]): void {
-	for (const { path, text } of expressions.filter((one) => readsData(one.text))) {
-		const { label, isLimit, isCallersOwn, isList } = ruleAt([...prefix, ...path]);
+function refuseCallerInLimits(expressions: Ruled[]): void {
+	for (const { text, label, isLimit, isCallersOwn, isList } of expressions) {
+		if (!readsData(text)) continue;
 		if (isLimit ? isCallersOwn : !isList || isTemplate(text)) continue;
 		const harm = isLimit
 			? 'set the limit. Enter the value yourself.'
 			: 'add entries. Type each entry, and use an expression only for its value.';
-		throw new Fault(
-			'invalid-settings',
+		throw invalid(
 			`Nothing was run, because ${label} is filled from the request to the MCP Server Trigger, so the caller could ${harm}`,
 		);
 	}
@@ -124,35 +121,32 @@ export function resolveFields(
 	evaluate: Evaluate,
 	{ nodeName, indexes, agent: agentInput, agreed = new Set(), isRequest }: Candidates,
 ): unknown {
-	const expressions = expressionsIn(entered);
-	refuseModelInLimits(expressions, prefix);
-	if (isRequest) refuseCallerInLimits(expressions, prefix);
+	const withRule = (one: Expression): Ruled => ({ ...one, ...ruleAt([...prefix, ...one.path]) });
+	const expressions = expressionsIn(entered).map(withRule);
+	refuseModelInLimits(expressions);
+	if (isRequest) refuseCallerInLimits(expressions);
 	const byItem = expressions.filter(({ text }) => dependsOnItem(text));
-	for (const { path } of byItem)
-		need(agentInput, `the expression in ${ruleAt([...prefix, ...path]).label}`);
+	for (const { label } of byItem) need(agentInput, `the expression in ${label}`);
 	const agent = ifPresent(agentInput);
 
 	const [index = 0, ...others] = indexes;
 	const { marked, unmark } = markTemplates(entered, prefix, expressions);
-	const value = evaluate(marked, { index, agent });
+	const value = evaluate(marked, index, agent);
 	if (agent && others.length > 0) {
 		const keyOf = ({ path, text }: Expression): string =>
 			JSON.stringify([agent.name, agent.run, nodeName, prefix, path, text]);
 		const open = byItem.filter((expression) => !agreed.has(keyOf(expression)));
 		for (const other of open.length > 0 ? others : []) {
-			const theirs = evaluate(marked, { index: other, agent });
+			const theirs = evaluate(marked, other, agent);
 			const differing = open.find(
 				({ path }) =>
 					canonicalJson(valueAt(theirs, ...path)) !== canonicalJson(valueAt(value, ...path)),
 			);
-			if (differing)
-				throw itemsDiffer(ruleAt([...prefix, ...differing.path]).label, indexes.length);
+			if (differing) throw itemsDiffer(differing.label, indexes.length);
 		}
 		for (const expression of open) if (!readsModel(expression.text)) agreed.add(keyOf(expression));
 	}
-	for (const { path } of expressions) {
-		const { label, isOffWhenEmpty } = ruleAt([...prefix, ...path]);
+	for (const { path, label, isOffWhenEmpty } of expressions)
 		if (isOffWhenEmpty && (valueAt(value, ...path) ?? null) === null) throw gaveNothing(label);
-	}
 	return unmark(value);
 }

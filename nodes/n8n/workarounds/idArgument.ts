@@ -1,7 +1,8 @@
 // AI Agent 3 (n8n 1.123 to 2.41) shows a model its earlier calls with the call's id in place of any
 // argument named `id`. After delete_order({id: "A-17"}), the model cannot tell which order is gone.
 // Retired when buildSteps, in n8n's LangChain nodes, keeps the call's id out of the arguments.
-import { Fault, isObject, objectsIn, valueAt } from '../../util';
+import { Fault, isObject, valueAt } from '../../util';
+import { requestFor } from '../agentItems';
 import { ifPresent, readHost } from '../host';
 
 /** Unlike a parameter's name, so that a model does not take it for one. */
@@ -17,9 +18,7 @@ export function keepIdArgument(context: object): void {
 		throw new Fault('invalid-arguments', `Nothing was run: "${KEPT_AS}" is no argument. ${advice}`);
 	}
 	if (run?.input?.id === undefined) return;
-	const call = (ifPresent(host.stack) ?? [])
-		.flatMap((entry) => objectsIn(valueAt(entry, 'metadata', 'subNodeExecutionData', 'actions')))
-		.find(({ nodeName, runIndex }) => nodeName === run.node && runIndex === run.index);
-	const remembered = valueAt(call, 'action', 'input');
+	const request = requestFor(ifPresent(host.stack) ?? [], run.node, run.index);
+	const remembered = valueAt(request?.action, 'input');
 	if (isObject(remembered)) remembered[KEPT_AS] = run.input.id;
 }

@@ -1,18 +1,15 @@
 // n8n (1.123 to 2.41) evaluates a tool node's expressions for the item that it handed over, and has no
 // way to name another. So a value is read through a stand-in for its evaluator, which passes ours on.
 // Retired when n8n runs a tool node with the agent's item, and gives a template's values one by one.
-import type { INodeExecutionData } from 'n8n-workflow';
 import { type JsonObject, isObject, valueAt } from '../../util';
+import type { AgentInput } from '../agentItems';
 import { type Capability, NO_EVALUATOR, Unavailable, methodOf, readHost } from '../host';
 
-/** What expressions see in place of the node's own input. */
-export interface ItemView {
-	index: number;
-	agent?: { items: INodeExecutionData[]; executeData: JsonObject };
-}
-
-/** n8n's evaluator, for a value as it was entered or for any part of one. */
-export type Evaluate = (entered: unknown, view: ItemView) => unknown;
+/**
+ * n8n's evaluator, for a value as it was entered or for any part of one. Expressions see the agent's
+ * input, where one is given, in place of the node's own.
+ */
+export type Evaluate = (entered: unknown, itemIndex: number, agent?: AgentInput) => unknown;
 
 type Resolve = (entered: unknown, evaluate: Evaluate) => unknown;
 
@@ -40,7 +37,7 @@ function callWithEvaluator(
 	if (evaluator instanceof Unavailable) return undefined;
 	const getParameterValue = (entered: unknown, ...given: unknown[]): unknown => {
 		const [execution, run, , node, ownItems, mode, keys, ownExecuteData, ...rest] = given;
-		return resolve(entered, (value, { index, agent }) =>
+		return resolve(entered, (value, index, agent) =>
 			evaluator.evaluate(
 				value,
 				agent ? withModelInputAt(execution, String(node), Number(run), index) : execution,
