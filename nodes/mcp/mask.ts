@@ -24,11 +24,16 @@ export function createMask(secrets: Secret[], sign = '***'): (text: string) => s
 			secret,
 			forms: distinct(formsOf(textOf(secret)).flatMap(piecesOf)),
 		}));
-		if (!sought.some(({ forms }) => forms.some((form) => text.includes(form)))) return text;
+		const isCut = text.includes('…');
+		const occurs = (form: string) => text.includes(isCut ? form.slice(0, LONG_SECRET) : form);
+		if (!sought.some(({ forms }) => forms.some(occurs))) return text;
 		// All are found before any is replaced, so that overlapping secrets leave no remainder.
 		const hidden = new Uint8Array(text.length);
 		for (const { secret, forms } of sought)
-			for (const form of forms) mark(text, secret, form, hidden);
+			for (const form of forms) {
+				mark(text, secret, form, hidden);
+				if (isCut) markCut(text, form, hidden);
+			}
 		let masked = '';
 		let shown = 0;
 		for (let start = hidden.indexOf(1); start !== -1; start = hidden.indexOf(1, shown)) {
@@ -84,6 +89,18 @@ function mark(text: string, secret: Secret, form: string, hidden: Uint8Array): v
 		// The last overlapping match covers those between, which keeps a run such as "aaaa…" linear.
 		const overlap = wholeWord ? at : text.lastIndexOf(form, end - 1);
 		at = overlap > at ? overlap : text.indexOf(form, wholeWord ? at + 1 : end);
+	}
+}
+
+/** A quotation may have been shortened before it was masked, in the middle of a secret. */
+function markCut(text: string, form: string, hidden: Uint8Array): void {
+	const start = form.slice(0, LONG_SECRET);
+	for (let at = text.indexOf(start); at !== -1;) {
+		const end = text.indexOf('…', at);
+		if (end === -1) return;
+		for (let from = Math.max(at, end - form.length); from <= end - LONG_SECRET; from++)
+			if (form.startsWith(text.slice(from, end))) hidden.fill(1, from, end);
+		at = text.indexOf(start, end + 1);
 	}
 }
 

@@ -90,6 +90,16 @@ test('decides by the name whether a short variable is secret', () => {
 	expect(secretsOfVariables({ A_TOKEN: 'k1', ZONE: 'k2', EMPTY_KEY: '' })).toEqual(['k1']);
 });
 
+test('hides the start of a secret that a shortened quotation ends in', () => {
+	const key = 'made-up key/4711-abcdefghijk';
+	const mask = createMask([key]);
+
+	for (const form of [key, encodeURIComponent(key)])
+		for (let length = 8; length <= form.length; length++)
+			expect(mask(`At "${form.slice(0, length)}…", then…`)).toBe('At "***…", then…');
+	expect(mask('A made-up word… or made…')).toBe('A made-up word… or made…');
+});
+
 test('hides a short secret only as a whole word', () => {
 	expect(createMask(['k1'])('k1 task1 k12 key=k1 "a\\nk1" a%20k1 \u001B[31mk1 密钥k1无效')).toBe(
 		'*** task1 k12 key=*** "a\\n***" a%20*** \u001B[31m*** 密钥***无效',
