@@ -143,7 +143,7 @@ export async function newItems(
 	const sharesNone = !isFirst && lastKnown < 0;
 	const hasGrown = !readsAll && total > Math.max(entries.length, Number(last.total ?? total));
 	let gap: string | undefined;
-	if (isCut && (isAscending || sharesNone)) gap = GAPS.cut;
+	if (isCut && (sharesNone || !isNewestFirst(entries, idField))) gap = GAPS.cut;
 	else if (sharesNone && isFull) gap = GAPS.burst;
 	else if (!paging && hasGrown && unseen.length === 0) gap = GAPS.unlisted;
 	const missing = gap && new Fault('limit', `Some entries may be missing: ${gap}`);

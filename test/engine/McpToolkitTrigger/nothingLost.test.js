@@ -87,6 +87,17 @@ test('without Paging, a total that grows while no entry is new is a failed execu
 	expect(messagesOf(trigger)).toEqual([expect.stringMatching(/may be missing.*Turn on Paging/)]);
 });
 
+test('a list in no order of time is reported when Max Pages cuts it', async () => {
+	const byName = range(50).map(({ id }) => ({ id: hash('sha256', String(id)) }));
+	const list = await startList(byName);
+	const trigger = await publish(list.credential, { ...PAGED, maxPages: 1 });
+
+	list.rows = [...byName, { id: 'unread' }];
+
+	expect(await trigger.poll()).toEqual([]);
+	expect(messagesOf(trigger).at(-1)).toMatch(/may be missing.*Max Pages/);
+});
+
 test('two triggers of one workflow on one tool each give a new entry', async () => {
 	const list = await startList(range(3));
 	const id = randomUUID();
