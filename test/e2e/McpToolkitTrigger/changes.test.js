@@ -97,7 +97,11 @@ test.concurrent('an edited credential is taken up without publishing again', asy
 	const { type, data } = withFields(moved.credential, { blockedTools: '={{ "ro" + "ws" }}' });
 	await n8n.rest('PATCH', `credentials/${id}`, { name, type, data });
 
-	expect(await trigger.untilRun(1)).toMatchObject([{ contents: [{ text: 'moved' }] }]);
+	// Another server's first reading is no change.
+	await waitFor('the first reading', () => moved.reads() >= 1, PATIENCE);
+	moved.set({ status: 'changed' });
+
+	expect(await trigger.untilRun(1)).toMatchObject([{ contents: [{ text: 'changed' }] }]);
 	await waitUntilGone(old.pids(), PATIENCE);
 	await trigger.unpublish();
 });
