@@ -4,7 +4,7 @@ const { startGitea } = require('../support/backends/gitea');
 const { startMongodb } = require('../support/backends/mongodb');
 const { startPostgresServers } = require('../support/backends/postgres');
 const { call, startModel } = require('../support/model');
-const { startN8n } = require('../support/n8n');
+const { sharedN8n } = require('../support/n8n');
 const { AGENT_VERSIONS, agent, chain, mcpToolkit } = require('../support/workflows');
 
 const INSTALL_TIMEOUT = 1_800_000;
@@ -19,10 +19,10 @@ const literal = (value) => `'${JSON.stringify(value).replaceAll("'", "''")}'`;
 const SEED = `CREATE TABLE people AS SELECT * FROM json_to_recordset(${literal(RECORDS)})
 	AS t(id int, name text, zip text, paid boolean, note text)`;
 
-let n8n, gitea, mongodb, postgres;
+const n8n = sharedN8n();
+let gitea, mongodb, postgres;
 beforeAll(async () => {
-	[n8n, gitea, mongodb, postgres] = await Promise.all([
-		startN8n(),
+	[gitea, mongodb, postgres] = await Promise.all([
 		startGitea(),
 		startMongodb(),
 		startPostgresServers(SEED),

@@ -6,18 +6,18 @@ const {
 	publishTrigger,
 } = require('../e2e/McpToolkitTrigger/support');
 const { startGitea } = require('../support/backends/gitea');
-const { startN8n } = require('../support/n8n');
+const { sharedN8n } = require('../support/n8n');
 const { waitFor } = require('../support/processes');
 const { chain, mcpClient } = require('../support/workflows');
 
 jest.setTimeout(900_000);
 
 let gitea;
-let n8n;
+const n8n = sharedN8n();
 let numbers;
 
 beforeAll(async () => {
-	[gitea, n8n] = await Promise.all([startGitea(), startN8n()]);
+	gitea = await startGitea();
 	numbers = await gitea.addIssues(65);
 });
 
@@ -56,4 +56,5 @@ test('a trigger loses none of 40 new issues, though it was renamed and edited me
 	await waitFor('one more', async () => (await emitted()).includes(one), PATIENCE);
 
 	expect(await emitted()).toEqual([...burst.toReversed(), one]);
+	await trigger.unpublish();
 });

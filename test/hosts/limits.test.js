@@ -8,7 +8,7 @@ const { startMongodb } = require('../support/backends/mongodb');
 const { onCleanup } = require('../support/cleanup');
 const { commandCredential, withFields } = require('../support/credentials');
 const { call, startModel } = require('../support/model');
-const { startN8n } = require('../support/n8n');
+const { sharedN8n } = require('../support/n8n');
 const { agent, chain, mcpToolkit } = require('../support/workflows');
 
 const { obsidian } = JSON.parse(
@@ -21,10 +21,10 @@ const { obsidian } = JSON.parse(
 const INSTALL_TIMEOUT = 1_800_000;
 jest.setTimeout(180_000);
 
-let n8n;
+const n8n = sharedN8n();
 let mongodb;
 beforeAll(async () => {
-	[n8n, mongodb] = await Promise.all([startN8n(), startMongodb()]);
+	mongodb = await startMongodb();
 	mongodb.insert('orders', [
 		{ customerId: 'C1', item: 'Lamp', total: 30 },
 		{ customerId: 'C1', item: 'Desk', total: 120 },

@@ -1,6 +1,6 @@
 // Rows from three SQL servers in a real n8n, each with one node, no option and no expression.
 const { sqliteServer, startPostgresServers } = require('../support/backends/postgres');
-const { startN8n } = require('../support/n8n');
+const { sharedN8n } = require('../support/n8n');
 const { callStep, startWorkTool } = require('../support/workTool');
 const { chain } = require('../support/workflows');
 
@@ -14,14 +14,11 @@ const ALL = 'SELECT * FROM orders ORDER BY id';
 const NONE = 'SELECT * FROM orders WHERE id < 0';
 jest.setTimeout(900_000);
 
-let n8n, postgres, sqlite;
+const n8n = sharedN8n();
+let postgres, sqlite;
 
 beforeAll(async () => {
-	[n8n, postgres, sqlite] = await Promise.all([
-		startN8n(),
-		startPostgresServers(ORDERS),
-		sqliteServer(ORDERS),
-	]);
+	[postgres, sqlite] = await Promise.all([startPostgresServers(ORDERS), sqliteServer(ORDERS)]);
 });
 
 async function itemsOf(credential, tool, args) {

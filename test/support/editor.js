@@ -28,6 +28,8 @@ async function openEditor(n8n) {
 	const context = await browser.newContext({
 		viewport: { width: 1280, height: 800 },
 		permissions: ['clipboard-read', 'clipboard-write'],
+		// n8n would compress the editor's 500 files anew for each window.
+		extraHTTPHeaders: { 'accept-encoding': 'identity' },
 	});
 	const cookies = n8n.cookie.split('; ').map((pair) => /^([^=]+)=(.*)$/.exec(pair));
 	await context.addCookies(cookies.map(([, name, value]) => ({ name, value, url: n8n.url })));

@@ -5,7 +5,7 @@ const { default: Sequencer } = require('@jest/test-sequencer');
 /** Jest goes by the times of the last run, which a fresh clone lacks, so these stand in for them. */
 const SIGNS_OF_LENGTH = [
 	// Not yet the file with another version of n8n, which may still be being installed.
-	/openEditor|startN8n\((?!\{ version)|conformance/,
+	/openEditor|startVisitor|publishTrigger|release\.js|backends\/|startN8n\((?!\{ version)|conformance/,
 	/\/suites\//,
 	/sharedN8n|\/e2e\//,
 	/\/engine/,

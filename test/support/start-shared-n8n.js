@@ -17,6 +17,8 @@ module.exports = async () => {
 				EXTERNAL_HOOK_FILES: `${installed}/hooks/oauthRegistration.js`,
 				// It talks to loopback alone, and its servers start sooner without them.
 				NODE_EXTRA_CA_CERTS: undefined,
+				// Else each publication makes isolates that it never uses, a third of a short test's time.
+				N8N_EXPRESSION_ENGINE_LAZY_ACQUIRE: 'true',
 			};
 			const { url, cookie, owner, pid, logFile } = await startN8n({ userFolder, env });
 			process.env.E2E_N8N = JSON.stringify({ url, cookie, owner, pid, logFile, userFolder });
