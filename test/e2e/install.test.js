@@ -2,13 +2,11 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { ROOT, run } = require('../../scripts/lib/run');
 const { tempFolder } = require('../support/cleanup');
+const { testInstalled } = require('../support/installed');
 const { call, startModel } = require('../support/model');
 const { START_TIMEOUT, startN8n } = require('../support/n8n');
 const { startEverything } = require('../support/servers');
-const { PACKAGE, agent, chain, mcpClientTool, node } = require('../support/workflows');
-
-const MAX_PACKAGES = 30;
-const INSTALL_TIMEOUT = 2 * START_TIMEOUT;
+const { agent, chain, mcpClientTool, node } = require('../support/workflows');
 
 const NEIGHBOUR = 'n8n-nodes-neighbour';
 
@@ -38,58 +36,10 @@ async function installAsReadmeSays(userFolder) {
 	await run('sh', ['-c', `${command} "$E2E_TARBALL"`], { cwd: ROOT, env });
 }
 
-/** The repository holds the working tree's source and no build, so `prepare` has to make one. */
-async function installFromGit(userFolder) {
-	const repository = tempFolder();
-	const unwanted = new Set(['.git', 'node_modules', 'dist', 'test', 'test-output']);
-	for (const entry of fs.readdirSync(ROOT).filter((name) => !unwanted.has(name))) {
-		fs.cpSync(path.join(ROOT, entry), path.join(repository, entry), { recursive: true });
-	}
-	const settings = ['user.name=test', 'user.email=test@example.com', 'commit.gpgsign=false'];
-	const git = (...args) =>
-		run('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], { cwd: repository });
-	await git('init');
-	await git('add', '.');
-	await git('commit', '-m', 'Source');
-
-	const nodes = path.join(userFolder, '.n8n/nodes');
-	fs.mkdirSync(nodes, { recursive: true });
-	await run('npm', ['install', '--prefix', nodes, '--prefer-offline', `git+file://${repository}`]);
-}
-
-function installedPackages(userFolder) {
-	const manifest = /(^|\/)node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/;
-	const files = fs.readdirSync(path.join(userFolder, '.n8n/nodes'), { recursive: true });
-	return files.filter((file) => manifest.test(file) && !file.includes(NEIGHBOUR));
-}
-
 const besideNeighbour = tempFolder();
+beforeAll(() => installAsReadmeSays(besideNeighbour), 2 * START_TIMEOUT);
 
-describe.each([
-	['as the README says', installAsReadmeSays, besideNeighbour],
-	['from a git URL', installFromGit, tempFolder()],
-])('installed %s', (_, install, userFolder) => {
-	const installed = path.join(userFolder, '.n8n/nodes/node_modules', PACKAGE);
-
-	beforeAll(() => install(userFolder), INSTALL_TIMEOUT);
-
-	test(`it brings at most ${MAX_PACKAGES} packages`, () => {
-		const packages = installedPackages(userFolder);
-
-		expect(packages).toContainEqual(expect.stringContaining('@modelcontextprotocol/client/'));
-		expect(packages.length).toBeLessThanOrEqual(MAX_PACKAGES);
-	});
-
-	test('it holds every node and credential that it declares, and no source', () => {
-		const { n8n } = JSON.parse(fs.readFileSync(path.join(installed, 'package.json'), 'utf8'));
-		const metadata = n8n.nodes.map((file) => file.replace(/\.js$/, '.json'));
-
-		const files = fs.readdirSync(installed, { recursive: true });
-
-		expect(files).toEqual(expect.arrayContaining([...n8n.nodes, ...metadata, ...n8n.credentials]));
-		expect(files.filter((file) => /^(nodes|credentials|test)\//.test(file))).toEqual([]);
-	});
-});
+testInstalled(besideNeighbour);
 
 test(
 	"after the README's install, an agent calls tools and a neighbour keeps n8n's Zod",
