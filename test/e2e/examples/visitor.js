@@ -17,19 +17,26 @@ async function startVisitor(n8n) {
 	await devTools.send('Emulation.setUserAgentOverride', { userAgent });
 	const chat = byId('canvas-chat');
 	const messages = chat.locator('.chat-message-from-bot:not(.chat-message-typing)');
-	let workflowId, messagesRead;
+	let messagesRead;
 
 	async function open(file) {
-		[workflowId, messagesRead] = [ids[file], 0];
-		await editor.visit(`workflow/${workflowId}`);
+		messagesRead = 0;
+		await editor.visit(`workflow/${ids[file]}`);
 		await byId('sticky').first().waitFor();
 		await byId('zoom-to-fit').click();
 		await page.mouse.move(0, 0);
 		await editor.screenshot(`example-${file.replace('.json', '')}`);
 	}
 
+	async function openEmpty() {
+		messagesRead = 0;
+		await editor.visit('workflow/new');
+		await byId('canvas-plus-button').click();
+	}
+
 	/** The open workflow's latest execution, once it has ended. */
 	async function lastExecution() {
+		const [, workflowId] = /workflow\/(\w+)/.exec(page.url());
 		const route = `executions?filter=${JSON.stringify({ workflowId })}`;
 		const ended = async () => {
 			const [latest] = (await n8n.rest('GET', route)).results;
@@ -78,7 +85,19 @@ async function startVisitor(n8n) {
 		messagesRead = 0;
 	}
 
-	return { ids, editor, open, execute, pressExecute, lastExecution, download, say, press, newChat };
+	return {
+		ids,
+		editor,
+		open,
+		openEmpty,
+		execute,
+		pressExecute,
+		lastExecution,
+		download,
+		say,
+		press,
+		newChat,
+	};
 }
 
 module.exports = { startVisitor };
