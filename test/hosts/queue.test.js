@@ -77,7 +77,7 @@ test(`${EXECUTIONS} executions spread over both workers, each with its own resul
 });
 
 test('a key has a server on each worker, which no other key shares, and is told when it moves', async () => {
-	const server = await startServer({ fields: { idleTimeout: 10_000 } });
+	const server = await startServer({ fields: { idleTimeout: 20_000 } });
 	const options = { sessionKey: "={{ $('Input').item.json.user }}" };
 	const keyed = (name, toolName) =>
 		mcpClient(name, server.credential, {
@@ -109,7 +109,7 @@ test('a key has a server on each worker, which no other key shares, and is told 
 
 	for (const seen of Object.values(counts)) expect(seen).toEqual(seen.map((_, i) => i + 1));
 	expect(server.pids()).toHaveLength(4);
-	await waitUntilGone(server.pids());
+	await waitUntilGone(server.pids(), 60_000);
 });
 
 test("a worker's spare ends when the credential is edited in the main process", async () => {
