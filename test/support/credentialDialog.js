@@ -10,10 +10,25 @@ function credentialDialog(editor, n8n) {
 	const replyTo = (method, route) =>
 		page.waitForResponse((reply) => reply.request().method() === method && route.test(reply.url()));
 
+	/** As a link in the editor does, since loading the editor anew takes seconds. */
+	async function goTo(route) {
+		if (!page.url().startsWith(n8n.url)) return editor.visit(route);
+		await page.evaluate(async (to) => {
+			const app = globalThis.document.querySelector('#app').__vue_app__;
+			const { $router, $pinia } = app.config.globalProperties;
+			const ui = $pinia._s.get('ui');
+			ui.closeModal('editCredential');
+			ui.markStateClean();
+			// A page that stays would keep the list that it has loaded.
+			await $router.push('/settings/personal');
+			await $router.push(to);
+		}, `/${route}`);
+	}
+
 	/** n8n tests a credential as it opens, unless it signs in or holds an expression. */
 	async function open(credential) {
 		const { id } = await n8n.createCredential(credential);
-		await editor.visit(`home/credentials/${id}`);
+		await goTo(`home/credentials/${id}`);
 		await editor.byId('credential-connection-parameter', box).first().waitFor();
 		const hasExpression = JSON.stringify(credential.data).includes('"={{');
 		if (credential.type !== 'mcpToolkitOAuth2Api' && !hasExpression) await verdict();
