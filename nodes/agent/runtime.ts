@@ -6,6 +6,7 @@
 //
 // Both go through `runCall`: check the review, read the settings, answer, word a failure. Where the
 // answer is that of a server's tool, the arguments go in and the result comes out at `callForModel`.
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
 	type IExecuteFunctions,
 	type INodeExecutionData,
@@ -119,6 +120,8 @@ export async function callForModel<T>(
 		return await callTool(scope, client, { ...call, args, answers, quotable: narrowed });
 	};
 	const outcome = await files.sending(client, call, send);
+	// A huge result takes as long to prepare as to read, so n8n gets a turn in between.
+	await sleep(0);
 	const kept = narrowed(withoutSecrets(client, outcome.result));
 	const result = await files.namingTexts(kept);
 	return {
