@@ -72,7 +72,8 @@ async function openBench(rounds) {
 		n8n: onFirstUse(async () => {
 			await installed();
 			await peerInstalled();
-			return startN8n({ userFolder });
+			// Only this package hands the machine's extra certificates to a server, which then starts later.
+			return startN8n({ userFolder, env: { NODE_EXTRA_CA_CERTS: undefined } });
 		}),
 		timeSdk: (job) => sdk()(job),
 		/** The medians of the number that a script prints in fresh processes, for each list of arguments. */

@@ -12,7 +12,7 @@ const WAYS = [
 	(collection) => ({ toolParameters: { collection }, options: { itemsParameter: 'documents' } }),
 ];
 
-async function loading(bench) {
+async function itemsPerCall(bench) {
 	// Loading this installs MongoDB, which no other row needs.
 	const { startMongodb } = require('../../../support/backends/mongodb');
 	const [n8n, mongodb] = await Promise.all([bench.n8n(), startMongodb()]);
@@ -29,4 +29,4 @@ async function loading(bench) {
 	return `- 5,000 rows go into MongoDB ${times(single / many)} as fast with Items Parameter as one by one (${ms(many)} and ${ms(single)}).`;
 }
 
-module.exports = { loading };
+module.exports = { 'items-per-call': itemsPerCall };
