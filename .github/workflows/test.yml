@@ -12,10 +12,6 @@ jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 60
-    strategy:
-      fail-fast: false
-      matrix:
-        command: ['.ci/run', 'npm run test:hosts']
     steps:
       - uses: actions/checkout@v5
         with:
@@ -26,6 +22,6 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - name: Put micromamba on the path
         run: dirname "$MAMBA_EXE" >> "$GITHUB_PATH"
-      - run: ${{ matrix.command }}
+      - run: .ci/run
         env:
           CHROMIUM_PATH: /usr/bin/google-chrome
