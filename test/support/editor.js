@@ -109,6 +109,12 @@ async function openEditor(n8n) {
 		await dialog.waitFor();
 	}
 
+	/** The dialog takes a value some time after it was typed, and ignores Save while one is missing. */
+	async function saveCredential() {
+		await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 500)));
+		await byId('credential-save-button').locator('xpath=descendant-or-self::button').click();
+	}
+
 	/** The editor saves by itself. Gives the saved nodes, by name, once they satisfy `isReady`. */
 	function savedNodes(isReady) {
 		return waitFor(
@@ -137,8 +143,7 @@ async function openEditor(n8n) {
 		pick,
 		useCredential,
 		newCredential,
-		saveCredential: () =>
-			byId('credential-save-button').locator('xpath=descendant-or-self::button').click(),
+		saveCredential,
 		savedNodes,
 		visit: (route) => page.goto(`${n8n.url}/${route}`),
 		canvasNode,

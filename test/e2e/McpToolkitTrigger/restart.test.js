@@ -15,7 +15,7 @@ const OLD_ROWS = `
 const COUNT = `
 	const { id } = $input.first().json;
 	$getWorkflowStaticData('global').last = id;
-	if (id === 2) await new Promise((resolve) => setTimeout(resolve, 15000));
+	if (id === 2) await new Promise((resolve) => setTimeout(resolve, 25000));
 	return $input.all();`;
 
 test('a new row starts one run, also one from while n8n was down, and 10,000 old rows none', async () => {
@@ -54,14 +54,17 @@ test('a new row starts one run, also one from while n8n was down, and 10,000 old
 	await publishStuck();
 
 	shop.sql("INSERT INTO orders VALUES (10001, 'C2', 'Desk', 120.5)");
-	setTickets(2, 1);
 	const memory = async () => (await slowly.saved()).staticData['node:Trigger'].seen;
 	const first = await memory();
+	setTickets(2, 1);
 	await waitFor('the slow run', async () => (await memory()) !== first, PATIENCE);
 	const stale = await memory();
 	setTickets(3, 2, 1);
 	await Promise.all([orders.untilRun(1), slowly.untilRun(2)]);
-	await waitFor('the older memory to be put back', async () => (await memory()) === stale);
+	// The slow run may have loaded the memory before its own poll had saved it.
+	await waitFor('an older memory to be put back', async () =>
+		[first, stale].includes(await memory()),
+	);
 
 	await n8n.stop();
 	stuck.set({ hangs: true });
