@@ -265,6 +265,29 @@ test('Start on new rows', async () => {
 	expect(entries).toMatchObject([{ id: expect.stringMatching(/^E\d+$/) }]);
 });
 
+test('Let a person answer the server', async () => {
+	const file = require.resolve('../../examples/workflows/ask-a-person.json');
+	await page.keyboard.press('Escape');
+	await editor.paste(editor.byId('zoom-to-fit'), fs.readFileSync(file, 'utf8'));
+	for (const name of ['Cancel', 'Cancel with Answers']) {
+		await editor.byId('zoom-to-fit').click();
+		await editor.openNode(name);
+		await editor.useCredential('Sample server');
+		await editor.savedNodes((nodes) => nodes[name]?.credentials?.mcpToolkitStdioApi?.id);
+		await editor.closeNode();
+	}
+	const [form] = await Promise.all([page.waitForEvent('popup'), visitor.pressExecute()]);
+	const submit = () => form.getByRole('button', { name: 'Submit' }).click();
+
+	await form.getByLabel('Booking').selectOption('B1');
+	await submit();
+	await form.getByLabel('Refund').selectOption('Voucher');
+	await submit();
+
+	expect(await form.getByText('is cancelled').innerText()).toContain('Refund: Voucher');
+	await form.close();
+});
+
 test('Offer a local server over HTTP', async () => {
 	await editor.addNode('MCP Server Trigger');
 	await editor.choose('authentication', 'Bearer Auth');
