@@ -140,7 +140,8 @@ describe('a finished execution is not kept in memory', () => {
 			collectGarbage();
 			return trace.deref() === undefined;
 		};
-		await waitFor('the execution to be collected', isCollected, 10_000);
+		// Over HTTP this takes up to seven seconds. A shared connection lasts for minutes.
+		await waitFor('the execution to be collected', isCollected, 40_000);
 		expect(knownRuns()).toEqual([]);
 	}
 
