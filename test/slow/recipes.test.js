@@ -273,9 +273,10 @@ test('Let a person answer the server', async () => {
 		await editor.byId('zoom-to-fit').click();
 		await editor.openNode(name);
 		await editor.useCredential('Sample server');
-		await editor.savedNodes((nodes) => nodes[name]?.credentials?.mcpToolkitStdioApi?.id);
 		await editor.closeNode();
 	}
+	await editor.byId('tidy-up-button').click();
+	await editor.savedNodes((nodes) => nodes['Cancel with Answers']?.credentials?.mcpToolkitStdioApi);
 	const [form] = await Promise.all([page.waitForEvent('popup'), visitor.pressExecute()]);
 	const submit = () => form.getByRole('button', { name: 'Submit' }).click();
 
