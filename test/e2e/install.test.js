@@ -2,13 +2,11 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { ROOT, run } = require('../../scripts/lib/run');
 const { tempFolder } = require('../support/cleanup');
-const { testInstalled } = require('../support/installed');
+const { NEIGHBOUR, testInstalled } = require('../support/installed');
 const { call, startModel } = require('../support/model');
 const { START_TIMEOUT, startN8n } = require('../support/n8n');
 const { startEverything } = require('../support/servers');
 const { agent, chain, mcpClientTool, node } = require('../support/workflows');
-
-const NEIGHBOUR = 'n8n-nodes-neighbour';
 
 /** A community node that brings no Zod of its own, and says which one it gets. */
 function addNeighbour(userFolder) {

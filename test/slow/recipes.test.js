@@ -1,12 +1,8 @@
 // docs/recipes.md, click by click from an empty canvas, with what `npm start` provides.
 const fs = require('node:fs');
-const { Client } = require('@modelcontextprotocol/sdk/client/index.js');
-const {
-	StreamableHTTPClientTransport,
-} = require('@modelcontextprotocol/sdk/client/streamableHttp.js');
+const { connectWithToken } = require('../e2e/McpToolkit/trigger');
 const { allPayments } = require('../../examples/sample-data');
 const { startVisitor } = require('../e2e/examples/visitor');
-const { onCleanup } = require('../support/cleanup');
 const { EDITOR_TIMEOUT, screenshotAfterEach } = require('../support/editor');
 const { START_TIMEOUT, startN8n } = require('../support/n8n');
 const { waitFor } = require('../support/processes');
@@ -306,10 +302,7 @@ test('Offer a local server over HTTP', async () => {
 	const url = new URL(`${n8n.url}/mcp/recipe`);
 	const status = async () => (await fetch(url, { method: 'POST' })).status;
 	await waitFor('the trigger to answer', async () => (await status()) === 403);
-	const client = new Client({ name: 'test', version: '1.0.0' });
-	onCleanup(() => client.close());
-	const requestInit = { headers: { authorization: 'Bearer made-up-token' } };
-	await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+	const client = await connectWithToken(url, 'made-up-token');
 	const { content } = await client.callTool({ name: 'MCP_Toolkit_list_cities', arguments: {} });
 
 	expect(content[0].text).toContain('Lisbon');

@@ -4,11 +4,12 @@ const path = require('node:path');
 const { PACKAGE } = require('./workflows');
 
 const MAX_PACKAGES = 30;
+const NEIGHBOUR = 'n8n-nodes-neighbour';
 
 function installedPackages(userFolder) {
 	const manifest = /(^|\/)node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/;
 	const files = fs.readdirSync(path.join(userFolder, '.n8n/nodes'), { recursive: true });
-	return files.filter((file) => manifest.test(file) && !file.includes('neighbour'));
+	return files.filter((file) => manifest.test(file) && !file.includes(NEIGHBOUR));
 }
 
 function testInstalled(userFolder) {
@@ -32,4 +33,4 @@ function testInstalled(userFolder) {
 	});
 }
 
-module.exports = { testInstalled };
+module.exports = { NEIGHBOUR, testInstalled };

@@ -8,6 +8,18 @@ const { onCleanup } = require('../../support/cleanup');
 const { waitFor } = require('../../support/processes');
 const { chain } = require('../../support/workflows');
 
+async function connectClient(transport) {
+	const client = new Client({ name: 'test', version: '1.0.0' });
+	onCleanup(() => client.close());
+	await client.connect(transport);
+	return client;
+}
+
+function connectWithToken(url, token) {
+	const requestInit = { headers: { authorization: `Bearer ${token}` } };
+	return connectClient(new StreamableHTTPClientTransport(url, { requestInit }));
+}
+
 /** Publishes the example's trigger with these tools, and gives a function that connects a client. */
 async function offerThroughTrigger(n8n, tools) {
 	const path = randomUUID();
@@ -19,11 +31,8 @@ async function offerThroughTrigger(n8n, tools) {
 	const url = new URL(`${n8n.url}/mcp/${path}`);
 	return (Transport = StreamableHTTPClientTransport) =>
 		waitFor('the trigger to answer', async () => {
-			const client = new Client({ name: 'test', version: '1.0.0' });
-			onCleanup(() => client.close());
 			try {
-				await client.connect(new Transport(url));
-				return client;
+				return await connectClient(new Transport(url));
 			} catch (error) {
 				if (error.code !== 404) throw error;
 			}
@@ -33,4 +42,4 @@ async function offerThroughTrigger(n8n, tools) {
 const ask = (client, name, args = {}) => client.callTool({ name, arguments: args });
 const textOf = async (reply) => (await reply).content[0].text;
 
-module.exports = { ask, offerThroughTrigger, textOf };
+module.exports = { ask, connectWithToken, offerThroughTrigger, textOf };

@@ -1,15 +1,11 @@
 // Each example, used in a browser as the note on its canvas says.
 const fs = require('node:fs');
 const path = require('node:path');
-const { Client } = require('@modelcontextprotocol/sdk/client/index.js');
-const {
-	StreamableHTTPClientTransport,
-} = require('@modelcontextprotocol/sdk/client/streamableHttp.js');
+const { connectWithToken } = require('../McpToolkit/trigger');
 const { allPayments } = require('../../../examples/sample-data');
 const { tryExamples } = require('../../../scripts/lib/examples');
 const { createApi } = require('../../../scripts/lib/n8n-api');
 const { ROOT } = require('../../../scripts/lib/run');
-const { onCleanup } = require('../../support/cleanup');
 const { EDITOR_TIMEOUT, screenshotAfterEach } = require('../../support/editor');
 const { sharedN8n } = require('../../support/n8n');
 const { waitFor } = require('../../support/processes');
@@ -105,10 +101,7 @@ example('offer-a-server-over-http', 'serves only those who have the token', asyn
 	const status = async () => (await fetch(url, { method: 'POST' })).status;
 	await waitFor('the trigger to answer', async () => (await status()) !== 404);
 
-	const client = new Client({ name: 'test', version: '1.0.0' });
-	onCleanup(() => client.close());
-	const requestInit = { headers: { authorization: 'Bearer own' } };
-	await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+	const client = await connectWithToken(url, 'own');
 	const { content } = await client.callTool({ name: 'MCP_Toolkit_list_cities', arguments: {} });
 
 	expect(content[0].text).toContain('Lisbon');
