@@ -42,6 +42,8 @@ const GAPS = {
 	cut: 'the trigger stopped at Max Pages before it had read all that is new. Raise Max Pages, or have the tool list the newest first.',
 	burst:
 		'none that the tool gave had been seen before. Turn on Paging, ask the tool for more entries, or poll more often.',
+	edited:
+		'after an edit of the trigger, unseen entries below the seen ones were taken for old, but the list is not plainly newest first. Check the end of the list once.',
 	unlisted:
 		'the tool counts more than before, but gave no new one. Turn on Paging, or have the tool list the newest first.',
 };
@@ -146,6 +148,8 @@ export async function newItems(
 	if (isCut && (sharesNone || !isNewestFirst(entries, idField))) gap = GAPS.cut;
 	else if (sharesNone && isFull) gap = GAPS.burst;
 	else if (!paging && hasGrown && unseen.length === 0) gap = GAPS.unlisted;
+	else if (!isFirst && going.length < unseen.length && !isNewestFirst(entries, idField))
+		gap = GAPS.edited;
 	const missing = gap && new Fault('limit', `Some entries may be missing: ${gap}`);
 	if (missing) warn(toNodeError(context.getNode(), missing, 0));
 	return items;

@@ -98,6 +98,19 @@ test('a list in no order of time is reported when Max Pages cuts it', async () =
 	expect(messagesOf(trigger).at(-1)).toMatch(/may be missing.*Max Pages/);
 });
 
+test('entries that an edit passes over in a list in no order of time are reported', async () => {
+	const byName = range(20).map(({ id }) => ({ id: hash('sha256', String(id)) }));
+	const list = await startList(byName);
+	const { saved } = await publish(list.credential, BY_ID);
+
+	list.rows = [...byName, { id: 'new or old' }];
+	const edited = { ...BY_ID, toolParameters: '{"limit": 50}' };
+	const again = await publish(list.credential, edited, { saved: saved() });
+	await again.poll();
+
+	expect(messagesOf(again)).toEqual([expect.stringMatching(/may be missing: after an edit/)]);
+});
+
 test('two triggers of one workflow on one tool each give a new entry', async () => {
 	const list = await startList(range(3));
 	const id = randomUUID();
