@@ -41,10 +41,11 @@ const TRANSIENT: Array<Fault['code']> = [
 	'not-mcp',
 ];
 
-/** Never where the call may have run without an answer. */
-function mayRetry(error: unknown): error is Fault {
+/** Never where the call may have run without an answer, or the server may have taken some of its items. */
+function mayRetry(error: unknown, items: number[]): error is Fault {
+	if (!(error instanceof Fault) || !TRANSIENT.includes(error.code)) return false;
 	return (
-		error instanceof Fault && error.facts.effect !== 'unknown' && TRANSIENT.includes(error.code)
+		error.facts.effect !== 'unknown' && (error.facts.effect !== 'failed' || items.length === 1)
 	);
 }
 
@@ -93,7 +94,7 @@ export class Batch {
 	}
 
 	/** Sends a request that changes nothing, again after a rate limit or as Retries allows. */
-	async send<T>({ client, options }: Sending, request: () => Promise<T>): Promise<T> {
+	async send<T>({ client, options, items }: Sending, request: () => Promise<T>): Promise<T> {
 		const retries = numberWithin(options.retries, 0, 0, LIMITS.retries);
 		const wait = (ms: number): Promise<void> =>
 			pause(Math.ceil(ms), AbortSignal.any([this.scope.signal, this.stopped.signal]));
@@ -106,7 +107,7 @@ export class Batch {
 					this.rateLimit.refused(error, client);
 					continue;
 				}
-				if (!mayRetry(error)) throw error;
+				if (!mayRetry(error, items)) throw error;
 				if (retry === retries) {
 					if (retry === 0) throw error;
 					throw error.reworded(followedBy(error.message, `It was tried ${retry + 1} times.`));

@@ -19,6 +19,8 @@ import type { MappedForm } from '../batch/batch';
 import { serversKey } from '../batch/rateLimit';
 import type { StepRequest } from './operation';
 
+const WHOLE_TEXT_BY_EXPRESSION = /"([^"]+)"\s*:\s*"(\{\{(?:(?!\}\})[^])*\}\})"/g;
+
 /** As the server lists it now. The form that was saved with the node may be out of date. */
 export async function toolSchema(request: StepRequest, tool: string): Promise<JsonObject> {
 	const { batch, scope, client } = request;
@@ -79,14 +81,20 @@ async function mappedForm(request: StepRequest, tool: string): Promise<MappedFor
 }
 
 /** Each value is read as the form's field would read it, so a blank cell is left out. */
-function mappedFields(request: StepRequest, { fields }: MappedForm, taken: string[]): JsonObject {
-	const { json } = request.context.getInputData()[request.item];
-	const open = [...fields.keys()].filter((name) => !taken.includes(name));
+function mappedFields(
+	{ context, item }: StepRequest,
+	{ fields }: MappedForm,
+	{ own, files }: { own: string[]; files: string[] },
+): JsonObject {
+	const { json } = context.getInputData()[item];
+	const open = [...fields.keys()].filter((name) => !own.includes(name) && !files.includes(name));
 	const names = open.filter((name) => Object.hasOwn(json, name));
-	if (names.length === 0 && open.length > 0 && Object.keys(json).length > 0) {
-		request.reporter.hint(
-			'nothing mapped',
-			`No field of item ${request.item} was sent, as none is named like a parameter of the tool: ${shorten(open.join(', '), 500)}. Capitals count.`,
+	// With optional parameters alone, the tool would run on nothing of the item, or on everything it has.
+	if (names.length + files.length === 0 && open.length > 0 && Object.keys(json).length > 0) {
+		const [has, takes] = [Object.keys(json), open].map((all) => shorten(all.join(', '), 300));
+		throw new Fault(
+			'invalid-arguments',
+			`Nothing was sent, because no field of this item (${has}) is named like a parameter of the tool (${takes}). Capitals count. Rename the fields before this node, or set Mapping Column Mode to Map Each Column Manually.`,
 		);
 	}
 	const values = names.map((name) => [name, fieldValue(json[name], fields.get(name) ?? {})]);
@@ -163,7 +171,7 @@ export async function stepArguments(
 	const args = form ? { ...form.typed, ...own } : own;
 	const name = itemsParameterIn(request.options);
 	if (name === '') {
-		const taken = [...files.map((file) => file.name), ...Object.keys(own)];
+		const taken = { own: Object.keys(own), files: files.map((file) => file.name) };
 		return form ? { ...mappedFields(request, form, taken), ...args } : args;
 	}
 	if (files.length > 0) {
@@ -191,6 +199,15 @@ function isMapped(values: NodeValues, name: string): boolean {
 	return dependsOnItem(asText(json)) && (!isTemplate(asText(json)) || asText(json).includes(name));
 }
 
+/** In JSON, n8n writes a missing value as empty text, so `"id": "{{ $json.id }}"` is asked again. */
+function isMissingInJson({ context, item, entered }: StepRequest, name: string): boolean {
+	const members = asText(entered.toolParameters).matchAll(WHOLE_TEXT_BY_EXPRESSION);
+	const expression = [...members].find(([, key]) => key === name)?.[2];
+	return (
+		expression !== undefined && (context.evaluateExpression(expression, item) ?? null) === null
+	);
+}
+
 /** Many servers check nothing, and would act on the rest of the arguments. */
 export function refuseLackingField(
 	request: StepRequest,
@@ -204,11 +221,11 @@ export function refuseLackingField(
 		);
 		batch.lastNeeded = { schema, needed };
 	}
-	const lacking = batch.lastNeeded.needed.find(({ name, cases }) =>
-		args[name] === null
-			? !allows(cases, 'null')
-			: args[name] === undefined && keywordOf(cases, 'default') === undefined,
-	);
+	const lacking = batch.lastNeeded.needed.find(({ name, cases }) => {
+		if (args[name] === null) return !allows(cases, 'null');
+		if (args[name] === '') return !usesForm(request, TOOL_INPUT) && isMissingInJson(request, name);
+		return args[name] === undefined && keywordOf(cases, 'default') === undefined;
+	});
 	if (!lacking) return;
 	throw new Fault(
 		'invalid-arguments',

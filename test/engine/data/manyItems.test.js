@@ -111,6 +111,14 @@ test('the error output has each item of a failed call', async () => {
 	expect(json('Call', 1)).toEqual([3, 4, 5].map((n) => ({ n, error })));
 });
 
+test('Retries repeats no failed call of several items, as some may have been taken', async () => {
+	const settings = { answer: () => failure, onError: 'continueRegularOutput' };
+
+	const { sent } = await load(numbered(4), { options: { retries: 1 } }, settings);
+
+	expect(sent.map(({ rows }) => rows[0].n)).toEqual([0, 3, 3]);
+});
+
 test('Retry On Fail goes on at the call that failed', async () => {
 	const failures = [failure];
 	const answer = ({ rows }) => (rows[0].n === 3 && failures.pop()) || text({ from: rows[0].n });

@@ -26,8 +26,14 @@ describe('a required parameter', () => {
 		['the form', form('defineBelow', { id: '={{ $json.id }}' })],
 		['the whole item', { toolParameters: '={{ $json }}' }],
 		['an object', { toolParameters: '={{ { id: $json.id } }}' }],
+		['JSON', { toolParameters: '={"id": "{{ $json.id }}"}' }],
+		['JSON over lines', { toolParameters: '={\n  "id" : "{{ $json["id"] }}"\n}' }],
 	])('that an item lacks fails that item, with %s', async (_, parameters) => {
-		const { sent, json } = await send(parameters, [{ id: 'a' }, { ID: 'b' }, { id: null }]);
+		const { sent, json } = await send(parameters, [
+			{ id: 'a' },
+			{ ID: 'b', note: 'n' },
+			{ id: null },
+		]);
 
 		const error = expect.stringContaining('needs "id", and this item has no value');
 		expect(json('Call')).toEqual([{ text: 'ok' }, { error }, { error }]);
@@ -43,10 +49,41 @@ describe('a required parameter', () => {
 		expect(sent).toEqual([item]);
 	});
 
+	test('takes the empty text that an item has, and an optional one what an item lacks', async () => {
+		const toolParameters = '={"id": "{{ $json.id }}", "note": "{{ $json.note }}"}';
+
+		const { sent } = await send({ toolParameters }, [{ id: '' }]);
+
+		expect(sent).toEqual([{ id: '', note: '' }]);
+	});
+
 	test('that is left out on purpose is for the server to judge', async () => {
 		const { sent } = await send({ toolParameters: '={"note": "{{ $json.n }}"}' }, [{ n: 1 }]);
 
 		expect(sent).toEqual([{ note: '1' }]);
+	});
+});
+
+describe('with Map Automatically and optional parameters alone', () => {
+	const optional = { properties: schema.properties };
+
+	test('an item fails if none of its fields would be sent', async () => {
+		const items = [{ note: 'a', other: 1 }, { Note: 'b', other: 2 }, {}];
+
+		const { sent, json } = await send(AUTO_MAP, items, optional);
+
+		expect(sent).toEqual([{ note: 'a' }, {}]);
+		expect(json('Call')[1].error).toMatch(/item \(Note, other\).*tool \(id, table, limit, note\)/);
+	});
+
+	test('an item that sends a file needs no field', async () => {
+		const server = await startWorkTool(() => text('ok'), optional);
+		const step = server.step({ ...AUTO_MAP, files: { values: [{ name: 'note' }] } });
+		const binary = [{ data: { data: 'QQ==', mimeType: 'text/plain' } }];
+
+		await run(chain(step), { items: [{ other: 1 }], binary });
+
+		expect(server.sent).toEqual([{ note: 'QQ==' }]);
 	});
 });
 
