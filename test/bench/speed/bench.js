@@ -33,8 +33,8 @@ async function startBenchServer(node) {
 	return `http://127.0.0.1:${port}`;
 }
 
-function startSdk(node) {
-	const child = fork(require.resolve('./sdk'), { execPath: node });
+function startSdk({ node, PATH }) {
+	const child = fork(require.resolve('./sdk'), { execPath: node, env: { ...process.env, PATH } });
 	onCleanup(() => child.kill());
 	const failed = new AbortController();
 	child.on('exit', () => failed.abort());
@@ -54,7 +54,7 @@ async function openBench(rounds) {
 	const peerInstalled = onFirstUse(() =>
 		installCommunityPackage(`${PEER}@${PEER_VERSION}`, userFolder),
 	);
-	const sdk = onFirstUse(() => startSdk(host.node));
+	const sdk = onFirstUse(() => startSdk(host));
 
 	return {
 		rounds,

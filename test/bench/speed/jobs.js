@@ -10,7 +10,11 @@ const BUILT_IN = 'built-in MCP Client';
 
 const range = (count) => Array.from({ length: count }, (_, n) => n);
 
-const everything = packageCredential('@modelcontextprotocol/server-everything', ['stdio']);
+// By name, so that it runs on n8n's own Node, as it does for users.
+const everything = withFields(
+	packageCredential('@modelcontextprotocol/server-everything', ['stdio']),
+	{ command: 'node' },
+);
 const program = { command: everything.data.command, args: JSON.parse(everything.data.args) };
 const peerCredentials = {
 	mcpClientApi: { type: 'mcpClientApi', data: { ...program, args: program.args.join(' ') } },

@@ -38,10 +38,12 @@ export const launcherFile = (): string => require.resolve('./launcher');
 
 const standInFor = (folder: string): string => ownFolder('shared', realPath(folder));
 
+const folderOfServer = (kind: string, serverId: string): string =>
+	ownFolder(kind, createHash('sha256').update(serverId).digest('hex').slice(0, 12));
+
 /** The HOME of a confined server. The real one holds n8n's files, so nothing new can be made in it. */
 export function homeFor({ level }: Access, serverId: string): string {
-	if (level !== 'folders') return standInFor(homedir());
-	return ownFolder('private', createHash('sha256').update(serverId).digest('hex').slice(0, 12));
+	return level === 'folders' ? folderOfServer('private', serverId) : standInFor(homedir());
 }
 
 /** The folders of this package that a confined server may change. */
@@ -157,10 +159,13 @@ function foldersLayout(
 /** `program.env` is the whole environment. */
 export function planLaunch(
 	program: CommandAddress,
-	{ access, home, abi }: { access: Access; home: string; abi: number },
+	{ access, serverId, abi }: { access: Access; serverId: string; abi: number },
 ): LaunchPlan {
 	const isProtected = access.level === 'protected';
-	const own = ownFoldersOf(access, home);
+	const home = homeFor(access, serverId);
+	// It wins back some of the launcher's time. Node runs what it finds there, so no two servers share one.
+	const compileCache = folderOfServer('compiled', serverId);
+	const own = [...ownFoldersOf(access, home), compileCache];
 	for (const folder of [...own, sentFilesFolder()])
 		mkdirSync(folder, { recursive: true, mode: 0o700 });
 	const secretList = secretPaths();
@@ -184,6 +189,10 @@ export function planLaunch(
 		proof: { unreadable: [join(n8nFolder(), 'config')], unchangeable: [launcherFile()] },
 		candidates: candidatesFor(program),
 		argv: [program.command, ...program.args],
-		env: { ...program.env, ...(isMoved && { TMPDIR: temporary }) },
+		env: {
+			NODE_COMPILE_CACHE: compileCache,
+			...program.env,
+			...(isMoved && { TMPDIR: temporary }),
+		},
 	};
 }

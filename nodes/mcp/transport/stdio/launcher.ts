@@ -2,8 +2,7 @@
 //   launcher probe   prints the kernel's Landlock ABI, or a negative number if there is none
 //   launcher start   reads a LaunchPlan from descriptor 3, and writes a LaunchReport back
 // It starts without the credential's variables, which could load code before the rules hold.
-// It imports only Node's modules, as each start of a server waits for it.
-import * as fs from 'node:fs';
+// It imports nothing, as each start of a server waits for it.
 
 export interface LaunchPlan {
 	abi: number;
@@ -34,6 +33,7 @@ declare const process: NodeJS.Process & {
 	execve(file: string, argv: string[], env: Record<string, string>): never;
 };
 
+const fs = process.getBuiltinModule('node:fs');
 const CHANNEL = 3;
 // From linux/landlock.h, prctl.h and capability.h. The numbers are the same on x64 and arm64.
 const [CREATE_RULESET, ADD_RULE, RESTRICT_SELF] = [444, 445, 446];

@@ -32,13 +32,16 @@ export async function prepareStart(
 	if (obstacle) throw new Fault('start-failed', obstacle);
 	const confinement = await chooseConfinement(withinAdminLimit(settings.access));
 	const { access, abi } = confinement;
-	const home = abi ? homeFor(access, settings.serverId) : undefined;
-	const added = { ...(home && { HOME: home }), ...(!access.network && OFFLINE) };
+	const { serverId } = settings;
+	const added = {
+		...(abi && { HOME: homeFor(access, serverId) }),
+		...(!access.network && OFFLINE),
+	};
 	const env = environmentFor(address, added);
 	const { program, onAnswer } = withoutNpx(await withUv({ ...address, env }));
-	if (!abi || !home) return { program, onAnswer, confinement };
+	if (!abi) return { program, onAnswer, confinement };
 	try {
-		return { program, onAnswer, confinement, plan: planLaunch(program, { access, home, abi }) };
+		return { program, onAnswer, confinement, plan: planLaunch(program, { access, serverId, abi }) };
 	} catch (error) {
 		throw error instanceof Fault ? error : refusal(messageOf(error), access);
 	}

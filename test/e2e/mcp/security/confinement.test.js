@@ -11,9 +11,10 @@ const {
 } = require('../../../support/credentials');
 const { sharedN8n } = require('../../../support/n8n');
 const { listen } = require('../../../support/plainServer');
+const { waitFor } = require('../../../support/processes');
 const { answerOf, each, reach, reachServer } = require('../../../support/reach');
 const real = require('../../../support/realServers');
-const { packageCredential } = require('../../../support/servers');
+const { packageCredential, startServer } = require('../../../support/servers');
 const { chain, executeTool, mcpClient, node } = require('../../../support/workflows');
 const { callStep } = require('../../../support/workTool');
 
@@ -100,6 +101,21 @@ describe('the default', () => {
 		await answerOf(n8n, credential, 'echo');
 
 		expect(fs.readFileSync(outcome, 'utf8')).toBe('EACCES');
+	});
+
+	test("keeps a Node server's compiled code for its next start, where no other can change it", async () => {
+		// n8n's own Node, as the one that runs the tests may be too old to keep any.
+		const credential = commandCredential('node', (await startServer()).args);
+		const cacheOfStart = async () =>
+			(await answerOf(n8n, credential, 'whoami')).env.NODE_COMPILE_CACHE;
+
+		const cache = await cacheOfStart();
+
+		const holdsCode = () => fs.readdirSync(cache, { recursive: true }).length > 1;
+		await waitFor('the server to save its code', holdsCode);
+		expect(await cacheOfStart()).toBe(cache);
+		const attempts = { plant: ['make', path.join(cache, 'planted')] };
+		expect(await reach(n8n, {}, attempts)).toEqual({ plant: 'barred' });
 	});
 
 	test("is told by the credential's test and Inspect Server, as is Everything", async () => {
