@@ -11,6 +11,8 @@ export interface FieldRule {
 	isOffWhenEmpty?: boolean;
 	/** Under the MCP Server Trigger, a request may give this limit: it only tells callers apart. */
 	isCallersOwn?: boolean;
+	/** Under an agent, what the workflow fills in here is fixed, and may say whose data a call is for. */
+	holdsArguments?: boolean;
 	/** One expression for the whole field gives any number of entries. */
 	isList?: boolean;
 	/** For a field that is split later: joins its typed text and its values, each value staying one. */
@@ -52,7 +54,8 @@ const RULES = new Map<string, FieldRule>(
 		headerChanges: list('Headers', ONE_VALUE.headerList),
 		headersOverride: list('Headers Override', ONE_VALUE.headers),
 		config: list('Configuration', ONE_VALUE.configuration),
-		toolParameters: { label: 'Tool Parameters', join: ONE_VALUE.json },
+		toolParameters: { label: 'Tool Parameters', join: ONE_VALUE.json, holdsArguments: true },
+		toolForm: { label: 'Tool Parameters', holdsArguments: true },
 		promptArguments: { label: 'Prompt Arguments', join: ONE_VALUE.json },
 		httpStreamUrl: { label: 'URL', join: ONE_VALUE.url },
 		sseUrl: { label: 'URL', join: ONE_VALUE.url },

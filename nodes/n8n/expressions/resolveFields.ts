@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { invalid } from '../../settings';
-import { Fault, canonicalJson, valueAt } from '../../util';
+import { Fault, asText, canonicalJson, valueAt } from '../../util';
 import type { AgentInput } from '../agentItems';
 import { type Capability, NO_EVALUATOR, ifPresent, need, refusal } from '../host';
 import type { Evaluate } from '../workarounds/itemEvaluator';
@@ -12,6 +12,7 @@ import {
 	mapParts,
 	readsData,
 	readsModel,
+	wholeValuesIn,
 } from './expressionText';
 import { type FieldRule, ruleAt } from './fieldRules';
 
@@ -104,6 +105,17 @@ function refuseCallerInLimits(expressions: Ruled[]): void {
 	}
 }
 
+/** Without the customer that it was meant to get, a tool may give a model every customer's rows. */
+function refuseEmptyArguments(expressions: Ruled[], evaluate: (text: string) => unknown): void {
+	const empty = expressions
+		.flatMap(({ text, holdsArguments }) => (holdsArguments ? wholeValuesIn(text) : []))
+		.find((reference) => asText(evaluate(`={{ ${reference} }}`)).trim() === '');
+	if (empty === undefined) return;
+	throw invalid(
+		`Nothing was run, because ${empty} in Tool Parameters is empty. The workflow must supply it: check the item that the agent was given. If it may be empty, write ?? "" after it in the node.`,
+	);
+}
+
 export function itemsDiffer(what: string, count: number): Fault {
 	return new Fault(
 		'not-allowed',
@@ -148,5 +160,7 @@ export function resolveFields(
 	}
 	for (const { path, label, isOffWhenEmpty } of expressions)
 		if (isOffWhenEmpty && (valueAt(value, ...path) ?? null) === null) throw gaveNothing(label);
+	if (agent && !isRequest)
+		refuseEmptyArguments(expressions, (text) => evaluate(text, index, agent));
 	return unmark(value);
 }

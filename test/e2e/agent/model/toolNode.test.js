@@ -1,7 +1,7 @@
 const { commandCredential } = require('../../../support/credentials');
 const { call } = require('../../../support/model');
 const { mcpClientTool } = require('../../../support/workflows');
-const { runAgent } = require('../../McpToolkit/support');
+const { answers, runAgent } = require('../../McpToolkit/support');
 const { AGENTS, startModelServer, toolNode, toolkit } = require('./support');
 
 const EXECUTE = { operation: 'executeTool' };
@@ -43,6 +43,27 @@ test('descriptions name only tools that exist, and of the same server', async ()
 });
 
 describe.each(AGENTS)('%s', (caller) => {
+	test("a value that the workflow was to fix stops the call if the agent's item lacks it", async () => {
+		const server = await startModelServer();
+		const inJson = (toolParameters) => ({ ...EXECUTE, toolName: 'create_order', toolParameters });
+		const ways = {
+			Form: withForm({ customer: '={{ $json.body.customer }}', item: 'lamp' }),
+			Blank: withForm({ customer: "={{ $('Input').item.json.blank }}", item: 'lamp' }),
+			Json: inJson('={"customer": "{{ $json.body.customer }}", "item": "lamp"}'),
+			Whole: inJson('={{ { customer: $json.body.customer, item: "lamp" } }}'),
+			Optional: withForm({ customer: 'C1', item: 'lamp', count: '={{ $json.count ?? "" }}' }),
+		};
+		const tools = Object.entries(ways).map(([name, way]) => toolNode(name, server.credential, way));
+		const script = Object.keys(ways).map((name) => call(name));
+
+		const { model } = await runAgent(caller, tools, script, { items: [{ body: {}, blank: ' ' }] });
+
+		expect(server.calls()).toEqual([ordered({ customer: 'C1', item: 'lamp' })]);
+		expect(answers(model).slice(0, 4)).toEqual(
+			Array(4).fill(expect.stringMatching(/\.(customer|blank) in Tool Parameters is empty/)),
+		);
+	});
+
 	test('a node that is fixed to a tool reads as that tool', async () => {
 		const server = await startModelServer();
 		const order = { customer: 'C1', item: 'lamp', count: 2 };
