@@ -28,7 +28,8 @@ import { executeToolInStep } from './operations/executeToolInStep';
 import { itemsParameterIn } from './operations/stepArguments';
 import { DEFAULT_ITEMS_PER_CALL, DEFAULT_WAIT_SECONDS, MOST_WAIT_SECONDS } from './options';
 
-const PARTLY_TAKEN = 'The server may have taken some items of the call that failed.';
+const PARTLY_TAKEN =
+	'The server may have taken some items of the call that failed, so Retries never repeats it.';
 
 /** n8n 1 sends an error item out as a success if it has any key but `error` and `message`. */
 function errorJson(cause: unknown, output: unknown, mask?: Mask): JsonObject {

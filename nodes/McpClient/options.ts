@@ -105,7 +105,7 @@ export const optionsField: INodeProperties = {
 			default: 0,
 			displayOptions: { show: asking },
 			description:
-				'How many more times to try an item that failed, with growing pauses. Other items are not repeated, nor is a call that may have run without an answer.',
+				'How many more times to try an item that failed, with growing pauses. Other items are not repeated, nor is a call of several items, or one that may have run without an answer.',
 		},
 		{
 			displayName: 'Split Field',

@@ -1,8 +1,9 @@
 // The arguments of a step's call: entered, mapped from the item, or a list of many items.
+import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import { keysOf, valuesAt, withValueAt } from '../../data/fieldPath';
 import { type Cases, allows, propertyCases, readArguments, readSchema, toolNamed } from '../../mcp';
 import { readObjectField } from '../../n8n/callOptions';
-import { enteredArguments, usesForm, TOOL_INPUT } from '../../n8n/editor/argumentInput';
+import { TOOL_INPUT, enteredArguments, usesForm } from '../../n8n/editor/argumentInput';
 import { enteredValue, fieldValue } from '../../n8n/editor/fieldValue';
 import {
 	entriesOf,
@@ -13,13 +14,17 @@ import {
 } from '../../n8n/editor/formFields';
 import { decodeText, encodeText } from '../../n8n/editor/inertText';
 import type { NodeValues } from '../../n8n/editor/pickers';
-import { dependsOnItem, isTemplate } from '../../n8n/expressions/expressionText';
+import {
+	dependsOnItem,
+	isTemplate,
+	mapParts,
+	partsOf,
+	readsData,
+} from '../../n8n/expressions/expressionText';
 import { Fault, type JsonObject, asText, isObject, objectsIn, shorten, valueAt } from '../../util';
 import type { MappedForm } from '../batch/batch';
 import { serversKey } from '../batch/rateLimit';
 import type { StepRequest } from './operation';
-
-const WHOLE_TEXT_BY_EXPRESSION = /"([^"]+)"\s*:\s*"(\{\{(?:(?!\}\})[^])*\}\})"/g;
 
 /** As the server lists it now. The form that was saved with the node may be out of date. */
 export async function toolSchema(request: StepRequest, tool: string): Promise<JsonObject> {
@@ -82,23 +87,25 @@ async function mappedForm(request: StepRequest, tool: string): Promise<MappedFor
 
 /** Each value is read as the form's field would read it, so a blank cell is left out. */
 function mappedFields(
-	{ context, item }: StepRequest,
+	{ context, item, entered }: StepRequest,
 	{ fields }: MappedForm,
 	{ own, files }: { own: string[]; files: string[] },
 ): JsonObject {
 	const { json } = context.getInputData()[item];
 	const open = [...fields.keys()].filter((name) => !own.includes(name) && !files.includes(name));
-	const names = open.filter((name) => Object.hasOwn(json, name));
+	const values = open
+		.filter((name) => Object.hasOwn(json, name))
+		.map((name) => [name, fieldValue(json[name], fields.get(name) ?? {})])
+		.filter(([, value]) => value !== undefined);
+	const isUsed = values.length + files.length > 0 || dependsOnItem(asText(entered.toolParameters));
+	if (isUsed || open.length === 0 || Object.keys(json).length === 0)
+		return readArguments(Object.fromEntries(values));
 	// With optional parameters alone, the tool would run on nothing of the item, or on everything it has.
-	if (names.length + files.length === 0 && open.length > 0 && Object.keys(json).length > 0) {
-		const [has, takes] = [Object.keys(json), open].map((all) => shorten(all.join(', '), 300));
-		throw new Fault(
-			'invalid-arguments',
-			`Nothing was sent, because no field of this item (${has}) is named like a parameter of the tool (${takes}). Capitals count. Rename the fields before this node, or set Mapping Column Mode to Map Each Column Manually.`,
-		);
-	}
-	const values = names.map((name) => [name, fieldValue(json[name], fields.get(name) ?? {})]);
-	return readArguments(Object.fromEntries(values.filter(([, value]) => value !== undefined)));
+	const [has, takes] = [Object.keys(json), open].map((all) => shorten(all.join(', '), 300));
+	throw new Fault(
+		'invalid-arguments',
+		`Nothing was sent, because this item (${has}) has no value for any parameter that is left to map (${takes}). Capitals count. Rename the fields or filter such items out before this node, or set Mapping Column Mode to Map Each Column Manually.`,
+	);
 }
 
 /** A schema that lists parameters takes no others, unless it says so. */
@@ -188,24 +195,25 @@ export async function stepArguments(
 	return readArguments(withValueAt(args, name, entriesFor(request, name, list)));
 }
 
-/** Whether the parameter's value is to come from the item, as opposed to being left out on purpose. */
-function isMapped(values: NodeValues, name: string): boolean {
-	if (mapsAutomatically(values)) return true;
-	const { entered } = values;
-	if (usesForm(values, TOOL_INPUT))
-		return dependsOnItem(asText(valueAt(entered, 'toolForm', 'value', encodeText(name))));
-	const json = entered.toolParameters;
-	if (isObject(json)) return dependsOnItem(asText(json[name]));
-	return dependsOnItem(asText(json)) && (!isTemplate(asText(json)) || asText(json).includes(name));
+/** What the node holds for a parameter. Where the JSON is one expression, all of that. */
+function enteredFor(values: NodeValues, name: string): string {
+	const { toolForm, toolParameters } = values.entered;
+	if (usesForm(values, TOOL_INPUT)) return asText(valueAt(toolForm, 'value', encodeText(name)));
+	if (isObject(toolParameters)) return asText(toolParameters[name]);
+	const json = asText(toolParameters);
+	if (!isTemplate(json)) return json;
+	// Digits can stand both inside a string and for a whole value.
+	const root = parseTree(mapParts(json, (part) => '1'.repeat(part.length)).replace(/^=/, ' '));
+	const member = root && findNodeAtLocation(root, [name]);
+	return member ? json.slice(member.offset, member.offset + member.length) : '';
 }
 
-/** In JSON, n8n writes a missing value as empty text, so `"id": "{{ $json.id }}"` is asked again. */
-function isMissingInJson({ context, item, entered }: StepRequest, name: string): boolean {
-	const members = asText(entered.toolParameters).matchAll(WHOLE_TEXT_BY_EXPRESSION);
-	const expression = [...members].find(([, key]) => key === name)?.[2];
-	return (
-		expression !== undefined && (context.evaluateExpression(expression, item) ?? null) === null
-	);
+/** Inside a text, n8n writes a missing value as nothing, so the expressions are asked once more. */
+function isBlankForLack(request: StepRequest, name: string, value: unknown): boolean {
+	const isBlank = (one: unknown): boolean => typeof one === 'string' && one.trim() === '';
+	const isMissing = (part: string): boolean =>
+		(request.context.evaluateExpression(part, request.item) ?? null) === null;
+	return [value].flat().some(isBlank) && partsOf(enteredFor(request, name)).some(isMissing);
 }
 
 /** Many servers check nothing, and would act on the rest of the arguments. */
@@ -216,15 +224,17 @@ export function refuseLackingField(
 ): void {
 	const { batch } = request;
 	if (batch.lastNeeded?.schema !== schema) {
+		// One that is left out on purpose is for the server to judge.
 		const needed = parametersOf(schema).filter(
-			(one) => one.required && isMapped(request, one.name),
+			({ required, name }) =>
+				required && (mapsAutomatically(request) || readsData(enteredFor(request, name))),
 		);
 		batch.lastNeeded = { schema, needed };
 	}
 	const lacking = batch.lastNeeded.needed.find(({ name, cases }) => {
 		if (args[name] === null) return !allows(cases, 'null');
-		if (args[name] === '') return !usesForm(request, TOOL_INPUT) && isMissingInJson(request, name);
-		return args[name] === undefined && keywordOf(cases, 'default') === undefined;
+		if (args[name] === undefined) return keywordOf(cases, 'default') === undefined;
+		return isBlankForLack(request, name, args[name]);
 	});
 	if (!lacking) return;
 	throw new Fault(

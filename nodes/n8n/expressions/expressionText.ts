@@ -18,13 +18,6 @@ const NO_DATA =
 const SAME_FOR_ALL =
 	/\$\(\s*(?:'[^']*'|"[^"]*")\s*\)\s*\??\.(?:first|last|all|params|isExecuted)\b/gi;
 
-/** Such as `$json.customer.id` or `$('Webhook').item.json["id"]`. */
-const REFERENCE = /\$(?:json|input|\([^()]+\))(?:\??\.[\p{L}\w]+(?:\(\))?|\[[^\]]+\])+/u;
-const WHOLE_VALUE = new RegExp(
-	`(?:^=|:)\\s*(?:"?\\{\\{\\s*)?(${REFERENCE.source})\\s*(?:\\}\\}"?\\s*)?(?=[,}]|$)`,
-	'gu',
-);
-
 export function expressionsIn(value: unknown, path: string[] = []): Expression[] {
 	if (typeof value === 'string') return value.startsWith('=') ? [{ path, text: value }] : [];
 	if (typeof value !== 'object' || value === null) return [];
@@ -36,7 +29,7 @@ export function mapParts(text: string, replace: (part: string) => string): strin
 	return text.replace(PART, (part) => (part.startsWith('{{') ? replace(part) : part));
 }
 
-function partsOf(text: string): string[] {
+export function partsOf(text: string): string[] {
 	return (text.match(PART) ?? []).filter((part) => part.startsWith('{{'));
 }
 
@@ -56,9 +49,4 @@ export function readsData(text: string): boolean {
 
 export function dependsOnItem(text: string): boolean {
 	return readsData(mapParts(text, (part) => part.replace(SAME_FOR_ALL, '')));
-}
-
-/** The references to data that are all of a value: of the field, or of a member of an object in it. */
-export function wholeValuesIn(text: string): string[] {
-	return readsData(text) ? [...text.matchAll(WHOLE_VALUE)].map(([, reference]) => reference) : [];
 }

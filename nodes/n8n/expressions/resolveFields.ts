@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { invalid } from '../../settings';
-import { Fault, asText, canonicalJson, valueAt } from '../../util';
+import { Fault, asText, canonicalJson, isObject, objectsIn, valueAt } from '../../util';
 import type { AgentInput } from '../agentItems';
 import { type Capability, NO_EVALUATOR, ifPresent, need, refusal } from '../host';
 import type { Evaluate } from '../workarounds/itemEvaluator';
@@ -10,9 +10,9 @@ import {
 	expressionsIn,
 	isTemplate,
 	mapParts,
+	partsOf,
 	readsData,
 	readsModel,
-	wholeValuesIn,
 } from './expressionText';
 import { type FieldRule, ruleAt } from './fieldRules';
 
@@ -105,15 +105,34 @@ function refuseCallerInLimits(expressions: Ruled[]): void {
 	}
 }
 
+function holdsUndefined(value: unknown): boolean {
+	const isPlain = Array.isArray(value) || (isObject(value) && !('toJSON' in value));
+	return value === undefined || (isPlain && Object.values(value).some(holdsUndefined));
+}
+
+/** Whether a `{{ }}` part found no value, as opposed to giving an empty one that it spells itself. */
+function foundNothing(part: string, value: unknown): boolean {
+	if (readsModel(part) && !(isObject(value) && readsData(part))) return false;
+	if (holdsUndefined(value)) return !/\bundefined\b/.test(part);
+	return asText(value).trim() === '' && !(value === null ? /\bnull\b/ : /''|""|``/).test(part);
+}
+
 /** Without the customer that it was meant to get, a tool may give a model every customer's rows. */
-function refuseEmptyArguments(expressions: Ruled[], evaluate: (text: string) => unknown): void {
-	const empty = expressions
-		.flatMap(({ text, holdsArguments }) => (holdsArguments ? wholeValuesIn(text) : []))
-		.find((reference) => asText(evaluate(`={{ ${reference} }}`)).trim() === '');
-	if (empty === undefined) return;
-	throw invalid(
-		`Nothing was run, because ${empty} in Tool Parameters is empty. The workflow must supply it: check the item that the agent was given. If it may be empty, write ?? "" after it in the node.`,
-	);
+function refuseEmptyArguments(
+	entered: unknown,
+	expressions: Ruled[],
+	evaluate: (text: string) => unknown,
+): void {
+	const removed = objectsIn(valueAt(entered, 'schema')).filter((field) => field.removed === true);
+	for (const { holdsArguments, path, text } of expressions) {
+		const inForm = path[1];
+		if (!holdsArguments || removed.some(({ id }) => id === inForm)) continue;
+		if (!partsOf(text).some((part) => foundNothing(part, evaluate(`=${part}`)))) continue;
+		// The model reads this, and an expression's text is not for it.
+		throw invalid(
+			`Nothing was run, because an expression in Tool Parameters${inForm ? ` ("${inForm}")` : ''} found no value. The workflow must supply it: check the item that the agent was given. If it may be missing, put ?? "" after it in the node.`,
+		);
+	}
 }
 
 export function itemsDiffer(what: string, count: number): Fault {
@@ -161,6 +180,6 @@ export function resolveFields(
 	for (const { path, label, isOffWhenEmpty } of expressions)
 		if (isOffWhenEmpty && (valueAt(value, ...path) ?? null) === null) throw gaveNothing(label);
 	if (agent && !isRequest)
-		refuseEmptyArguments(expressions, (text) => evaluate(text, index, agent));
+		refuseEmptyArguments(entered, expressions, (text) => evaluate(text, index, agent));
 	return unmark(value);
 }

@@ -49,6 +49,19 @@ describe('a required parameter', () => {
 		expect(sent).toEqual([item]);
 	});
 
+	test.each([
+		{ toolParameters: '={"id": "{{ $input.first().json.id }}"}' },
+		{ toolParameters: '={"id": "{{ $json.id }} "}' },
+		{ toolParameters: '={"id": ["{{ $json.id }}"]}' },
+		{ toolParameters: '={"note": {"id": "{{ $json.n }}"}, "id": "{{ $json.id }}"}' },
+		form('defineBelow', { id: '={{ $input.first().json.id }}' }),
+		form('defineBelow', { id: '={{ $json.id }} ' }),
+	])('that comes out blank for lack of a field is not sent (%#)', async (parameters) => {
+		const { sent, json } = await send(parameters, [{ n: 1 }]);
+
+		expect([sent, json('Call')]).toEqual([[], [{ error: expect.stringContaining('needs "id"') }]]);
+	});
+
 	test('takes the empty text that an item has, and an optional one what an item lacks', async () => {
 		const toolParameters = '={"id": "{{ $json.id }}", "note": "{{ $json.note }}"}';
 
@@ -68,12 +81,18 @@ describe('with Map Automatically and optional parameters alone', () => {
 	const optional = { properties: schema.properties };
 
 	test('an item fails if none of its fields would be sent', async () => {
-		const items = [{ note: 'a', other: 1 }, { Note: 'b', other: 2 }, {}];
+		const items = [{ note: 'a', other: 1 }, { Note: 'b', other: 2 }, { id: '', note: null }, {}];
 
 		const { sent, json } = await send(AUTO_MAP, items, optional);
 
 		expect(sent).toEqual([{ note: 'a' }, {}]);
-		expect(json('Call')[1].error).toMatch(/item \(Note, other\).*tool \(id, table, limit, note\)/);
+		expect(json('Call')[1].error).toMatch(/item \(Note, other\).*map \(id, table, limit, note\)/);
+	});
+
+	test('an item that Further Values read needs no other field', async () => {
+		const parameters = { ...AUTO_MAP, toolParameters: '={"id": "{{ $json.ID }}"}' };
+
+		expect((await send(parameters, [{ ID: 'x' }], optional)).sent).toEqual([{ id: 'x' }]);
 	});
 
 	test('an item that sends a file needs no field', async () => {

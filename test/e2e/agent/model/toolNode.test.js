@@ -46,21 +46,32 @@ describe.each(AGENTS)('%s', (caller) => {
 	test("a value that the workflow was to fix stops the call if the agent's item lacks it", async () => {
 		const server = await startModelServer();
 		const inJson = (toolParameters) => ({ ...EXECUTE, toolName: 'create_order', toolParameters });
-		const ways = {
-			Form: withForm({ customer: '={{ $json.body.customer }}', item: 'lamp' }),
-			Blank: withForm({ customer: "={{ $('Input').item.json.blank }}", item: 'lamp' }),
-			Json: inJson('={"customer": "{{ $json.body.customer }}", "item": "lamp"}'),
-			Whole: inJson('={{ { customer: $json.body.customer, item: "lamp" } }}'),
-			Optional: withForm({ customer: 'C1', item: 'lamp', count: '={{ $json.count ?? "" }}' }),
-		};
-		const tools = Object.entries(ways).map(([name, way]) => toolNode(name, server.credential, way));
-		const script = Object.keys(ways).map((name) => call(name));
+		const customer = (expression) => withForm({ customer: expression, item: 'lamp' });
+		const lacking = [
+			customer('={{ $json.body.customer }}'),
+			customer("={{ $('Input').item.json.blank }}"),
+			customer('={{ $json.customer.replace("-", "") ?? $json.client }}'),
+			customer('=C-{{ $json.customer }}'),
+			inJson('={"customer": ["{{ $json.customer }}"], "item": "lamp"}'),
+			inJson(`={{ { customer: $json.customer, item: $fromAI('item', '', 'string', 'lamp') } }}`),
+		];
+		const working = [
+			customer('={{ $json.id ? $json.id : $json.guest }}'),
+			withForm({ customer: 'C1', item: 'lamp', count: '={{ $json.count ?? "" }}' }),
+			inJson('={{ { customer: $json.id, item: "lamp", count: $json.count ?? undefined } }}'),
+		];
+		const tools = [...lacking, ...working].map((way, at) =>
+			toolNode(`T${at}`, server.credential, way),
+		);
+		const items = [{ id: 'C1', body: {}, blank: ' ' }];
 
-		const { model } = await runAgent(caller, tools, script, { items: [{ body: {}, blank: ' ' }] });
+		const { model } = await runAgent(caller, tools, [tools.map(({ name }) => call(name))], {
+			items,
+		});
 
-		expect(server.calls()).toEqual([ordered({ customer: 'C1', item: 'lamp' })]);
-		expect(answers(model).slice(0, 4)).toEqual(
-			Array(4).fill(expect.stringMatching(/\.(customer|blank) in Tool Parameters is empty/)),
+		expect(server.calls()).toEqual(working.map(() => ordered({ customer: 'C1', item: 'lamp' })));
+		expect(answers(model).slice(0, lacking.length)).toEqual(
+			lacking.map(() => expect.stringMatching(/in Tool Parameters.* found no value/)),
 		);
 	});
 
