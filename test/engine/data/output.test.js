@@ -72,7 +72,7 @@ test('lists give one item an entry, and a resource or a prompt its content', asy
 	).toMatchObject([{ messages: [{ content: { text: 'Greet Kim plainly' } }] }]);
 });
 
-test("Map Automatically sends the item's fields that the tool lists, and warns of none", async () => {
+test("Map Automatically sends the item's fields that the tool lists, and fails at none", async () => {
 	const properties = {
 		zip: { type: 'string' },
 		seats: { type: 'integer' },
@@ -89,9 +89,9 @@ test("Map Automatically sends the item's fields that the tool lists, and warns o
 
 	const execution = await run(chain(server.step({ ...AUTO_MAP, toolForm })), { items });
 
-	expect(server.sent).toEqual([{ zip: '1050', seats: 4, tags: ['a'] }, { zip: '=1' }, {}]);
+	expect(server.sent).toEqual([{ zip: '1050', seats: 4, tags: ['a'] }, { zip: '=1' }]);
 	expect(server.received('tools/list')).toHaveLength(1);
-	expect(hintsOf(execution)).toEqual([expect.stringMatching(/item 2 .*zip, seats, tags/)]);
+	expect(execution.error.message).toMatch(/\(Zip\).*zip, seats, tags[^]*Did not run: 2\./);
 });
 
 test('Read As reads a format, and a hint names the choice for rows that stayed text', async () => {
