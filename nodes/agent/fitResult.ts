@@ -61,6 +61,8 @@ interface LeanResult {
 	structuredContent?: unknown;
 }
 
+export const isHuge = (value: unknown): boolean => lengthAsJson(value, LIMITS.nesting) > HUGE_TEXT;
+
 function lean(result: JsonObject, keep?: Keep): LeanResult {
 	const { content: _content, structuredContent, _meta, isError: _isError, ...rest } = result;
 	const blocks = blocksOf(result);
@@ -69,7 +71,6 @@ function lean(result: JsonObject, keep?: Keep): LeanResult {
 		structuredContent ?? (blocks.length === 0 && Object.keys(rest).length > 0 ? rest : undefined);
 	const shown = objectsIn(withoutBase64(blocks, keep));
 	// Comparing two huge values would stall n8n, and the model gets only the start of either.
-	const isHuge = (value: unknown): boolean => lengthAsJson(value, LIMITS.nesting) > HUGE_TEXT;
 	if (structured === undefined || (isHuge(shown) && isHuge(structured))) return { content: shown };
 	const added = withoutCopies(structured, blocks);
 	return { content: shown, structuredContent: withoutBase64(added, keep) };

@@ -44,7 +44,7 @@ import { padded, paddedText } from '../n8n/workarounds/tokenCount';
 import { showAsFailed, showAsSent } from '../n8n/workarounds/toolLog';
 import { DEFAULT_RESULT_TOKENS, Fault, type JsonObject, isObject, shorten } from '../util';
 import { AgentFiles } from './agentFiles';
-import { fitText, fitValue } from './fitResult';
+import { fitText, fitValue, isHuge } from './fitResult';
 import { assertNoMark, withoutSecrets } from './hiddenValues';
 import { withResults } from './resultNames';
 import { ResultStore } from './resultStore';
@@ -121,7 +121,7 @@ export async function callForModel<T>(
 	};
 	const outcome = await files.sending(client, call, send);
 	// A huge result takes as long to prepare as to read, so n8n gets a turn in between.
-	await sleep(0);
+	if ([outcome.result.content, outcome.result.structuredContent].some(isHuge)) await sleep(0);
 	const kept = narrowed(withoutSecrets(client, outcome.result));
 	const result = await files.namingTexts(kept);
 	return {

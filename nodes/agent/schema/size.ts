@@ -1,7 +1,7 @@
 // What a schema costs a model, and an outline of one that costs too much.
-import { type JsonObject, fits, shorten } from '../../util';
+import { type JsonObject, Memo, fits, nestsDeeperThan, processState, shorten } from '../../util';
 import { type Shape, textOf } from './shape';
-import { simplify } from './simplify';
+import { MAX_JSON_DEPTH, simplify } from './simplify';
 
 type Detail = [levels: number, descriptionLength: number, members: number, values: number];
 
@@ -46,7 +46,18 @@ export function outlineOf(inputSchema: JsonObject, maxTokens: number): JsonObjec
 	return outlines.find((outline) => fits(JSON.stringify(outline), maxTokens)) ?? { type: 'object' };
 }
 
+declare global {
+	interface McpToolkitState {
+		/** Agent 3 asks for its tools again at every step. */
+		offeredSizes?: Memo<JsonObject, number>;
+	}
+}
+
+const sizeOf = (schema: JsonObject): number =>
+	JSON.stringify(toJson(simplify(schema), WHOLE)).length;
+
 /** About how many characters the schema takes as it is offered, with each reference written out. */
 export function offeredSize(inputSchema: JsonObject): number {
-	return JSON.stringify(toJson(simplify(inputSchema), WHOLE)).length;
+	if (nestsDeeperThan(inputSchema, MAX_JSON_DEPTH)) return sizeOf(inputSchema);
+	return (processState().offeredSizes ??= new Memo(1000, sizeOf)).get(inputSchema);
 }
