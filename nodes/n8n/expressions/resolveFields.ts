@@ -105,6 +105,14 @@ function refuseCallerInLimits(expressions: Ruled[]): void {
 	}
 }
 
+/** As the result or a fallback, and not as in `.replace("-", "")` or `!== null`. */
+const spelled = (value: string): RegExp => new RegExp(`(?:^\\{\\{|[?:|])\\s*(?:${value})`);
+const SPELLS = {
+	undefined: spelled('undefined\\b'),
+	null: spelled('null\\b'),
+	blank: spelled('\'\'|""|``'),
+};
+
 function holdsUndefined(value: unknown): boolean {
 	const isPlain = Array.isArray(value) || (isObject(value) && !('toJSON' in value));
 	return value === undefined || (isPlain && Object.values(value).some(holdsUndefined));
@@ -113,8 +121,8 @@ function holdsUndefined(value: unknown): boolean {
 /** Whether a `{{ }}` part found no value, as opposed to giving an empty one that it spells itself. */
 function foundNothing(part: string, value: unknown): boolean {
 	if (readsModel(part) && !(isObject(value) && readsData(part))) return false;
-	if (holdsUndefined(value)) return !/\bundefined\b/.test(part);
-	return asText(value).trim() === '' && !(value === null ? /\bnull\b/ : /''|""|``/).test(part);
+	if (holdsUndefined(value)) return !SPELLS.undefined.test(part);
+	return asText(value).trim() === '' && !(value === null ? SPELLS.null : SPELLS.blank).test(part);
 }
 
 /** Without the customer that it was meant to get, a tool may give a model every customer's rows. */

@@ -51,6 +51,8 @@ describe.each(AGENTS)('%s', (caller) => {
 			customer('={{ $json.body.customer }}'),
 			customer("={{ $('Input').item.json.blank }}"),
 			customer('={{ $json.customer.replace("-", "") ?? $json.client }}'),
+			customer('={{ $json.blank.replace("-", "") }}'),
+			customer('={{ $json.id !== undefined ? $json.customer : $json.guest }}'),
 			customer('=C-{{ $json.customer }}'),
 			inJson('={"customer": ["{{ $json.customer }}"], "item": "lamp"}'),
 			inJson(`={{ { customer: $json.customer, item: $fromAI('item', '', 'string', 'lamp') } }}`),
